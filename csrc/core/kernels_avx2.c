@@ -1,0 +1,46 @@
+/* The kernels for x86-64 with AVX2 and POPCNT. Only these functions are compiled for them. */
+#include "kernels.h"
+
+#ifdef PC_X86_64
+#include <immintrin.h>
+
+#define KERNEL static inline PC_TARGET_AVX2
+typedef __m256i vector;
+enum { LANES = 4 };
+
+#define load(words) _mm256_loadu_si256((const __m256i *)(words))
+#define store(words, v) _mm256_storeu_si256((__m256i *)(words), v)
+#define splat(word) _mm256_set1_epi64x((long long)(word))
+#define either _mm256_or_si256
+#define both _mm256_and_si256
+#define any_set(v) (!_mm256_testz_si256(v, splat(-1)))
+#define any_clear(v) (!_mm256_testc_si256(v, splat(-1)))
+#define shift_up _mm256_sllv_epi64
+#define shift_down _mm256_srlv_epi64
+#define word_count(word) ((int)_mm_popcnt_u64(word))
+
+/* Looks each half byte up in a table of bit counts, then sums the bytes of each lane. */
+KERNEL vector tally(vector totals, vector v)
+{
+    const vector bits = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, /* twice */
+                                         0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    const vector half = _mm256_set1_epi8(15);
+    vector low = _mm256_shuffle_epi8(bits, both(v, half));
+    vector high = _mm256_shuffle_epi8(bits, both(_mm256_srli_epi16(v, 4), half));
+    return _mm256_add_epi64(totals, _mm256_sad_epu8(_mm256_add_epi8(low, high), splat(0)));
+}
+
+KERNEL uint64_t pack(const uint8_t *pixels, uint8_t threshold)
+{
+    uint64_t empty = 0;
+    for (int x = 0; x < 64; x += 32) {
+        vector excess = _mm256_subs_epu8(load(pixels + x), _mm256_set1_epi8((char)threshold));
+        empty |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(excess, splat(0))) << x;
+    }
+    return ~empty;
+}
+
+#include "kernels_shared.h"
+
+const pc_kernels pc_avx2_kernels = {"avx2", meet, count, draw, pack, survey, unite, stamp};
+#endif

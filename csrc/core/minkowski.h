@@ -1,0 +1,12 @@
+/* Minkowski sums and differences. If an input's box is empty, the result is 0x0 at (0, 0). */
+#ifndef PC_MINKOWSKI_H
+#define PC_MINKOWSKI_H
+
+#include "mask.h"
+
+/* {p + q} */
+bool pc_minkowski_sum(pc_mask *sum, const pc_mask *a, const pc_mask *b);
+/* {p - q}: the places at which b overlaps a. */
+bool pc_minkowski_difference(pc_mask *difference, const pc_mask *a, const pc_mask *b);
+
+#endif

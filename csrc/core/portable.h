@@ -1,0 +1,68 @@
+/* Everything that differs between compilers and processors. */
+#ifndef PC_PORTABLE_H
+#define PC_PORTABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define PC_X86_64 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define PC_ARM64 1
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define PC_TARGET_AVX2 __attribute__((target("avx2,popcnt")))
+#else
+#define PC_TARGET_AVX2 /* MSVC compiles any intrinsic anywhere. */
+#endif
+
+static inline int pc_popcount(uint64_t word)
+{
+    word -= (word >> 1) & 0x5555555555555555u;
+    word = (word & 0x3333333333333333u) + ((word >> 2) & 0x3333333333333333u);
+    word = (word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fu;
+    return (int)((word * 0x0101010101010101u) >> 56);
+}
+
+/* The index of the lowest set bit of a word that is not 0. */
+static inline int pc_lowest_bit(uint64_t word)
+{
+#ifdef __GNUC__
+    return __builtin_ctzll(word);
+#else
+    return pc_popcount(~word & (word - 1));
+#endif
+}
+
+/* The index of the highest set bit of a word that is not 0. */
+static inline int pc_highest_bit(uint64_t word)
+{
+#ifdef __GNUC__
+    return 63 - __builtin_clzll(word);
+#else
+    for (int by = 1; by < 64; by *= 2)
+        word |= word >> by;
+    return pc_popcount(word) - 1;
+#endif
+}
+
+/* For numbers that are not negative. Many processors divide 32 bits three times as fast as 64. */
+static inline int64_t pc_divide(int64_t a, int64_t b)
+{
+    return (a | b) >> 32 ? a / b : (uint32_t)a / (uint32_t)b;
+}
+
+/* Shifts by 0 to 64 places. C leaves 64 undefined; vector units give 0, and so do these. */
+static inline uint64_t pc_shift_up(uint64_t word, int by)
+{
+    return by < 64 ? word << by : 0;
+}
+
+static inline uint64_t pc_shift_down(uint64_t word, int by)
+{
+    return by < 64 ? word >> by : 0;
+}
+
+#endif
