@@ -1,0 +1,217 @@
+#include "arguments.h"
+
+#include <math.h>
+
+#define COORDINATE_LIMIT "+-2^29 (536870912)"
+
+static bool place_keyword(const signature *wanted, PyObject *name, PyObject *value,
+                          PyObject **found)
+{
+    for (int i = 0; wanted->names[i]; i++) {
+        if (PyUnicode_CompareWithASCIIString(name, wanted->names[i]) != 0)
+            continue;
+        if (found[i]) {
+            PyErr_Format(PyExc_TypeError, "%s() got two values for %R", wanted->function, name);
+            return false;
+        }
+        found[i] = value;
+        return true;
+    }
+    PyErr_Format(PyExc_TypeError, "%s() got an unexpected keyword argument %R", wanted->function,
+                 name);
+    return false;
+}
+
+bool unpack_slowly(const signature *wanted, FAST_ARGS, PyObject **found)
+{
+    if (nargs > wanted->positional) {
+        PyErr_Format(PyExc_TypeError, "%s() takes at most %d positional arguments (%zd given)",
+                     wanted->function, wanted->positional, nargs);
+        return false;
+    }
+    for (Py_ssize_t i = 0; i < nargs; i++)
+        found[i] = args[i];
+    for (Py_ssize_t i = 0; kwnames && i < PyTuple_GET_SIZE(kwnames); i++)
+        if (!place_keyword(wanted, PyTuple_GET_ITEM(kwnames, i), args[nargs + i], found))
+            return false;
+    for (int i = 0; i < wanted->required; i++)
+        if (!found[i]) {
+            PyErr_Format(PyExc_TypeError, "%s() is missing the argument '%s'", wanted->function,
+                         wanted->names[i]);
+            return false;
+        }
+    return true;
+}
+
+bool coordinate_from_double(double number, point_kind kind, int32_t *coordinate)
+{
+    if (!(number >= -limit_of(kind) && number < limit_of(kind) + 1))
+        return false;
+    int32_t whole = (int32_t)number;
+    *coordinate = whole - (whole > number);
+    return kind == POSITION || whole == number;
+}
+
+/* Reads any real number, without raising for one of the wrong type or size.
+ * Returns 1, 0 if it is no number, or -1 if its own code raised something else. */
+static int read_number(PyObject *item, double *number)
+{
+    if (PyComplex_Check(item) || PyArray_IsScalar(item, ComplexFloating) ||
+        (PyArray_Check(item) && PyArray_NDIM((PyArrayObject *)item) > 0) ||
+        PyArray_IsScalar(item, Flexible))
+        return 0;
+    *number = PyFloat_AsDouble(item);
+    if (*number != -1 || !PyErr_Occurred())
+        return 1;
+    bool huge = PyErr_ExceptionMatches(PyExc_OverflowError);
+    if (!huge && !PyErr_ExceptionMatches(PyExc_TypeError))
+        return -1;
+    PyErr_Clear();
+    *number = 1e300;
+    return huge;
+}
+
+static bool refuse(PyObject *type, const char *name, const char *wanted, PyObject *object,
+                   const char *remedy)
+{
+    PyObject *shown = PyObject_Repr(object);
+    if (!shown) { /* An integer can be too long to print. */
+        PyErr_Clear();
+        shown = PyUnicode_FromString(Py_TYPE(object)->tp_name);
+    }
+    if (shown)
+        PyErr_Format(type, "%s must be %s, not %.80U%s", name, wanted, shown, remedy);
+    Py_XDECREF(shown);
+    return false;
+}
+
+static bool refuse_type(const char *name, PyObject *object)
+{
+    return refuse(PyExc_TypeError, name, "a pair of numbers (x, y)", object, "");
+}
+
+static bool refuse_number(double number, const char *name, point_kind kind, PyObject *object)
+{
+    if (!isfinite(number))
+        return refuse(PyExc_ValueError, name, "finite", object, "");
+    if (fabs(number) > limit_of(kind))
+        return refuse(PyExc_ValueError, name,
+                      kind == DELTA ? "within +-65536 on each axis" : "within " COORDINATE_LIMIT,
+                      object, "");
+    return refuse(PyExc_ValueError, name, "whole pixels", object,
+                  kind == DELTA ? "; a Body moves by fractions and carries the remainder" : "");
+}
+
+static bool parse_any_pair(PyObject *object, const char *name, point_kind kind, int32_t *pair)
+{
+    if (!PySequence_Check(object) || PyBytes_Check(object) || PyByteArray_Check(object) ||
+        PySequence_Size(object) != 2) {
+        PyErr_Clear();
+        return refuse_type(name, object);
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        double number = 0;
+        PyObject *item = PySequence_GetItem(object, axis);
+        int read = item ? read_number(item, &number) : -1;
+        Py_XDECREF(item);
+        if (read <= 0)
+            return read == 0 && refuse_type(name, object);
+        if (!coordinate_from_double(number, kind, &pair[axis]))
+            return refuse_number(number, name, kind, object);
+    }
+    return true;
+}
+
+/* The usual case: a plain int or float that is good. */
+static inline bool plain_coordinate(PyObject *item, point_kind kind, int32_t *coordinate)
+{
+    if (!PyLong_CheckExact(item))
+        return PyFloat_CheckExact(item) &&
+               coordinate_from_double(PyFloat_AS_DOUBLE(item), kind, coordinate);
+    int overflow;
+    long value = PyLong_AsLongAndOverflow(item, &overflow);
+    *coordinate = (int32_t)value;
+    return !overflow && value >= -limit_of(kind) && value <= limit_of(kind);
+}
+
+bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point)
+{
+    if ((PyTuple_CheckExact(object) || PyList_CheckExact(object)) && Py_SIZE(object) == 2) {
+        PyObject **items = PySequence_Fast_ITEMS(object);
+        if (plain_coordinate(items[0], kind, &point->x) &&
+            plain_coordinate(items[1], kind, &point->y))
+            return true;
+    }
+    int32_t pair[2];
+    if (!parse_any_pair(object, name, kind, pair))
+        return false;
+    *point = (pc_point){pair[0], pair[1]};
+    return true;
+}
+
+bool parse_direction(PyObject *object, pc_point *direction)
+{
+    return parse_point(object, "direction", WHOLE, direction) &&
+           (abs(direction->x) + abs(direction->y) == 1 ||
+            refuse(PyExc_ValueError, "direction", "a unit step: (1, 0), (-1, 0), (0, 1) or (0, -1)",
+                   object, ""));
+}
+
+bool parse_integer(PyObject *object, const char *name, int32_t least, int32_t most, int32_t *value)
+{
+    Py_ssize_t number = PyNumber_AsSsize_t(object, NULL);
+    if (number == -1 && PyErr_Occurred()) {
+        if (!PyErr_ExceptionMatches(PyExc_TypeError))
+            return false;
+        PyErr_Clear();
+        return refuse(PyExc_TypeError, name, "an integer", object, "");
+    }
+    if (number < least || number > most) {
+        char wanted[40];
+        PyOS_snprintf(wanted, sizeof wanted, "from %d to %d", (int)least, (int)most);
+        return refuse(PyExc_ValueError, name, wanted, object, "");
+    }
+    *value = (int32_t)number;
+    return true;
+}
+
+bool parse_rect(PyObject *object, pc_rect *rect)
+{
+    int x, y, width, height;
+    if (!PyArg_Parse(object, "(iiii)", &x, &y, &width, &height))
+        return false;
+    int32_t most = PC_MAX_COORDINATE;
+    if (!in_range((pc_point){x, y}) || width < 0 || height < 0 || width > most || height > most)
+        return refuse(PyExc_ValueError, "region", "(x, y, width, height) within " COORDINATE_LIMIT,
+                      object, "");
+    *rect = pc_rect_at((pc_point){x, y}, (pc_point){width, height});
+    return true;
+}
+
+bool check_result(pc_point p, const char *what)
+{
+    if (in_range(p))
+        return true;
+    PyErr_Format(PyExc_ValueError, "%s would be (%d, %d), but must be within " COORDINATE_LIMIT,
+                 what, (int)p.x, (int)p.y);
+    return false;
+}
+
+PyObject *new_point(pc_point p)
+{
+    PyObject *pair = PyTuple_New(2), *x = PyLong_FromLong(p.x), *y = PyLong_FromLong(p.y);
+    if (!pair || !x || !y) {
+        Py_XDECREF(pair);
+        Py_XDECREF(x);
+        Py_XDECREF(y);
+        return NULL;
+    }
+    PyTuple_SET_ITEM(pair, 0, x);
+    PyTuple_SET_ITEM(pair, 1, y);
+    return pair;
+}
+
+PyObject *new_rect(pc_rect rect)
+{
+    return Py_BuildValue("(iiii)", rect.x0, rect.y0, pc_width(rect), pc_height(rect));
+}

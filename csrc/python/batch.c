@@ -1,0 +1,184 @@
+#include "batch.h"
+
+static bool allocate_rows(point_rows *rows, Py_ssize_t count)
+{
+    rows->count = count;
+    rows->points = PyMem_New(pc_point, (size_t)count);
+    return rows->points || no_memory();
+}
+
+/* Reads one row as a single call would, so that both accept the same and say the same. */
+static bool parse_row(point_rows *rows, batch_input input, Py_ssize_t row)
+{
+    PyObject *item = PySequence_GetItem(input.object, row);
+    if (item && PyArray_Check(item))
+        Py_SETREF(item, PyArray_ToList((PyArrayObject *)item));
+    if (!item)
+        return false;
+    bool good = parse_point(item, input.name, input.kind, &rows->points[row]);
+    if (!good &&
+        (PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError))) {
+        char name[64]; /* Too slow to spell out for each good row. */
+        PyOS_snprintf(name, sizeof name, "%s row %zd", input.name, row);
+        PyErr_Clear();
+        good = parse_point(item, name, input.kind, &rows->points[row]);
+    }
+    Py_DECREF(item);
+    return good;
+}
+
+/* Converts coordinates up to the first bad one, and returns how many rows that made whole. */
+static Py_ssize_t convert_numbers(PyArrayObject *array, point_kind kind, pc_point *points)
+{
+    int32_t *out = (int32_t *)points, limit = limit_of(kind);
+    npy_intp count = PyArray_SIZE(array), i = 0;
+    if (PyArray_ISFLOAT(array)) {
+        const double *numbers = PyArray_DATA(array);
+        while (i < count && coordinate_from_double(numbers[i], kind, &out[i]))
+            i++;
+    } else {
+        bool wide = PyArray_ITEMSIZE(array) == 8;
+        const void *numbers = PyArray_DATA(array);
+        for (; i < count; i++) {
+            int64_t number = wide ? ((const int64_t *)numbers)[i] : ((const int32_t *)numbers)[i];
+            if (number < -limit || number > limit)
+                break;
+            out[i] = (int32_t)number;
+        }
+    }
+    return i / 2;
+}
+
+/* Converts what it can of an (N, 2) array at speed. Returns the rows done, or -1. */
+static Py_ssize_t convert_array(PyArrayObject *array, point_kind kind, pc_point *points)
+{
+    int from = PyArray_TYPE(array);
+    if (!PyArray_ISINTEGER(array) && !PyArray_ISFLOAT(array))
+        return 0;
+    int to = PyArray_CanCastSafely(from, NPY_INT32)   ? NPY_INT32
+             : PyArray_CanCastSafely(from, NPY_INT64) ? NPY_INT64
+                                                      : NPY_DOUBLE;
+    PyObject *plain =
+        PyArray_FROM_OTF((PyObject *)array, to, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST);
+    if (!plain)
+        return -1;
+    Py_ssize_t done = convert_numbers((PyArrayObject *)plain, kind, points);
+    Py_DECREF(plain);
+    return done;
+}
+
+static bool parse_rows_from(point_rows *rows, batch_input input, Py_ssize_t row)
+{
+    while (row >= 0 && row < rows->count && parse_row(rows, input, row))
+        row++;
+    return row == rows->count;
+}
+
+static bool parse_single(point_rows *rows, batch_input input)
+{
+    rows->single = true;
+    return allocate_rows(rows, 1) &&
+           parse_point(input.object, input.name, input.kind, rows->points);
+}
+
+static bool parse_array(point_rows *rows, batch_input input)
+{
+    PyArrayObject *array = (PyArrayObject *)input.object;
+    int dimensions = PyArray_NDIM(array);
+    if (dimensions == 1 && PyArray_SIZE(array) == 2)
+        return parse_single(rows, input);
+    if (dimensions == 1 && PyArray_SIZE(array) == 0)
+        return allocate_rows(rows, 0);
+    if (dimensions == 2 && PyArray_DIM(array, 1) == 2)
+        return allocate_rows(rows, PyArray_DIM(array, 0)) &&
+               parse_rows_from(rows, input, convert_array(array, input.kind, rows->points));
+    PyObject *shape = PyArray_IntTupleFromIntp(dimensions, PyArray_DIMS(array));
+    if (shape)
+        PyErr_Format(PyExc_ValueError, "%s must have the shape (N, 2) or be one point, not %R",
+                     input.name, shape);
+    Py_XDECREF(shape);
+    return false;
+}
+
+static bool parse_rows(point_rows *rows, batch_input input)
+{
+    PyObject *object = input.object;
+    if (PyArray_Check(object))
+        return parse_array(rows, input);
+    if (!PyList_Check(object) && !PyTuple_Check(object) &&
+        PyObject_HasAttrString(object, "__array__")) {
+        input.object = PyArray_FROM_O(object);
+        bool good = input.object && parse_array(rows, input);
+        Py_XDECREF(input.object);
+        return good;
+    }
+    if (!PySequence_Check(object) || PyUnicode_Check(object) || PyBytes_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "%s must be an (N, 2) array or a list of points, not %.80s",
+                     input.name, Py_TYPE(object)->tp_name);
+        return false;
+    }
+    Py_ssize_t count = PySequence_Size(object);
+    if (count <= 0)
+        return count == 0 && allocate_rows(rows, 0);
+    PyObject *first = PySequence_GetItem(object, 0);
+    if (!first)
+        return false;
+    bool single = PyNumber_Check(first) && !PySequence_Check(first);
+    Py_DECREF(first);
+    return single ? parse_single(rows, input)
+                  : allocate_rows(rows, count) && parse_rows_from(rows, input, 0);
+}
+
+static bool make_columns(batch *rows, const char *layout)
+{
+    rows->columns = PyTuple_New((Py_ssize_t)strlen(layout));
+    for (int i = 0; rows->columns && layout[i]; i++) {
+        npy_intp shape[2] = {rows->count, 2};
+        int type = layout[i] == 'p' ? NPY_INT32 : layout[i] == 'b' ? NPY_BOOL : NPY_INT64;
+        PyObject *column = PyArray_SimpleNew(layout[i] == 'p' ? 2 : 1, shape, type);
+        if (!column)
+            return false;
+        PyTuple_SET_ITEM(rows->columns, i, column);
+        rows->data[i] = PyArray_DATA((PyArrayObject *)column);
+    }
+    return rows->columns != NULL;
+}
+
+bool batch_start(batch *rows, batch_input first, batch_input second, PyObject *threads,
+                 const char *layout)
+{
+    *rows = (batch){.inputs[1].single = !second.object};
+    int32_t thread_count = 0;
+    if (threads && threads != Py_None &&
+        !parse_integer(threads, "threads", 1, INT32_MAX, &thread_count))
+        return false;
+    rows->threads = thread_count;
+
+    point_rows *a = &rows->inputs[0], *b = &rows->inputs[1];
+    if (!parse_rows(a, first) || (second.object && !parse_rows(b, second)))
+        return false;
+    if (second.object && a->count != b->count) { /* A (1, 2) array broadcasts, as in NumPy. */
+        a->single = a->count == 1;
+        b->single = b->count == 1;
+        if (!a->single && !b->single) {
+            PyErr_Format(PyExc_ValueError,
+                         "%s and %s must be equally long, or one point, not %zd and %zd rows",
+                         first.name, second.name, a->count, b->count);
+            return false;
+        }
+    }
+    rows->count = a->single && second.object ? b->count : a->count;
+    return make_columns(rows, layout);
+}
+
+PyObject *batch_finish(batch *rows, bool succeeded, PyObject *result_class)
+{
+    PyObject *result = NULL;
+    if (succeeded)
+        result = result_class ? PyObject_Call(result_class, rows->columns, NULL)
+                              : Py_NewRef(PyTuple_GET_ITEM(rows->columns, 0));
+    PyMem_Free(rows->inputs[0].points);
+    PyMem_Free(rows->inputs[1].points);
+    Py_XDECREF(rows->columns);
+    return result;
+}

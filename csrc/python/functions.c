@@ -1,0 +1,172 @@
+/* The module's functions. */
+#include "level_type.h"
+
+#include "../core/kernels.h"
+#include "../core/line.h"
+#include "../core/minkowski.h"
+#include "batch.h"
+#include "results.h"
+
+static PyObject *combine(const pc_mask *a, const pc_mask *b, bool subtract)
+{
+    pc_rect box = subtract ? pc_rect_difference(a->box, b->box) : pc_rect_sum(a->box, b->box);
+    bool empty = pc_rect_empty(a->box) || pc_rect_empty(b->box), made;
+    if (!empty && !check_mask_box(box, "the result"))
+        return NULL;
+    pc_mask result;
+    WITHOUT_GIL_IF(!empty && is_slow(box),
+                   made = (subtract ? pc_minkowski_difference : pc_minkowski_sum)(&result, a, b));
+    return adopt_mask(made, &result);
+}
+
+static PyObject *minkowski(const char *function, bool subtract, FAST_ARGS)
+{
+    const signature wanted = {function, 2, 2, {"a", "b"}};
+    PyObject *found[2] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found))
+        return NULL;
+    MaskObject *a = as_mask(found[0], "a"), *b = a ? as_mask(found[1], "b") : NULL;
+    PyObject *result = b ? combine(&a->core, &b->core, subtract) : NULL;
+    Py_XDECREF(a);
+    Py_XDECREF(b);
+    return result;
+}
+
+static PyObject *minkowski_sum(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    return minkowski("minkowski_sum", false, args, nargs, kwnames);
+}
+
+static PyObject *minkowski_difference(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    return minkowski("minkowski_difference", true, args, nargs, kwnames);
+}
+
+static bool parse_ends(PyObject *const *found, pc_point *start, pc_point *end)
+{
+    return parse_point(found[0], "start", POSITION, start) &&
+           parse_point(found[1], "end", POSITION, end);
+}
+
+static PyObject *line(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"line", 2, 2, {"start", "end"}};
+    PyObject *found[2] = {0};
+    pc_point start, end;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_ends(found, &start, &end))
+        return NULL;
+    pc_line walk = pc_line_between(start, end);
+    if (walk.remaining >= 1 << 26)
+        return PyErr_Format(PyExc_ValueError,
+                            "the line from start to end has %lld points, but the limit is "
+                            "2^26 (67108864)",
+                            (long long)walk.remaining + 1);
+    npy_intp shape[2] = {(npy_intp)walk.remaining + 1, 2};
+    PyObject *array = PyArray_SimpleNew(2, shape, NPY_INT32);
+    if (!array)
+        return NULL;
+    pc_point *point = PyArray_DATA((PyArrayObject *)array);
+    for (*point = start; walk.remaining > 0; *++point = walk.at)
+        pc_line_step(&walk);
+    return array;
+}
+
+/* `solid` is a Level or a mask. */
+static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *const *ends)
+{
+    pc_point start, end;
+    if (!parse_ends(ends, &start, &end))
+        return NULL;
+    MaskObject *mask = NULL;
+    pc_level bare = {0};
+    const pc_level *level = &bare;
+    if (PyObject_TypeCheck(solid, &LevelBase_Type))
+        level = &((LevelObject *)solid)->version->core;
+    else if ((mask = as_mask(solid, "solid")))
+        bare.solid.bitmap = mask->core;
+    else
+        return NULL;
+    pc_field field;
+    bool made = pc_field_new(&field, level, collider, false);
+    PyObject *result = made ? new_sweep(pc_field_sweep(&field, start, end)) : PyErr_NoMemory();
+    if (made)
+        pc_field_free(&field);
+    Py_XDECREF(mask);
+    return result;
+}
+
+static PyObject *sweep(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"sweep", 4, 4, {"solid", "collider", "start", "end"}};
+    PyObject *found[4] = {0};
+    MaskObject *collider;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !(collider = as_collider(found[1])))
+        return NULL;
+    PyObject *result = sweep_once(found[0], &collider->core, found + 2);
+    Py_DECREF(collider);
+    return result;
+}
+
+static PyObject *raycast(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"raycast", 3, 3, {"solid", "start", "end"}};
+    PyObject *found[3] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found))
+        return NULL;
+    uint64_t pixel = 1;
+    return sweep_once(found[0], &(pc_mask){{0, 0, 1, 1}, &pixel}, found + 1);
+}
+
+static PyObject *simd(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
+{
+    return PyUnicode_FromString(pc_simd->name);
+}
+
+/* For the Python layer, so that it takes points exactly as the C does. */
+static PyObject *to_point(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *object;
+    const char *name;
+    int whole = false;
+    pc_point point;
+    if (!PyArg_ParseTuple(args, "Os|p", &object, &name, &whole) ||
+        !parse_point(object, name, whole ? WHOLE : POSITION, &point))
+        return NULL;
+    return new_point(point);
+}
+
+static PyObject *to_points(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    batch_input input = {.kind = POSITION};
+    if (!PyArg_ParseTuple(args, "Os", &input.object, &input.name))
+        return NULL;
+    batch rows;
+    bool done = batch_start(&rows, input, (batch_input){0}, NULL, "p");
+    for (Py_ssize_t row = 0; done && row < rows.count; row++)
+        COLUMN(pc_point, &rows, 0)[row] = batch_point(&rows, 0, row);
+    return batch_finish(&rows, done, NULL);
+}
+
+PyMethodDef module_functions[] = {
+    FAST_METHOD("minkowski_sum", minkowski_sum,
+                "minkowski_sum(a, b)\n--\n\nThe Mask of every p + q, for p in `a` and q in `b`."),
+    FAST_METHOD("minkowski_difference", minkowski_difference,
+                "minkowski_difference(a, b)\n--\n\n"
+                "The Mask of every p - q: the offsets at which `b` overlaps `a`."),
+    FAST_METHOD("line", line,
+                "line(start, end)\n--\n\n"
+                "The points of the 4-connected Bresenham line, as an (N, 2) int32 array.\n\n"
+                "A diagonal steps in x first, so the way back may visit other points."),
+    FAST_METHOD("sweep", sweep,
+                "sweep(solid, collider, start, end)\n--\n\n"
+                "One sweep through a mask or Level, with nothing precomputed."),
+    FAST_METHOD("raycast", raycast,
+                "raycast(solid, start, end)\n--\n\n"
+                "Sweep one pixel through a mask or Level.\n\n"
+                "A diagonal steps in x first, so A may see B although B does not see A."),
+    METHOD("simd", simd, METH_NOARGS,
+           "simd()\n--\n\nThe kernels in use: 'avx2', 'neon' or 'scalar'."),
+    METHOD("to_point", to_point, METH_VARARGS, NULL),
+    METHOD("to_points", to_points, METH_VARARGS, NULL),
+    {0},
+};

@@ -1,0 +1,125 @@
+/* Tile levels, in slots. The Python layer checks users' arguments and maps their numbers to slots;
+ * the checks here only keep a mistake there from becoming a crash. */
+#include "level_type.h"
+
+#include "arguments.h"
+
+static PyObject *misuse(void)
+{
+    return PyErr_Format(PyExc_ValueError, "the cells, slots or tiles do not fit the level");
+}
+
+PyObject *level_from_tiles(PyObject *type, PyObject *args)
+{
+    int columns, rows;
+    PyObject *tiles;
+    unsigned walls;
+    if (!PyArg_ParseTuple(args, "(ii)O!I", &columns, &rows, &PyTuple_Type, &tiles, &walls))
+        return NULL;
+    Py_ssize_t count = PyTuple_GET_SIZE(tiles);
+    pc_mask *cores = PyMem_New(pc_mask, (size_t)count);
+    if (!cores)
+        return PyErr_NoMemory();
+    bool fits = count > 0 && count < INT32_MAX && columns >= 0 && rows >= 0;
+    for (Py_ssize_t i = 0; fits && i < count; i++) {
+        fits = PyObject_TypeCheck(PyTuple_GET_ITEM(tiles, i), &MaskBase_Type);
+        if (fits) {
+            cores[i] = ((MaskObject *)PyTuple_GET_ITEM(tiles, i))->core;
+            fits = !pc_rect_empty(cores[i].box) && pc_rect_covers(cores[i].box, cores[0].box) &&
+                   pc_rect_covers(cores[0].box, cores[i].box);
+        }
+    }
+    fits = fits && (int64_t)columns * pc_width(cores[0].box) <= PC_MAX_COORDINATE &&
+           (int64_t)rows * pc_height(cores[0].box) <= PC_MAX_COORDINATE;
+    pc_level core;
+    bool made =
+        fits && pc_level_from_tiles(&core, (pc_point){columns, rows}, cores, (int32_t)count, walls);
+    PyMem_Free(cores);
+    return fits ? new_level(type, made, &core) : misuse();
+}
+
+static pc_rect all_cells(const pc_level *level)
+{
+    return (pc_rect){0, 0, level->solid.grid.columns, level->solid.grid.rows};
+}
+
+/* _put_slots((column, row), slots): sets a block of cells from a 2-D int32 array. */
+PyObject *level_put_slots(LevelObject *self, PyObject *args)
+{
+    pc_point corner;
+    PyArrayObject *slots;
+    if (!PyArg_ParseTuple(args, "(ii)O!", &corner.x, &corner.y, &PyArray_Type, &slots))
+        return NULL;
+    const pc_level *level = &self->version->core;
+    pc_rect grid = all_cells(level);
+    if (PyArray_NDIM(slots) != 2 || !PyArray_EquivTypenums(PyArray_TYPE(slots), NPY_INT32) ||
+        !PyArray_ISCARRAY_RO(slots) || !pc_rect_has(grid, corner) ||
+        PyArray_DIM(slots, 1) > grid.x1 - corner.x || PyArray_DIM(slots, 0) > grid.y1 - corner.y)
+        return misuse();
+    const int32_t *slot = PyArray_DATA(slots);
+    for (npy_intp i = 0, count = PyArray_SIZE(slots); i < count; i++)
+        if (slot[i] < 0 || slot[i] > level->tile_count)
+            return misuse();
+    pc_editor editor;
+    if (!begin_edit(self, &editor))
+        return NULL;
+    pc_rect cells = pc_rect_at(
+        corner, (pc_point){(int32_t)PyArray_DIM(slots, 1), (int32_t)PyArray_DIM(slots, 0)});
+    PC_EACH_CELL(cell, cells)
+        pc_set_tile(&editor, cell, *slot++);
+    end_edit(&editor);
+    Py_RETURN_NONE;
+}
+
+PyObject *level_slot_in(LevelObject *self, PyObject *object)
+{
+    pc_point cell;
+    if (!parse_point(object, "cell", WHOLE, &cell))
+        return NULL;
+    const pc_level *level = &self->version->core;
+    return pc_rect_has(all_cells(level), cell) ? PyLong_FromLong(pc_level_tile(level, cell))
+                                               : misuse();
+}
+
+/* Appends a copy of a tile, whose words may be NULL, to a list. */
+static bool append_tile(PyObject *list, pc_mask tile)
+{
+    pc_mask copy;
+    PyObject *mask =
+        adopt_mask(tile.words ? pc_mask_copy(&copy, &tile) : pc_mask_new(&copy, tile.box), &copy);
+    bool done = mask && PyList_Append(list, mask) == 0;
+    Py_XDECREF(mask);
+    return done;
+}
+
+/* (the slots as an array, the tile set, each edited cell's pixels where they lie) */
+PyObject *level_tile_state(LevelObject *self, PyObject *Py_UNUSED(none))
+{
+    pin held = pin_versions(self, NULL); /* Making objects can let other threads run. */
+    const pc_level *level = &held.level->core;
+    const pc_layer *solid = &level->solid;
+    npy_intp shape[2] = {solid->grid.rows, solid->grid.columns};
+    PyObject *slots = PyArray_SimpleNew(2, shape, NPY_INT32);
+    PyObject *tiles = PyList_New(0), *edited = PyList_New(0);
+    bool done = slots && tiles && edited;
+
+    pc_rect first =
+        pc_rect_at((pc_point){solid->bitmap.box.x0, solid->bitmap.box.y0}, solid->tile_size);
+    for (int32_t slot = 1; done && slot <= level->tile_count; slot++)
+        done = append_tile(tiles, (pc_mask){first, solid->tiles[slot]});
+    int32_t *out = done ? PyArray_DATA((PyArrayObject *)slots) : NULL;
+    pc_rect cells = all_cells(level);
+    PC_EACH_CELL(cell, cells) {
+        if (done)
+            *out++ = pc_level_tile(level, cell);
+        if (done && *pc_cell(solid, cell) > level->tile_count)
+            done = append_tile(edited, pc_tile_in(solid, cell));
+    }
+    unpin(held);
+
+    PyObject *state = done ? PyTuple_Pack(3, slots, tiles, edited) : NULL;
+    Py_XDECREF(slots);
+    Py_XDECREF(tiles);
+    Py_XDECREF(edited);
+    return state;
+}

@@ -1,0 +1,141 @@
+#include "level_type.h"
+
+#include "arguments.h"
+#include "field_type.h"
+
+PyObject *new_level(PyObject *type, bool made, pc_level *core)
+{
+    LevelObject *level = (LevelObject *)PyType_GenericAlloc((PyTypeObject *)type, 0);
+    if (!level && made)
+        pc_level_free(core);
+    if (level && !level_adopt(level, made, core))
+        Py_CLEAR(level);
+    return (PyObject *)level;
+}
+
+static PyObject *level_from_mask(PyObject *type, PyObject *args)
+{
+    MaskObject *solid;
+    unsigned walls;
+    pc_level core;
+    if (!PyArg_ParseTuple(args, "O!I", &MaskBase_Type, &solid, &walls))
+        return NULL;
+    return new_level(type, pc_level_from_mask(&core, &solid->core, walls), &core);
+}
+
+static void level_dealloc(LevelObject *self)
+{
+    level_clear(self);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyObject *level_field(LevelObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"field", 1, 1, {"collider"}};
+    PyObject *found[1] = {0};
+    MaskObject *collider;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !(collider = as_collider(found[0])))
+        return NULL;
+    PyObject *field = field_of(self, collider);
+    Py_DECREF(collider);
+    return field;
+}
+
+static PyObject *paint(LevelObject *self, const char *function, bool solid, FAST_ARGS)
+{
+    const signature wanted = {function, 1, 2, {"mask", "position"}};
+    PyObject *found[2] = {0};
+    pc_point position = {0, 0};
+    MaskObject *mask;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        (found[1] && !parse_point(found[1], "position", POSITION, &position)) ||
+        !(mask = as_mask(found[0], "mask")))
+        return NULL;
+    pc_mask brush = pc_mask_moved(&mask->core, position);
+    pc_editor editor;
+    pc_rect changed;
+    bool done = begin_edit(self, &editor);
+    if (done) {
+        done = pc_paint(&editor, &brush, solid, &changed) || no_memory();
+        end_edit(&editor);
+    }
+    Py_DECREF(mask);
+    if (!done)
+        return NULL;
+    return pc_rect_empty(changed) ? Py_NewRef(Py_None) : new_rect(changed);
+}
+
+static PyObject *level_draw(LevelObject *self, FAST_ARGS)
+{
+    return paint(self, "draw", true, args, nargs, kwnames);
+}
+
+static PyObject *level_erase(LevelObject *self, FAST_ARGS)
+{
+    return paint(self, "erase", false, args, nargs, kwnames);
+}
+
+static PyObject *level_crop(LevelObject *self, PyObject *region)
+{
+    pc_rect box;
+    pc_mask part;
+    if (!parse_rect(region, &box) || !check_mask_box(box, "the region to flatten"))
+        return NULL;
+    return adopt_mask(pc_level_crop(&part, &self->version->core, box), &part);
+}
+
+static PyObject *level_box(LevelObject *self, void *Py_UNUSED(closure))
+{
+    return new_rect(self->version->core.solid.bitmap.box);
+}
+
+static PyObject *level_walls(LevelObject *self, void *Py_UNUSED(closure))
+{
+    return PyLong_FromUnsignedLong(self->version->core.walls);
+}
+
+static PyObject *level_tile_size(LevelObject *self, void *Py_UNUSED(closure))
+{
+    const pc_layer *solid = &self->version->core.solid;
+    return solid->grid.cells ? new_point(solid->tile_size) : Py_NewRef(Py_None);
+}
+
+static PyGetSetDef level_attributes[] = {
+    {"tile_size", (getter)level_tile_size, NULL, "A cell's (width, height); None for a bitmap.",
+     NULL},
+    {"_box", (getter)level_box, NULL, NULL, NULL},
+    {"_walls", (getter)level_walls, NULL, NULL, NULL},
+    {0},
+};
+
+static PyMethodDef level_methods[] = {
+    FAST_METHOD("field", level_field,
+                "field($self, /, collider)\n--\n\n"
+                "The Field of `collider` in this level. Asking again for an equal one is cheap."),
+    FAST_METHOD("draw", level_draw,
+                "draw($self, /, mask, position=(0, 0))\n--\n\n"
+                "Make the level solid under `mask` at `position`.\n\n"
+                "Returns the (x, y, width, height) around the pixels that changed, or None."),
+    FAST_METHOD("erase", level_erase,
+                "erase($self, /, mask, position=(0, 0))\n--\n\n"
+                "Make the level empty under `mask` at `position`.\n\n"
+                "Returns the (x, y, width, height) around the pixels that changed, or None."),
+    METHOD("_from_mask", level_from_mask, METH_VARARGS | METH_CLASS, NULL),
+    METHOD("_from_tiles", level_from_tiles, METH_VARARGS | METH_CLASS, NULL),
+    METHOD("_put_slots", level_put_slots, METH_VARARGS, NULL),
+    METHOD("_slot_in", level_slot_in, METH_O, NULL),
+    METHOD("_tile_state", level_tile_state, METH_NOARGS, NULL),
+    METHOD("_crop", level_crop, METH_O, NULL),
+    REDUCE_METHOD,
+    {0},
+};
+
+PyTypeObject LevelBase_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol._core.LevelBase",
+    .tp_basicsize = sizeof(LevelObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .tp_dealloc = (destructor)level_dealloc,
+    .tp_methods = level_methods,
+    .tp_getset = level_attributes,
+};

@@ -1,0 +1,63 @@
+/* pixcol._core. */
+#define IMPORTS_NUMPY
+#include "binding.h"
+
+#include "../core/kernels.h"
+#include "level_type.h"
+#include "results.h"
+#include "rules_type.h"
+
+python_layer lent;
+
+PyObject *reduce_object(PyObject *self, PyObject *Py_UNUSED(none))
+{
+    return PyObject_CallOneArg(lent.reduce, self);
+}
+
+static PyObject *lend(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    python_layer given;
+    if (!PyArg_ParseTuple(args, "O!OOOOi", &PyType_Type, &given.mask_class, &given.sweeps_class,
+                          &given.moves_class, &given.to_mask, &given.reduce, &given.processors))
+        return NULL;
+    if (!PyType_IsSubtype((PyTypeObject *)given.mask_class, &MaskBase_Type))
+        return PyErr_Format(PyExc_TypeError, "the mask class must derive from MaskBase");
+    Py_INCREF(args); /* Kept for good, and with it all that was lent. */
+    lent = given;
+    Py_RETURN_NONE;
+}
+
+static bool choose_kernels(void)
+{
+    const char *wish = getenv("PIXCOL_SIMD");
+    pc_simd = wish && strcmp(wish, "scalar") == 0 ? &pc_scalar_kernels : pc_best_kernels();
+    if (!wish || !*wish || strcmp(wish, pc_simd->name) == 0)
+        return true;
+    return PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
+                            "PIXCOL_SIMD must be 'scalar' or unset, not '%.40s'; using '%s'", wish,
+                            pc_simd->name) == 0;
+}
+
+static PyMethodDef setup_functions[] = {METHOD("lend", lend, METH_VARARGS, NULL), {0}};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "pixcol._core",
+    .m_doc = "pixcol's C core. Import its names from pixcol.",
+    .m_size = -1,
+    .m_methods = module_functions,
+};
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    import_array();
+    PyObject *module = choose_kernels() ? PyModule_Create(&definition) : NULL;
+    if (module && PyModule_AddFunctions(module, setup_functions) < 0)
+        Py_CLEAR(module);
+    PyTypeObject *types[] = {&MaskBase_Type, &LevelBase_Type, &Field_Type,
+                             &Rules_Type,    &Sweep_Type,     &Move_Type};
+    for (size_t i = 0; module && i < sizeof types / sizeof *types; i++)
+        if (PyModule_AddType(module, types[i]) < 0)
+            Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,127 @@
+#include "results.h"
+
+#include "arguments.h"
+#include "values.h"
+
+typedef struct {
+    PyObject_HEAD
+    pc_sweep core;
+} SweepObject;
+
+typedef struct {
+    PyObject_HEAD
+    pc_move core;
+} MoveObject;
+
+PyObject *new_sweep(pc_sweep sweep)
+{
+    SweepObject *self = PyObject_New(SweepObject, &Sweep_Type);
+    if (self)
+        self->core = sweep;
+    return (PyObject *)self;
+}
+
+static PyObject *sweep_restore(PyObject *Py_UNUSED(none), PyObject *args)
+{
+    PyObject *position, *normal;
+    long long steps;
+    int hit, start_blocked;
+    pc_sweep sweep;
+    if (!PyArg_ParseTuple(args, "OpOLp", &position, &hit, &normal, &steps, &start_blocked) ||
+        !parse_point(position, "position", WHOLE, &sweep.position) ||
+        !parse_point(normal, "normal", WHOLE, &sweep.normal))
+        return NULL;
+    return new_sweep((pc_sweep){sweep.position, sweep.normal, steps, hit, start_blocked});
+}
+
+static PyObject *sweep_blocked_at(SweepObject *self, void *Py_UNUSED(closure))
+{
+    return new_point(pc_subtract(self->core.position, self->core.normal));
+}
+
+static int sweep_bool(SweepObject *self)
+{
+    return self->core.hit;
+}
+
+static PyGetSetDef sweep_attributes[] = {
+    ATTRIBUTE(SweepObject, position, get_point, "Where it stopped; the start if that is blocked."),
+    ATTRIBUTE(SweepObject, hit, get_flag, "Whether something blocked it."),
+    ATTRIBUTE(SweepObject, normal, get_point, "Minus the refused step; (0, 0) if there was none."),
+    {"blocked_at", (getter)sweep_blocked_at, NULL, "position - normal, for Field.contact.", NULL},
+    ATTRIBUTE(SweepObject, steps, get_int64, "The unit steps taken."),
+    ATTRIBUTE(SweepObject, start_blocked, get_flag, "Whether it began inside something."),
+    {0},
+};
+
+static PyMethodDef sweep_methods[] = {
+    METHOD("_restore", sweep_restore, METH_VARARGS | METH_STATIC, NULL),
+    REDUCE_METHOD,
+    {0},
+};
+
+static PyNumberMethods sweep_as_number = {.nb_bool = (inquiry)sweep_bool};
+
+PyTypeObject Sweep_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol.Sweep",
+    .tp_doc = "How a sweep ended. It is true if it hit something.",
+    .tp_basicsize = sizeof(SweepObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_repr = value_repr,
+    .tp_hash = value_hash,
+    .tp_richcompare = value_compare,
+    .tp_as_number = &sweep_as_number,
+    .tp_methods = sweep_methods,
+    .tp_getset = sweep_attributes,
+};
+
+PyObject *new_move(pc_move move)
+{
+    MoveObject *self = PyObject_New(MoveObject, &Move_Type);
+    if (self)
+        self->core = move;
+    return (PyObject *)self;
+}
+
+static PyObject *move_restore(PyObject *Py_UNUSED(none), PyObject *args)
+{
+    PyObject *object;
+    pc_point position;
+    int f[7];
+    if (!PyArg_ParseTuple(args, "Oppppppp", &object, f, f + 1, f + 2, f + 3, f + 4, f + 5, f + 6) ||
+        !parse_point(object, "position", WHOLE, &position))
+        return NULL;
+    return new_move((pc_move){position, f[0], f[1], f[2], f[3], f[4], f[5], f[6]});
+}
+
+static PyGetSetDef move_attributes[] = {
+    ATTRIBUTE(MoveObject, position, get_point, "Where it ended."),
+    ATTRIBUTE(MoveObject, start_blocked, get_flag, "It began inside something, and did not move."),
+    ATTRIBUTE(MoveObject, blocked_x, get_flag, "Some step along x made no progress along x."),
+    ATTRIBUTE(MoveObject, blocked_y, get_flag, "Some step along y made no progress along y."),
+    ATTRIBUTE(MoveObject, on_ground, get_flag, "It cannot step down from `position`."),
+    ATTRIBUTE(MoveObject, on_ceiling, get_flag, "It cannot step up from `position`."),
+    ATTRIBUTE(MoveObject, on_wall_left, get_flag, "The rule makes no progress to the left."),
+    ATTRIBUTE(MoveObject, on_wall_right, get_flag, "The rule makes no progress to the right."),
+    {0},
+};
+
+static PyMethodDef move_methods[] = {
+    METHOD("_restore", move_restore, METH_VARARGS | METH_STATIC, NULL),
+    REDUCE_METHOD,
+    {0},
+};
+
+PyTypeObject Move_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol.Move",
+    .tp_doc = "How a move ended, and what the collider touches there.",
+    .tp_basicsize = sizeof(MoveObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_repr = value_repr,
+    .tp_hash = value_hash,
+    .tp_richcompare = value_compare,
+    .tp_methods = move_methods,
+    .tp_getset = move_attributes,
+};

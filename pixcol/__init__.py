@@ -1,0 +1,46 @@
+"""Pixel-perfect 2D collision: masks, Minkowski differences, sweeps and moves."""
+
+from importlib.util import find_spec as _find_spec
+
+if _find_spec("pixcol._core") is None:
+    raise ImportError(
+        f"Python found pixcol's source folder, {__path__[0]}, in which the C core is not built. "
+        "Run `pip install -e .` in the checkout to build it there, or start Python from another "
+        "folder to use an installed pixcol."
+    )
+
+from pixcol import _wiring  # noqa: F401
+from pixcol._batches import Moves, Sweeps
+from pixcol._core import (
+    Field,
+    Move,
+    Rules,
+    Sweep,
+    line,
+    minkowski_difference,
+    minkowski_sum,
+    raycast,
+    simd,
+    sweep,
+)
+from pixcol._level import Level
+from pixcol._mask import Mask
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Field",
+    "Level",
+    "Mask",
+    "Move",
+    "Moves",
+    "Rules",
+    "Sweep",
+    "Sweeps",
+    "line",
+    "minkowski_difference",
+    "minkowski_sum",
+    "raycast",
+    "simd",
+    "sweep",
+]

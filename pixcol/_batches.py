@@ -1,0 +1,61 @@
+"""The results of `sweep_many` and `move_many`."""
+
+from dataclasses import dataclass, fields
+from typing import Any, final
+
+import numpy as np
+
+from pixcol._types import Counts, Flags, PointArray
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    position: PointArray
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def __bool__(self) -> bool:
+        raise ValueError(
+            f"{type(self).__name__} holds many results, so it is neither true nor false; "
+            "ask one of its flags, with .any() or .all()"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return all(
+            np.array_equal(getattr(self, column.name), getattr(other, column.name))
+            for column in fields(self)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from pixcol._storage import reduce
+
+        return reduce(self)
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class Sweeps(Batch):
+    """The attributes of a Sweep, as arrays with a row for each sweep."""
+
+    hit: Flags
+    normal: PointArray
+    blocked_at: PointArray
+    steps: Counts
+    start_blocked: Flags
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class Moves(Batch):
+    """The attributes of a Move, as arrays with a row for each move."""
+
+    start_blocked: Flags
+    blocked_x: Flags
+    blocked_y: Flags
+    on_ground: Flags
+    on_ceiling: Flags
+    on_wall_left: Flags
+    on_wall_right: Flags

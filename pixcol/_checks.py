@@ -1,0 +1,53 @@
+"""Checks of arguments that several modules share."""
+
+import operator
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pixcol._types import Rect
+
+MOST_COORDINATE = 1 << 29
+
+
+def integer(value: Any, name: str, least: int, most: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r:.80}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def to_rect(value: Any, name: str) -> Rect:
+    try:
+        x, y, width, height = value
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be (x, y, width, height), not {value!r:.80}") from None
+    return (
+        integer(x, f"the x of {name}", -MOST_COORDINATE, MOST_COORDINATE),
+        integer(y, f"the y of {name}", -MOST_COORDINATE, MOST_COORDINATE),
+        integer(width, f"the width of {name}", 0, MOST_COORDINATE),
+        integer(height, f"the height of {name}", 0, MOST_COORDINATE),
+    )
+
+
+def file_name(path: Any) -> str:
+    try:
+        return os.fsdecode(path)
+    except TypeError:
+        raise TypeError(f"path must be a str or a Path, not {type(path).__name__}") from None
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Starts the message of a ValueError or TypeError with what it is about."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        if str(error).startswith(f"{subject}: "):
+            raise
+        kind = ValueError if isinstance(error, ValueError) else TypeError
+        raise kind(f"{subject}: {error}") from error.__cause__

@@ -1,0 +1,104 @@
+"""Reads pictures with Pillow, and mends the transparency that it gets wrong.
+
+Pillow scales a PNG's samples to 8 bits but leaves its colour key as stored, so the two no longer
+match at 2, 4 and 16 bits. Keys are therefore compared here, never by `Image.convert`.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from pixcol._core import MaskBase
+from pixcol._pixels import Array, Picture
+
+_GREY_MODES = ("1", "L", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
+
+
+def read_picture(source: str | Path | bytes) -> Picture:
+    """The first frame of an image file, or of such a file's bytes."""
+    with open_image(source) as image:
+        key = image.info.get("transparency")
+        if key is None or _raw_mode(image) != "RGB;16B":
+            return from_image(image)
+        high = np.asarray(image)
+    with open_image(source) as image:  # Decoded as little-endian, the samples give their low bytes.
+        tile: Any = image.tile[0]
+        image.tile = [tile._replace(args="RGB;16L")]
+        low = np.asarray(image)
+    return Picture(high, _alpha((high.astype(np.uint16) << 8 | low) == key))
+
+
+@contextmanager
+def open_image(source: str | Path | bytes) -> Iterator[Any]:
+    """Opens an image. Whatever is wrong with its content, then or later, is a ValueError."""
+    file: IO[bytes]
+    with BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error", Image.DecompressionBombWarning)
+                image = Image.open(file)
+            yield image
+        except (Image.DecompressionBombWarning, Image.DecompressionBombError):
+            raise ValueError(
+                f"the picture has more than {Image.MAX_IMAGE_PIXELS:,} pixels, "
+                "which is the limit that PIL.Image.MAX_IMAGE_PIXELS sets"
+            ) from None
+        except UnidentifiedImageError:
+            raise ValueError("not a picture that Pillow can read, or a damaged one") from None
+        except (MemoryError, ValueError):
+            raise
+        except Exception as error:  # Pillow's decoders raise many kinds.
+            raise ValueError(f"the picture is damaged: {error}") from error
+
+
+def from_image(image: Image.Image) -> Picture:
+    MaskBase._check_size(image.width, image.height, "the picture")
+    raw_mode = _raw_mode(image)
+    image.load()
+    key = image.info.get("transparency")
+    if image.mode in _GREY_MODES:
+        grey = np.asarray(image.convert("L") if image.mode == "1" else image)[..., None]
+        if key is None:
+            return Picture(grey)
+        if image.mode == "1":
+            key = 255 if key else 0
+        elif image.mode == "L" and image.format == "PNG":
+            key = _scaled_key(key, grey, raw_mode)
+        return Picture(grey, _alpha(grey == key))
+    if image.mode == "RGB":
+        color = np.asarray(image)
+        if key is None:
+            return Picture(color)
+        if raw_mode == "RGB;16B" or max(key) > 255:  # Only the high bytes are left to compare.
+            key = [value >> 8 for value in key]
+        return Picture(color, _alpha(color == key))
+    grey_mode = image.mode in ("LA", "La")
+    channels = np.asarray(image.convert("LA" if grey_mode else "RGBA"))
+    return Picture(channels[..., :-1], channels[..., -1] if image.has_transparency_data else None)
+
+
+def _alpha(matches_key: Array) -> Array:
+    return np.where(matches_key.all(axis=2), np.uint8(0), np.uint8(255))
+
+
+def _raw_mode(image: Image.Image) -> object:
+    """How a PNG's samples are stored. Pillow forgets that once it has decoded them."""
+    tiles = getattr(image, "tile", None)
+    return tiles[0][3] if image.format == "PNG" and tiles else None
+
+
+def _scaled_key(key: int, grey: Array, raw_mode: object) -> int:
+    for mode, top in (("L;2", 3), ("L;4", 15)):
+        step = 255 // top
+        # Samples scaled up from few bits give themselves away: all are multiples of one step.
+        if key <= top and (raw_mode == mode if raw_mode else not (grey % step).any()):
+            return key * step
+    return key

@@ -1,0 +1,151 @@
+"""Decides which pixels of an array, picture or surface are solid."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from numbers import Real
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol._core import MaskBase
+from pixcol._types import Color, Flags
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Pixels as they came. `color` is H x W x 1 or x 3; `alpha` is H x W, if there is any."""
+
+    color: Array
+    alpha: Array | None = None
+
+
+def to_picture(pixels: object) -> Picture:
+    # Whoever holds one of these has imported its package, so we never have to.
+    pil, pygame = sys.modules.get("PIL.Image"), sys.modules.get("pygame")
+    if pil and isinstance(pixels, pil.Image):
+        from pixcol._images import from_image
+
+        return from_image(pixels)
+    if pygame and isinstance(pixels, pygame.mask.Mask):
+        surface = pixels.to_surface(setcolor=(255, 255, 255, 255), unsetcolor=(0, 0, 0, 0))
+        return _from_surface(surface, pygame)
+    if pygame and isinstance(pixels, pygame.Surface):
+        return _from_surface(pixels, pygame)
+    return pixels if isinstance(pixels, Picture) else _from_array(pixels)
+
+
+def _from_surface(surface: Any, pygame: Any) -> Picture:
+    width, height = surface.get_size()
+    MaskBase._check_size(width, height, "the surface")
+    if not width or not height:
+        return Picture(np.zeros((height, width, 1), np.uint8))
+    data = pygame.image.tobytes(surface, "RGBA")
+    rgba = np.frombuffer(data, np.uint8).reshape(height, width, 4)
+    alpha = rgba[..., 3] if surface.get_masks()[3] else None
+    if surface.get_bitsize() == 8:  # A palette may hold alpha, which only a blit or get_at shows.
+        indices = pygame.surfarray.array2d(surface).T
+        table = np.array([surface.unmap_rgb(i).a for i in range(indices.max() + 1)], np.uint8)
+        alpha = table[indices] if (table < 255).any() else None
+    if surface.get_colorkey() is not None:
+        keyed = pygame.surfarray.array_colorkey(surface).T
+        alpha = keyed if alpha is None else alpha & keyed
+    return Picture(rgba[..., :3], alpha)
+
+
+def _from_array(pixels: object) -> Picture:
+    wanted = "pixels must be an array of numbers, a PIL image, a pygame.Surface or a mask"
+    if isinstance(pixels, str | bytes | PathLike):
+        raise TypeError(f"{wanted}, not {pixels!r:.40}; use Mask.from_file or Mask.from_text")
+    try:
+        array = np.asarray(pixels)
+    except ValueError:
+        raise ValueError("pixels must have rows of equal length") from None
+    if array.dtype.kind not in "biuf" or array.ndim == 0:
+        came = f"an array of {array.dtype}" if array.ndim else type(pixels).__name__
+        raise TypeError(f"{wanted}, not {came}")
+    channels = array[..., None] if array.ndim == 2 else array
+    if channels.ndim != 3 or not 1 <= channels.shape[2] <= 4:
+        raise ValueError(
+            f"pixels must have the shape (H, W), or (H, W, 1 to 4) for an image, not {array.shape}"
+        )
+    MaskBase._check_size(array.shape[1], array.shape[0], "the array")
+    if channels.shape[2] in (2, 4):
+        return Picture(channels[..., :-1], channels[..., -1])
+    return Picture(channels)
+
+
+def check_threshold(threshold: object) -> float:
+    if not isinstance(threshold, Real):
+        raise TypeError(f"threshold must be a number from 0 to 255, not {threshold!r:.80}")
+    if threshold < 0 or not threshold <= 255:
+        raise ValueError(f"threshold must be from 0 to 255, not {threshold}")
+    return float(threshold)
+
+
+def solid_bytes(picture: Picture, threshold: float, key: Color | None) -> tuple[Array, int]:
+    """One byte a pixel, and the value above which a byte is solid. Copies only if it must."""
+    color, alpha = picture.color, picture.alpha
+    if key is not None:
+        solid = _differs(color, _parse_key(key, color))
+        return (solid if alpha is None else solid & _opaque(alpha, threshold)), 0
+    if alpha is not None:
+        return (
+            (alpha, int(threshold)) if alpha.dtype == np.uint8 else (_opaque(alpha, threshold), 0)
+        )
+    if color.shape[2] == 3 and color.size:
+        corner = tuple(color[0, 0].tolist())
+        raise ValueError(
+            "this colour image has no alpha channel and no transparent colour, so nothing says "
+            f"which pixels are empty; name the empty colour with key= (the top-left is {corner})"
+        )
+    grey = color[..., 0]
+    return (grey if grey.itemsize == 1 else grey != 0), 0
+
+
+def _opaque(alpha: Array, threshold: float) -> Flags:
+    if alpha.dtype.kind == "b":
+        return np.logical_and(alpha, threshold < 255)
+    if alpha.dtype.kind != "f":
+        return alpha > threshold
+    if not (alpha < 2).all():  # Resampling overshoots 1 a little; alpha in 0..255 by far more.
+        raise ValueError(f"float alpha in pixels must run from 0 to 1, but reaches {alpha.max()}")
+    opaque: Flags = alpha > alpha.dtype.type(threshold / 255)
+    return opaque
+
+
+def _differs(color: Array, key: list[float]) -> Flags:
+    differs = np.zeros(color.shape[:2], bool)
+    for channel, value in enumerate(key):
+        differs |= color[..., channel] != value
+    return differs
+
+
+def _parse_key(key: Any, color: Array) -> list[float]:
+    """One value for each channel of `color`, in its units."""
+    if isinstance(key, str):
+        from PIL import ImageColor
+
+        try:
+            values = np.array(ImageColor.getrgb(key))
+        except ValueError:
+            raise ValueError(f"key must be a colour such as '#ff00ff', not {key!r:.80}") from None
+    else:
+        values = np.atleast_1d(np.asarray(key))
+    if values.dtype.kind not in "biuf" or values.shape not in ((1,), (3,), (4,)):
+        raise TypeError(f"key must be a grey value, (r, g, b) or a colour name, not {key!r:.80}")
+    if not np.isfinite(values).all():
+        raise ValueError(f"key must be finite, not {key!r}")
+    values = values[:3]
+    if color.shape[2] == 3 and len(values) == 1:
+        raise TypeError(f"key must be (r, g, b) or a colour name for a colour image, not {key!r}")
+    if color.shape[2] == 1 and (values != values[0]).any():
+        raise ValueError(f"key must be a grey value, since the pixels are grey, not {key!r}")
+    if len(values) == 3 and color.dtype.kind == "f" and values.max() > 1 >= color.max(initial=0):
+        values = values / 255  # an 8-bit colour for a picture in 0..1
+    return list(values[: color.shape[2]].tolist())

@@ -1,0 +1,98 @@
+"""Checks a user's grid and tiles, and maps their tile numbers to the core's slots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol._checks import integer
+from pixcol._mask import Mask, to_mask
+from pixcol._types import MaskLike, Point
+
+MOST_CELLS = 1 << 28
+MOST_PIXELS_A_SIDE = 1 << 29
+_BAND_CELLS = 1 << 18
+
+Tiles = Iterable[MaskLike] | Mapping[int, MaskLike]
+
+
+def tile_set(tiles: Tiles) -> tuple[NDArray[np.int64], list[Mask]]:
+    """The tiles' numbers, rising, and their masks. Slot i + 1 holds the i-th."""
+    if isinstance(tiles, str | bytes) or not isinstance(tiles, Iterable):
+        raise TypeError(f"tiles must be a list or dict of masks, not {type(tiles).__name__}")
+    items = tiles.items() if isinstance(tiles, Mapping) else enumerate(tiles)
+    masks = {
+        integer(number, "a key of tiles", 0, 1 << 53): to_mask(tile, f"tiles[{number}]")
+        for number, tile in items
+    }
+    if not masks:
+        raise ValueError("tiles must hold at least one tile, which gives the size of a cell")
+    numbers = sorted(masks)
+    first = masks[numbers[0]]
+    if not first.width or not first.height:
+        raise ValueError(f"tiles must be at least 1x1, not {first.width}x{first.height}")
+    for number, tile in masks.items():
+        if (tile.width, tile.height, tile.origin) != (first.width, first.height, first.origin):
+            raise ValueError(
+                "tiles must all have one size and origin, "
+                f"but tiles[{numbers[0]}] is {first} and tiles[{number}] is {tile}"
+            )
+    return np.array(numbers, np.int64), [masks[number] for number in numbers]
+
+
+def check_grid_size(columns: int, rows: int, tile_size: Point) -> None:
+    width, height = columns * tile_size[0], rows * tile_size[1]
+    if columns * rows > MOST_CELLS or max(width, height) > MOST_PIXELS_A_SIDE:
+        raise ValueError(
+            f"the grid is {columns}x{rows} cells and {width}x{height} pixels, "
+            "but a tile level is limited to 2^28 cells and 2^29 pixels a side"
+        )
+
+
+def to_grid(grid: object) -> NDArray[Any]:
+    try:
+        array = np.asarray(grid)
+    except ValueError:
+        raise ValueError("grid must have rows of equal length") from None
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"grid must be a 2-D array of integers, not of {array.dtype}")
+    if array.ndim != 2:
+        raise ValueError(f"grid must have the shape (rows, columns), not {array.shape}")
+    return array
+
+
+def slots_of(cells: NDArray[Any], numbers: NDArray[np.int64]) -> NDArray[np.int32]:
+    """The slot for each tile number: 0 for a negative one, and -1 for one that is unknown."""
+    if numbers[-1] == len(numbers) - 1 and cells.dtype.kind == "i":  # a list: no need to search
+        places = np.clip(cells.astype(np.int64, copy=False), 0, len(numbers) - 1)
+    else:
+        places = np.searchsorted(numbers[:-1], cells)
+    slots = np.where(numbers[places] == cells, places + 1, -1).astype(np.int32, order="C")
+    slots[cells < 0] = 0
+    return slots
+
+
+def slot_bands(
+    grid: NDArray[Any], numbers: NDArray[np.int64]
+) -> Iterator[tuple[int, NDArray[np.int32]]]:
+    """(first row, slots), a few rows at a time, so that a huge grid is never held twice."""
+    if not grid.size:
+        return
+    step = max(1, _BAND_CELLS // grid.shape[1])
+    for top in range(0, len(grid), step):
+        slots = slots_of(grid[top : top + step], numbers)
+        if slots.min() < 0:
+            row, column = np.argwhere(slots < 0)[0]
+            cell = f"grid[{top + row}, {column}]"
+            raise unknown_tile(cell, grid[top + row, column], numbers)
+        yield top, slots
+
+
+def unknown_tile(name: str, value: object, numbers: NDArray[np.int64]) -> ValueError:
+    return ValueError(
+        f"{name} must be negative, for an empty cell, or one of the {len(numbers)} tiles' numbers "
+        f"(from {numbers[0]} to {numbers[-1]}), not {value}"
+    )
