@@ -1,0 +1,91 @@
+"""Times contestants in turns, and prints how they compare."""
+
+import argparse
+import gc
+import os
+import platform
+import sys
+import time
+from pathlib import Path
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+import numpy as np
+import pygame
+
+import pixcol
+
+
+def race(*contestants, rounds=9):
+    """The best seconds of each. Taking turns spreads a noisy machine's moods over all of them."""
+    best = [float("inf")] * len(contestants)
+    gc.disable()
+    for _ in range(rounds):
+        for place, contestant in enumerate(contestants):
+            start = time.perf_counter()
+            contestant()
+            best[place] = min(best[place], time.perf_counter() - start)
+    gc.enable()
+    return best
+
+
+def agree(what, ours, theirs):
+    if not np.array_equal(ours, theirs):
+        sys.exit(f"{what}: the answers differ")
+
+
+def duration(seconds):
+    for unit, size in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)):
+        if seconds >= size or unit == "ns":
+            return f"{seconds / size:.3g} {unit}"
+
+
+def surface_of(array):
+    rgba = np.repeat(array[..., None].astype(np.uint8) * 255, 4, axis=2)
+    return pygame.image.frombytes(rgba.tobytes(), array.shape[::-1], "RGBA")
+
+
+def pygame_mask(array):
+    return pygame.mask.from_surface(surface_of(array))
+
+
+def processor():
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.split(": ", 1)[1] for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor()
+
+
+class Report:
+    """Prints a Markdown table, and exits with status 1 if a target was missed."""
+
+    def __init__(self, description, *others):
+        parser = argparse.ArgumentParser(description=description)
+        parser.add_argument("--seed", type=int, default=0)
+        self.rng = np.random.default_rng(parser.parse_args().seed)
+        self.missed = 0
+        versions = [f"Python {platform.python_version()}", f"pygame-ce {pygame.__version__}"]
+        print(", ".join([processor(), pixcol.simd(), *versions, *others]))
+
+    def table(self, *headings):
+        print()
+        self.row(*headings)
+        self.row(*["---"] * len(headings))
+
+    def row(self, *cells):
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+    def at_least(self, ratio, target):
+        return self._verdict(ratio, ratio >= target, f"{target:g}x")
+
+    def at_most(self, ratio, target):
+        return self._verdict(ratio, ratio <= target, f"at most {target:g}x")
+
+    def _verdict(self, ratio, met, target):
+        self.missed += not met
+        return f"{ratio:.0f}x" if ratio >= 20 else f"{ratio:.2g}x", target + (
+            "" if met else " MISSED"
+        )
+
+    def finish(self):
+        sys.exit(1 if self.missed else 0)
