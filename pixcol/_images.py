@@ -102,3 +102,17 @@ def _scaled_key(key: int, grey: Array, raw_mode: object) -> int:
         if key <= top and (raw_mode == mode if raw_mode else not (grey % step).any()):
             return key * step
     return key
+
+
+def to_image(mask: MaskBase) -> Image.Image:
+    """A picture that reads back as the mask: opaque where solid, two colours in a palette."""
+    most = Image.MAX_IMAGE_PIXELS
+    if not mask.width or not mask.height or (most and mask.width * mask.height > most):
+        raise ValueError(
+            f"the picture would be {mask.width}x{mask.height}, but must have from 1 to "
+            f"{most:,} pixels, the limit that PIL.Image.MAX_IMAGE_PIXELS sets"
+        )
+    image = Image.fromarray(mask._to_array().view(np.uint8))
+    image.putpalette([255, 255, 255, 65, 74, 90])
+    image.info["transparency"] = 0
+    return image

@@ -47,15 +47,19 @@ def _from_surface(surface: Any, pygame: Any) -> Picture:
         return Picture(np.zeros((height, width, 1), np.uint8))
     data = pygame.image.tobytes(surface, "RGBA")
     rgba = np.frombuffer(data, np.uint8).reshape(height, width, 4)
+    color = rgba[..., :3]
     alpha = rgba[..., 3] if surface.get_masks()[3] else None
     if surface.get_bitsize() == 8:  # A palette may hold alpha, which only a blit or get_at shows.
         indices = pygame.surfarray.array2d(surface).T
         table = np.array([surface.unmap_rgb(i).a for i in range(indices.max() + 1)], np.uint8)
         alpha = table[indices] if (table < 255).any() else None
+    if surface.get_bytesize() == 2:  # tobytes does not scale these, and gives 248 for white.
+        color = pygame.surfarray.array3d(surface).swapaxes(0, 1)
+        alpha = None if alpha is None else pygame.surfarray.array_alpha(surface).T
     if surface.get_colorkey() is not None:
         keyed = pygame.surfarray.array_colorkey(surface).T
         alpha = keyed if alpha is None else alpha & keyed
-    return Picture(rgba[..., :3], alpha)
+    return Picture(color, alpha)
 
 
 def _from_array(pixels: object) -> Picture:

@@ -6,6 +6,7 @@
 #include "../core/minkowski.h"
 #include "batch.h"
 #include "results.h"
+#include "sample.h"
 
 static PyObject *combine(const pc_mask *a, const pc_mask *b, bool subtract)
 {
@@ -166,6 +167,7 @@ PyMethodDef module_functions[] = {
                 "A diagonal steps in x first, so A may see B although B does not see A."),
     METHOD("simd", simd, METH_NOARGS,
            "simd()\n--\n\nThe kernels in use: 'avx2', 'neon' or 'scalar'."),
+    METHOD("sample", sample, METH_VARARGS, NULL),
     METHOD("to_point", to_point, METH_VARARGS, NULL),
     METHOD("to_points", to_points, METH_VARARGS, NULL),
     {0},

@@ -1,0 +1,127 @@
+"""Draws masks, levels and fields with Pillow, for the command line and for notebooks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from pixcol import Field, Level, Mask
+from pixcol._core import sample
+from pixcol._types import Flags, Point, Rect
+
+# After Okabe and Ito's palette for colour-blind readers. Pictures bring their own opaque paper, so
+# that they read the same on light and dark pages.
+PAPER = "#fbfaf6"
+INK = "#22262e"
+SOLID = "#414a5a"
+DIFFERENCE = "#bfe0f5"
+PATH = "#0072b2"
+START = "#009e73"
+STOP = "#e69f00"
+CONTACT = "#d55e00"
+ONE_WAY = "#cc79a7"
+FAINT = "#9aa1ad"
+
+_MARGIN = 14
+
+
+class Canvas:
+    """A region of the plane at a whole zoom, or reduced by a whole factor, to fit `size`.
+
+    A reduced pixel is painted if any point in it is, so thin walls never vanish.
+    """
+
+    def __init__(self, region: Rect, size: Point = (960, 640), most_zoom: int = 16) -> None:
+        self.corner = region[:2]
+        width, height = max(region[2], 1), max(region[3], 1)
+        self.factor = max(math.ceil(width / size[0]), math.ceil(height / size[1]))
+        self.zoom = max(1, min(size[0] // width, size[1] // height, most_zoom))
+        self.cells = math.ceil(width / self.factor), math.ceil(height / self.factor)
+        self.image = Image.new("RGB", (self.cells[0] * self.zoom, self.cells[1] * self.zoom), PAPER)
+        self._pen = ImageDraw.Draw(self.image)
+
+    def sample(self, shape: Mask | Level | Field, position: Point = (0, 0)) -> Flags:
+        corner = self.corner[0] - position[0], self.corner[1] - position[1]
+        return sample(shape, corner, self.cells, self.factor)
+
+    def fill(
+        self, shape: Mask | Level | Field, color: str, position: Point = (0, 0), alpha: float = 1
+    ) -> None:
+        self._paint(self.sample(shape, position), color, alpha)
+
+    def points(self, points: ArrayLike, color: str) -> None:
+        columns, rows = ((np.reshape(points, (-1, 2)) - self.corner) // self.factor).T
+        inside = (columns >= 0) & (columns < self.cells[0]) & (rows >= 0) & (rows < self.cells[1])
+        cells = np.zeros(self.cells[::-1], bool)
+        cells[rows[inside], columns[inside]] = True
+        self._paint(cells, color)
+
+    def line(self, start: Point, end: Point, color: str) -> None:
+        """A thin line that belongs to the figure, not to the pixels."""
+        self._pen.line([self._centre(start), self._centre(end)], color)
+
+    def ring(self, point: Point, color: str) -> None:
+        """Marks one pixel so that it can be found at any scale."""
+        self.points([point], color)
+        self._pen.circle(self._centre(point), self.zoom + 6, outline=color, width=3)
+
+    def arrow(self, point: Point, direction: tuple[float, float], color: str) -> None:
+        (x, y), (dx, dy) = self._centre(point), direction
+        tip, neck = (x + 34 * dx, y + 34 * dy), (x + 22 * dx, y + 22 * dy)
+        self._pen.line([(x, y), neck], color, 3)
+        barbs = [(neck[0] + side * dy, neck[1] - side * dx) for side in (-6, 6)]
+        self._pen.polygon([tip, *barbs], color)
+
+    def _centre(self, point: Point) -> tuple[float, float]:
+        x, y = ((point[i] - self.corner[i]) // self.factor for i in (0, 1))
+        return (x + 0.5) * self.zoom, (y + 0.5) * self.zoom
+
+    def _paint(self, cells: Flags, color: str, alpha: float = 1) -> None:
+        cover = Image.fromarray(cells * np.uint8(255 * alpha))
+        zoomed = cover.resize(self.image.size, Image.Resampling.NEAREST)
+        self.image.paste(ImageColor.getrgb(color), mask=zoomed)
+
+
+def figure(canvas: Canvas, title: str, legend: Mapping[str, str]) -> Image.Image:
+    """The canvas under a title, and over a legend of colours by label."""
+    heading, font = ImageFont.load_default(16), ImageFont.load_default(13)
+    if canvas.factor > 1:
+        title += f" (reduced 1:{canvas.factor})"
+    widths = [round(font.getlength(label)) + 34 for label in legend]
+    width = max(canvas.image.width, round(heading.getlength(title)), *widths)
+    top = _MARGIN + 26
+    x, y, places = 0, top + canvas.image.height + 10, []
+    for entry in widths:
+        x, y = (0, y + 20) if x + entry > width + 16 else (x, y)
+        places.append((_MARGIN + x, y))
+        x += entry
+    image = Image.new("RGB", (width + 2 * _MARGIN, y + (26 if legend else 4)), PAPER)
+    image.paste(canvas.image, (_MARGIN, top))
+    pen = ImageDraw.Draw(image)
+    frame = _MARGIN - 1, top - 1, _MARGIN + canvas.image.width, top + canvas.image.height
+    pen.rectangle(frame, outline=FAINT)
+    pen.text((_MARGIN, _MARGIN - 2), title, INK, heading)
+    for (x, y), (label, color) in zip(places, legend.items(), strict=True):
+        pen.rectangle((x, y + 2, x + 12, y + 14), color)
+        pen.text((x + 18, y), label, INK, font)
+    return image
+
+
+def stack(images: Sequence[Image.Image]) -> Image.Image:
+    size = max(image.width for image in images), sum(image.height for image in images)
+    whole, y = Image.new("RGB", size, PAPER), 0
+    for image in images:
+        whole.paste(image, (0, y))
+        y += image.height
+    return whole
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    file = BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()

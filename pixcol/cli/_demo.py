@@ -1,0 +1,65 @@
+"""Sweep and walk a sprite through a built-in level, and draw both."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import numpy as np
+
+from pixcol import Level, Mask
+from pixcol._files import write_files
+from pixcol.cli._sweep import describe
+
+_CRITTER = """
+    .##.....##.
+    .###...###.
+    .#########.
+    ###########
+    ##.#####.##
+    ###########
+    .####.####.
+    ..#######..
+    .#########.
+    .#########.
+    ..#######..
+    ..###.###..
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("pixcol-demo.png"), metavar="OUT.png"
+    )
+
+
+def hills() -> Level:
+    """Rolling ground that ends in a cliff, under a floating island."""
+    y, x = np.mgrid[:64, :224]
+    ground = np.interp(
+        x, [0, 24, 52, 66, 82, 104, 128, 148, 168, 190], [56, 56, 42, 42, 58, 58, 50, 57, 50, 50]
+    )
+    cliff = (x >= 198 + (y - 50) // 6) & (y >= 24 + np.abs(x - 212) // 4)
+    island = (y >= 9) & (((x - 140) / 20) ** 2 + ((y - 9) / 11) ** 2 < 1)
+    return Level((y >= np.round(ground)) | cliff | island)
+
+
+def run(options: Namespace) -> None:
+    from pixcol._canvas import png_bytes, stack
+    from pixcol._figures import sweep_figure, walk_figure
+
+    field = hills().field(Mask.from_text(_CRITTER, origin=(5, 6)))
+    start, end = (18, 10), (216, 54)
+    print(f"Sweep from {start} to {end}: {describe(field, field.sweep(start, end))}.")
+
+    path = [field.sweep((10, 10), (10, 64)).position]
+    while not (move := field.move(path[-1], (1, 1))).on_wall_right:
+        path.append(move.position)
+    path.append(move.position)
+    print(f"Walk right from {path[0]}: followed the slopes, and met a wall at {path[-1]}.")
+
+    sweep_title = "A sweep: the sprite hits just where its origin meets the Minkowski difference"
+    walk_title = "A walk to the right: up and down the slopes, pixel by pixel, until a wall"
+    figures = sweep_figure(field, start, end, sweep_title), walk_figure(field, path, walk_title)
+    write_files({options.output: png_bytes(stack(figures))})
+    print(f"Drew both in {options.output}.")

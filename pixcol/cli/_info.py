@@ -1,0 +1,24 @@
+"""Show the versions, vector unit and renderer in use."""
+
+from __future__ import annotations
+
+import platform
+from argparse import ArgumentParser, Namespace
+from importlib.metadata import version
+
+import pixcol
+
+
+def configure(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(options: Namespace) -> None:
+    facts = {
+        "pixcol": pixcol.__version__,
+        "Python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
+        **{name: version(name) for name in ("numpy", "Pillow", "moderngl")},
+        "kernels": pixcol.simd(),
+    }
+    for name, fact in facts.items():
+        print(f"{name:<9} {fact}")

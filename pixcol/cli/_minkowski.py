@@ -1,0 +1,33 @@
+"""Write the Minkowski difference of a level and a collider as a picture."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from io import BytesIO
+from pathlib import Path
+
+from pixcol import minkowski_difference
+from pixcol._checks import naming
+from pixcol._files import write_files
+from pixcol.cli import _inputs
+
+
+def configure(parser: ArgumentParser) -> None:
+    _inputs.add_level(parser)
+    _inputs.add_collider(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png")
+
+
+def run(options: Namespace) -> None:
+    from pixcol._images import to_image
+
+    level, collider = _inputs.read_level(options), _inputs.read_collider(options)
+    file = BytesIO()
+    with naming(options.level):
+        difference = minkowski_difference(level.to_mask(), collider)
+        to_image(difference).save(file, "PNG")
+    write_files({options.output: file.getvalue()}, _inputs.input_paths(options))
+    print(
+        f"wrote {options.output}: {difference.width}x{difference.height}, {difference.count()} "
+        f"solid; its pixel {difference.origin} is the position (0, 0)"
+    )

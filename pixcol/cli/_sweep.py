@@ -1,0 +1,47 @@
+"""Sweep a collider through a level, and say where it stops."""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pixcol import Field, Sweep
+from pixcol._files import write_files
+from pixcol.cli import _inputs
+
+_ATTRIBUTES = ("position", "hit", "normal", "blocked_at", "steps", "start_blocked")
+
+
+def configure(parser: ArgumentParser) -> None:
+    _inputs.add_level(parser)
+    _inputs.add_collider(parser)
+    parser.add_argument("--from", dest="start", type=_inputs.point, required=True, metavar="X,Y")
+    parser.add_argument("--to", dest="end", type=_inputs.point, required=True, metavar="X,Y")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--png", type=Path, metavar="OUT.png", help="also draw it")
+
+
+def describe(field: Field, sweep: Sweep) -> str:
+    contact = field.contact(sweep.blocked_at)
+    if sweep.start_blocked:
+        return f"blocked at the start, {sweep.position}, by pixel {contact}"
+    steps = f"after {sweep.steps} step{'s' * (sweep.steps != 1)}"
+    if not sweep.hit:
+        return f"reached {sweep.position} {steps}, and hit nothing"
+    return f"stopped at {sweep.position} {steps}: hit pixel {contact}, normal {sweep.normal}"
+
+
+def run(options: Namespace) -> None:
+    field = _inputs.read_level(options).field(_inputs.read_collider(options))
+    sweep = field.sweep(options.start, options.end)
+    words = describe(field, sweep)
+    if options.png:
+        from pixcol._canvas import png_bytes
+        from pixcol._figures import sweep_figure
+
+        picture = sweep_figure(field, options.start, options.end, words.capitalize())
+        write_files({options.png: png_bytes(picture)}, _inputs.input_paths(options))
+    result = {name: getattr(sweep, name) for name in _ATTRIBUTES}
+    result["contact"] = field.contact(sweep.blocked_at)
+    print(json.dumps(result) if options.json else words)
