@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+_common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, max_examples=60, **_common)
+settings.register_profile("long", derandomize=False, max_examples=2000, **_common)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Third-party files, which may lie beside the checkout but are no part of it."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "samples").is_dir():
+        pytest.skip("the third-party sample files are not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs the command line in an empty folder. Returns (status, stdout, stderr)."""
+    from pixcol.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run

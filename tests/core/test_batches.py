@@ -1,0 +1,73 @@
+import os
+import subprocess
+import sys
+
+import draws
+import numpy as np
+import pytest
+
+from pixcol import Level, Mask
+
+
+@pytest.fixture(scope="module")
+def field():
+    return Level(draws.terrain(np.random.default_rng(0), 200, 200)).field(Mask.disc(4))
+
+
+@pytest.mark.parametrize("threads", [None, 2, 7, 1000])
+def test_results_do_not_depend_on_threads(field, threads):
+    starts, ends = np.random.default_rng(1).integers(0, 200, (2, 20_001, 2))
+    deltas, disc = ends // 20 - 5, Mask.disc(90)
+    for call in [
+        lambda **how: field.sweep_many(starts, ends, **how),
+        lambda **how: field.move_many(starts, deltas, **how),
+        lambda **how: field.blocked_many(starts, **how).tolist(),
+        lambda **how: disc.overlap_area_many(field.collider, starts, **how).tolist(),
+    ]:
+        assert call(threads=threads) == call(threads=1)
+
+
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_shapes_and_types(field, count):
+    sweeps = field.sweep_many(np.zeros((count, 2)), (5, 5))
+    moves = field.move_many((5, 5), np.zeros((count, 2), int))
+    assert len(sweeps) == len(moves) == count
+    for column in (sweeps.position, sweeps.normal, sweeps.blocked_at, moves.position):
+        assert (column.shape, column.dtype) == ((count, 2), np.int32)
+    assert (sweeps.steps.shape, sweeps.steps.dtype) == ((count,), np.int64)
+    assert (moves.on_ground.shape, moves.on_ground.dtype) == ((count,), bool)
+    with pytest.raises(ValueError, match="neither true nor false"):
+        bool(sweeps)
+
+
+def test_any_array_of_points(field):
+    points = np.random.default_rng(2).integers(0, 120, (50, 2))
+    expected = field.sweep_many(points, (100, 100))
+    forms = [points.astype(kind) for kind in ("u1", ">i2", "u8", "f4", object)]
+    forms += [points + 0.75, np.asfortranarray(points), points.tolist(), list(points)]
+    for form in forms:
+        assert field.sweep_many(form, [(100, 100)]) == expected
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, 2.0**40])
+def test_an_error_names_the_first_bad_row(field, bad):
+    ends = np.zeros((9, 2))
+    ends[[4, 7], 1] = bad
+    for form in (ends, ends.tolist()):
+        with pytest.raises(ValueError, match="ends row 4"):
+            field.sweep_many((0, 0), form)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_can_use_threads():
+    script = """if True:
+        import os, signal, numpy, pixcol
+        field = pixcol.Level([[1]]).field([[1]])
+        work = lambda: field.blocked_many(numpy.zeros((50_000, 2)), threads=4).sum()
+        work()
+        if not os.fork():
+            signal.alarm(20)
+            os._exit(0 if work() == 50_000 else 1)
+        assert os.wait()[1] == 0
+    """
+    subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True)

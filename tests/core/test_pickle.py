@@ -1,0 +1,56 @@
+import copy
+import pickle
+
+import draws
+import pytest
+from hypothesis import given
+
+from pixcol import Level, Mask, Rules
+from pixcol._storage import restore
+
+
+def again(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+@given(draws.masks())
+def test_masks(mask):
+    assert again(mask) == mask
+
+
+def test_a_mask_is_stored_as_a_stream_of_bits():
+    _, (kind, version, state) = Mask.from_text("#..\n.##\n..#", origin=(1, 2)).__reduce__()
+    assert (kind, version) == ("Mask", 1)
+    assert state == {"width": 3, "height": 3, "origin": (1, 2), "bits": bytes([0b00110001, 1])}
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_rules_and_results(protocol):
+    field = Level(Mask.box(9, 1)).field(Mask.disc(3))
+    starts = [(0, -9), (0, 0), (-5, 0)]
+    values = [Rules(step_up=3, step_down=2), Mask.box(0, 4)]
+    values += [query(start, (4, 9)) for query in (field.sweep, field.move) for start in starts]
+    values += [field.sweep_many(starts, (4, 9)), field.move_many(starts, (4, 9))]
+    assert pickle.loads(pickle.dumps(values, protocol)) == values
+
+
+@pytest.mark.parametrize("twin", [again, copy.deepcopy])
+def test_an_edited_tile_level_and_its_field(twin):
+    tiles = {2: Mask.box(4, 4), 900: Mask.disc(4)}
+    level = Level.from_tiles([[2, -1], [900, 2]], tiles, origin=(3, 1), outside={"left": "solid"})
+    level.erase(Mask.disc(3), (0, 2))
+    other, field = twin((level, level.field(Mask.box(1, 1))))
+    assert field.level is other
+    assert (other.to_mask(), other.outside) == (level.to_mask(), level.outside)
+    assert other.tile_at((0, 4)) == 900
+    other.set_tile((1, 0), 2)
+    assert field.blocked((4, 0))
+    assert (4, 0) not in level.to_mask()
+
+
+def test_newer_and_damaged_pickles_are_refused():
+    _, (kind, version, state) = Mask.box(9, 9).__reduce__()
+    with pytest.raises(ValueError, match="newer pixcol"):
+        restore(kind, version + 1, state)
+    with pytest.raises(ValueError, match="damaged"):
+        restore(kind, version, state | {"width": 90})

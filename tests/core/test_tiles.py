@@ -1,0 +1,120 @@
+import draws
+import model
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pixcol import Level, Mask
+
+sides = st.sampled_from([1, 2, 3, 7, 8, 16, 64, 70])
+
+
+@st.composite
+def tile_levels(draw):
+    """A tile level, its tiles, and the same as one mask."""
+    rng, width, height = draw(draws.rngs), draw(sides), draw(sides)
+    tiles = [draws.pixels(rng, width, height) for _ in range(4)]
+    shape = draw(st.integers(1, 2 + 60 // height)), draw(st.integers(1, 2 + 90 // width))
+    grid = rng.integers(-draw(st.sampled_from([1, 4, 40])), 4, shape)
+    flat = np.block([[tiles[i] & (i >= 0) for i in np.maximum(row, -1)] for row in grid])
+    origin = draw(draws.points(40))
+    level = Level.from_tiles(grid, tiles, origin=origin, outside=draw(draws.outsides))
+    return level, tiles, Mask(flat, origin=origin)
+
+
+def assert_same_answers(field, other, rng):
+    level, reach = field.level, 30
+    x, y = np.mgrid[-reach : level.width + reach, -reach : level.height + reach]
+    everywhere = np.stack([x.ravel(), y.ravel()], axis=1) - level.origin
+    assert np.array_equal(field.blocked_many(everywhere), other.blocked_many(everywhere))
+    starts, ends = rng.choice(everywhere, (2, 300))
+    deltas = rng.integers(-9, 10, starts.shape)
+    assert field.sweep_many(starts, ends) == other.sweep_many(starts, ends)
+    assert field.sweep_many(starts, starts + deltas) == other.sweep_many(starts, starts + deltas)
+    assert field.move_many(starts, deltas) == other.move_many(starts, deltas)
+    assert [field.contact(at) for at in starts[:30]] == [other.contact(at) for at in starts[:30]]
+
+
+@given(tile_levels(), draws.colliders(24), draws.rngs)
+def test_tiles_answer_as_their_bitmap_does(made, collider, rng):
+    level, _, flat = made
+    assert level.to_mask() == flat
+    bitmap = Level(flat, outside=level.outside)
+    assert_same_answers(level.field(collider), bitmap.field(collider), rng)
+
+
+@given(tile_levels(), st.booleans(), draws.rngs)
+def test_edited_fields_equal_rebuilt_ones(made, as_bitmap, rng):
+    level, tiles, flat = made
+    level = Level(flat, outside=level.outside) if as_bitmap else level
+    fields = [level.field(draws.collider(rng, most)) for most in (3, 20)]
+    solid = model.points(flat)
+    room = model.points(Mask.box(flat.width, flat.height, origin=flat.origin))
+    for at in draws.positions(rng, level, 8):
+        brush, kind = draws.collider(rng, 30), rng.choice(["draw", "erase", "set_tile"])
+        if kind != "set_tile":
+            painted = model.points(brush, at) & room
+            changed = painted - solid if kind == "draw" else painted & solid
+            solid ^= changed
+            assert getattr(level, kind)(brush, at) == bounds(changed)
+        elif not as_bitmap and (cell := level.cell_at(at)):
+            index = rng.integers(-1, 4)
+            level.set_tile(cell, index)
+            corner = model.subtract(np.multiply(cell, level.tile_size).tolist(), level.origin)
+            solid -= model.points(Mask.box(*level.tile_size), corner)
+            solid |= model.points(Mask(tiles[index] & (index >= 0)), corner)
+    assert model.points(level.to_mask()) == solid
+    rebuilt = Level(level.to_mask(), outside=level.outside)
+    for field in fields:
+        assert_same_answers(field, rebuilt.field(field.collider), rng)
+
+
+def bounds(points):
+    if not points:
+        return None
+    low, high = np.min(list(points), axis=0), np.max(list(points), axis=0)
+    return (*low, *(high - low + 1))
+
+
+def test_a_contact_belongs_to_a_cell_and_a_tile():
+    tiles = {3: Mask.box(4, 2), 70: Mask.from_text("....\n####")}
+    level = Level.from_tiles([[-1, -1], [3, 70]], tiles, origin=(4, 0))
+    field = level.field(Mask.box(1, 1))
+    contact = field.contact(field.sweep((1, 0), (1, 9)).blocked_at)
+    assert (contact, level.cell_at(contact), level.tile_at(contact)) == ((1, 3), (1, 1), 70)
+    assert level.tile_at((0, 0)) is level.tile_at((99, 0)) is level.cell_at((-5, 0)) is None
+    level.erase(Mask.box(1, 1), contact)
+    assert level.tile_at(contact) == 70
+
+
+def test_a_level_of_gigapixels():
+    grid = np.full((1024, 4096), -1, np.int8)
+    grid[-1] = 0
+    level = Level.from_tiles(grid, [Mask.box(64, 64)])
+    assert level.field(Mask.box(8, 8)).sweep((200_000, 0), (200_000, 10**6)).steps == 1023 * 64 - 8
+    assert level.to_mask(region=(70, 1023 * 64 - 1, 3, 2)).count() == 3
+    with pytest.raises(ValueError, match=r"2\^32 pixels"):
+        level.to_mask()
+
+
+TILE = [Mask.box(2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("words", "call"),
+    [
+        (r"grid\[1, 0\].*not 5", lambda: Level.from_tiles([[0], [5]], TILE)),
+        (r"grid\[0, 0\].*not 0.5", lambda: Level.from_tiles([[0.5]], TILE)),
+        (r"\(rows, columns\)", lambda: Level.from_tiles([0], TILE)),
+        (r"one size.*tiles\[1\]", lambda: Level.from_tiles([[0]], [*TILE, Mask.box(2, 3)])),
+        (r"at least one tile", lambda: Level.from_tiles([[-1]], [])),
+        (r"2\^28 cells", lambda: Level.from_tiles(np.broadcast_to(0, (2**15, 2**14)), TILE)),
+        (r"cell.*1x1 grid", lambda: Level.from_tiles([[0]], TILE).set_tile((1, 0), 0)),
+        (r"index.*not 1", lambda: Level.from_tiles([[0]], TILE).set_tile((0, 0), 1)),
+        (r"no tiles", lambda: Level([[1]]).set_tile((0, 0), 0)),
+    ],
+)
+def test_errors(words, call):
+    with pytest.raises(ValueError, match=words):
+        call()

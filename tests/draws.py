@@ -1,0 +1,60 @@
+"""Hypothesis strategies. Pixels come from a drawn seed, which is much faster than drawing each."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from pixcol import Mask
+
+# Around the edges of 64-bit words and of vectors.
+EDGY = st.sampled_from([1, 2, 3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 193, 257])
+rngs = st.integers(0, 2**32).map(np.random.default_rng)
+outsides = st.sampled_from(["empty", "empty", "solid"]) | st.fixed_dictionaries(
+    dict.fromkeys(["left", "top", "right", "bottom"], st.sampled_from(["empty", "solid"]))
+)
+
+
+def points(reach):
+    return st.tuples(st.integers(-reach, reach), st.integers(-reach, reach))
+
+
+def pixels(rng, width, height):
+    """Noise of any density, or blocks, which make long runs and uniform regions."""
+    grain = rng.choice([1, 1, 3, 20])
+    coarse = rng.random((height // grain + 1, width // grain + 1))
+    solid = coarse < rng.choice([0.003, 0.03, 0.2, 0.5, 0.9, 1])
+    return solid.repeat(grain, 0).repeat(grain, 1)[:height, :width]
+
+
+def terrain(rng, width, height):
+    """Rough ground and ceiling with debris between, so that every rule has work to do."""
+    rows = np.arange(height)[:, None]
+    ground, roof = rng.choice([-3, -2, -1, -1, 0, 0, 0, 1, 1, 2, 3], (2, width)).cumsum(1)
+    rough = (rows >= height * 0.8 + ground % 7 - 3) | (rows < roof % 5)
+    return rough | (rng.random((height, width)) < rng.choice([0, 0.005, 0.04]))
+
+
+def collider(rng, most=5):
+    shape = pixels(rng, *rng.integers(1, most + 1, 2)).copy()
+    shape.flat[rng.integers(shape.size)] = True
+    return Mask(shape, origin=rng.integers(-3, 6, 2))
+
+
+def positions(rng, mask, count, margin=4):
+    """Points in and just around a mask or level."""
+    found = rng.integers(-margin, np.add((mask.width, mask.height), margin), (count, 2))
+    return [tuple(point) for point in (found - mask.origin).tolist()]
+
+
+@st.composite
+def masks(draw, widths=EDGY, heights=EDGY):
+    array = pixels(draw(rngs), draw(widths), draw(heights))
+    return Mask(array, origin=draw(points(70)))
+
+
+@st.composite
+def terrains(draw, widths=st.integers(8, 70), heights=st.integers(10, 30)):  # noqa: B008
+    return Mask(terrain(draw(rngs), draw(widths), draw(heights)), origin=draw(points(20)))
+
+
+def colliders(most=5):
+    return rngs.map(lambda rng: collider(rng, most))

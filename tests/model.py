@@ -1,0 +1,141 @@
+"""pixcol, slowly and obviously: shapes are sets of points."""
+
+from itertools import pairwise
+
+import numpy as np
+
+LEFT, RIGHT, UP, DOWN = DIRECTIONS = (-1, 0), (1, 0), (0, -1), (0, 1)
+
+
+def add(p, q):
+    return p[0] + q[0], p[1] + q[1]
+
+
+def subtract(p, q):
+    return p[0] - q[0], p[1] - q[1]
+
+
+def points(mask, at=(0, 0)):
+    rows, columns = np.nonzero(np.asarray(mask))
+    left, top = subtract(at, mask.origin)
+    return set(zip((columns + left).tolist(), (rows + top).tolist(), strict=True))
+
+
+def first(found):
+    """The topmost, then leftmost."""
+    return min(found, key=lambda point: point[::-1], default=None)
+
+
+def line(start, end):
+    (x, y), path = start, [tuple(start)]
+    nx, ny = abs(end[0] - x), abs(end[1] - y)
+    sx, sy = (1 if end[0] > x else -1), (1 if end[1] > y else -1)
+    err = nx - ny
+    while (x, y) != tuple(end):
+        e2 = 2 * err
+        if e2 > -ny:
+            x, err = x + sx, err - ny
+            path.append((x, y))
+        if e2 < nx:
+            y, err = y + sy, err + nx
+            path.append((x, y))
+    return path
+
+
+def steps(delta):
+    return [subtract(b, a) for a, b in pairwise(line((0, 0), delta))]
+
+
+class Field:
+    def __init__(self, solid, collider, outside="empty"):
+        self.solid, self.collider = points(solid), points(collider)
+        left, top = subtract((0, 0), solid.origin)
+        beyond = {
+            "left": lambda x, y: x < left,
+            "top": lambda x, y: y < top,
+            "right": lambda x, y: x >= left + solid.width,
+            "bottom": lambda x, y: y >= top + solid.height,
+        }
+        sides = outside if isinstance(outside, dict) else dict.fromkeys(beyond, outside)
+        self.walls = [beyond[side] for side in sides if sides[side] == "solid"]
+
+    def covered(self, position):
+        return {add(point, position) for point in self.collider}
+
+    def contact(self, position):
+        covered = self.covered(position)
+        return first((covered & self.solid) | {p for w in self.walls for p in covered if w(*p)})
+
+    def blocked(self, position):
+        return self.contact(position) is not None
+
+    def can_step(self, position, direction):
+        return not self.blocked(add(position, direction))
+
+    def sweep(self, start, end):
+        position, normal, taken, start_blocked = start, (0, 0), 0, self.blocked(start)
+        for step in [] if start_blocked else steps(subtract(end, start)):
+            if not self.can_step(position, step):
+                normal = subtract((0, 0), step)
+                break
+            position, taken = add(position, step), taken + 1
+        return {
+            "position": position,
+            "hit": start_blocked or normal != (0, 0),
+            "normal": normal,
+            "blocked_at": subtract(position, normal),
+            "steps": taken,
+            "start_blocked": start_blocked,
+        }
+
+    def move(self, position, delta, rule):
+        def progress(before, step, delta):
+            after = rule(self, before, step, delta)
+            gone = subtract(after, before)
+            return after, gone[0] * step[0] + gone[1] * step[1] > 0
+
+        free = not self.blocked(position)
+        result = {"start_blocked": not free, "blocked_x": False, "blocked_y": False}
+        for step in steps(delta) if free else []:
+            position, advanced = progress(position, step, delta)
+            result["blocked_x" if step[0] else "blocked_y"] |= not advanced
+        return result | {
+            "position": position,
+            "on_ground": free and not self.can_step(position, DOWN),
+            "on_ceiling": free and not self.can_step(position, UP),
+            "on_wall_left": free and not progress(position, LEFT, LEFT)[1],
+            "on_wall_right": free and not progress(position, RIGHT, RIGHT)[1],
+        }
+
+
+def walk(field, position, path):
+    """Where a list of unit steps leads, or None if one cannot be taken."""
+    for step in path:
+        if not field.can_step(position, step):
+            return None
+        position = add(position, step)
+    return position
+
+
+def rules(step_up=1, step_down=None):
+    step_down = step_up if step_down is None else step_down
+
+    def rule(field, position, step, delta):
+        def grounded(at):
+            return not field.can_step(at, DOWN)
+
+        ahead = walk(field, position, [step])
+        if ahead is None and step[0]:
+            most = step_up if grounded(position) else min(step_up, 1)
+            climbs = (walk(field, position, [UP] * k + [step]) for k in range(1, most + 1))
+            return next(filter(None, climbs), position)
+        if ahead and step[0] and grounded(position) and delta[1] >= 0:
+            drops = (walk(field, ahead, [DOWN] * k) for k in range(step_down + 1))
+            return next((at for at in drops if at and grounded(at)), ahead)
+        return ahead or position
+
+    return rule
+
+
+def attributes(result, names):
+    return {name: getattr(result, name) for name in names}

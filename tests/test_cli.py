@@ -1,0 +1,122 @@
+import json
+import struct
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+
+import pixcol
+from pixcol import Mask, _canvas
+
+SWEEP = ["--from", "0,0", "--to", "0,9"]
+
+
+@pytest.fixture
+def level(run):
+    pixels = np.zeros((12, 12), np.uint8)
+    pixels[8:] = 255
+    Image.fromarray(pixels).save("level.png")
+    return "level.png"
+
+
+def colors(path):
+    with Image.open(path) as image:
+        return {color for _, color in image.getcolors(1 << 16)}
+
+
+def test_demo(run):
+    status, out, _ = run("demo")
+    assert (status, "hit pixel" in out, "met a wall" in out) == (0, True, True)
+    drawn = [_canvas.SOLID, _canvas.DIFFERENCE, _canvas.PATH, _canvas.STOP, _canvas.CONTACT]
+    assert set(map(ImageColor.getrgb, drawn)) <= colors("pixcol-demo.png")
+
+
+def test_sweep_with_negative_coordinates(run, level):
+    status, out, _ = run("sweep", level, "2x3", "--from", "-1,-5.5", "--to", "-1,50", "--json")
+    assert status == 0
+    assert json.loads(out) == {
+        "position": [-1, 5],
+        "hit": True,
+        "normal": [0, -1],
+        "blocked_at": [-1, 6],
+        "steps": 11,
+        "start_blocked": False,
+        "contact": [0, 8],
+    }
+
+
+def test_sweep_of_a_picture_by_its_feet(run, level):
+    Image.new("RGBA", (3, 4), "red").save("hero.png")
+    out = run("sweep", level, "hero.png", "--origin", "1,3", *SWEEP)[1]
+    assert out.startswith("stopped at (0, 7) after 7 steps")
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [("0,0", "0,9"), ("0,9", "0,0"), ("-500000000,0", "500000000,0")]
+)
+def test_a_sweep_is_drawn_at_any_distance(run, level, start, end):
+    assert run("sweep", level, "2x2", "--from", start, "--to", end, "--png", "out.png")[0] == 0
+    with Image.open("out.png") as image:
+        assert max(image.size) < 1100
+
+
+def test_the_reference_demo_lands(run, shared):
+    path = shared / "reference-demo/level.png"
+    out = run("sweep", path, "8x8", "--from", "64,64", "--to", "64,200")[1]
+    assert out.startswith("stopped at (64, 112)")
+
+
+def test_minkowski_writes_a_picture_that_reads_back(run, level):
+    status, out, _ = run("minkowski", level, "3x2", "-o", "out.png")
+    assert (status, "(2, 1)" in out) == (0, True)
+    expected = pixcol.minkowski_difference(Mask.from_file(level), Mask.box(3, 2))
+    assert Mask.from_file("out.png", origin=(2, 1)) == expected
+
+
+def test_an_output_never_replaces_an_input(run, level):
+    before = Path(level).read_bytes()
+    status, _, err = run("minkowski", level, "3x2", "-o", f"./{level}")
+    assert (status, "is an input" in err) == (1, True)
+    assert Path(level).read_bytes() == before
+    assert [path.name for path in Path().iterdir()] == [level]
+
+
+def resized(data, side):
+    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
+    return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
+
+
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        None,
+        lambda data: b"",
+        lambda data: b"not a picture",
+        lambda data: data[:50],
+        lambda data: resized(data, 10_000),
+        lambda data: resized(data, 2_000_000),
+    ],
+)
+def test_a_bad_file_gets_one_line_that_names_it(run, level, damage, place):
+    if damage:
+        Path("bad.png").write_bytes(damage(Path(level).read_bytes()))
+    files = [level, level]
+    files[place] = "bad.png"
+    status, out, err = run("sweep", *files, *SWEEP)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert err.startswith("pixcol: bad.png: ")
+
+
+def test_an_output_that_cannot_be_written_is_named(run):
+    status, _, err = run("demo", "-o", "nowhere/out.png")
+    assert (status, err.startswith(f"pixcol: {Path('nowhere/out.png')}: ")) == (1, True)
+
+
+def test_python_m_pixcol_info(tmp_path):
+    command = [sys.executable, "-m", "pixcol", "info"]
+    assert pixcol.simd() in subprocess.check_output(command, cwd=tmp_path, text=True)

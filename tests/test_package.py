@@ -1,0 +1,49 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pixcol
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(*arguments, cwd=None, **environment):
+    command = [sys.executable, *arguments]
+    env = os.environ | environment
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, check=False)
+
+
+def test_importing_loads_nothing_heavier_than_numpy(tmp_path):
+    script = (
+        "import sys, numpy; old = set(sys.modules); import pixcol; print(*set(sys.modules) - old)"
+    )
+    loaded = {name.split(".")[0] for name in python("-c", script, cwd=tmp_path).stdout.split()}
+    assert loaded - set(sys.stdlib_module_names) - {"numpy"} == {"pixcol"}
+
+
+def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
+    (tmp_path / "pixcol").mkdir()
+    shutil.copy(pixcol.__file__, tmp_path / "pixcol")
+    # -S leaves out an editable install's finder, which would supply the core.
+    assert "pip install -e ." in python("-S", "-c", "import pixcol", cwd=tmp_path).stderr
+
+
+def test_the_scalar_kernels_pass_too(tmp_path):
+    script = "import pixcol; print(pixcol.simd())"
+    assert python("-c", script, cwd=tmp_path, PIXCOL_SIMD="scalar").stdout == "scalar\n"
+    files = [ROOT / f"tests/core/test_{name}.py" for name in ("mask", "minkowski", "sweep")]
+    options = ["-q", "-p", "no:cacheprovider"]
+    done = python("-m", "pytest", *options, *files, cwd=tmp_path, PIXCOL_SIMD="scalar")
+    assert done.returncode == 0, done.stdout
+
+
+def test_every_public_name_is_documented():
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    names = set(pixcol.__all__)
+    for name in pixcol.__all__:
+        if isinstance(value := getattr(pixcol, name), type):
+            names |= {member for member in dir(value) if not member.startswith("_")}
+    assert {name for name in names if not re.search(rf"[`.]{name}\b", manual)} == set()
