@@ -49,6 +49,12 @@ def pygame_mask(array):
     return pygame.mask.from_surface(surface_of(array))
 
 
+def resident_bytes(kind="VmRSS"):
+    """This process's memory now, or with "VmHWM" at its peak. Linux only."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(kind))
+
+
 def processor():
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []

@@ -4,6 +4,7 @@ import operator
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any
 
 from pixcol._types import Rect
@@ -51,3 +52,19 @@ def naming(subject: str) -> Iterator[None]:
             raise
         kind = ValueError if isinstance(error, ValueError) else TypeError
         raise kind(f"{subject}: {error}") from error.__cause__
+
+
+def real(value: Any, name: str, least: float, most: float) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r:.80}")
+    if value < least or not value <= most:
+        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value!r:.80}")
+    return float(value)
+
+
+def real_pair(value: Any, name: str, least: float, most: float) -> tuple[float, float]:
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a pair of numbers (x, y), not {value!r:.80}") from None
+    return real(x, name, least, most), real(y, name, least, most)

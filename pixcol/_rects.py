@@ -28,3 +28,27 @@ def join(*rects: Rect) -> Rect:
 def grow(rect: Rect, margin: int) -> Rect:
     x, y, width, height = rect
     return x - margin, y - margin, width + 2 * margin, height + 2 * margin
+
+
+def clip(a: Rect, b: Rect) -> Rect | None:
+    """What lies in both, if anything."""
+    left, top = max(a[0], b[0]), max(a[1], b[1])
+    width = min(a[0] + a[2], b[0] + b[2]) - left
+    height = min(a[1] + a[3], b[1] + b[3]) - top
+    return (left, top, width, height) if width > 0 and height > 0 else None
+
+
+def moved(rect: Rect, by: Point) -> Rect:
+    return rect[0] + by[0], rect[1] + by[1], rect[2], rect[3]
+
+
+def split(rect: Rect, side: int) -> list[Rect]:
+    """Parts of at most side x side."""
+    x, y, width, height = rect
+    if width <= side and height <= side:
+        return [rect]
+    return [
+        (x + left, y + top, min(side, width - left), min(side, height - top))
+        for top in range(0, height, side)
+        for left in range(0, width, side)
+    ]

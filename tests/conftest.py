@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,49 @@ def shared():
     if not (folder / "samples").is_dir():
         pytest.skip("the third-party sample files are not beside the checkout")
     return folder
+
+
+def lacking(reason):
+    """Skips for want of something that CI installs, and so fails there."""
+    (pytest.fail if os.environ.get("PIXCOL_TEST_EVERYTHING") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def program():
+    return lambda name: shutil.which(name) or lacking(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def tester():
+    from pixcol.gpu import OverlapTester, UnavailableError
+
+    try:
+        tester = OverlapTester()
+    except UnavailableError as error:
+        lacking(str(error))
+    with tester:
+        yield tester
+
+
+@pytest.fixture(scope="session")
+def display(program):
+    """The environment for a window on a virtual screen."""
+    command = [
+        program("Xvfb"),
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1280x800x24",
+        "-nolisten",
+        "tcp",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield os.environ | {
+            "DISPLAY": f":{int(server.stdout.readline())}",
+            "SDL_VIDEODRIVER": "x11",
+        }
+        server.terminate()
 
 
 @pytest.fixture

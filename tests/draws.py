@@ -58,3 +58,20 @@ def terrains(draw, widths=st.integers(8, 70), heights=st.integers(10, 30)):  # n
 
 def colliders(most=5):
     return rngs.map(lambda rng: collider(rng, most))
+
+
+def poses(angles, scales):
+    return st.fixed_dictionaries(
+        {
+            "angle": angles,
+            "scale": st.tuples(scales, scales),
+            "flip_x": st.booleans(),
+            "flip_y": st.booleans(),
+            "pivot": st.sampled_from([(0, 0), (0, 0), (0.5, 0.5), (-2, 1.5)]),
+        }
+    )
+
+
+exact_poses = poses(st.sampled_from([0, 90, 180, 270, -90, 450]), st.integers(1, 3))
+any_poses = poses(st.floats(-360, 360), st.floats(0.4, 2))
+sprites = rngs.map(lambda rng: collider(rng, 14))

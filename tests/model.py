@@ -139,3 +139,26 @@ def rules(step_up=1, step_down=None):
 
 def attributes(result, names):
     return {name: getattr(result, name) for name in names}
+
+
+def posed(mask, angle=0, scale=(1, 1), flip_x=False, flip_y=False, pivot=(0, 0), shift=(0, 0)):
+    """The points whose centres, moved by `shift`, come from a solid pixel."""
+    reach = int(
+        1.5 * max(scale) * (mask.width + mask.height + np.abs([*mask.origin, *pivot]).sum())
+    )
+    x, y = np.mgrid[-reach - 9 : reach + 9, -reach - 9 : reach + 9].reshape(2, -1)
+    centres = (x + 0.5 + shift[0] - pivot[0]) + 1j * (y + 0.5 + shift[1] - pivot[1])
+    back = centres * np.exp(1j * np.radians(angle))
+    columns = (
+        np.floor(back.real / scale[0] * (-1) ** flip_x + pivot[0]).astype(int) + mask.origin[0]
+    )
+    rows = np.floor(back.imag / scale[1] * (-1) ** flip_y + pivot[1]).astype(int) + mask.origin[1]
+    solid = np.pad(mask, 1)[rows.clip(-1, mask.height) + 1, columns.clip(-1, mask.width) + 1]
+    return set(zip(x[solid].tolist(), y[solid].tolist(), strict=True))
+
+
+def posed_within(tolerance, mask, **pose):
+    """The points that are solid however the centres are shifted that far, and those that may be."""
+    shifts = [(dx, dy) for dx in (-tolerance, 0, tolerance) for dy in (-tolerance, 0, tolerance)]
+    outcomes = [posed(mask, **pose, shift=shift) for shift in shifts]
+    return set.intersection(*outcomes), set.union(*outcomes)

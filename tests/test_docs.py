@@ -16,9 +16,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
-def test_examples(page, capsys, tmp_path, monkeypatch):
+def test_examples(page, capsys, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     code = code_of(page)
+    if "pixcol.gpu" in code:
+        request.getfixturevalue("tester")
     exec(compile(code, str(page), "exec"), {"__name__": "example"})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
 

@@ -13,12 +13,23 @@ def configure(parser: ArgumentParser) -> None:
     pass
 
 
+def _renderer() -> str:
+    from pixcol.gpu import OverlapTester, UnavailableError
+
+    try:
+        with OverlapTester() as tester:
+            return f"{tester.renderer}, {'software' if tester.software else 'hardware'}"
+    except UnavailableError as error:
+        return str(error)
+
+
 def run(options: Namespace) -> None:
     facts = {
         "pixcol": pixcol.__version__,
         "Python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
         **{name: version(name) for name in ("numpy", "Pillow", "moderngl")},
         "kernels": pixcol.simd(),
+        "renderer": _renderer(),
     }
     for name, fact in facts.items():
         print(f"{name:<9} {fact}")

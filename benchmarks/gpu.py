@@ -1,0 +1,91 @@
+"""The GPU overlap test, blocking and batched, against the CPU."""
+
+import moderngl
+import numpy as np
+import scenes
+from harness import Report, agree, duration, pygame, pygame_mask, race, resident_bytes, surface_of
+
+from pixcol import Mask
+from pixcol.gpu import OverlapTester, Sprite
+
+SIZES = {16: 1000, 64: 1000, 256: 200, 1024: 12, 4096: 2}  # side: pairs
+
+
+def work(rng, size):
+    shapes = [scenes.blob(rng, size) for _ in range(2)]
+    offsets = rng.integers(-size // 2, size // 2 + 1, (SIZES[size], 2))
+    return shapes, [tuple(offset) for offset in offsets.tolist()]
+
+
+def upright(report, tester, size):
+    shapes, offsets = work(report.rng, size)
+    (a, b), (c, d) = map(Mask, shapes), map(pygame_mask, shapes)
+    contestants = (
+        lambda: [tester.overlap_area(a, b, offset) for offset in offsets],
+        lambda: tester.overlap_area_many(a, b, offsets),
+        lambda: [a.overlap_area(b, offset) for offset in offsets],
+        lambda: [c.overlap_area(d, offset) for offset in offsets],
+    )
+    for contestant in contestants[:-1]:
+        agree(f"{size} px", contestant(), contestants[-1]())
+    times = np.divide(race(*contestants, rounds=5), len(offsets))
+    gain = times[0] / times[1]
+    verdict = report.at_least(gain, 4) if size == 64 else (f"{gain:.2g}x", "")
+    report.row(size, *map(duration, times), *verdict)
+
+
+def rotated(report, tester, size):
+    shapes, offsets = work(report.rng, size)
+    turns = list(zip(report.rng.uniform(0, 360, len(offsets)).tolist(), offsets, strict=True))
+    a, b = (Mask(shape, origin=(size // 2, size // 2)) for shape in shapes)
+    fixed, surface = pygame_mask(shapes[0]), surface_of(shapes[1])
+
+    def theirs(angle, offset):
+        turned = pygame.mask.from_surface(pygame.transform.rotate(surface, angle))
+        corner = np.add(offset, size // 2) - np.floor_divide(turned.get_size(), 2)
+        return fixed.overlap_area(turned, corner)
+
+    contestants = (
+        lambda: [tester.overlap_area(a, Sprite(b, angle=angle), at) for angle, at in turns],
+        lambda: tester.overlap_area_pairs((a, Sprite(b, angle=angle), at) for angle, at in turns),
+        lambda: [theirs(*turn) for turn in turns],
+    )
+    blocking, batched, peer = (contestant() for contestant in contestants)
+    agree(f"{size} px", blocking, batched)
+    # pygame samples by another rule, so only the totals can be compared.
+    agree(f"{size} px", abs(sum(batched) / sum(peer) - 1) < 0.05, True)
+    report.row(size, *(duration(time / len(turns)) for time in race(*contestants, rounds=3)))
+
+
+def leaks(report):
+    disc, peaks = Mask.disc(8), []
+    with OverlapTester() as tester:
+        for batches in (100, 1000):
+            for _ in range(batches):
+                tester.overlap_area_many(disc, disc, np.zeros((100, 2)))
+            peaks.append(resident_bytes())
+    report.table("Resident memory", "before", "after", "ratio", "target")
+    sizes = (f"{peak / 1e6:.1f} MB" for peak in peaks)
+    report.row("100,000 queries", *sizes, *report.at_most(peaks[1] / peaks[0], 1.01))
+
+
+def main():
+    try:
+        ctx = moderngl.create_context(standalone=True, backend="egl")
+    except Exception:
+        ctx = moderngl.create_context(standalone=True)
+    with OverlapTester(ctx) as tester:
+        report = Report(__doc__, f"moderngl {moderngl.__version__}", tester.renderer)
+        headings = "blocking", "batched", "pixcol's CPU", "pygame-ce", "batching gains", "target"
+        report.table("Upright, px", *headings)
+        for size in SIZES:
+            upright(report, tester, size)
+        report.table("Rotated, px", "blocking", "batched", "pygame-ce")
+        for size in SIZES:
+            rotated(report, tester, size)
+    leaks(report)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()
