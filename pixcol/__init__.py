@@ -11,6 +11,7 @@ if _find_spec("pixcol._core") is None:
 
 from pixcol import _wiring  # noqa: F401
 from pixcol._batches import Moves, Sweeps
+from pixcol._body import Body, Bounce
 from pixcol._core import (
     Field,
     Move,
@@ -25,18 +26,24 @@ from pixcol._core import (
 )
 from pixcol._level import Level
 from pixcol._mask import Mask
+from pixcol._world import Crush, Solid, World
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Body",
+    "Bounce",
+    "Crush",
     "Field",
     "Level",
     "Mask",
     "Move",
     "Moves",
     "Rules",
+    "Solid",
     "Sweep",
     "Sweeps",
+    "World",
     "line",
     "minkowski_difference",
     "minkowski_sum",

@@ -5,11 +5,17 @@ from typing import Any, final
 
 import numpy as np
 
-from pixcol._types import Counts, Flags, PointArray
+from pixcol._types import Counts, Flags, PointArray, Stored
+
+
+def _same(a: Any, b: Any) -> bool:
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(_same(a[name], b[name]) for name in a)
+    return np.array_equal(a, b)
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(Stored):
     position: PointArray
 
     def __len__(self) -> int:
@@ -25,14 +31,9 @@ class Batch:
         if type(other) is not type(self):
             return NotImplemented
         return all(
-            np.array_equal(getattr(self, column.name), getattr(other, column.name))
+            _same(getattr(self, column.name), getattr(other, column.name))
             for column in fields(self)
         )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from pixcol._storage import reduce
-
-        return reduce(self)
 
 
 @final
@@ -59,3 +60,12 @@ class Moves(Batch):
     on_ceiling: Flags
     on_wall_left: Flags
     on_wall_right: Flags
+    touched: dict[str, Flags]
+    """For each of the level's sensors, the moves that met it."""
+
+    @classmethod
+    def _from_columns(cls, level: Any, columns: tuple[Any, ...]) -> "Moves":
+        *plain, bits, _ = columns
+        touched = {name: bits >> bit & 1 == 1 for bit, name in enumerate(level.sensors)}
+        plain.append(touched)
+        return cls(*plain)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pixcol import _tiles
-from pixcol._checks import integer, to_rect
+from pixcol._checks import integer, naming, to_rect
 from pixcol._core import LevelBase, to_point
 from pixcol._mask import Mask, to_mask
 from pixcol._types import MaskLike, Point, PointLike, Rect
@@ -18,6 +18,7 @@ Beyond: TypeAlias = Literal["empty", "solid"]
 Outside: TypeAlias = Beyond | Mapping[str, Beyond]
 
 _SIDES = ("left", "top", "right", "bottom")  # in the order of the core's bits
+_MOST_SENSORS = 32
 
 
 def walls_of(outside: Outside) -> int:
@@ -38,7 +39,9 @@ class Level(LevelBase):
     """Terrain: a copy of the mask `solid`, which can be edited and gives a Field for each collider.
 
     `outside` says what lies beyond it: "empty", "solid", or a dict of those for any of "left",
-    "top", "right" and "bottom", the other sides being empty.
+    "top", "right" and "bottom", the other sides being empty. `one_way` holds platforms, whose top
+    edges bar a step down, and `sensors` names layers that block nothing. For any of these layers,
+    a Level stands for its solid pixels.
     """
 
     __module__ = "pixcol"
@@ -46,8 +49,15 @@ class Level(LevelBase):
 
     _numbers: NDArray[np.int64]  # of a tile level: slot i + 1 holds the tile numbered _numbers[i]
 
-    def __new__(cls, solid: MaskLike, *, outside: Outside = "empty") -> Level:
-        return cls._from_mask(to_mask(solid, "solid"), walls_of(outside))
+    def __new__(
+        cls,
+        solid: MaskLike,
+        *,
+        outside: Outside = "empty",
+        one_way: MaskLike | None = None,
+        sensors: Mapping[str, MaskLike] | None = None,
+    ) -> Level:
+        return _copied(solid, "solid", walls_of(outside))._with(one_way, sensors, _copied)
 
     def __init_subclass__(cls) -> None:
         raise TypeError("Level cannot be subclassed; keep one in an attribute of your class")
@@ -60,22 +70,55 @@ class Level(LevelBase):
         *,
         origin: PointLike | None = None,
         outside: Outside = "empty",
+        one_way: MaskLike | None = None,
+        sensors: Mapping[str, MaskLike] | None = None,
     ) -> Level:
         """A level whose cell (column, row) holds tiles[grid[row, column]]; negative is empty.
 
         `tiles` is a list or dict of masks of one size. `origin` is as for the flattened Mask, and
-        defaults to the tiles' own.
+        defaults to the tiles' own. `one_way` and each sensor is another grid of the same tiles, or
+        else a Mask or Level.
         """
-        cells = _tiles.to_grid(grid)
         numbers, masks = _tiles.tile_set(tiles)
-        rows, columns = cells.shape
-        _tiles.check_grid_size(columns, rows, (masks[0].width, masks[0].height))
         placed = tuple(Mask(mask, origin=origin) for mask in masks)
-        level = cls._from_tiles((columns, rows), placed, walls_of(outside))
-        level._numbers = numbers
-        for top, slots in _tiles.slot_bands(cells, numbers):
-            level._put_slots((0, top), slots)
-        return level
+
+        def build(grid: object, walls: int = 0) -> Level:
+            cells = _tiles.to_grid(grid)
+            rows, columns = cells.shape
+            _tiles.check_grid_size(columns, rows, (masks[0].width, masks[0].height))
+            level = cls._from_tiles((columns, rows), placed, walls)
+            level._numbers = numbers
+            for top, slots in _tiles.slot_bands(cells, numbers):
+                level._put_slots((0, top), slots)
+            return level
+
+        def layer(value: object, name: str) -> Level:
+            with naming(name):
+                return _copied(value, name) if isinstance(value, Mask | Level) else build(value)
+
+        return build(grid, walls_of(outside))._with(one_way, sensors, layer)
+
+    def _with(
+        self,
+        one_way: object,
+        sensors: Mapping[str, object] | None,
+        layer: Callable[[object, str], Level],
+    ) -> Level:
+        sensors = {} if sensors is None else sensors
+        if not isinstance(sensors, Mapping) or not all(isinstance(name, str) for name in sensors):
+            raise TypeError(f"sensors must be a dict of masks by name, not {sensors!r:.80}")
+        if len(sensors) > _MOST_SENSORS or {"solid", "one_way"} & set(sensors):
+            raise ValueError(
+                f"sensors must be at most {_MOST_SENSORS}, and none named 'solid' or 'one_way'"
+            )
+        layers = tuple(layer(value, f"sensors[{name!r}]") for name, value in sensors.items())
+        self._attach(None if one_way is None else layer(one_way, "one_way"), tuple(sensors), layers)
+        return self
+
+    def _layers(self) -> dict[str, Level]:
+        """By the names that to_mask takes."""
+        one_way = {"one_way": self._one_way} if self._one_way else {}
+        return {"solid": self, **one_way, **dict(zip(self.sensors, self._sensors, strict=True))}
 
     @property
     def width(self) -> int:
@@ -100,9 +143,17 @@ class Level(LevelBase):
         }
         return sides if len(set(sides.values())) > 1 else sides["left"]
 
-    def to_mask(self, *, region: Rect | None = None) -> Mask:
-        """The solid pixels, or those in (x, y, width, height), with the same coordinates."""
-        return self._crop(self._box if region is None else to_rect(region, "region"))
+    def to_mask(self, *, layer: str = "solid", region: Rect | None = None) -> Mask:
+        """A layer's pixels, or those in (x, y, width, height), with the same coordinates.
+
+        `layer` is "solid", "one_way" or a sensor's name.
+        """
+        source = self._layers().get(layer)
+        box = (source or self)._box if region is None else to_rect(region, "region")
+        if source is None and layer != "one_way":
+            names = ["solid", "one_way", *self.sensors]
+            raise ValueError(f"layer must be one of {names}, not {layer!r}")
+        return (source or Mask.box(0, 0))._crop(box)
 
     def cell_at(self, point: PointLike) -> Point | None:
         """The (column, row) of a tile level's cell at `point`; None beyond the grid."""
@@ -143,3 +194,13 @@ class Level(LevelBase):
         tiles = " in {}x{} tiles".format(*self.tile_size) if self.tile_size else ""
         origin = f", origin {self.origin}" if self.origin != (0, 0) else ""
         return f"<Level {self.width}x{self.height}{tiles}{origin}>"
+
+
+def _copied(source: object, name: str, walls: int = 0) -> Level:
+    """A new level of a mask's or level's solid pixels, with no other layers attached yet."""
+    if not isinstance(source, Level):
+        return Level._from_mask(to_mask(source, name), walls)
+    level = Level._copy(source, walls)
+    if source.tile_size:
+        level._numbers = source._numbers
+    return level

@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._batches import Batch, Moves, Sweeps
-from pixcol._core import Move, Rules, Sweep
+from pixcol._body import Body, Bounce
+from pixcol._core import Field, Move, Rules, Sweep, advance
 from pixcol._level import Level
 from pixcol._mask import Mask
+from pixcol._world import Crush, Solid, World
 
 State = dict[str, Any]
 
@@ -42,7 +44,7 @@ def restore(kind: str, version: int, state: State) -> Any:
         )
     try:
         return _FORMATS[kind].load(state)
-    except (LookupError, TypeError, ValueError, OverflowError) as error:
+    except (LookupError, TypeError, ValueError, OverflowError, AttributeError) as error:
         raise ValueError(f"this pickle's {kind} is damaged: {error!r}") from error
 
 
@@ -68,28 +70,110 @@ def _load_mask(state: State) -> Mask:
     return Mask._from_stream(state["width"], state["height"], state["origin"], state["bits"])
 
 
-def _save_level(level: Level) -> State:
-    state: State = {"outside": level.outside}
+def _save_layer(level: Level) -> State:
     if level.tile_size is None:
-        return state | {"solid": level.to_mask()}
+        return {"bitmap": level._crop(level._box)}
     slots, tiles, edited = level._tile_state()
-    return state | {
+    return {
         "slots": _save_array(slots.astype(np.min_scalar_type(len(tiles)))),
         "tiles": dict(zip(level._numbers.tolist(), tiles, strict=True)),
         "edited": edited,
     }
 
 
-def _load_level(state: State) -> Level:
-    if "solid" in state:
-        return Level(state["solid"], outside=state["outside"])
+def _load_layer(state: State) -> Level | Mask:
+    if "bitmap" in state:
+        return Mask(state["bitmap"])
     numbers = np.array([-1, *sorted(state["tiles"])])
     grid = numbers.astype(np.min_scalar_type(-numbers[-1] - 1))[_load_array(state["slots"])]
-    level = Level.from_tiles(grid, state["tiles"], outside=state["outside"])
+    level = Level.from_tiles(grid, state["tiles"])
     for cell in state["edited"]:
         level.erase(Mask.box(cell.width, cell.height, origin=cell.origin))
         level.draw(cell)
     return level
+
+
+def _save_level(level: Level) -> State:
+    layers = {name: _save_layer(layer) for name, layer in level._layers().items()}
+    return {"outside": level.outside, "layers": layers}
+
+
+def _load_level(state: State) -> Level:
+    layers = {name: _load_layer(layer) for name, layer in state["layers"].items()}
+    solid, one_way = layers.pop("solid"), layers.pop("one_way", None)
+    return Level(solid, outside=state["outside"], one_way=one_way, sensors=layers)
+
+
+def _save_field(field: Field) -> State:
+    return {"place": field._world or field.level, "collider": field.collider, "drop": field._drop}
+
+
+def _load_field(state: State) -> Field:
+    field: Field = state["place"].field(state["collider"])
+    return field._view(None, None, None, True) if state["drop"] else field
+
+
+def _body_state(body: Body) -> State:
+    return _attributes("collider", "position", "rule")(body) | {"remainder": body._remainder}
+
+
+def _body_from(level: Level, state: State) -> Body:
+    body = Body(level.field(state["collider"]), state["position"], rule=state["rule"])
+    body._remainder = state["remainder"]
+    return body
+
+
+def _solid_state(solid: Solid) -> State:
+    options = _attributes("mask", "position", "velocity", "one_way", "name")(solid)
+    return {"options": options, "remainder": solid._remainder}
+
+
+def _solid_from(state: State) -> Solid:
+    solid = Solid(**state["options"])
+    solid._remainder = advance(state["remainder"], (0, 0))[1]
+    return solid
+
+
+# A world holds its members' states, and a member that is in one is stored as its place there.
+
+
+def _save_body(body: Body) -> State:
+    if world := body.world:
+        return {"world": world, "index": world.bodies.index(body)}
+    return {"level": body.field.level, "body": _body_state(body)}
+
+
+def _load_body(state: State) -> Any:
+    if "world" in state:
+        return state["world"].bodies[state["index"]]
+    return _body_from(state["level"], state["body"])
+
+
+def _save_solid(solid: Solid) -> State:
+    if world := solid.world:
+        return {"world": world, "index": world.solids.index(solid)}
+    return _solid_state(solid)
+
+
+def _load_solid(state: State) -> Any:
+    return state["world"].solids[state["index"]] if "world" in state else _solid_from(state)
+
+
+def _save_world(world: World) -> State:
+    return {
+        "level": world.level,
+        "bodies": [*map(_body_state, world.bodies)],
+        "solids": [*map(_solid_state, world.solids)],
+    }
+
+
+def _load_world(state: State) -> World:
+    world = World(state["level"])
+    for body in state["bodies"]:
+        world.add(_body_from(world.level, body))
+    for solid in state["solids"]:
+        world.add(_solid_from(solid))
+    return world
 
 
 def _record(cls: Any, *names: str) -> Format:
@@ -98,26 +182,38 @@ def _record(cls: Any, *names: str) -> Format:
     )
 
 
-def _batch(cls: type[Batch]) -> Format:
-    names = [column.name for column in fields(cls)]
-    return Format(
-        1,
-        lambda batch: {name: _save_array(getattr(batch, name)) for name in names},
-        lambda state: cls(*(_load_array(state[name]) for name in names)),
-    )
+def _keywords(cls: Any, *names: str) -> Format:
+    return Format(1, _attributes(*names), lambda state: cls(**state))
+
+
+def _save_batch(batch: Batch) -> State:
+    columns = {column.name: getattr(batch, column.name) for column in fields(batch)}
+    touched = {name: _save_array(flags) for name, flags in columns.pop("touched", {}).items()}
+    return {"columns": {name: _save_array(columns[name]) for name in columns}, "touched": touched}
+
+
+def _load_arrays(arrays: State) -> State:
+    return {name: _load_array(array) for name, array in arrays.items()}
+
+
+def _load_moves(state: State) -> Moves:
+    return Moves(**_load_arrays(state["columns"]), touched=_load_arrays(state["touched"]))
 
 
 _FORMATS = {
     "Mask": Format(1, _save_mask, _load_mask),
     "Level": Format(1, _save_level, _load_level),
-    "Field": Format(
-        1,
-        _attributes("level", "collider"),
-        lambda state: Level.field(state["level"], state["collider"]),
+    "Field": Format(1, _save_field, _load_field),
+    "Rules": _keywords(
+        Rules, "step_up", "step_down", "corner_correction", "ceiling_slide", "diagonal_slide"
     ),
-    "Rules": Format(1, _attributes("step_up", "step_down"), lambda state: Rules(**state)),
     "Sweep": _record(Sweep, "position", "hit", "normal", "steps", "start_blocked"),
     "Move": _record(Move, *(column.name for column in fields(Moves))),
-    "Sweeps": _batch(Sweeps),
-    "Moves": _batch(Moves),
+    "Sweeps": Format(1, _save_batch, lambda state: Sweeps(**_load_arrays(state["columns"]))),
+    "Moves": Format(1, _save_batch, _load_moves),
+    "Body": Format(1, _save_body, _load_body),
+    "Bounce": _keywords(Bounce, "velocity", "normal", "touched"),
+    "Solid": Format(1, _save_solid, _load_solid),
+    "World": Format(1, _save_world, _load_world),
+    "Crush": _keywords(Crush, "body", "solid"),
 }

@@ -28,7 +28,19 @@ class Rule(Protocol):
     ) -> PointLike: ...
 
 
+class Stored:
+    """Pickles in the versioned form that _storage.py has for its class."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from pixcol._storage import reduce
+
+        return reduce(self)
+
+
 Point: TypeAlias = tuple[int, int]
+Vector: TypeAlias = tuple[float, float]
 Rect: TypeAlias = tuple[int, int, int, int]
 """x, y, width, height"""
 Points: TypeAlias = Sequence[PointLike] | PointLike

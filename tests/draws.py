@@ -75,3 +75,29 @@ def poses(angles, scales):
 exact_poses = poses(st.sampled_from([0, 90, 180, 270, -90, 450]), st.integers(1, 3))
 any_poses = poses(st.floats(-360, 360), st.floats(0.4, 2))
 sprites = rngs.map(lambda rng: collider(rng, 14))
+_extra = st.sampled_from([0, 0, 1, 3])
+rule_options = st.fixed_dictionaries(
+    {"step_up": st.integers(0, 4), "step_down": st.none() | st.integers(0, 4)},
+    optional={"corner_correction": _extra, "ceiling_slide": _extra, "diagonal_slide": _extra},
+)
+
+
+def layers(rng, solid):
+    """Half the time, platforms and sensors that are not quite where the terrain is."""
+
+    def layer():
+        shape = np.minimum((solid.height, solid.width), 80)
+        return Mask(rng.random(shape) < 0.08, origin=solid.origin + rng.integers(-5, 6, 2))
+
+    return (
+        {"one_way": layer(), "sensors": {"a": layer(), "b": layer()}} if rng.random() < 0.5 else {}
+    )
+
+
+def moves(rng, field, count):
+    """Starts, most of them against the ground or the roof, and deltas."""
+    starts = np.array(positions(rng, field.level, count, margin=1))
+    ends = starts + rng.choice([0, 50, 50, -50], (count, 1)) * (0, 1)
+    starts = field.sweep_many(starts, ends).position
+    deltas = rng.integers(-6, 7, (count, 2)) * rng.choice([0, 1, 1, 1], (count, 2))
+    return list(map(tuple, starts.tolist())), list(map(tuple, deltas.tolist()))

@@ -46,9 +46,15 @@ def steps(delta):
     return [subtract(b, a) for a, b in pairwise(line((0, 0), delta))]
 
 
+def top_edges(platforms):
+    return {point for point in platforms if add(point, UP) not in platforms}
+
+
 class Field:
-    def __init__(self, solid, collider, outside="empty"):
+    def __init__(self, solid, collider, outside="empty", one_way=None, sensors=None):
         self.solid, self.collider = points(solid), points(collider)
+        self.edges = top_edges(points(one_way)) if one_way else set()
+        self.sensors = {name: points(mask) for name, mask in (sensors or {}).items()}
         left, top = subtract((0, 0), solid.origin)
         beyond = {
             "left": lambda x, y: x < left,
@@ -70,7 +76,13 @@ class Field:
         return self.contact(position) is not None
 
     def can_step(self, position, direction):
-        return not self.blocked(add(position, direction))
+        target = add(position, direction)
+        lowest = max(y for _, y in self.collider) + target[1]
+        feet = {point for point in self.covered(target) if point[1] == lowest}
+        return not self.blocked(target) and not (direction == DOWN and feet & self.edges)
+
+    def touching(self, position):
+        return {name for name, sensor in self.sensors.items() if sensor & self.covered(position)}
 
     def sweep(self, start, end):
         position, normal, taken, start_blocked = start, (0, 0), 0, self.blocked(start)
@@ -96,8 +108,10 @@ class Field:
 
         free = not self.blocked(position)
         result = {"start_blocked": not free, "blocked_x": False, "blocked_y": False}
+        result["touched"] = self.touching(position)
         for step in steps(delta) if free else []:
             position, advanced = progress(position, step, delta)
+            result["touched"] |= self.touching(position)
             result["blocked_x" if step[0] else "blocked_y"] |= not advanced
         return result | {
             "position": position,
@@ -117,22 +131,36 @@ def walk(field, position, path):
     return position
 
 
-def rules(step_up=1, step_down=None):
+def rules(step_up=1, step_down=None, corner_correction=0, ceiling_slide=0, diagonal_slide=0):
     step_down = step_up if step_down is None else step_down
 
     def rule(field, position, step, delta):
         def grounded(at):
             return not field.can_step(at, DOWN)
 
+        def detour(sides, most):
+            for k in range(1, most + 1):
+                if ends := [
+                    at for side in sides if (at := walk(field, position, [side] * k + [step]))
+                ]:
+                    return ends[0] if len(ends) == 1 else position
+            return None
+
         ahead = walk(field, position, [step])
-        if ahead is None and step[0]:
-            most = step_up if grounded(position) else min(step_up, 1)
-            climbs = (walk(field, position, [UP] * k + [step]) for k in range(1, most + 1))
-            return next(filter(None, climbs), position)
         if ahead and step[0] and grounded(position) and delta[1] >= 0:
             drops = (walk(field, ahead, [DOWN] * k) for k in range(step_down + 1))
             return next((at for at in drops if at and grounded(at)), ahead)
-        return ahead or position
+        if not ahead and step[0]:
+            most = step_up if grounded(position) else min(step_up, 1)
+            ahead = detour([UP], most) or detour([DOWN], ceiling_slide)
+        sides = [
+            side for side in ([UP, DOWN] if step[0] else [LEFT, RIGHT]) if np.dot(side, delta) >= 0
+        ]
+        return (
+            ahead
+            or detour(sides, max(diagonal_slide, corner_correction * (step == UP)))
+            or position
+        )
 
     return rule
 

@@ -43,6 +43,9 @@ bool pc_field_contact(const pc_field *field, pc_point position, pc_point *contac
     pc_mask placed = pc_mask_moved(&field->collider, position), under;
     if (!pc_level_crop(&under, field->level, placed.box))
         return false;
+    for (int32_t i = 0; i < field->solid_count; i++)
+        if (!field->solids[i].one_way)
+            pc_mask_blend(&under, &field->solids[i].mask, PC_DRAW);
     pc_overlap_point(&under, &placed, contact);
     pc_mask_free(&under);
     return true;

@@ -1,12 +1,18 @@
 /* Where one collider may stand and step in one level.
  *
  * Sweeps and moves know a level only through the questions here, so they are the same for bitmaps
- * and tiles, precomputed or not.
+ * and tiles, precomputed or not, and with or without platforms and moving solids.
  */
 #ifndef PC_FIELD_H
 #define PC_FIELD_H
 
 #include "level.h"
+
+/* A shape that is no part of the level, where it lies just now. */
+typedef struct {
+    pc_mask mask;
+    bool one_way;
+} pc_solid;
 
 typedef struct {
     const pc_level *level;
@@ -14,6 +20,14 @@ typedef struct {
     pc_rect room;     /* the positions that keep the collider within the level's walls */
     bool precomputed;
     pc_layer difference; /* If not precomputed, only its box is there. */
+
+    /* The rest start as zero. Set them in a copy of the struct, which shares all of the above. */
+    bool drop; /* One-way platforms hold nothing. */
+    const pc_solid *solids;
+    int32_t solid_count;
+    /* Hears each answer of pc_field_can_step. */
+    void (*watch)(void *watcher, pc_point position, pc_point direction, bool allowed);
+    void *watcher;
 } pc_field;
 
 /* The collider has a solid pixel, and the level outlives the field. A field that is not precomputed
@@ -25,8 +39,25 @@ void pc_field_free(pc_field *field);
 
 /* Finds the topmost, then leftmost solid point that the collider covers at a blocked position. */
 bool pc_field_contact(const pc_field *field, pc_point position, pc_point *contact);
+/* A bit for each of the level's sensors that the collider overlaps. */
+uint32_t pc_field_touching(const pc_field *field, pc_point position);
 
-static inline bool pc_field_blocked(const pc_field *field, pc_point position)
+/* Whether the collider overlaps a solid that is not one-way. */
+bool pc_field_inside(const pc_field *field, pc_point position, const pc_solid *solid);
+/* Whether that solid bars a step down. */
+bool pc_field_rests_on(const pc_field *field, pc_point position, const pc_solid *solid);
+
+/* The rare parts of the inline functions below. */
+bool pc_field_inside_any(const pc_field *field, pc_point position);
+bool pc_field_can_step_fully(const pc_field *field, pc_point position, pc_point direction);
+bool pc_field_extras_near(const pc_field *field, pc_rect positions, bool by_boxes);
+
+static inline bool pc_field_has_extras(const pc_field *field)
+{
+    return field->level->one_way || field->solid_count;
+}
+
+static inline bool pc_field_in_terrain(const pc_field *field, pc_point position)
 {
     if (!pc_rect_has(field->room, position))
         return true;
@@ -36,25 +67,43 @@ static inline bool pc_field_blocked(const pc_field *field, pc_point position)
     return pc_layer_overlaps(&field->level->solid, &placed);
 }
 
-static inline bool pc_field_can_step(const pc_field *field, pc_point position, pc_point direction)
+static inline bool pc_field_blocked(const pc_field *field, pc_point position)
 {
-    return !pc_field_blocked(field, pc_add(position, direction));
+    return pc_field_in_terrain(field, position) ||
+           (field->solid_count && pc_field_inside_any(field, position));
 }
 
-/* Whether the positions lie off the level altogether, and are free. This takes constant time. */
+static inline bool pc_field_can_step(const pc_field *field, pc_point position, pc_point direction)
+{
+    if (pc_field_has_extras(field) || field->watch)
+        return pc_field_can_step_fully(field, position, direction);
+    return !pc_field_in_terrain(field, pc_add(position, direction));
+}
+
+/* The next two let a sweep leap. Each is true only if all of `positions` are free, and every step
+ * onto them can be taken. */
+
+/* They lie off the level altogether. This takes no longer for a larger rectangle. */
 static inline bool pc_field_beyond(const pc_field *field, pc_rect positions)
 {
     pc_rect box = field->difference.bitmap.box;
     return (positions.x1 <= box.x0 || positions.x0 >= box.x1 || positions.y1 <= box.y0 ||
             positions.y0 >= box.y1 || pc_rect_empty(box)) &&
-           pc_rect_covers(field->room, positions);
+           pc_rect_covers(field->room, positions) &&
+           !(pc_field_has_extras(field) && pc_field_extras_near(field, positions, true));
 }
 
-/* Whether they are free, and every step among them can be taken. This takes time in proportion to
- * their area, and may miss that they are. */
+/* Whether nothing but the level's solid pixels can matter there. */
+static inline bool pc_field_plain(const pc_field *field, pc_rect positions)
+{
+    return pc_rect_covers(field->room, positions) &&
+           !(pc_field_has_extras(field) && pc_field_extras_near(field, positions, false));
+}
+
+/* They lie in open space. This takes time in proportion to their area. */
 static inline bool pc_field_open(const pc_field *field, pc_rect positions)
 {
-    if (!pc_rect_covers(field->room, positions))
+    if (!pc_field_plain(field, positions))
         return false;
     if (field->precomputed)
         return !pc_layer_any(&field->difference, positions);
@@ -64,7 +113,7 @@ static inline bool pc_field_open(const pc_field *field, pc_rect positions)
 /* Marks, as pc_layer_read does, at least those of `positions` that some step cannot enter. */
 static inline bool pc_field_suspects(const pc_field *field, pc_rect positions, uint64_t *rows)
 {
-    if (field->precomputed && pc_rect_covers(field->room, positions))
+    if (field->precomputed && pc_field_plain(field, positions))
         return pc_layer_read(&field->difference, positions, rows);
     if (pc_field_open(field, positions))
         return false;

@@ -88,6 +88,11 @@ static inline pc_rect pc_rect_moved(pc_rect r, pc_point by)
     return (pc_rect){r.x0 + by.x, r.y0 + by.y, r.x1 + by.x, r.y1 + by.y};
 }
 
+static inline pc_rect pc_rect_grown(pc_rect r, int32_t by)
+{
+    return (pc_rect){r.x0 - by, r.y0 - by, r.x1 + by, r.y1 + by};
+}
+
 /* The points that are in both. Ask pc_rect_empty before using its sides. */
 static inline pc_rect pc_rect_clip(pc_rect a, pc_rect b)
 {

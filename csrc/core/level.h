@@ -7,6 +7,8 @@
 /* The sides beyond which everything is solid. */
 enum { PC_WALL_LEFT = 1, PC_WALL_TOP = 2, PC_WALL_RIGHT = 4, PC_WALL_BOTTOM = 8 };
 
+#define PC_MAX_SENSORS 32
+
 /* On a grid, slot 0 is the empty cell and slots 1 to `tile_count` are the tile set. The slots after
  * those belong each to one cell that an edit has made unlike its tile. */
 typedef struct {
@@ -16,6 +18,11 @@ typedef struct {
     /* For a cell's own slot, the slot that it began as. For a spare one, the next spare. */
     int32_t *links;
     int32_t spare; /* the first spare slot, or 0 */
+
+    /* Other layers, which the caller sets and owns. They outlive the level, and never change. */
+    const pc_layer *one_way; /* may be NULL */
+    const pc_layer *const *sensors;
+    int sensor_count;
 } pc_level;
 
 bool pc_level_from_mask(pc_level *level, const pc_mask *solid, unsigned walls);

@@ -56,9 +56,10 @@ bool coordinate_from_double(double number, point_kind kind, int32_t *coordinate)
  * Returns 1, 0 if it is no number, or -1 if its own code raised something else. */
 static int read_number(PyObject *item, double *number)
 {
-    if (PyComplex_Check(item) || PyArray_IsScalar(item, ComplexFloating) ||
-        (PyArray_Check(item) && PyArray_NDIM((PyArrayObject *)item) > 0) ||
-        PyArray_IsScalar(item, Flexible))
+    bool plain = PyFloat_CheckExact(item) || PyLong_CheckExact(item);
+    if (!plain && (PyComplex_Check(item) || PyArray_IsScalar(item, ComplexFloating) ||
+                   (PyArray_Check(item) && PyArray_NDIM((PyArrayObject *)item) > 0) ||
+                   PyArray_IsScalar(item, Flexible)))
         return 0;
     *number = PyFloat_AsDouble(item);
     if (*number != -1 || !PyErr_Occurred())
@@ -102,7 +103,7 @@ static bool refuse_number(double number, const char *name, point_kind kind, PyOb
                   kind == DELTA ? "; a Body moves by fractions and carries the remainder" : "");
 }
 
-static bool parse_any_pair(PyObject *object, const char *name, point_kind kind, int32_t *pair)
+static bool read_pair(PyObject *object, const char *name, double *pair)
 {
     if (!PySequence_Check(object) || PyBytes_Check(object) || PyByteArray_Check(object) ||
         PySequence_Size(object) != 2) {
@@ -110,15 +111,33 @@ static bool parse_any_pair(PyObject *object, const char *name, point_kind kind, 
         return refuse_type(name, object);
     }
     for (int axis = 0; axis < 2; axis++) {
-        double number = 0;
         PyObject *item = PySequence_GetItem(object, axis);
-        int read = item ? read_number(item, &number) : -1;
+        int read = item ? read_number(item, &pair[axis]) : -1;
         Py_XDECREF(item);
         if (read <= 0)
             return read == 0 && refuse_type(name, object);
-        if (!coordinate_from_double(number, kind, &pair[axis]))
-            return refuse_number(number, name, kind, object);
     }
+    return true;
+}
+
+static bool parse_any_pair(PyObject *object, const char *name, point_kind kind, int32_t *pair)
+{
+    double numbers[2];
+    if (!read_pair(object, name, numbers))
+        return false;
+    for (int axis = 0; axis < 2; axis++)
+        if (!coordinate_from_double(numbers[axis], kind, &pair[axis]))
+            return refuse_number(numbers[axis], name, kind, object);
+    return true;
+}
+
+bool parse_reals(PyObject *object, const char *name, double *pair)
+{
+    if (!read_pair(object, name, pair))
+        return false;
+    for (int axis = 0; axis < 2; axis++)
+        if (!(fabs(pair[axis]) <= PC_MAX_DELTA))
+            return refuse_number(pair[axis], name, DELTA, object);
     return true;
 }
 

@@ -40,6 +40,8 @@ static inline int32_t limit_of(point_kind kind)
 bool coordinate_from_double(double number, point_kind kind, int32_t *coordinate);
 
 bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point);
+/* A pair within the limit of a delta, with its fractions. */
+bool parse_reals(PyObject *object, const char *name, double *pair);
 bool parse_direction(PyObject *object, pc_point *direction);
 bool parse_integer(PyObject *object, const char *name, int32_t least, int32_t most, int32_t *value);
 /* (x, y, width, height), from the Python layer. */

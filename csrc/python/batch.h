@@ -4,7 +4,7 @@
 
 #include "arguments.h"
 
-enum { MOST_COLUMNS = 8 };
+enum { MOST_COLUMNS = 10 };
 
 typedef struct {
     pc_point *points; /* our own copy, so that no other thread can change it once checked */

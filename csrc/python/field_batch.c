@@ -1,15 +1,17 @@
 /* Field's `_many` methods. Their columns are in the order of the fields of Sweeps and Moves. */
 #include "field_type.h"
 
+#include "../core/audit.h"
 #include "../core/sweep.h"
 #include "batch.h"
 #include "rules_type.h"
 
 static bool run_pinned(FieldObject *self, const batch *rows, batch_work work)
 {
-    pin held = pin_field(self);
-    bool done = batch_run(rows, work, &held.field->core);
-    unpin(held);
+    field_use use;
+    begin_use(&use, self, WITHOUT_GIL);
+    bool done = batch_run(rows, work, use.core);
+    end_use(&use);
     return done;
 }
 
@@ -59,19 +61,18 @@ PyObject *field_sweep_many(FieldObject *self, FAST_ARGS)
     return batch_finish(&rows, done, lent.sweeps_class);
 }
 
-typedef struct {
-    const pc_field *field;
-    pc_rule rule;
-} mover;
+enum { TOUCHED = 8, DOUBTFUL = 9 }; /* columns */
 
 /* Stops early only if a rule written in Python raises. */
 static void move_rows(const void *context, const batch *rows, Py_ssize_t start, Py_ssize_t end)
 {
-    const mover *with = context;
+    const bound_rule *rule = context;
     for (Py_ssize_t row = start; row < end; row++) {
+        pc_audit audit = {.rule = rule->core};
+        pc_point delta = batch_point(rows, 1, row);
         pc_move move;
-        if (!pc_field_move(with->field, batch_point(rows, 0, row), batch_point(rows, 1, row),
-                           with->rule, &move))
+        if (!pc_field_move(rule->use.core, batch_point(rows, 0, row), delta, delta,
+                           rule->unchecked ? pc_rule_audited(&audit) : rule->core, &move))
             return;
         COLUMN(pc_point, rows, 0)[row] = move.position;
         const bool flags[] = {move.start_blocked, move.blocked_x,  move.blocked_y,
@@ -79,22 +80,18 @@ static void move_rows(const void *context, const batch *rows, Py_ssize_t start, 
                               move.on_wall_right};
         for (int i = 0; i < 7; i++)
             COLUMN(npy_bool, rows, i + 1)[row] = flags[i];
+        COLUMN(int64_t, rows, TOUCHED)[row] = move.touched;
+        COLUMN(npy_bool, rows, DOUBTFUL)[row] = audit.doubtful;
     }
 }
 
-static bool run_moves(FieldObject *self, const batch *rows, bound_rule *rule)
+static bool run_moves(const batch *rows, bound_rule *rule)
 {
-    pin held = pin_field(self);
-    mover with = {&held.field->core, rule->core};
-    bool done = true;
-    if (!rule->callable)
-        done = batch_run(rows, move_rows, &with);
-    for (rule->row = 0; rule->callable && done && rule->row < rows->count; rule->row++) {
-        move_rows(&with, rows, rule->row, rule->row + 1);
+    bool done = rule->in_python || batch_run(rows, move_rows, rule);
+    for (rule->row = 0; rule->in_python && done && rule->row < rows->count; rule->row++) {
+        move_rows(rule, rows, rule->row, rule->row + 1);
         done = !PyErr_Occurred();
     }
-    unpin(held);
-
     for (Py_ssize_t row = 0; done && row < rows->count; row++) {
         pc_point position = COLUMN(pc_point, rows, 0)[row];
         if (!in_range(position)) {
@@ -106,16 +103,37 @@ static bool run_moves(FieldObject *self, const batch *rows, bound_rule *rule)
     return done;
 }
 
-PyObject *field_move_many(FieldObject *self, FAST_ARGS)
+/* With `audit`, returns (Moves, whether each is doubtful: see audit.h). */
+static PyObject *move_many(FieldObject *self, bool audit, FAST_ARGS)
 {
-    static const signature wanted = {"move_many", 2, 2, {"positions", "deltas", "rule", "threads"}};
-    PyObject *found[4] = {0};
-    bound_rule rule;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !bind_rule(&rule, found[2], self))
+    static const signature wanted = {
+        "move_many", 2, 2, {"positions", "deltas", "rule", "drop", "threads"}};
+    PyObject *found[5] = {0}, *result = NULL;
+    if (!unpack(&wanted, args, nargs, kwnames, found))
         return NULL;
     batch rows;
-    bool done = batch_start(&rows, (batch_input){found[0], "positions", POSITION},
-                            (batch_input){found[1], "deltas", DELTA}, found[3], "pbbbbbbb") &&
-                run_moves(self, &rows, &rule);
-    return batch_finish(&rows, done, lent.moves_class);
+    bound_rule rule;
+    if (batch_start(&rows, (batch_input){found[0], "positions", POSITION},
+                    (batch_input){found[1], "deltas", DELTA}, found[4], "pbbbbbbbib") &&
+        bind_rule(&rule, found[2], self, found[3], WITHOUT_GIL)) {
+        rule.unchecked = audit;
+        if (run_moves(&rows, &rule))
+            result = PyObject_CallMethod(lent.moves_class, "_from_columns", "OO", self->level,
+                                         rows.columns);
+        unbind_rule(&rule);
+    }
+    if (result && audit)
+        Py_SETREF(result, PyTuple_Pack(2, result, PyTuple_GET_ITEM(rows.columns, DOUBTFUL)));
+    batch_finish(&rows, false, NULL);
+    return result;
+}
+
+PyObject *field_move_many(FieldObject *self, FAST_ARGS)
+{
+    return move_many(self, false, args, nargs, kwnames);
+}
+
+PyObject *field_audit_many(FieldObject *self, FAST_ARGS)
+{
+    return move_many(self, true, args, nargs, kwnames);
 }

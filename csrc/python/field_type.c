@@ -1,153 +1,134 @@
+/* The life of a Field, and of its views. */
 #include "field_type.h"
 
 #include <structmember.h>
 
 #include "arguments.h"
-#include "results.h"
-#include "rules_type.h"
+#include "solids.h"
+
+static FieldObject *allocate(LevelObject *level, MaskObject *collider)
+{
+    FieldObject *field = (FieldObject *)PyType_GenericAlloc(&Field_Type, 0);
+    if (field) {
+        field->level = (LevelObject *)Py_NewRef(level);
+        field->collider = (MaskObject *)Py_NewRef(collider);
+    }
+    return field;
+}
 
 PyObject *field_of(LevelObject *level, MaskObject *collider)
 {
     /* Allocated first: that can run the garbage collector, and so any Python code. */
-    FieldObject *field = PyObject_GC_New(FieldObject, &Field_Type);
-    if (!field)
-        return NULL;
-    live_field *live = find_field(level, collider);
-    if (!live || live->object) {
-        PyObject_GC_Del(field);
-        return live ? Py_NewRef(live->object) : NULL;
+    FieldObject *field = allocate(level, collider);
+    live_field *live = field ? find_field(level, collider) : NULL;
+    if (live && !live->object) {
+        field->live = live;
+        return live->object = (PyObject *)field;
     }
-    field->level = (LevelObject *)Py_NewRef(level);
-    field->collider = (MaskObject *)Py_NewRef(collider);
-    field->live = live;
-    PyObject_GC_Track(field);
-    return live->object = (PyObject *)field;
+    PyObject *existing = live ? Py_NewRef(live->object) : NULL;
+    Py_XDECREF(field);
+    return existing;
+}
+
+FieldObject *new_view(FieldObject *field)
+{
+    FieldObject *view = allocate(field->level, field->collider);
+    if (view) {
+        view->live = field->live;
+        view->plain = (FieldObject *)Py_NewRef(field->plain ? field->plain : field);
+        view->world = Py_XNewRef(field->world);
+        view->holder = Py_XNewRef(field->holder);
+        view->log = Py_XNewRef(field->log);
+        view->drop = field->drop;
+    }
+    return view;
 }
 
 static int field_traverse(FieldObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(self->level);
     Py_VISIT(self->collider);
+    Py_VISIT(self->plain);
+    Py_VISIT(self->world);
+    Py_VISIT(self->holder);
+    Py_VISIT(self->log);
     return 0;
 }
 
 static void field_dealloc(FieldObject *self)
 {
     PyObject_GC_UnTrack(self);
-    self->live->object = NULL;
-    trim_cache(self->level);
+    if (self->live && !self->plain) {
+        self->live->object = NULL;
+        trim_cache(self->level);
+    }
+    Py_XDECREF(self->plain);
+    Py_XDECREF(self->world);
+    Py_XDECREF(self->holder);
+    Py_XDECREF(self->log);
     Py_DECREF(self->level);
     Py_DECREF(self->collider);
     Py_TYPE(self)->tp_free(self);
 }
 
+static void log_step(void *log, pc_point position, pc_point direction, bool allowed)
+{
+    PyObject *entry = Py_BuildValue("(NNO)", new_point(position), new_point(direction),
+                                    allowed ? Py_True : Py_False);
+    if (!entry || PyList_Append(log, entry) < 0)
+        PyErr_WriteUnraisable(log);
+    Py_XDECREF(entry);
+}
+
+void begin_use(field_use *use, const FieldObject *field, unsigned how)
+{
+    use->held = pin_versions(field->level, field->live);
+    use->core = &use->held.field->core;
+    use->solids = NULL;
+    if (!field->plain && !(how & DROPPING))
+        return;
+    use->view = *use->core;
+    use->core = &use->view;
+    use->view.drop = field->drop || how & DROPPING;
+    if (field->log && !(how & WITHOUT_GIL)) {
+        use->view.watch = log_step;
+        use->view.watcher = field->log;
+    }
+    if (field->holder && PyList_GET_SIZE(field->holder) == 1) {
+        use->solids = Py_NewRef(PyList_GET_ITEM(field->holder, 0));
+        use->view.solids = solids_in(use->solids, &use->view.solid_count);
+    }
+}
+
+void end_use(field_use *use)
+{
+    unpin(use->held);
+    Py_XDECREF(use->solids);
+}
+
+PyObject *sensor_set(const LevelObject *level, uint32_t bits)
+{
+    static PyObject *none;
+    if (!bits)
+        return Py_XNewRef(none ? none : (none = PyFrozenSet_New(NULL)));
+    PyObject *names = PyFrozenSet_New(NULL);
+    for (; names && bits; bits &= bits - 1)
+        if (PySet_Add(names, PyTuple_GET_ITEM(level->sensor_names, pc_lowest_bit(bits))) < 0)
+            Py_CLEAR(names);
+    return names;
+}
+
 static PyObject *field_repr(FieldObject *self)
 {
-    return PyUnicode_FromFormat("<Field of %R in %R>", self->collider, self->level);
+    return PyUnicode_FromFormat("<Field of %R in %R>", self->collider,
+                                self->world ? self->world : (PyObject *)self->level);
 }
-
-static bool parse_position(const char *function, FAST_ARGS, pc_point *position)
-{
-    const signature wanted = {function, 1, 1, {"position"}};
-    PyObject *found[1] = {0};
-    return unpack(&wanted, args, nargs, kwnames, found) &&
-           parse_point(found[0], "position", POSITION, position);
-}
-
-static PyObject *field_blocked(FieldObject *self, FAST_ARGS)
-{
-    pc_point position;
-    if (!parse_position("blocked", args, nargs, kwnames, &position))
-        return NULL;
-    return PyBool_FromLong(pc_field_blocked(field_core(self), position));
-}
-
-static PyObject *field_contact(FieldObject *self, FAST_ARGS)
-{
-    pc_point position, contact;
-    if (!parse_position("contact", args, nargs, kwnames, &position))
-        return NULL;
-    if (!pc_field_blocked(field_core(self), position))
-        Py_RETURN_NONE;
-    if (!pc_field_contact(field_core(self), position, &contact))
-        return PyErr_NoMemory();
-    return check_result(contact, "the contact") ? new_point(contact) : NULL;
-}
-
-static PyObject *field_can_step(FieldObject *self, FAST_ARGS)
-{
-    static const signature wanted = {"can_step", 2, 2, {"position", "direction"}};
-    PyObject *found[2] = {0};
-    pc_point position, direction;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "position", POSITION, &position) ||
-        !parse_direction(found[1], &direction))
-        return NULL;
-    return PyBool_FromLong(pc_field_can_step(field_core(self), position, direction));
-}
-
-static PyObject *field_sweep(FieldObject *self, FAST_ARGS)
-{
-    static const signature wanted = {"sweep", 2, 2, {"start", "end"}};
-    PyObject *found[2] = {0};
-    pc_point start, end;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "start", POSITION, &start) ||
-        !parse_point(found[1], "end", POSITION, &end))
-        return NULL;
-    return new_sweep(pc_field_sweep(field_core(self), start, end));
-}
-
-static PyObject *field_move(FieldObject *self, FAST_ARGS)
-{
-    static const signature wanted = {"move", 2, 2, {"position", "delta", "rule"}};
-    PyObject *found[3] = {0};
-    pc_point position, delta;
-    bound_rule rule;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "position", POSITION, &position) ||
-        !parse_point(found[1], "delta", DELTA, &delta) || !bind_rule(&rule, found[2], self))
-        return NULL;
-    pc_move move;
-    pin held = pin_field(self);
-    bool done = pc_field_move(&held.field->core, position, delta, rule.core, &move);
-    unpin(held);
-    return done && check_result(move.position, "the position after the move") ? new_move(move)
-                                                                              : NULL;
-}
-
-static PyMethodDef field_methods[] = {
-    FAST_METHOD("blocked", field_blocked,
-                "blocked($self, /, position)\n--\n\n"
-                "Whether the collider overlaps something solid at `position`."),
-    FAST_METHOD("can_step", field_can_step,
-                "can_step($self, /, position, direction)\n--\n\n"
-                "Whether the collider may take the unit step `direction` from `position`."),
-    FAST_METHOD("contact", field_contact,
-                "contact($self, /, position)\n--\n\n"
-                "The topmost, then leftmost solid pixel overlapped at `position`, or None."),
-    FAST_METHOD("sweep", field_sweep,
-                "sweep($self, /, start, end)\n--\n\n"
-                "Follow line(start, end) up to the first step that cannot be taken."),
-    FAST_METHOD("move", field_move,
-                "move($self, /, position, delta, *, rule=...)\n--\n\n"
-                "Hand each unit step of `delta` to `rule`, by default Rules(), and so slide."),
-    FAST_METHOD("blocked_many", field_blocked_many,
-                "blocked_many($self, /, positions, *, threads=None)\n--\n\n"
-                "`blocked` for each row of an (N, 2) array, as a bool array."),
-    FAST_METHOD("sweep_many", field_sweep_many,
-                "sweep_many($self, /, starts, ends, *, threads=None)\n--\n\n"
-                "`sweep` for each row of two (N, 2) arrays. A single point serves every row."),
-    FAST_METHOD("move_many", field_move_many,
-                "move_many($self, /, positions, deltas, *, rule=..., threads=None)\n--\n\n"
-                "`move` for each row of two (N, 2) arrays. A single point serves every row."),
-    REDUCE_METHOD,
-    {0},
-};
 
 static PyMemberDef field_members[] = {
     {"level", T_OBJECT_EX, offsetof(FieldObject, level), READONLY, "The Level that it follows."},
     {"collider", T_OBJECT_EX, offsetof(FieldObject, collider), READONLY, "The collider's Mask."},
+    {"_world", T_OBJECT, offsetof(FieldObject, world), READONLY, NULL},
+    {"_drop", T_BOOL, offsetof(FieldObject, drop), READONLY, NULL},
     {0},
 };
 

@@ -5,8 +5,10 @@
 #include "../core/line.h"
 #include "../core/minkowski.h"
 #include "batch.h"
+#include "body_type.h"
 #include "results.h"
 #include "sample.h"
+#include "solids.h"
 
 static PyObject *combine(const pc_mask *a, const pc_mask *b, bool subtract)
 {
@@ -167,6 +169,9 @@ PyMethodDef module_functions[] = {
                 "A diagonal steps in x first, so A may see B although B does not see A."),
     METHOD("simd", simd, METH_NOARGS,
            "simd()\n--\n\nThe kernels in use: 'avx2', 'neon' or 'scalar'."),
+    METHOD("advance", advance, METH_VARARGS, NULL),
+    METHOD("jostle", jostle, METH_VARARGS, NULL),
+    METHOD("place_solids", place_solids, METH_O, NULL),
     METHOD("sample", sample, METH_VARARGS, NULL),
     METHOD("to_point", to_point, METH_VARARGS, NULL),
     METHOD("to_points", to_points, METH_VARARGS, NULL),

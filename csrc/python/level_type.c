@@ -1,5 +1,7 @@
 #include "level_type.h"
 
+#include <structmember.h>
+
 #include "arguments.h"
 #include "field_type.h"
 
@@ -21,6 +23,48 @@ static PyObject *level_from_mask(PyObject *type, PyObject *args)
     if (!PyArg_ParseTuple(args, "O!I", &MaskBase_Type, &solid, &walls))
         return NULL;
     return new_level(type, pc_level_from_mask(&core, &solid->core, walls), &core);
+}
+
+static PyObject *level_copy(PyObject *type, PyObject *args)
+{
+    LevelObject *source;
+    unsigned walls;
+    pc_level core;
+    if (!PyArg_ParseTuple(args, "O!I", &LevelBase_Type, &source, &walls))
+        return NULL;
+    bool made = pc_level_copy(&core, &source->version->core);
+    core.walls = walls;
+    core.one_way = NULL;
+    core.sensor_count = 0;
+    return new_level(type, made, &core);
+}
+
+static const pc_layer *layer_in(PyObject *level)
+{
+    return PyObject_TypeCheck(level, &LevelBase_Type) ? &((LevelObject *)level)->version->core.solid
+                                                      : NULL;
+}
+
+/* _attach(one_way, names, sensors), once, on a new level. */
+static PyObject *level_attach(LevelObject *self, PyObject *args)
+{
+    PyObject *one_way, *names, *sensors;
+    if (!PyArg_ParseTuple(args, "OO!O!", &one_way, &PyTuple_Type, &names, &PyTuple_Type, &sensors))
+        return NULL;
+    Py_ssize_t count = PyTuple_GET_SIZE(sensors);
+    bool good = !self->sensors && count == PyTuple_GET_SIZE(names) && count <= PC_MAX_SENSORS;
+    for (Py_ssize_t i = 0; good && i < count; i++)
+        good = (self->sensor_layers[i] = layer_in(PyTuple_GET_ITEM(sensors, i))) != NULL;
+    if (!good)
+        return PyErr_Format(PyExc_ValueError, "the layers do not fit the level");
+    self->one_way = Py_NewRef(one_way);
+    self->sensors = Py_NewRef(sensors);
+    self->sensor_names = Py_NewRef(names);
+    pc_level *core = &self->version->core;
+    core->one_way = layer_in(one_way);
+    core->sensors = self->sensor_layers;
+    core->sensor_count = (int)count;
+    Py_RETURN_NONE;
 }
 
 static void level_dealloc(LevelObject *self)
@@ -108,6 +152,13 @@ static PyGetSetDef level_attributes[] = {
     {0},
 };
 
+static PyMemberDef level_members[] = {
+    {"sensors", T_OBJECT_EX, offsetof(LevelObject, sensor_names), READONLY, "The sensors' names."},
+    {"_sensors", T_OBJECT_EX, offsetof(LevelObject, sensors), READONLY, NULL},
+    {"_one_way", T_OBJECT_EX, offsetof(LevelObject, one_way), READONLY, NULL},
+    {0},
+};
+
 static PyMethodDef level_methods[] = {
     FAST_METHOD("field", level_field,
                 "field($self, /, collider)\n--\n\n"
@@ -121,6 +172,8 @@ static PyMethodDef level_methods[] = {
                 "Make the level empty under `mask` at `position`.\n\n"
                 "Returns the (x, y, width, height) around the pixels that changed, or None."),
     METHOD("_from_mask", level_from_mask, METH_VARARGS | METH_CLASS, NULL),
+    METHOD("_copy", level_copy, METH_VARARGS | METH_CLASS, NULL),
+    METHOD("_attach", level_attach, METH_VARARGS, NULL),
     METHOD("_from_tiles", level_from_tiles, METH_VARARGS | METH_CLASS, NULL),
     METHOD("_put_slots", level_put_slots, METH_VARARGS, NULL),
     METHOD("_slot_in", level_slot_in, METH_O, NULL),
@@ -137,5 +190,6 @@ PyTypeObject LevelBase_Type = {
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
     .tp_dealloc = (destructor)level_dealloc,
     .tp_methods = level_methods,
+    .tp_members = level_members,
     .tp_getset = level_attributes,
 };

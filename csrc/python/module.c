@@ -3,6 +3,7 @@
 #include "binding.h"
 
 #include "../core/kernels.h"
+#include "body_type.h"
 #include "level_type.h"
 #include "results.h"
 #include "rules_type.h"
@@ -54,7 +55,7 @@ PyMODINIT_FUNC PyInit__core(void)
     PyObject *module = choose_kernels() ? PyModule_Create(&definition) : NULL;
     if (module && PyModule_AddFunctions(module, setup_functions) < 0)
         Py_CLEAR(module);
-    PyTypeObject *types[] = {&MaskBase_Type, &LevelBase_Type, &Field_Type,
+    PyTypeObject *types[] = {&MaskBase_Type, &LevelBase_Type, &Field_Type, &BodyBase_Type,
                              &Rules_Type,    &Sweep_Type,     &Move_Type};
     for (size_t i = 0; module && i < sizeof types / sizeof *types; i++)
         if (PyModule_AddType(module, types[i]) < 0)

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "arguments.h"
+#include "field_type.h"
 #include "values.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
 typedef struct {
     PyObject_HEAD
     pc_move core;
+    PyObject *touched;
 } MoveObject;
 
 PyObject *new_sweep(pc_sweep sweep)
@@ -76,23 +78,48 @@ PyTypeObject Sweep_Type = {
     .tp_getset = sweep_attributes,
 };
 
-PyObject *new_move(pc_move move)
+/* Takes over `touched`, which may be NULL for an error. */
+static PyObject *adopt_move(pc_move move, PyObject *touched)
 {
-    MoveObject *self = PyObject_New(MoveObject, &Move_Type);
-    if (self)
-        self->core = move;
+    MoveObject *self = touched ? PyObject_New(MoveObject, &Move_Type) : NULL;
+    if (!self) {
+        Py_XDECREF(touched);
+        return NULL;
+    }
+    self->core = move;
+    self->touched = touched;
     return (PyObject *)self;
+}
+
+PyObject *new_move(pc_move move, const LevelObject *level)
+{
+    if (!check_result(move.position, "the position after the move"))
+        return NULL;
+    return adopt_move(move, sensor_set(level, move.touched));
+}
+
+static void move_dealloc(MoveObject *self)
+{
+    Py_DECREF(self->touched);
+    Py_TYPE(self)->tp_free(self);
 }
 
 static PyObject *move_restore(PyObject *Py_UNUSED(none), PyObject *args)
 {
-    PyObject *object;
+    PyObject *object, *touched;
     pc_point position;
     int f[7];
-    if (!PyArg_ParseTuple(args, "Oppppppp", &object, f, f + 1, f + 2, f + 3, f + 4, f + 5, f + 6) ||
+    if (!PyArg_ParseTuple(args, "OpppppppO", &object, f, f + 1, f + 2, f + 3, f + 4, f + 5, f + 6,
+                          &touched) ||
         !parse_point(object, "position", WHOLE, &position))
         return NULL;
-    return new_move((pc_move){position, f[0], f[1], f[2], f[3], f[4], f[5], f[6]});
+    return adopt_move((pc_move){position, f[0], f[1], f[2], f[3], f[4], f[5], f[6], 0},
+                      PyFrozenSet_New(touched));
+}
+
+static PyObject *move_touched(MoveObject *self, void *Py_UNUSED(closure))
+{
+    return Py_NewRef(self->touched);
 }
 
 static PyGetSetDef move_attributes[] = {
@@ -104,6 +131,7 @@ static PyGetSetDef move_attributes[] = {
     ATTRIBUTE(MoveObject, on_ceiling, get_flag, "It cannot step up from `position`."),
     ATTRIBUTE(MoveObject, on_wall_left, get_flag, "The rule makes no progress to the left."),
     ATTRIBUTE(MoveObject, on_wall_right, get_flag, "The rule makes no progress to the right."),
+    {"touched", (getter)move_touched, NULL, "The names of the sensors met on the way.", NULL},
     {0},
 };
 
@@ -118,6 +146,7 @@ PyTypeObject Move_Type = {
     .tp_name = "pixcol.Move",
     .tp_doc = "How a move ended, and what the collider touches there.",
     .tp_basicsize = sizeof(MoveObject),
+    .tp_dealloc = (destructor)move_dealloc,
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_repr = value_repr,
     .tp_hash = value_hash,

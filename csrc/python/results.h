@@ -2,7 +2,7 @@
 #ifndef PIXCOL_RESULTS_H
 #define PIXCOL_RESULTS_H
 
-#include "binding.h"
+#include "versions.h"
 
 #include "../core/move.h"
 #include "../core/sweep.h"
@@ -10,6 +10,7 @@
 extern PyTypeObject Sweep_Type, Move_Type;
 
 PyObject *new_sweep(pc_sweep sweep);
-PyObject *new_move(pc_move move);
+/* Raises if it ended beyond the limit. */
+PyObject *new_move(pc_move move, const LevelObject *level);
 
 #endif

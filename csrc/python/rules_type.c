@@ -19,7 +19,7 @@ static bool check_answer(const bound_rule *rule, const pc_field *field, PyObject
         PyOS_snprintf(name, sizeof name, "the rule's answer in row %zd", rule->row);
     if (!parse_point(answer, name, WHOLE, position))
         return false;
-    if (!pc_field_blocked(field, *position))
+    if (rule->unchecked || !pc_field_blocked(field, *position))
         return true;
     PyErr_Format(PyExc_ValueError,
                  "%s must be a free position, but (%d, %d) is blocked; "
@@ -35,7 +35,7 @@ static bool call_python(const void *context, const pc_field *field, pc_point *po
     PyObject *args[] = {(PyObject *)rule->field, new_point(*position), new_point(direction),
                         new_point(delta)};
     PyObject *answer =
-        args[1] && args[2] && args[3] ? PyObject_Vectorcall(rule->callable, args, 4, NULL) : NULL;
+        args[1] && args[2] && args[3] ? PyObject_Vectorcall(rule->object, args, 4, NULL) : NULL;
     for (int i = 1; i < 4; i++)
         Py_XDECREF(args[i]);
     bool good = answer && check_answer(rule, field, answer, position);
@@ -43,36 +43,79 @@ static bool call_python(const void *context, const pc_field *field, pc_point *po
     return good;
 }
 
-bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field)
+bool check_rule(PyObject *rule)
 {
-    *rule = (bound_rule){.field = field, .row = -1};
-    if (!argument || Py_IS_TYPE(argument, &Rules_Type)) {
-        rule->core = pc_rule_from(argument ? &((RulesObject *)argument)->core : &default_rules);
+    if (PyCallable_Check(rule) && rule != (PyObject *)&Rules_Type)
         return true;
+    PyErr_Format(PyExc_TypeError,
+                 "rule must be Rules(...) or a callable (field, position, direction, delta), "
+                 "not %.80R",
+                 rule);
+    return false;
+}
+
+bool check_field(PyObject *field)
+{
+    if (Py_IS_TYPE(field, &Field_Type))
+        return true;
+    PyErr_Format(PyExc_TypeError, "field must be a Field, from level.field(collider), not %.80s",
+                 Py_TYPE(field)->tp_name);
+    return false;
+}
+
+pc_rule built_in_rule(PyObject *rule)
+{
+    bool built_in = rule && Py_IS_TYPE(rule, &Rules_Type);
+    return pc_rule_from(built_in ? &((RulesObject *)rule)->core : &default_rules);
+}
+
+bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObject *drop,
+               unsigned how)
+{
+    rule->in_python = argument && !Py_IS_TYPE(argument, &Rules_Type);
+    rule->object = Py_XNewRef(argument);
+    rule->field = (FieldObject *)Py_NewRef(field);
+    int dropping = drop ? PyObject_IsTrue(drop) : 0;
+    if (dropping > 0 && rule->in_python) {
+        Py_SETREF(rule->field, new_view(field));
+        if (rule->field)
+            rule->field->drop = true;
     }
-    if (!PyCallable_Check(argument) || argument == (PyObject *)&Rules_Type) {
-        PyErr_Format(PyExc_TypeError,
-                     "rule must be Rules(...) or a callable (field, position, direction, delta), "
-                     "not %.80R",
-                     argument);
+    if (dropping < 0 || !rule->field || (rule->in_python && !check_rule(argument))) {
+        Py_XDECREF(rule->object);
+        Py_XDECREF(rule->field);
         return false;
     }
-    rule->core = (pc_rule){call_python, rule};
-    rule->callable = argument;
+    rule->core = rule->in_python ? (pc_rule){call_python, rule, 0} : built_in_rule(argument);
+    rule->unchecked = false;
+    rule->row = -1;
+    begin_use(&rule->use, rule->field, dropping ? how | DROPPING : how);
     return true;
+}
+
+void unbind_rule(bound_rule *rule)
+{
+    end_use(&rule->use);
+    Py_XDECREF(rule->object);
+    Py_DECREF(rule->field);
 }
 
 static PyObject *rules_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
 {
-    static char *names[] = {"step_up", "step_down", NULL};
-    PyObject *up = NULL, *down = Py_None;
-    pc_rules core = default_rules;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|$OO:Rules", names, &up, &down) ||
-        (up && !parse_integer(up, "step_up", 0, PC_MAX_STEP, &core.step_up)))
+    static char *names[] = {"step_up",       "step_down",      "corner_correction",
+                            "ceiling_slide", "diagonal_slide", NULL};
+    PyObject *given[5] = {0};
+    pc_rules core = {.step_up = 1};
+    int32_t *options[] = {&core.step_up, &core.step_down, &core.corner_correction,
+                          &core.ceiling_slide, &core.diagonal_slide};
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|$OOOOO:Rules", names, given, given + 1,
+                                     given + 2, given + 3, given + 4))
         return NULL;
-    core.step_down = core.step_up;
-    if (down != Py_None && !parse_integer(down, "step_down", 0, PC_MAX_STEP, &core.step_down))
-        return NULL;
+    given[1] = given[1] == Py_None ? NULL : given[1];
+    for (int i = 0; names[i]; i++)
+        if (given[i] && !parse_integer(given[i], names[i], 0, PC_MAX_STEP, options[i]))
+            return NULL;
+    core.step_down = given[1] ? core.step_down : core.step_up;
     RulesObject *self = PyObject_New(RulesObject, type);
     if (self)
         self->core = core;
@@ -87,21 +130,24 @@ static PyObject *rules_call(RulesObject *self, PyObject *args, PyObject *kwargs)
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OOOO:Rules.__call__", names, &field, objects,
                                      objects + 1, objects + 2))
         return NULL;
-    if (!Py_IS_TYPE(field, &Field_Type))
-        return PyErr_Format(PyExc_TypeError, "field must be a Field, not %.80s",
-                            Py_TYPE(field)->tp_name);
-    if (!parse_point(objects[0], "position", POSITION, &position) ||
+    if (!check_field(field) || !parse_point(objects[0], "position", POSITION, &position) ||
         !parse_direction(objects[1], &direction) ||
         !parse_point(objects[2], "delta", DELTA, &delta))
         return NULL;
     pc_rule rule = pc_rule_from(&self->core);
-    rule.step(rule.context, field_core((FieldObject *)field), &position, direction, delta);
+    field_use use;
+    begin_use(&use, (FieldObject *)field, 0);
+    rule.step(rule.context, use.core, &position, direction, delta);
+    end_use(&use);
     return check_result(position, "the position after the step") ? new_point(position) : NULL;
 }
 
 static PyGetSetDef rules_attributes[] = {
     ATTRIBUTE(RulesObject, step_up, get_int32, "The highest ledge that it walks up."),
     ATTRIBUTE(RulesObject, step_down, get_int32, "The deepest drop that it follows."),
+    ATTRIBUTE(RulesObject, corner_correction, get_int32, "How far aside a head bump may go."),
+    ATTRIBUTE(RulesObject, ceiling_slide, get_int32, "How far a step across may duck."),
+    ATTRIBUTE(RulesObject, diagonal_slide, get_int32, "How far aside any refused step may go."),
     {0},
 };
 
@@ -111,7 +157,8 @@ PyTypeObject Rules_Type = {
     .ob_base = TYPE_HEAD,
     .tp_name = "pixcol.Rules",
     .tp_doc =
-        "Rules(*, step_up=1, step_down=None)\n--\n\n"
+        "Rules(*, step_up=1, step_down=None, corner_correction=0, ceiling_slide=0, "
+        "diagonal_slide=0)\n--\n\n"
         "The built-in rule: slide along walls, climb ledges and follow the ground down.\n\n"
         "`step_down` defaults to `step_up`. Rules(step_up=0) is plain sliding. A rule of your\n"
         "own can call it: rules(field, position, direction, delta) is the next position.",

@@ -72,6 +72,9 @@ void level_clear(LevelObject *level)
     while (level->fields)
         drop_field(&level->fields);
     release_level(level->version);
+    Py_XDECREF(level->one_way);
+    Py_XDECREF(level->sensors);
+    Py_XDECREF(level->sensor_names);
 }
 
 void trim_cache(LevelObject *level)

@@ -34,6 +34,9 @@ typedef struct {
     PyObject_HEAD
     level_version *version;
     live_field *fields;
+    /* Private levels that nothing edits, and the sensors' names. */
+    PyObject *one_way, *sensors, *sensor_names;
+    const pc_layer *sensor_layers[PC_MAX_SENSORS];
 } LevelObject;
 
 typedef struct {

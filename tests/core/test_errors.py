@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pixcol
-from pixcol import Level, Mask, Rules
+from pixcol import Body, Level, Mask, Rules, Solid, World
 
 FAR = 1 << 29
 dot = Mask.box(1, 1)
@@ -45,6 +45,17 @@ VALUE_ERRORS = [
     (r"collider.*solid pixel", lambda: pixcol.sweep(dot, Mask.box(0, 0), (0, 0), (1, 1))),
     (r"outside", lambda: Level(dot, outside="wall")),
     (r"outside.*'up'", lambda: Level(dot, outside={"up": "solid"})),
+    (r"sensors.*at most 32", lambda: Level(dot, sensors=dict.fromkeys(map(str, range(33)), dot))),
+    (r"layer.*'lava'", lambda: Level(dot).to_mask(layer="lava")),
+    (r"within.*0 to 1024", lambda: field.nearest_free((0, 0), within=1025)),
+    (r"radius.*1 to 64", lambda: field.surface_normal((0, 0), radius=0)),
+    (r"corner_correction.*0 to 1024", lambda: Rules(corner_correction=-1)),
+    (r"velocity.*65536", lambda: Body(field, (5, 5)).move((65536.5, 0))),
+    (r"velocity.*finite", lambda: Body(field, (5, 5)).move((0, np.nan))),
+    (r"restitution", lambda: Body(field, (5, 5)).bounce((0, 1), restitution=2)),
+    (r"another level", lambda: World(Level(dot)).add(Body(field, (0, 0)))),
+    (r"another world", lambda: World(Level(dot)).add(World(Level(dot)).add(Solid(dot, (0, 0))))),
+    (r"not in this world", lambda: World(Level(dot)).remove(Solid(dot, (0, 0)))),
     (r"threshold.*0 to 255", lambda: Mask([[1]], threshold=256)),
     (r"threads", lambda: field.blocked_many([], threads=0)),
     (r"shape \(N, 2\)", lambda: field.blocked_many(np.zeros((4, 3)))),
@@ -75,6 +86,10 @@ TYPE_ERRORS = [
     (r"field must be", lambda: Rules()(None, (0, 0), (1, 0), (1, 0))),
     (r"cannot create", lambda: pixcol.Field()),
     (r"cannot create", lambda: pixcol.Sweep()),
+    (r"field must be", lambda: Body(dot, (0, 0))),
+    (r"rule must be", lambda: Body(field, (0, 0), rule=3)),
+    (r"sensors must be a dict", lambda: Level(dot, sensors=[dot])),
+    (r"one_way: ", lambda: Level(dot, one_way="platforms")),
     (r"path", lambda: Mask.from_file(3)),
 ]
 

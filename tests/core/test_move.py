@@ -5,38 +5,36 @@ import model
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from pixcol import Level, Mask, Rules
 
-options = st.fixed_dictionaries(
-    {"step_up": st.integers(0, 4), "step_down": st.none() | st.integers(0, 4)}
-)
 
-
-def trials(rng, field, count):
-    """Starts, most of them dropped onto the ground, and deltas."""
-    starts = np.array(draws.positions(rng, field.level, count, margin=1))
-    starts = field.sweep_many(
-        starts, starts + rng.choice([0, 50, 50], (count, 1)) * (0, 1)
-    ).position
-    deltas = rng.integers(-6, 7, (count, 2)) * rng.choice([0, 1, 1, 1], (count, 2))
-    return list(map(tuple, starts.tolist())), list(map(tuple, deltas.tolist()))
-
-
-@given(draws.terrains(), draws.colliders(3), draws.outsides, options, draws.rngs)
+@given(draws.terrains(), draws.colliders(3), draws.outsides, draws.rule_options, draws.rngs)
 def test_moves(solid, collider, outside, options, rng):
-    field = Level(solid, outside=outside).field(collider)
-    slow, slow_rule = model.Field(solid, collider, outside), model.rules(**options)
-    starts, deltas = trials(rng, field, 25)
+    layers = draws.layers(rng, solid)
+    field = Level(solid, outside=outside, **layers).field(collider)
+    slow, slow_rule = model.Field(solid, collider, outside, **layers), model.rules(**options)
+    starts, deltas = draws.moves(rng, field, 25)
     rule = Rules(**options)
     many = field.move_many(starts, deltas, rule=rule)
     assert field.move_many(starts, deltas, rule=slow_rule) == many
     for row, (start, delta) in enumerate(zip(starts, deltas, strict=True)):
         move, expected = field.move(start, delta, rule=rule), slow.move(start, delta, slow_rule)
         assert model.attributes(move, expected) == expected
+        assert {name for name, met in many.touched.items() if met[row]} == expected.pop("touched")
         assert all(np.array_equal(getattr(many, name)[row], expected[name]) for name in expected)
         assert field.move(start, delta, rule=lambda *step: rule(*step)) == move
+
+
+@given(draws.terrains(), draws.colliders(3), draws.rngs)
+def test_dropping_is_moving_without_the_platforms(solid, collider, rng):
+    field = Level(solid, one_way=rng.random((30, 70)) < 0.2).field(collider)
+    starts, deltas = draws.moves(rng, field, 25)
+    expected = Level(solid).field(collider).move_many(starts, deltas)
+    for rule in (Rules(), model.rules()):
+        assert field.move_many(starts, deltas, rule=rule, drop=True) == expected
+        move = field.move(starts[0], deltas[0], rule=rule, drop=True)
+        assert move.position == tuple(expected.position[0])
 
 
 @pytest.fixture

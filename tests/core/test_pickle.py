@@ -5,7 +5,7 @@ import draws
 import pytest
 from hypothesis import given
 
-from pixcol import Level, Mask, Rules
+from pixcol import Body, Level, Mask, Rules
 from pixcol._storage import restore
 
 
@@ -26,9 +26,12 @@ def test_a_mask_is_stored_as_a_stream_of_bits():
 
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 def test_rules_and_results(protocol):
-    field = Level(Mask.box(9, 1)).field(Mask.disc(3))
+    field = Level(Mask.box(9, 1), sensors={"air": Mask.box(9, 9, origin=(0, 9))}).field(
+        Mask.disc(3)
+    )
     starts = [(0, -9), (0, 0), (-5, 0)]
-    values = [Rules(step_up=3, step_down=2), Mask.box(0, 4)]
+    values = [Rules(step_up=3, step_down=2, ceiling_slide=4), Mask.box(0, 4)]
+    values += [Body(field, (0, -5)).bounce((1, 4))]
     values += [query(start, (4, 9)) for query in (field.sweep, field.move) for start in starts]
     values += [field.sweep_many(starts, (4, 9)), field.move_many(starts, (4, 9))]
     assert pickle.loads(pickle.dumps(values, protocol)) == values
@@ -37,11 +40,20 @@ def test_rules_and_results(protocol):
 @pytest.mark.parametrize("twin", [again, copy.deepcopy])
 def test_an_edited_tile_level_and_its_field(twin):
     tiles = {2: Mask.box(4, 4), 900: Mask.disc(4)}
-    level = Level.from_tiles([[2, -1], [900, 2]], tiles, origin=(3, 1), outside={"left": "solid"})
+    level = Level.from_tiles(
+        [[2, -1], [900, 2]],
+        tiles,
+        origin=(3, 1),
+        outside={"left": "solid"},
+        one_way=[[900]],
+        sensors={"a": Mask.disc(5)},
+    )
     level.erase(Mask.disc(3), (0, 2))
     other, field = twin((level, level.field(Mask.box(1, 1))))
     assert field.level is other
     assert (other.to_mask(), other.outside) == (level.to_mask(), level.outside)
+    for layer in ("one_way", "a"):
+        assert other.to_mask(layer=layer) == level.to_mask(layer=layer)
     assert other.tile_at((0, 4)) == 900
     other.set_tile((1, 0), 2)
     assert field.blocked((4, 0))

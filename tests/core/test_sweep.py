@@ -23,21 +23,24 @@ def test_long_lines(start, end):
 
 @given(draws.masks() | draws.terrains(), draws.colliders(), draws.outsides, draws.rngs)
 def test_point_queries(solid, collider, outside, rng):
-    field = Level(solid, outside=outside).field(collider)
-    slow = model.Field(solid, collider, outside)
+    layers = draws.layers(rng, solid)
+    field = Level(solid, outside=outside, **layers).field(collider)
+    slow = model.Field(solid, collider, outside, **layers)
     positions = draws.positions(rng, solid, 40, margin=8)
     assert field.blocked_many(positions).tolist() == [slow.blocked(at) for at in positions]
     for at in positions:
         assert field.blocked(at) is slow.blocked(at)
         assert field.contact(at) == slow.contact(at)
+        assert field.touching(at) == slow.touching(at)
         for step in model.DIRECTIONS:
             assert field.can_step(at, step) is slow.can_step(at, step)
 
 
 @given(draws.masks() | draws.terrains(), draws.colliders(), draws.outsides, draws.rngs)
 def test_sweeps(solid, collider, outside, rng):
-    level = Level(solid, outside=outside)
-    field, slow = level.field(collider), model.Field(solid, collider, outside)
+    layers = draws.layers(rng, solid)
+    level = Level(solid, outside=outside, **layers)
+    field, slow = level.field(collider), model.Field(solid, collider, outside, **layers)
     starts = draws.positions(rng, solid, 12) + draws.positions(rng, solid, 4, margin=150)
     ends = (starts + rng.integers(-150, 151, (16, 2)) // rng.choice([1, 1, 20], (16, 2))).tolist()
     many = field.sweep_many(starts, ends)
@@ -47,7 +50,7 @@ def test_sweeps(solid, collider, outside, rng):
         assert bool(sweep) is sweep.hit
         assert all(np.array_equal(getattr(many, name)[row], expected[name]) for name in expected)
         assert pixcol.sweep(level, collider, start, end) == sweep
-        if outside == "empty":
+        if outside == "empty" and not layers:
             assert pixcol.sweep(solid, collider, start, end) == sweep
 
 
@@ -80,6 +83,13 @@ def test_the_longest_sweep():
     field = Level(Mask.box(4, 4, origin=(0, 900))).field(Mask.box(2, 2))
     sweep = field.sweep((-FAR, -FAR), (FAR, FAR))
     assert (sweep.position, sweep.hit, sweep.steps) == ((FAR, FAR), False, 4 * FAR)
+
+
+def test_a_platform_far_from_the_terrain_holds_a_wide_collider_by_any_toe():
+    level = Level([[1]], one_way=Mask.box(1, 3, origin=(0, -(10**8))))
+    field = level.field(Mask.box(130, 2))
+    hits = [x for x in range(-135, 5) if field.sweep((x, 9), (x, FAR)).position[1] == 10**8 - 2]
+    assert hits == list(range(-129, 1))
 
 
 def test_the_contact_of_a_hit_is_at_blocked_at():

@@ -70,6 +70,17 @@ def test_edited_fields_equal_rebuilt_ones(made, as_bitmap, rng):
         assert_same_answers(field, rebuilt.field(field.collider), rng)
 
 
+@given(draws.rngs, draws.colliders(90))
+def test_platforms_and_sensors_of_tiles(rng, collider):
+    tiles = [draws.pixels(rng, 8, 5) for _ in range(3)]
+    solid, one_way, water = rng.integers(-9, 3, (3, 7, 12))
+    level = Level.from_tiles(solid // 9, tiles, one_way=one_way, sensors={"water": water})
+    flat = [Level.from_tiles(grid, tiles).to_mask() for grid in (solid // 9, one_way, water)]
+    assert [level.to_mask(layer=name) for name in ("solid", "one_way", "water")] == flat
+    bitmap = Level(flat[0], one_way=flat[1], sensors={"water": flat[2]})
+    assert_same_answers(level.field(collider), bitmap.field(collider), rng)
+
+
 def bounds(points):
     if not points:
         return None

@@ -1,0 +1,180 @@
+#include "body_type.h"
+
+#include <math.h>
+#include <structmember.h>
+
+#include "arguments.h"
+#include "results.h"
+#include "rules_type.h"
+
+static bool parse_velocity(PyObject *object, pc_velocity *velocity)
+{
+    double pair[2];
+    if (!parse_reals(object, "velocity", pair))
+        return false;
+    *velocity = (pc_velocity){llround(pair[0] * PC_ONE), llround(pair[1] * PC_ONE)};
+    return true;
+}
+
+static bool parse_remainder(PyObject *object, pc_point *remainder)
+{
+    if (!parse_point(object, "remainder", WHOLE, remainder))
+        return false;
+    if (abs(remainder->x) < PC_ONE && abs(remainder->y) < PC_ONE)
+        return true;
+    PyErr_SetString(PyExc_ValueError, "remainder must be under one pixel");
+    return false;
+}
+
+PyObject *advance(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *first, *second;
+    pc_point remainder;
+    pc_velocity velocity;
+    if (!PyArg_ParseTuple(args, "OO", &first, &second) || !parse_remainder(first, &remainder) ||
+        !parse_velocity(second, &velocity))
+        return NULL;
+    pc_point delta = pc_advance(&remainder, velocity);
+    return Py_BuildValue("(NN)", new_point(delta), new_point(remainder));
+}
+
+static PyObject *body_move(BodyObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"move", 1, 1, {"velocity", "drop"}};
+    PyObject *found[2] = {0};
+    pc_velocity velocity;
+    bound_rule rule;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_velocity(found[0], &velocity) ||
+        !bind_rule(&rule, self->rule, self->field, found[1], 0))
+        return NULL;
+    pc_body after = self->core;
+    pc_move move;
+    bool done = pc_body_move(rule.use.core, &after, velocity, rule.core, &move);
+    PyObject *result = done ? new_move(move, rule.field->level) : NULL;
+    unbind_rule(&rule);
+    if (result)
+        self->core = after;
+    return result;
+}
+
+static PyObject *get_position(BodyObject *self, void *Py_UNUSED(closure))
+{
+    return new_point(self->core.position);
+}
+
+static bool is_given(PyObject *value)
+{
+    if (!value)
+        PyErr_SetString(PyExc_AttributeError, "a body's attributes cannot be deleted");
+    return value != NULL;
+}
+
+static int set_position(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    pc_point position;
+    if (!is_given(value) || !parse_point(value, "position", POSITION, &position))
+        return -1;
+    self->core = (pc_body){.position = position};
+    return 0;
+}
+
+static PyObject *get_remainder(BodyObject *self, void *Py_UNUSED(closure))
+{
+    return new_point(self->core.remainder);
+}
+
+static int set_remainder(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    pc_point remainder;
+    if (!is_given(value) || !parse_remainder(value, &remainder))
+        return -1;
+    self->core.remainder = remainder;
+    return 0;
+}
+
+static PyObject *get_rule(BodyObject *self, void *Py_UNUSED(closure))
+{
+    return Py_NewRef(self->rule);
+}
+
+static int set_rule(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    if (!is_given(value) || !check_rule(value))
+        return -1;
+    Py_XSETREF(self->rule, Py_NewRef(value));
+    return 0;
+}
+
+static PyObject *body_set_field(BodyObject *self, PyObject *field)
+{
+    if (!check_field(field))
+        return NULL;
+    Py_XSETREF(self->field, (FieldObject *)Py_NewRef(field));
+    Py_RETURN_NONE;
+}
+
+static PyObject *body_make(PyTypeObject *type, PyObject *args)
+{
+    PyObject *field, *position, *rule;
+    if (!PyArg_ParseTuple(args, "OOO", &field, &position, &rule) || !check_field(field))
+        return NULL;
+    BodyObject *self = (BodyObject *)type->tp_alloc(type, 0);
+    if (self)
+        self->field = (FieldObject *)Py_NewRef(field);
+    if (self && (set_position(self, position, NULL) < 0 || set_rule(self, rule, NULL) < 0))
+        Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+/* There is no tp_clear: every cycle also passes through a world's list or a user's own object. */
+static int body_traverse(BodyObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(self->field);
+    Py_VISIT(self->rule);
+    return 0;
+}
+
+static void body_dealloc(BodyObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    Py_XDECREF(self->field);
+    Py_XDECREF(self->rule);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyGetSetDef body_attributes[] = {
+    {"position", (getter)get_position, (setter)set_position,
+     "Where it is, in whole pixels. Setting this clears the remainder.", NULL},
+    {"rule", (getter)get_rule, (setter)set_rule, "The rule for its moves.", NULL},
+    {"_remainder", (getter)get_remainder, (setter)set_remainder, NULL, NULL},
+    {0},
+};
+
+static PyMemberDef body_members[] = {
+    {"field", T_OBJECT_EX, offsetof(BodyObject, field), READONLY, "The Field that it moves in."},
+    {0},
+};
+
+static PyMethodDef body_methods[] = {
+    FAST_METHOD(
+        "move", body_move,
+        "move($self, /, velocity, *, drop=False)\n--\n\n"
+        "Move by `velocity`, and keep the fraction of a pixel that is left for next time.\n\n"
+        "With `drop`, one-way platforms hold nothing."),
+    METHOD("_make", body_make, METH_VARARGS | METH_CLASS, NULL),
+    METHOD("_set_field", body_set_field, METH_O, NULL),
+    REDUCE_METHOD,
+    {0},
+};
+
+PyTypeObject BodyBase_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol._core.BodyBase",
+    .tp_basicsize = sizeof(BodyObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
+    .tp_dealloc = (destructor)body_dealloc,
+    .tp_traverse = (traverseproc)body_traverse,
+    .tp_methods = body_methods,
+    .tp_members = body_members,
+    .tp_getset = body_attributes,
+};

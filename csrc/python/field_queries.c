@@ -1,0 +1,206 @@
+/* Field's methods, but for the `_many` ones. */
+#include "field_type.h"
+
+#include <math.h>
+
+#include "../core/nearby.h"
+#include "arguments.h"
+#include "results.h"
+#include "rules_type.h"
+
+/* Runs a statement that reads the field through `core`. */
+#define USING(field, statement)          \
+    do {                                 \
+        field_use use;                   \
+        begin_use(&use, field, 0);       \
+        const pc_field *core = use.core; \
+        statement;                       \
+        end_use(&use);                   \
+    } while (0)
+
+static bool parse_position(const char *function, FAST_ARGS, pc_point *position)
+{
+    const signature wanted = {function, 1, 1, {"position"}};
+    PyObject *found[1] = {0};
+    return unpack(&wanted, args, nargs, kwnames, found) &&
+           parse_point(found[0], "position", POSITION, position);
+}
+
+/* A position, and a keyword whose default is in `number`. */
+static bool parse_around(const signature *wanted, FAST_ARGS, int32_t least, int32_t most,
+                         pc_point *position, int32_t *number)
+{
+    PyObject *found[2] = {0};
+    return unpack(wanted, args, nargs, kwnames, found) &&
+           parse_point(found[0], "position", POSITION, position) &&
+           (!found[1] || parse_integer(found[1], wanted->names[1], least, most, number));
+}
+
+static PyObject *field_blocked(FieldObject *self, FAST_ARGS)
+{
+    pc_point position;
+    bool blocked;
+    if (!parse_position("blocked", args, nargs, kwnames, &position))
+        return NULL;
+    USING(self, blocked = pc_field_blocked(core, position));
+    return PyBool_FromLong(blocked);
+}
+
+static PyObject *field_contact(FieldObject *self, FAST_ARGS)
+{
+    pc_point position, contact;
+    bool blocked, done;
+    if (!parse_position("contact", args, nargs, kwnames, &position))
+        return NULL;
+    USING(self, blocked = pc_field_blocked(core, position);
+          done = !blocked || pc_field_contact(core, position, &contact));
+    if (!done)
+        return PyErr_NoMemory();
+    if (!blocked)
+        Py_RETURN_NONE;
+    return check_result(contact, "the contact") ? new_point(contact) : NULL;
+}
+
+static PyObject *field_touching(FieldObject *self, FAST_ARGS)
+{
+    pc_point position;
+    if (!parse_position("touching", args, nargs, kwnames, &position))
+        return NULL;
+    return sensor_set(self->level, pc_field_touching(field_core(self), position));
+}
+
+static PyObject *field_can_step(FieldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"can_step", 2, 2, {"position", "direction"}};
+    PyObject *found[2] = {0};
+    pc_point position, direction;
+    bool allowed;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[0], "position", POSITION, &position) ||
+        !parse_direction(found[1], &direction))
+        return NULL;
+    USING(self, allowed = pc_field_can_step(core, position, direction));
+    return PyBool_FromLong(allowed);
+}
+
+static PyObject *field_nearest_free(FieldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"nearest_free", 1, 1, {"position", "within"}};
+    pc_point position, found;
+    int32_t within = 32;
+    bool any;
+    if (!parse_around(&wanted, args, nargs, kwnames, 0, PC_MAX_WITHIN, &position, &within))
+        return NULL;
+    USING(self, any = pc_nearest_free(core, position, within, &found));
+    if (!any)
+        Py_RETURN_NONE;
+    return check_result(found, "the nearest free position") ? new_point(found) : NULL;
+}
+
+static PyObject *field_surface_normal(FieldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"surface_normal", 1, 1, {"position", "radius"}};
+    pc_point position;
+    int32_t radius = 4;
+    pc_direction away;
+    if (!parse_around(&wanted, args, nargs, kwnames, 1, PC_MAX_RADIUS, &position, &radius))
+        return NULL;
+    USING(self, away = pc_surface_normal(core, position, radius));
+    if (!away.x && !away.y)
+        Py_RETURN_NONE;
+    /* The sum is exact, and IEEE 754 fixes the root and the quotients: the same bits anywhere. */
+    double length = sqrt((double)(away.x * away.x + away.y * away.y));
+    return Py_BuildValue("(dd)", (double)away.x / length, (double)away.y / length);
+}
+
+static PyObject *field_sweep(FieldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"sweep", 2, 2, {"start", "end"}};
+    PyObject *found[2] = {0};
+    pc_point start, end;
+    pc_sweep sweep;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[0], "start", POSITION, &start) ||
+        !parse_point(found[1], "end", POSITION, &end))
+        return NULL;
+    USING(self, sweep = pc_field_sweep(core, start, end));
+    return new_sweep(sweep);
+}
+
+static PyObject *field_move(FieldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"move", 2, 2, {"position", "delta", "rule", "drop"}};
+    PyObject *found[4] = {0};
+    pc_point position, delta;
+    bound_rule rule;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[0], "position", POSITION, &position) ||
+        !parse_point(found[1], "delta", DELTA, &delta) ||
+        !bind_rule(&rule, found[2], self, found[3], 0))
+        return NULL;
+    pc_move move;
+    bool done = pc_field_move(rule.use.core, position, delta, delta, rule.core, &move);
+    unbind_rule(&rule);
+    return done ? new_move(move, self->level) : NULL;
+}
+
+/* _view(world, holder, log, drop): None and False leave each as it is. */
+static PyObject *field_view(FieldObject *self, PyObject *args)
+{
+    PyObject *world, *holder, *log;
+    int drop;
+    if (!PyArg_ParseTuple(args, "OOOp", &world, &holder, &log, &drop))
+        return NULL;
+    FieldObject *view = new_view(self);
+    if (view && PyList_CheckExact(holder)) {
+        Py_XSETREF(view->world, Py_NewRef(world));
+        Py_XSETREF(view->holder, Py_NewRef(holder));
+    }
+    if (view && PyList_CheckExact(log))
+        Py_XSETREF(view->log, Py_NewRef(log));
+    if (view && drop)
+        view->drop = true;
+    return (PyObject *)view;
+}
+
+PyMethodDef field_methods[] = {
+    FAST_METHOD("blocked", field_blocked,
+                "blocked($self, /, position)\n--\n\n"
+                "Whether the collider overlaps something solid at `position`."),
+    FAST_METHOD("can_step", field_can_step,
+                "can_step($self, /, position, direction)\n--\n\n"
+                "Whether the collider may take the unit step `direction` from `position`."),
+    FAST_METHOD("contact", field_contact,
+                "contact($self, /, position)\n--\n\n"
+                "The topmost, then leftmost solid pixel overlapped at `position`, or None."),
+    FAST_METHOD("touching", field_touching,
+                "touching($self, /, position)\n--\n\n"
+                "The names of the sensors that the collider overlaps at `position`."),
+    FAST_METHOD("nearest_free", field_nearest_free,
+                "nearest_free($self, /, position, *, within=32)\n--\n\n"
+                "The nearest free position, or None. Of several, the topmost, then leftmost."),
+    FAST_METHOD("surface_normal", field_surface_normal,
+                "surface_normal($self, /, position, *, radius=4)\n--\n\n"
+                "A smoothed unit vector out of the surface near `position`, or None."),
+    FAST_METHOD("sweep", field_sweep,
+                "sweep($self, /, start, end)\n--\n\n"
+                "Follow line(start, end) up to the first step that cannot be taken."),
+    FAST_METHOD("move", field_move,
+                "move($self, /, position, delta, *, rule=..., drop=False)\n--\n\n"
+                "Hand each unit step of `delta` to `rule`, by default Rules(), and so slide.\n\n"
+                "With `drop`, one-way platforms hold nothing."),
+    FAST_METHOD("blocked_many", field_blocked_many,
+                "blocked_many($self, /, positions, *, threads=None)\n--\n\n"
+                "`blocked` for each row of an (N, 2) array, as a bool array."),
+    FAST_METHOD("sweep_many", field_sweep_many,
+                "sweep_many($self, /, starts, ends, *, threads=None)\n--\n\n"
+                "`sweep` for each row of two (N, 2) arrays. A single point serves every row."),
+    FAST_METHOD(
+        "move_many", field_move_many,
+        "move_many($self, /, positions, deltas, *, rule=..., drop=False, threads=None)\n--\n\n"
+        "`move` for each row of two (N, 2) arrays. A single point serves every row."),
+    FAST_METHOD("_audit_many", field_audit_many, NULL),
+    METHOD("_view", field_view, METH_VARARGS, NULL),
+    REDUCE_METHOD,
+    {0},
+};

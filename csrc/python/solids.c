@@ -1,0 +1,54 @@
+#include "solids.h"
+
+#include "mask_type.h"
+
+static const char capsule_name[] = "pixcol.solids";
+
+typedef struct {
+    PyObject *rows; /* keeps the masks alive */
+    int32_t count;
+    pc_solid solids[];
+} placed_solids;
+
+static void free_placed(PyObject *capsule)
+{
+    placed_solids *placed = PyCapsule_GetPointer(capsule, capsule_name);
+    Py_DECREF(placed->rows);
+    PyMem_Free(placed);
+}
+
+PyObject *place_solids(PyObject *Py_UNUSED(module), PyObject *rows)
+{
+    if (!PyTuple_Check(rows))
+        return PyErr_Format(PyExc_TypeError, "the solids must be a tuple");
+    Py_ssize_t count = PyTuple_GET_SIZE(rows);
+    placed_solids *placed = PyMem_Malloc(sizeof *placed + (size_t)count * sizeof(pc_solid));
+    if (!placed)
+        return PyErr_NoMemory();
+    bool good = true;
+    for (Py_ssize_t i = 0; good && i < count; i++) {
+        MaskObject *mask;
+        pc_point at;
+        int one_way;
+        good = PyArg_ParseTuple(PyTuple_GET_ITEM(rows, i), "O!(ii)p", &MaskBase_Type, &mask, &at.x,
+                                &at.y, &one_way);
+        if (good)
+            placed->solids[i] = (pc_solid){pc_mask_moved(&mask->core, at), one_way};
+    }
+    PyObject *capsule = good ? PyCapsule_New(placed, capsule_name, free_placed) : NULL;
+    if (!capsule) {
+        PyMem_Free(placed);
+        return NULL;
+    }
+    placed->rows = Py_NewRef(rows);
+    placed->count = (int32_t)count;
+    return capsule;
+}
+
+const pc_solid *solids_in(PyObject *object, int32_t *count)
+{
+    bool valid = PyCapsule_IsValid(object, capsule_name);
+    const placed_solids *placed = valid ? PyCapsule_GetPointer(object, capsule_name) : NULL;
+    *count = placed ? placed->count : 0;
+    return placed ? placed->solids : NULL;
+}

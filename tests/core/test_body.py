@@ -1,0 +1,123 @@
+import copy
+from fractions import Fraction
+
+import draws
+import model
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pixcol import Body, Level, Mask, Rules
+
+SPACE = Level(Mask.box(0, 0)).field([[1]])
+speeds = st.floats(-9, 9)
+Y, X = np.mgrid[:200, :400]
+
+
+@given(st.lists(st.tuples(speeds, speeds), max_size=30))
+def test_nothing_is_lost_and_left_is_as_right(velocities):
+    body, mirror, total = Body(SPACE, (0, 0)), Body(SPACE, (0, 0)), np.zeros(2, object)
+    for velocity in velocities:
+        body.move(velocity)
+        mirror.move(np.negative(velocity))
+        total += [int(Fraction(v) * 65536 + Fraction(int(np.sign(v)), 2)) for v in velocity]
+        assert np.add(body.position, body.remainder).tolist() == (total / 65536).tolist()
+        assert max(np.abs(body.remainder)) < 1
+        assert mirror.position == model.subtract((0, 0), body.position)
+
+
+@given(draws.terrains(), draws.colliders(3), draws.rule_options, draws.rngs)
+def test_whole_velocities_are_the_fields_moves(solid, collider, options, rng):
+    field, rule = Level(solid, **draws.layers(rng, solid)).field(collider), Rules(**options)
+    for start, delta in zip(*draws.moves(rng, field, 20), strict=True):
+        body = Body(field, start, rule=rule)
+        assert body.move(delta) == field.move(start, delta, rule=rule)
+        assert body.position == field.move(start, delta, rule=rule).position
+
+
+def test_a_remainder_that_leans_on_something_is_dropped():
+    body = Body(Level(np.zeros((3, 3)), outside="solid").field([[1]]), (2, 2))
+    body.move((0.5, 0.5))
+    assert body.remainder == (0, 0)
+    body.move((-0.5, -0.25))
+    assert body.remainder == (-0.5, -0.25)
+    body.position = (1.5, 1)
+    assert (body.position, body.remainder) == ((1, 1), (0, 0))
+
+
+def test_a_slow_body_still_slides_along_a_diagonal_wall():
+    body = Body(Level(Y > X).field([[1]]), (5, 5), rule=Rules(step_up=0, diagonal_slide=1))
+    for _ in range(8):
+        body.move((0, 0.25))
+    assert body.position == (7, 7)
+
+
+def test_a_failed_move_changes_nothing():
+    body = Body(SPACE, (0, 0), rule=lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        body.move((2.5, 0))
+    assert (body.position, body.remainder) == ((0, 0), (0, 0))
+
+
+def test_a_copy_goes_its_own_way():
+    body = Body(SPACE, (0, 0))
+    body.move((0.5, 0))
+    assert copy.copy(body).move((0.5, 0)).position == (1, 0)
+    assert body.position == (0, 0)
+
+
+def test_a_new_collider_pushes_out_by_a_bounded_distance():
+    body = Body(Level(X >= 20).field(Mask.box(2, 2)), (17, 50))
+    assert not body.set_collider(Mask.box(6, 2), within=2)
+    assert (body.position, body.collider.width) == ((17, 50), 2)
+    assert body.set_collider(Mask.box(6, 2), within=3)
+    assert (body.position, body.collider.width) == ((14, 50), 6)
+
+
+def test_a_new_collider_never_takes_it_through_a_wall():
+    body = Body(Level((X == 20) | (X < 18)).field(Mask.box(2, 2)), (18, 50))
+    assert not body.set_collider(Mask.box(3, 2), within=8)
+
+
+@pytest.mark.parametrize("platform", [False, True])
+def test_a_bounce_on_flat_ground(platform):
+    level = Level(Y < 0, one_way=Y >= 100) if platform else Level(Y >= 100)
+    body = Body(level.field([[1]]), (50, 90))
+    assert not body.bounce((4, 8))
+    bounce = body.bounce((4, 8), restitution=0.5, friction=0.25)
+    assert (bounce.velocity, bounce.normal, bool(bounce)) == ((3, -4), (0, -1), True)
+    assert body.position[1] < 99
+
+
+def test_a_slope_of_45_degrees_turns_a_fall_sideways():
+    body = Body(Level(Y >= X).field(Mask.disc(5)), (100, 60))
+    assert body.bounce((0, 50), restitution=1).velocity == pytest.approx((50, 0))
+
+
+@pytest.mark.parametrize("slope", [-2, -1, -0.3, 0.1, 0.5, 1, 3])
+def test_a_dead_ball_rolls_downhill(slope):
+    body, (vx, vy) = (
+        Body(Level(100 + slope * (X - 200) <= Y).field(Mask.disc(5)), (198, 80)),
+        (0, 0),
+    )
+    for _ in range(60):
+        vx, vy = body.bounce((vx, vy + 0.25), restitution=0).velocity
+    assert (body.position[0] - 198) * np.sign(slope) > 15
+
+
+@given(draws.terrains(), draws.colliders(4), st.floats(0, 1), st.floats(0, 1), draws.rngs)
+def test_a_bounce_gains_no_speed_and_enters_nothing(solid, collider, restitution, friction, rng):
+    field = Level(solid, outside="solid").field(collider)
+    start = field.nearest_free(draws.positions(rng, solid, 1)[0], within=99)
+    body = Body(field, start or (0, 0))
+    for velocity in rng.uniform(-12, 12, (30 if start else 0, 2)):
+        bounce = body.bounce(velocity, restitution=restitution, friction=friction)
+        assert np.hypot(*bounce.velocity) <= np.hypot(*velocity) + 1e-9
+        assert not field.blocked(body.position)
+
+
+def test_a_bounce_reports_the_sensors_on_both_legs():
+    level = Level(Y >= 100, sensors={"down": (X == 60) & (Y == 90), "up": (X == 80) & (Y < 99)})
+    body = Body(level.field(Mask.box(2, 2)), (50, 80))
+    assert body.bounce((40, 40), restitution=1).touched == {"down", "up"}
