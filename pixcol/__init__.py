@@ -27,6 +27,7 @@ from pixcol._core import (
 from pixcol._level import Level
 from pixcol._mask import Mask
 from pixcol._world import Crush, Solid, World
+from pixcol.io import load, load_frames
 
 __version__ = "0.1.0"
 
@@ -45,6 +46,8 @@ __all__ = [
     "Sweeps",
     "World",
     "line",
+    "load",
+    "load_frames",
     "minkowski_difference",
     "minkowski_sum",
     "raycast",

@@ -9,9 +9,9 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import BufferedReader, BytesIO, FileIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -39,8 +39,13 @@ def read_picture(source: str | Path | bytes) -> Picture:
 @contextmanager
 def open_image(source: str | Path | bytes) -> Iterator[Any]:
     """Opens an image. Whatever is wrong with its content, then or later, is a ValueError."""
-    file: IO[bytes]
-    with BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+    raw: Any = BytesIO(source) if isinstance(source, bytes) else FileIO(source)
+    with BufferedReader(raw) as file:
+        if file.peek(6)[4:6] == b"\xe0\xa5":
+            raise ValueError(
+                "pixcol cannot read Aseprite's own files; use File > Export Sprite Sheet to get a "
+                "PNG and JSON, or run: aseprite -b IN --sheet OUT.png --data OUT.json"
+            )
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("error", Image.DecompressionBombWarning)

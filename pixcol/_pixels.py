@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 from os import PathLike
@@ -110,6 +111,17 @@ def solid_bytes(picture: Picture, threshold: float, key: Color | None) -> tuple[
         )
     grey = color[..., 0]
     return (grey if grey.itemsize == 1 else grey != 0), 0
+
+
+def opaque_pixels(picture: Picture, threshold: float, keys: Iterable[Color | None]) -> Flags:
+    """The pixels that would be drawn: all of them, if there is neither transparency nor a key."""
+    color, alpha = picture.color, picture.alpha
+    drawn = np.ones(color.shape[:2], bool) if alpha is None else _opaque(alpha, threshold)
+    for key in keys:
+        if key is not None:
+            shown = color if isinstance(key, Real) else np.broadcast_to(color, (*drawn.shape, 3))
+            drawn &= _differs(shown, _parse_key(key, shown))
+    return drawn
 
 
 def _opaque(alpha: Array, threshold: float) -> Flags:

@@ -30,6 +30,12 @@ class Affine(NamedTuple):
     def __call__(self, x: float, y: float) -> tuple[float, float]:
         return self.xx * x + self.xy * y + self.x0, self.yx * x + self.yy * y + self.y0
 
+    def then(self, other: Affine) -> Affine:
+        xx, xy, yx, yy, _, _ = other
+        across = xx * self.xx + xy * self.yx, xx * self.xy + xy * self.yy
+        down = yx * self.xx + yy * self.yx, yx * self.xy + yy * self.yy
+        return Affine(*across, *down, *other(self.x0, self.y0))
+
     def inverse(self) -> Affine:
         xx, xy, yx, yy, x0, y0 = self
         det = xx * yy - xy * yx

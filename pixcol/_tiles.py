@@ -66,10 +66,10 @@ def to_grid(grid: object) -> NDArray[Any]:
 
 def slots_of(cells: NDArray[Any], numbers: NDArray[np.int64]) -> NDArray[np.int32]:
     """The slot for each tile number: 0 for a negative one, and -1 for one that is unknown."""
-    if numbers[-1] == len(numbers) - 1 and cells.dtype.kind == "i":  # a list: no need to search
-        places = np.clip(cells.astype(np.int64, copy=False), 0, len(numbers) - 1)
-    else:
-        places = np.searchsorted(numbers[:-1], cells)
+    is_list = numbers[-1] == len(numbers) - 1
+    if is_list and cells.dtype.kind == "i" and cells.max() < len(numbers):
+        return np.ascontiguousarray(np.maximum(cells, -1), np.int32) + 1
+    places = np.searchsorted(numbers[:-1], cells)
     slots = np.where(numbers[places] == cells, places + 1, -1).astype(np.int32, order="C")
     slots[cells < 0] = 0
     return slots

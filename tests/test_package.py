@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import pixcol
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +33,7 @@ def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
     assert "pip install -e ." in python("-S", "-c", "import pixcol", cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_the_scalar_kernels_pass_too(tmp_path):
     script = "import pixcol; print(pixcol.simd())"
     assert python("-c", script, cwd=tmp_path, PIXCOL_SIMD="scalar").stdout == "scalar\n"

@@ -164,15 +164,6 @@ static PyObject *mask_with_origin(MaskObject *self, PyObject *origin)
     return adopt_mask(pc_mask_copy(&copy, &moved), &copy);
 }
 
-static PyObject *mask_crop(MaskObject *self, PyObject *region)
-{
-    pc_rect box;
-    pc_mask part;
-    if (!parse_rect(region, &box) || !check_mask_box(box, "region"))
-        return NULL;
-    return adopt_mask(pc_mask_crop(&part, &self->core, box), &part);
-}
-
 static PyObject *mask_bounds(MaskObject *self, PyObject *Py_UNUSED(none))
 {
     return new_rect(pc_mask_bounds(&self->core));
@@ -250,6 +241,7 @@ static PyMethodDef mask_methods[] = {
     METHOD("_to_array", mask_to_array, METH_NOARGS, NULL),
     METHOD("_with_origin", mask_with_origin, METH_O, NULL),
     METHOD("_crop", mask_crop, METH_O, NULL),
+    METHOD("_resample", mask_resample, METH_VARARGS, NULL),
     METHOD("_bounds", mask_bounds, METH_NOARGS, NULL),
     REDUCE_METHOD,
     {0},

@@ -41,6 +41,10 @@ static inline bool is_slow(pc_rect box)
     return pc_word_count(box) >= SLOW_BYTES / 8;
 }
 
+/* From mask_edits.c. */
+PyObject *mask_crop(MaskObject *self, PyObject *region);
+PyObject *mask_resample(MaskObject *self, PyObject *args);
+
 /* The overlap queries, from mask_overlap.c. */
 PyObject *mask_overlaps(MaskObject *self, FAST_ARGS);
 PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS);

@@ -9,11 +9,13 @@ import warnings
 from collections.abc import Sequence
 
 import pixcol
-from pixcol.cli import _demo, _info, _minkowski, _sweep
+from pixcol.cli import _bake, _demo, _info, _minkowski, _sweep
+from pixcol.cli._inputs import as_flags
+from pixcol.io._reading import files_read
 
 __all__ = ["main"]
 
-_COMMANDS = (_demo, _sweep, _minkowski, _info)
+_COMMANDS = (_demo, _sweep, _minkowski, _bake, _info)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,6 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(
         _join_negatives(sys.argv[1:] if arguments is None else arguments)
     )
+    reading = files_read.set([])
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
@@ -34,11 +37,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _say("out of memory")
     except KeyboardInterrupt:
         return 130
+    finally:
+        files_read.reset(reading)
     return 1
 
 
 def _say(message: str) -> None:
-    print("pixcol:", " ".join(message.splitlines()), file=sys.stderr)
+    print("pixcol:", " ".join(as_flags(message).splitlines()), file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:

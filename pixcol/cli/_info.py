@@ -1,16 +1,20 @@
-"""Show the versions, vector unit and renderer in use."""
+"""Show a level file's layers; or with no file, the versions, vector unit and renderer in use."""
 
 from __future__ import annotations
 
 import platform
 from argparse import ArgumentParser, Namespace
 from importlib.metadata import version
+from pathlib import Path
 
 import pixcol
+from pixcol.cli import _inputs
+from pixcol.io._load import open_source
+from pixcol.io._reading import reading
 
 
 def configure(parser: ArgumentParser) -> None:
-    pass
+    _inputs.add_level(parser, optional=True)
 
 
 def _renderer() -> str:
@@ -24,6 +28,17 @@ def _renderer() -> str:
 
 
 def run(options: Namespace) -> None:
+    if options.path is None:
+        _show_setup()
+        return
+    with reading(options.path):
+        lines = open_source(Path(options.path), cart=options.flag is not None).describe()
+    print(f"{options.path}: " + "\n  ".join(lines))
+    if _inputs.level_options(options):
+        print(f"With those options: {_inputs.read_level(options)}")
+
+
+def _show_setup() -> None:
     facts = {
         "pixcol": pixcol.__version__,
         "Python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",

@@ -5,11 +5,16 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import Any
 
-from pixcol import Level, Mask
+from pixcol import Level, Mask, load, load_frames
 from pixcol._checks import naming
 from pixcol._core import to_point
+from pixcol._level import Outside
 from pixcol._types import Color, Point
+from pixcol.io._reading import files_read
+
+_NOTHING = Mask.box(0, 0)
 
 
 def point(text: str) -> Point:
@@ -30,16 +35,70 @@ def color(text: str) -> Color:
     return text
 
 
-def add_level(parser: ArgumentParser) -> None:
-    parser.add_argument("level", metavar="LEVEL", help="a picture")
-    parser.add_argument("--threshold", type=float, default=127, help="alpha above this is solid")
-    parser.add_argument(
-        "--key", type=color, help="the empty colour: R,G,B, #rrggbb, a name or grey"
+def integers(text: str) -> list[int]:
+    try:
+        return [int(item) for item in re.split("[,xX]", text)]
+    except ValueError:
+        raise ArgumentTypeError(f"wanted whole numbers, not {text!r}") from None
+
+
+def names_or_numbers(text: str) -> list[int | str]:
+    return [int(item) if re.fullmatch(r"-?\d+", item) else item for item in text.split(",")]
+
+
+def outside(text: str) -> Outside:
+    if text in ("empty", "solid"):
+        return "solid" if text == "solid" else "empty"
+    return dict.fromkeys(text.split(","), "solid")
+
+
+# The options of pixcol.load, by its names.
+_LEVEL_OPTIONS: dict[str, dict[str, Any]] = {
+    "layer": {"action": "append", "metavar": "NAME", "help": "Tiled, LDtk; may be repeated"},
+    "level": {"metavar": "NAME", "help": "LDtk: one of its levels"},
+    "solid": {"choices": ["pixels", "cells", "shapes"], "help": "what of a tile is solid"},
+    "values": {"type": names_or_numbers, "metavar": "A,B", "help": "LDtk, CSV: the solid ones"},
+    "threshold": {"type": float, "metavar": "N", "help": "alpha above this is solid (127)"},
+    "key": {"type": color, "help": "the empty colour: R,G,B, #rrggbb, a name or a grey"},
+    "flag": {"type": int, "metavar": "N", "help": "PICO-8: the flag of solid tiles"},
+    "colors": {"type": integers, "metavar": "A,B", "help": "PICO-8: their solid colours"},
+    "region": {"type": integers, "metavar": "X,Y,W,H", "help": "PICO-8: cells of the map"},
+    "tile_size": {"type": integers, "metavar": "WxH", "help": "CSV: the size of a cell"},
+    "tileset": {"metavar": "PICTURE", "help": "CSV: the sheet of tiles"},
+    "empty": {"type": int, "metavar": "N", "help": "CSV: the empty value"},
+    "first_id": {"type": int, "metavar": "N", "help": "CSV: the value of the first tile (0)"},
+    "one_way": {"metavar": "NAME", "help": "the layer of one-way platforms"},
+    "outside": {"type": outside, "metavar": "SIDES", "help": "solid, or walls such as left,right"},
+}
+
+
+def add_level(parser: ArgumentParser, optional: bool = False) -> None:
+    kinds = "a picture, PICO-8 cart, Tiled map, LDtk project or CSV grid"
+    parser.add_argument("path", metavar="LEVEL", nargs="?" if optional else None, help=kinds)
+    group = parser.add_argument_group("reading the level")
+    for name, settings in _LEVEL_OPTIONS.items():
+        group.add_argument(_flag(name), **settings)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_flags(message: object) -> str:
+    """A message of pixcol.load's, with its keywords as the command line spells them."""
+    return re.sub(
+        rf"(?<![\w/'-])({'|'.join(_LEVEL_OPTIONS)})=('\w+'|\d+)?",
+        lambda found: f"{_flag(found[1])} {found[2] or ''}".replace("'", "").strip(),
+        str(message),
     )
 
 
+def level_options(options: Namespace) -> dict[str, Any]:
+    return {name: value for name in _LEVEL_OPTIONS if (value := getattr(options, name)) is not None}
+
+
 def read_level(options: Namespace) -> Level:
-    return Level(Mask.from_file(options.level, threshold=options.threshold, key=options.key))
+    return load(options.path, **level_options(options))
 
 
 def add_collider(parser: ArgumentParser) -> None:
@@ -65,9 +124,8 @@ def box(text: str) -> Mask | None:
 
 def read_collider(options: Namespace) -> Mask:
     try:
-        mask = box(options.collider) or Mask.from_file(
-            options.collider, threshold=options.collider_threshold, key=options.collider_key
-        )
+        how = {"threshold": options.collider_threshold, "key": options.collider_key}
+        mask = box(options.collider) or next(iter(load_frames(options.collider, **how)), _NOTHING)
     except ValueError as error:
         raise ValueError(str(error).replace("key=", "--collider-key")) from None
     if not mask.count():
@@ -76,4 +134,5 @@ def read_collider(options: Namespace) -> Mask:
 
 
 def input_paths(options: Namespace) -> list[Path]:
-    return [Path(options.level), Path(options.collider)]
+    """Every file that the command has read, tile sets and their pictures too."""
+    return [Path(options.path), Path(options.collider), *files_read.get()]

@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
 
     level, collider = _inputs.read_level(options), _inputs.read_collider(options)
     file = BytesIO()
-    with naming(options.level):
+    with naming(options.path):
         difference = minkowski_difference(level.to_mask(), collider)
         to_image(difference).save(file, "PNG")
     write_files({options.output: file.getvalue()}, _inputs.input_paths(options))

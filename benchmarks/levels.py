@@ -1,0 +1,99 @@
+"""Tile levels and edits, against bitmap levels and rebuilding."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+import scenes
+from harness import Report, agree, duration, race, resident_bytes
+
+from pixcol import Level, Mask
+
+
+def huge_level():
+    """Runs in a process of its own, so that the peak memory is this work's."""
+    rng = np.random.default_rng(0)
+    grid, tiles = rng.integers(-40, 16, (4096, 4096), np.int32), scenes.slope_tiles()
+    start = time.perf_counter()
+    Level.from_tiles(grid, tiles).field(Mask.box(16, 16))
+    print(time.perf_counter() - start, resident_bytes("VmHWM"))
+
+
+def tile_sweeps(report, name, level):
+    flat = level.to_mask()
+    tiled, bitmap = (each.field(Mask.box(16, 16)) for each in (level, Level(flat)))
+    for reach in (8, 256):
+        segments = scenes.segments(report.rng, np.asarray(flat), 20_000, reach)
+        contestants = [lambda f=f, s=segments: f.sweep_many(*s, threads=1) for f in (tiled, bitmap)]
+        agree(name, *(contestant().position for contestant in contestants))
+        times = np.divide(race(*contestants, rounds=25), 20_000)
+        report.row(
+            f"{name}, reach {reach}", *map(duration, times), *report.at_most(times[0] / times[1], 3)
+        )
+
+
+def edits(report):
+    cave, disc = scenes.cave(report.rng, 1024), Mask.disc(32)
+    colliders = [Mask.box(8, 8), Mask.box(16, 32), Mask.disc(32)]
+    levels = [Level(cave), Level(np.tile(cave, (8, 8)))]
+    fields = [level.field(collider) for level in levels for collider in colliders]
+    places = report.rng.integers(0, 992, (100, 2))
+    scattered = places + 1024 * report.rng.integers(0, 8, (100, 2))
+    best = []
+    for level, points in zip(levels, (places.tolist(), scattered.tolist()), strict=True):
+
+        def erase(level=level, points=points):
+            seconds = 0
+            for at in points:
+                level.draw(disc, at)
+                start = time.perf_counter()
+                level.erase(disc, at)
+                seconds += time.perf_counter() - start
+            return seconds / len(points)
+
+        best.append(erase)
+    small, large = np.min([[erase() for erase in best] for _ in range(15)], axis=0)
+    flat = levels[1].to_mask()
+    (rebuild,) = race(lambda: [Level(flat).field(collider) for collider in colliders], rounds=5)
+    agree(
+        "edits", fields[5].blocked_many(scattered), Level(flat).field(disc).blocked_many(scattered)
+    )
+    report.table(
+        "Erasing a 32 px disc with three fields, 8192x8192", "erase", "other", "ratio", "target"
+    )
+    report.row(
+        "against 1024x1024", duration(large), duration(small), *report.at_most(large / small, 1.5)
+    )
+    report.row(
+        "rebuilding, against it",
+        duration(large),
+        duration(rebuild),
+        *report.at_least(rebuild / large, 100),
+    )
+
+
+def main():
+    report = Report(__doc__)
+    command = [sys.executable, "-c", "import levels; levels.huge_level()"]
+    seconds, peak = map(float, subprocess.check_output(command, cwd=sys.path[0]).split())
+    report.table("4096x4096 cells of 16 px", "measured", "of the limit", "target")
+    report.row("level and field (limit 1 s)", duration(seconds), *report.at_most(seconds, 1))
+    report.row(
+        "peak memory (limit 250 MB)", f"{peak / 1e6:.0f} MB", *report.at_most(peak / 250e6, 1)
+    )
+
+    report.table("`sweep_many`", "tiles", "bitmap", "ratio", "target")
+    cave = scenes.cave(report.rng)
+    tile_sweeps(
+        report, "16 slope tiles", Level.from_tiles(scenes.slope_grid(cave), scenes.slope_tiles())
+    )
+    pieces = cave.reshape(128, 16, 128, 16).swapaxes(1, 2).reshape(-1, 16, 16)
+    grid = np.where(pieces.any(axis=(1, 2)), np.arange(len(pieces)), -1).reshape(128, 128)
+    tile_sweeps(report, "no two tiles alike", Level.from_tiles(grid, pieces))
+    edits(report)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()

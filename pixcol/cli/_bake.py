@@ -1,0 +1,66 @@
+"""Work out a level's collision tiles for a collider, as a PNG sheet, a C header or PICO-8 Lua."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pixcol._checks import naming
+from pixcol._files import write_files
+from pixcol.cli import _inputs
+from pixcol.io._options import to_size
+from pixcol.io._reading import warn
+
+_CART_CHARACTERS, _CART_TOKENS = 65535, 8192
+
+
+def configure(parser: ArgumentParser) -> None:
+    _inputs.add_level(parser)
+    _inputs.add_collider(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT", help="a .png, .h or .lua"
+    )
+    parser.add_argument("--name", default="level", help="starts the names in C and Lua (level)")
+    parser.add_argument(
+        "--cut",
+        type=_inputs.integers,
+        default=8,
+        metavar="WxH",
+        help="a bitmap level's cells (8x8)",
+    )
+
+
+def run(options: Namespace) -> None:
+    from pixcol.io import _bake_formats as formats
+    from pixcol.io._bake import bake
+
+    output, name = options.output, formats.check_name(options.name)
+    suffix, cell = output.suffix.lower(), to_size(options.cut, "--cut")
+    if suffix not in (".png", ".h", ".lua") or output.name.lower().endswith(".p8.png"):
+        raise ValueError(f"{output}: the output must be a .png sheet, a .h header or a .lua file")
+    if options.one_way:
+        raise ValueError("one-way platforms block no position, so they cannot be baked")
+    level, collider = _inputs.read_level(options), _inputs.read_collider(options)
+    with naming(options.path):
+        baked, note = bake(level, collider, cell), ""
+        if suffix == ".png":
+            picture, index = formats.sheet(baked, output.name)
+            files = {output: picture, output.with_suffix(".json"): index.encode()}
+            _check_index_may_be_replaced(output.with_suffix(".json"))
+        elif suffix == ".h":
+            files = {output: formats.c_header(baked, name).encode()}
+        else:
+            code = formats.lua(baked, name)
+            files, tokens = {output: code.encode()}, formats.lua_tokens(code)
+            note = f"; {len(code):,} of a cart's 65,535 characters, {tokens:,} of its 8,192 tokens"
+            if len(code) > _CART_CHARACTERS or tokens > _CART_TOKENS:
+                warn("this Lua is too large for a cart")
+    write_files(files, _inputs.input_paths(options))
+    tiles = "{} collision tiles of {}x{}".format(len(baked.tiles), *baked.size)
+    print(f"wrote {' and '.join(map(str, files))}: {tiles}{note}")
+
+
+def _check_index_may_be_replaced(path: Path) -> None:
+    """The user named only the picture, so a file beside it goes only if it is an earlier index."""
+    if path.is_file() and b'"pixcol-bake"' not in path.read_bytes()[:100]:
+        raise ValueError(f"the index would replace {path}, which is not one; name another output")

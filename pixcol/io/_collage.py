@@ -1,0 +1,102 @@
+"""Gathers placed tiles and shapes into a level: of tiles if they allow it, and else one bitmap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol._level import Level
+from pixcol._mask import Mask
+from pixcol._rects import box_of, join, moved
+from pixcol._types import Point, Rect
+from pixcol.io._reading import check_pixels
+
+_MOST_TILE_PIXELS = 1 << 31  # of all the different tiles and shapes together
+_MOST_DRAWN_PIXELS = 1 << 34
+
+
+@dataclass
+class _Grid:
+    numbers: NDArray[np.int64]
+    corner: Point
+    cell: Point
+    tiles: dict[int, Mask]
+
+    @property
+    def box(self) -> Rect:
+        rows, columns = self.numbers.shape
+        return *self.corner, columns * self.cell[0], rows * self.cell[1]
+
+    def tiles_fit(self) -> bool:
+        cell = 0, 0, *self.cell
+        return all(join(cell, tile._bounds()) == cell for tile in self.tiles.values())
+
+    def places(self) -> dict[int, NDArray[np.int64]]:
+        """Where each tile goes, in pixels."""
+        rows, columns = np.nonzero(self.numbers >= 0)
+        order = np.argsort(self.numbers[rows, columns])
+        numbers, firsts = np.unique(self.numbers[rows, columns][order], return_index=True)
+        points = np.stack([columns, rows], axis=1)[order] * self.cell + self.corner
+        return dict(zip(numbers.tolist(), np.split(points, firsts[1:]), strict=False))
+
+
+class Collage:
+    """What overlaps is ORed. The result covers `box`, and with `crop` nothing more."""
+
+    def __init__(self, box: Rect, crop: bool = False) -> None:
+        self._box, self._crop = box, crop
+        self._grids: list[_Grid] = []
+        self._loose: list[tuple[Mask, NDArray[np.int64]]] = []
+        self._pixels = 0
+
+    def add_grid(
+        self, numbers: NDArray[np.int64], corner: Point, cell: Point, tile: Callable[[int], Mask]
+    ) -> None:
+        """Negative numbers are empty. A tile's point (0, 0) is its cell's top left."""
+        used = np.unique(numbers[numbers >= 0]).tolist()
+        tiles = {number: self._counted(tile(number), cell) for number in used}
+        self._grids.append(_Grid(numbers, corner, cell, tiles))
+
+    def add(self, mask: Mask, *positions: Point) -> None:
+        self._loose.append((self._counted(mask), np.array(positions or [(0, 0)])))
+
+    def finish(self) -> Level:
+        if len(self._grids) == 1 and not self._loose:
+            (grid,) = self._grids
+            if grid.tiles_fit() and (not self._crop or grid.box == self._box):
+                tiles = {n: tile._crop((0, 0, *grid.cell)) for n, tile in grid.tiles.items()}
+                origin = -grid.corner[0], -grid.corner[1]
+                return Level.from_tiles(
+                    grid.numbers, tiles or [Mask.box(*grid.cell)], origin=origin
+                )
+        return self._flatten()
+
+    def _counted(self, mask: Mask, least: Point = (0, 0)) -> Mask:
+        self._pixels += max(mask.width, least[0]) * max(mask.height, least[1])
+        if self._pixels > _MOST_TILE_PIXELS:
+            raise ValueError(
+                "its different tiles and shapes have more than the limit of 2^31 pixels"
+            )
+        return mask
+
+    def _flatten(self) -> Level:
+        stamps = self._loose + [
+            (grid.tiles[number], points)
+            for grid in self._grids
+            for number, points in grid.places().items()
+        ]
+        box = self._box
+        for mask, points in [] if self._crop else stamps:
+            for x, y in (points.min(axis=0).tolist(), points.max(axis=0).tolist()):
+                box = join(box, moved(mask._bounds(), (x, y)))
+        check_pixels(*box[2:], "the level, which cannot be kept as tiles,")
+        if sum(len(at) * np.prod(box_of(mask)[2:]) for mask, at in stamps) > _MOST_DRAWN_PIXELS:
+            raise ValueError("its tiles cover more than the limit of 2^34 pixels between them")
+        level = Level(Mask.box(0, 0)._crop(box))
+        for mask, points in stamps:
+            for position in points.tolist():
+                level.draw(mask, position)
+        return level

@@ -1,0 +1,115 @@
+"""Grids of numbers, as editors and spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol._level import Level
+from pixcol._mask import Mask
+from pixcol._types import Point
+from pixcol.io._collage import Collage
+from pixcol.io._frames import cut
+from pixcol.io._options import Options
+from pixcol.io._reading import check_cells, drawn_pixels, whole
+from pixcol.io._shapes import resampled
+from pixcol.io._tiled_tiles import DIAGONAL, ID_BITS, flips
+
+_BLANK = -(1 << 40)
+
+
+class Grid:
+    def __init__(self, text: str) -> None:
+        self._numbers = _parse(text)
+
+    def describe(self) -> list[str]:
+        rows, columns = self._numbers.shape
+        values = np.setdiff1d(self._numbers, [_BLANK]).tolist()
+        shown = ", ".join(map(str, values[:60])) + ", ..." * (len(values) > 60)
+        return [f"a grid of {columns}x{rows} cells", f"values: {shown}"]
+
+    def read(self, options: Options) -> Level:
+        names = "tile_size", "tileset", "first_id", "values", "empty", "threshold", "key"
+        options.allow("a CSV grid", *names)
+        if any(isinstance(value, str) for value in options.values or []):
+            raise ValueError("values must be numbers for a CSV grid")
+        cell, tiles = _tiles(options)
+        numbers = self._numbers
+        empty = options.empty if options.empty is not None else -1 if (numbers == -1).any() else 0
+        # Tiled's export writes flipped tiles as negative numbers.
+        ids = np.where(np.isin(numbers, [empty, -1, _BLANK]), -1, numbers & 0xFFFFFFFF)
+        full = Mask.box(*cell)
+
+        def tile(number: int) -> Mask:
+            index = (number & ID_BITS) - (options.first_id or 0)
+            if options.values and number & ID_BITS not in options.values:
+                return Mask.box(0, 0)
+            if tiles is None:
+                return full
+            if not 0 <= index < len(tiles):
+                raise ValueError(
+                    f"it uses tile {number & ID_BITS}, but tileset has {len(tiles)} tiles, counted "
+                    f"from first_id={options.first_id or 0}"
+                )
+            flip = flips(number, cell)[0]
+            lift = cell[1] - cell[0] if number & DIAGONAL else 0
+            return resampled(tiles[index], flip._replace(y0=flip.y0 + lift))
+
+        collage = Collage((0, 0, ids.shape[1] * cell[0], ids.shape[0] * cell[1]))
+        collage.add_grid(ids, (0, 0), cell, tile)
+        return collage.finish()
+
+
+def _tiles(options: Options) -> tuple[Point, list[Mask] | None]:
+    source = options.tileset
+    if isinstance(source, list):
+        return options.tile_size or (source[0].width, source[0].height), source
+    if options.tile_size is None:
+        raise ValueError("a CSV grid does not say how large its cells are; give tile_size=")
+    if isinstance(source, Path):
+        sheet = Mask(drawn_pixels(source, options.alpha_limit, options.key))
+        return options.tile_size, cut(sheet, options.tile_size, 0, 0)
+    return options.tile_size, None
+
+
+def _rows(text: str) -> dict[int, list[str]]:
+    """The cells of each line that is not blank, by its number."""
+    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    lines = {number: line for number, line in lines.items() if not line.startswith("sep=")}
+    if not lines:
+        raise ValueError("it has no rows")
+    first = next(iter(lines.values()))
+    delimiter = next(
+        (mark for mark in ";," if mark in first), "\t" if "\t" in first.strip() else None
+    )
+    check_cells(text.count(delimiter or " ") // len(lines) + 1, len(lines))
+    if delimiter is None:
+        return {number: line.replace('"', "").split() for number, line in lines.items()}
+    try:
+        return {
+            number: next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+            for number, line in lines.items()
+        }
+    except csv.Error as error:
+        raise ValueError(f"not valid CSV: {error}") from None
+
+
+def _parse(text: str) -> NDArray[np.int64]:
+    rows = _rows(text)
+    trailing = all(not row[-1].strip() for row in rows.values())
+    first, *_ = lengths = [len(row) for row in rows.values()]
+    # A row may have one cell too many if that is blank: it ends in a delimiter.
+    columns = min(lengths) - (trailing and first > 1)
+    values: dict[str, int] = {}
+    for number, row in rows.items():
+        if len(row) > columns + (not row[-1].strip()):
+            odd = next((n for n, other in rows.items() if len(other) != first), number)
+            raise ValueError(f"line {odd} has {len(rows[odd])} cells, but the first has {first}")
+        for cell in set(row) - values.keys():
+            name = f"line {number}, column {row.index(cell) + 1}"
+            values[cell] = whole(cell, name, -(1 << 31), (1 << 32) - 1) if cell.strip() else _BLANK
+    check_cells(columns, len(rows))
+    return np.array([[*map(values.__getitem__, row[:columns])] for row in rows.values()], np.int64)

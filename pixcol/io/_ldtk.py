@@ -1,0 +1,201 @@
+"""LDtk projects. The one library for them, ldtkpy, predates the files that LDtk now writes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pixcol._checks import naming
+from pixcol._level import Level
+from pixcol._mask import Mask
+from pixcol._types import Point
+from pixcol.io._collage import Collage
+from pixcol.io._options import Options, choose
+from pixcol.io._reading import (
+    MOST_TILE_SIDE,
+    check_cells,
+    decode,
+    drawn_pixels,
+    parse_json,
+    read_bytes,
+    reading,
+    referred_to,
+    whole,
+)
+
+Node = dict[str, Any]
+
+_FLIP_X, _FLIP_Y = 1 << 31, 1 << 30  # added to a tile's id, as Tiled does
+
+
+class Project:
+    def __init__(self, path: Path, node: Node) -> None:
+        self._folder = path.parent
+        self._layer_defs = {layer["uid"]: layer for layer in node["defs"]["layers"]}
+        self._tile_sets = {tile_set["uid"]: tile_set for tile_set in node["defs"]["tilesets"]}
+        self._levels: list[tuple[tuple[str, ...], Node]] = [
+            ((level["identifier"],), level) for level in node.get("levels", [])
+        ] + [
+            ((world["identifier"], level["identifier"]), level)
+            for world in node.get("worlds") or []
+            for level in world["levels"]
+        ]
+
+    def describe(self) -> list[str]:
+        lines = ["an LDtk project"]
+        for path, level in self._levels:
+            lines.append(f"level {'/'.join(path)!r}: {level['pxWid']}x{level['pxHei']} pixels")
+        for layer in self._layer_defs.values():
+            values = f", values {_listing(_values_of(layer))}" if layer["type"] == "IntGrid" else ""
+            lines.append(f"layer {layer['identifier']!r}: {layer['type']}{values}")
+        return lines
+
+    def read(self, options: Options) -> Level:
+        names = "level", "layer", "values", "threshold", "key"
+        options.allow("an LDtk project", *names, solid=("pixels", "cells"))
+        level = self._level(options.level)
+        size = whole(level["pxWid"], "pxWid", 0), whole(level["pxHei"], "pxHei", 0)
+        collage = Collage((0, 0, *size), crop=True)
+        layers = level["layerInstances"]
+        for layer in choose("layer", options.layer, layers, lambda layer: [layer["__identifier"]]):
+            with naming(f"layer {layer['__identifier']!r}"):
+                if layer["__type"] == "Entities":
+                    raise ValueError("it holds entities, which have no solid pixels")
+                if layer["__type"] == "IntGrid" and options.solid != "pixels":
+                    self._add_int_grid(collage, layer, options)
+                else:
+                    self._add_tiles(collage, layer, options)
+        return collage.finish()
+
+    def _level(self, name: str | None) -> Node:
+        found = choose(
+            "level", None if name is None else [name], self._levels, lambda item: item[0]
+        )
+        exact = [item for item in found if name in (item[0][-1], "/".join(item[0]))]
+        ((_, level),) = choose("level", None, exact or found, lambda item: item[0])
+        if level.get("layerInstances") is not None:
+            return level
+        path = referred_to(self._folder, level["externalRelPath"])
+        with reading(level["externalRelPath"]):
+            return parse_json(decode(read_bytes(path)))
+
+    def _add_int_grid(self, collage: Collage, layer: Node, options: Options) -> None:
+        columns, rows, side, offset = _geometry(layer)
+        if "intGridCsv" in layer:
+            grid = np.array(layer["intGridCsv"], np.int64)
+            if grid.shape != (columns * rows,):
+                raise ValueError(f"it should have {columns}x{rows} cells, but has {grid.size}")
+        else:  # before LDtk 0.8
+            grid = np.zeros(columns * rows, np.int64)
+            for cell in layer["intGrid"]:
+                grid[whole(cell["coordId"], "coordId", 0)] = whole(cell["v"], "v") + 1
+
+        known = _values_of(self._layer_defs[layer["layerDefUid"]])
+        if options.values is None and len(known) > 1:
+            raise ValueError(f"name the solid ones with values=; it has {_listing(known)}")
+        solid = set() if options.values else set(known)
+        for wanted in options.values or []:
+            if not (matches := {value for value, name in known.items() if wanted in (value, name)}):
+                raise ValueError(f"it has no value {wanted!r}; it has {_listing(known)}")
+            solid |= matches
+        full = Mask.box(side, side)
+        numbers = np.where(grid > 0, grid, -1).reshape(rows, columns)
+        collage.add_grid(numbers, offset, (side, side), lambda n: full if n in solid else _NOTHING)
+
+    def _add_tiles(self, collage: Collage, layer: Node, options: Options) -> None:
+        columns, rows, side, offset = _geometry(layer)
+        places, sources = self._placed_tiles(layer)
+        tiles = self._tiles(layer, sources, options) if places else {}
+        cells = {(x / side, y / side): number for number in places for x, y in places[number]}
+        stacked = len(cells) < sum(map(len, places.values()))
+        if stacked or not all(x in range(columns) and y in range(rows) for x, y in _whole(cells)):
+            for number, points in places.items():
+                collage.add(tiles[number], *((x + offset[0], y + offset[1]) for x, y in points))
+            return
+        numbers = np.full((rows, columns), -1)
+        for (column, row), number in cells.items():
+            numbers[int(row), int(column)] = number
+        collage.add_grid(numbers, offset, (side, side), tiles.__getitem__)
+
+    def _placed_tiles(self, layer: Node) -> tuple[dict[int, list[Point]], dict[int, Node]]:
+        """For each different tile, its places, and one of the file's entries for it."""
+        places, sources = defaultdict(list), {}
+        for tile in layer.get("autoLayerTiles", []) + layer.get("gridTiles", []):
+            flips = whole(tile["f"], "a tile's flips", 0, 3)
+            index = whole(tile["t"] if "t" in tile else tile["d"][-1], "a tile's id", 0)
+            number = index + _FLIP_X * (flips & 1) + _FLIP_Y * (flips >> 1)
+            places[number].append((whole(tile["px"][0], "px"), whole(tile["px"][1], "px")))
+            sources[number] = tile
+        return places, sources
+
+    def _tiles(self, layer: Node, sources: dict[int, Node], options: Options) -> dict[int, Mask]:
+        definition = self._layer_defs[layer["layerDefUid"]]
+        if definition.get("tilePivotX") or definition.get("tilePivotY"):
+            raise ValueError("its tiles have a pivot, which is not supported")
+        uid = layer.get("__tilesetDefUid") or definition.get("tilesetDefUid")
+        tile_set = self._tile_sets[uid or definition["autoTilesetDefUid"]]
+        side = whole(tile_set["tileGridSize"], "tileGridSize", 1, MOST_TILE_SIDE)
+        tagged = _tagged(tile_set, options.values) if options.values else None
+        sheet = None
+        if options.solid != "cells":
+            if not tile_set.get("relPath"):
+                raise ValueError("its tile set is built into LDtk, and has no picture to read")
+            path = referred_to(self._folder, tile_set["relPath"])
+            sheet = drawn_pixels(path, options.alpha_limit, options.key)
+
+        def tile(number: int, source: Node) -> Mask:
+            if tagged is not None and number % _FLIP_Y not in tagged:
+                return _NOTHING
+            across, down = bool(number & _FLIP_X), bool(number & _FLIP_Y)
+            spare = side - _geometry(layer)[2]  # A tile is flipped about its cell.
+            origin = spare * across, spare * down
+            if sheet is None:
+                return Mask.box(side, side, origin=origin)
+            x, y = (whole(source["src"][axis], "src", 0) for axis in (0, 1))
+            if x >= sheet.shape[1] or y >= sheet.shape[0]:
+                raise ValueError(f"it uses a tile at {(x, y)}, beyond {tile_set['relPath']}")
+            pixels = np.zeros((side, side), bool)
+            part = sheet[y : y + side, x : x + side]
+            pixels[: part.shape[0], : part.shape[1]] = part
+            return Mask(pixels[:: 1 - 2 * down, :: 1 - 2 * across], origin=origin)
+
+        if len(sources) * side * side > 1 << 31:
+            raise ValueError("its different tiles have more than the limit of 2^31 pixels")
+        return {number: tile(number, source) for number, source in sources.items()}
+
+
+_NOTHING = Mask.box(0, 0)
+
+
+def _whole(cells: Mapping[tuple[float, float], int]) -> list[Point]:
+    """The cells as integers, with -1 for a coordinate that is off the grid."""
+    return [(int(x) if x.is_integer() else -1, int(y) if y.is_integer() else -1) for x, y in cells]
+
+
+def _geometry(layer: Node) -> tuple[int, int, int, Point]:
+    columns, rows = whole(layer["__cWid"], "__cWid", 0), whole(layer["__cHei"], "__cHei", 0)
+    check_cells(columns, rows)
+    x, y = (layer.get(f"__pxTotalOffset{axis}", layer.get(f"pxOffset{axis}", 0)) for axis in "XY")
+    side = whole(layer["__gridSize"], "__gridSize", 1, MOST_TILE_SIDE)
+    return columns, rows, side, (whole(x, "an offset"), whole(y, "an offset"))
+
+
+def _values_of(definition: Node) -> dict[int, str | None]:
+    values = enumerate(definition["intGridValues"], 1)
+    return {value.get("value", place): value.get("identifier") for place, value in values}
+
+
+def _listing(values: Mapping[int, str | None]) -> str:
+    return ", ".join(f"{value} {name!r}" if name else str(value) for value, name in values.items())
+
+
+def _tagged(tile_set: Node, wanted: list[int | str]) -> set[int]:
+    tags = {tag["enumValueId"]: tag["tileIds"] for tag in tile_set.get("enumTags", [])}
+    for name in wanted:
+        if name not in tags:
+            raise ValueError(f"its tile set has no tag {name!r}; it has {list(tags)}")
+    return {index for name in wanted for index in tags[name]}

@@ -1,0 +1,130 @@
+"""The options that pick one layer's solid pixels out of a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from pixcol._checks import integer, to_rect
+from pixcol._level import Level
+from pixcol._mask import Mask, to_mask
+from pixcol._pixels import check_threshold
+from pixcol._types import Color, Point, Rect
+from pixcol.io._reading import MOST_TILE_SIDE
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Options:
+    """None stands for an option that was not given."""
+
+    layer: list[str] | None = None
+    level: str | None = None
+    solid: str | None = None
+    values: list[int | str] | None = None
+    threshold: float | None = None
+    key: Color | None = None
+    flag: int | None = None
+    colors: list[int] | None = None
+    region: Rect | None = None
+    tile_size: Point | None = None
+    tileset: Path | list[Mask] | None = None
+    empty: int | None = None
+    first_id: int | None = None
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Options:
+        if unknown := set(given) - {option.name for option in fields(cls)}:
+            raise TypeError(f"there is no option {unknown.pop()!r} for a layer")
+        return cls(**{n: _CHECKS[n](value) for n, value in given.items() if value is not None})
+
+    @property
+    def alpha_limit(self) -> float:
+        return 127 if self.threshold is None else self.threshold
+
+    def allow(self, kind: str, *names: str, solid: Sequence[str] = ()) -> None:
+        """An option that would be ignored is refused instead."""
+        names += ("solid",) * bool(solid)
+        for name in (option.name for option in fields(self)):
+            if name not in names and getattr(self, name) is not None:
+                raise ValueError(
+                    f"{name}= does not apply to {kind}, which takes {', '.join(names)}"
+                )
+        if self.solid and self.solid not in solid:
+            raise ValueError(f"solid must be one of {list(solid)} for {kind}, not {self.solid!r}")
+
+
+class Source(Protocol):
+    """An open file."""
+
+    def describe(self) -> list[str]: ...
+    def read(self, options: Options) -> Level | Mask: ...
+
+
+def choose(
+    what: str, wanted: Sequence[str] | None, found: Sequence[T], path: Callable[[T], Sequence[str]]
+) -> list[T]:
+    """Those whose path of names holds a wanted name, or run of names such as "Group/Layer"."""
+    listing = ", ".join(repr("/".join(path(item))) for item in found[:200]) or "none"
+    if wanted is None:
+        if len(found) == 1:
+            return list(found)
+        raise ValueError(f"name a {what} with {what}=; it has {listing}")
+
+    def matches(name: str, item: T) -> bool:
+        return f"/{name}/" in f"/{'/'.join(path(item))}/"
+
+    for name in wanted:
+        if not any(matches(name, item) for item in found):
+            raise ValueError(f"it has no {what} {name!r}; it has {listing}")
+    return [item for item in found if any(matches(name, item) for name in wanted)]
+
+
+def _several(value: Any, name: str, kinds: Any, wanted: str) -> list[Any]:
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not items or not all(isinstance(item, kinds) for item in items):
+        raise TypeError(f"{name} must be {wanted}, not {value!r:.80}")
+    return items
+
+
+def _text(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a str, not {value!r:.80}")
+    return value
+
+
+def to_size(value: Any, name: str) -> Point:
+    sides = _several(value, name, Integral, "an integer or (width, height)")
+    if len(sides) > 2:
+        raise TypeError(f"{name} must be an integer or (width, height), not {value!r:.80}")
+    return integer(sides[0], name, 1, MOST_TILE_SIDE), integer(sides[-1], name, 1, MOST_TILE_SIDE)
+
+
+def _tileset(value: Any) -> Path | list[Mask]:
+    if isinstance(value, str | Path):
+        return Path(value)
+    tiles = _several(value, "tileset", object, "a picture's path or a list of masks")
+    return [to_mask(tile, f"tileset[{index}]") for index, tile in enumerate(tiles)]
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "layer": lambda value: _several(value, "layer", str, "a name or a list of names"),
+    "level": lambda value: _text(value, "level"),
+    "solid": lambda value: _text(value, "solid"),
+    "values": lambda value: _several(value, "values", (str, Integral), "numbers or names"),
+    "threshold": check_threshold,
+    "key": lambda value: value,
+    "flag": lambda value: integer(value, "flag (a number, not a bit mask)", 0, 7),
+    "colors": lambda value: [
+        integer(color, "colors", 0, 15) for color in _several(value, "colors", Integral, "numbers")
+    ],
+    "region": lambda value: to_rect(value, "region"),
+    "tile_size": lambda value: to_size(value, "tile_size"),
+    "tileset": _tileset,
+    "empty": lambda value: integer(value, "empty", -(1 << 32), 1 << 32),
+    "first_id": lambda value: integer(value, "first_id", 0, 1 << 28),
+}

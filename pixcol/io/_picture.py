@@ -1,0 +1,33 @@
+"""A picture as a level."""
+
+from __future__ import annotations
+
+from pixcol._images import read_picture
+from pixcol._mask import Mask
+from pixcol.io._options import Options
+
+
+class Picture:
+    def __init__(self, data: bytes) -> None:
+        self._picture = read_picture(data)
+
+    def describe(self) -> list[str]:
+        height, width = self._picture.color.shape[:2]
+        having = "without" if self._picture.alpha is None else "with"
+        return [
+            f"a {width}x{height} picture {having} transparency; top-left colour {self._corner()}"
+        ]
+
+    def read(self, options: Options) -> Mask:
+        options.allow("a picture", "threshold", "key")
+        mask = Mask(self._picture, threshold=options.alpha_limit, key=options.key)
+        if mask.count() == mask.width * mask.height:
+            raise ValueError(
+                "every pixel came out solid, so nothing could move; name the empty colour with "
+                f"key= (the top-left is {self._corner()})"
+            )
+        return mask
+
+    def _corner(self) -> object:
+        values = self._picture.color[0, 0].tolist()
+        return tuple(values) if len(values) > 1 else values[0]

@@ -1,0 +1,142 @@
+"""What every reader needs: files, text and numbers, within limits."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import stat
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from pixcol._checks import MOST_COORDINATE, naming
+from pixcol._pixels import opaque_pixels
+from pixcol._types import Color, Flags
+
+MOST_FILE_BYTES = 1 << 28
+MOST_CELLS = 1 << 24
+MOST_PIXELS = 1 << 30
+MOST_TILE_SIDE = 1 << 14
+
+files_read: ContextVar[list[Path]] = ContextVar("files_read")
+"""Set this to a list to learn which files are read, so as not to write over one."""
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+def read_bytes(path: Path) -> bytes:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("this is a folder or a device, not a file")
+    if status.st_size > MOST_FILE_BYTES:
+        raise ValueError(f"the file has {status.st_size:,} bytes, but the limit is 2^28")
+    files_read.get([]).append(path)
+    return path.read_bytes()
+
+
+def decode(data: bytes) -> str:
+    """The text, however it was saved, with lines that end in a plain newline."""
+    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if not marked and len(data) >= 4 and data[:4].count(0) == 2:
+        marked = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(marked or "utf-8")
+    except UnicodeDecodeError:
+        declared = re.match(rb"\s*<\?xml[^>]*encoding=.([\w-]+)", data)
+        try:
+            text = data.decode(marked or (declared[1].decode() if declared else "cp1252"))
+        except (LookupError, UnicodeDecodeError):
+            text = data.decode(marked or "latin-1", "replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    import json
+
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise ValueError("the JSON must be an object")
+    return document
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Names the file in errors. What a reader trips over in a misshapen one is a ValueError too."""
+    with naming(name):
+        try:
+            yield
+        except RecursionError:
+            raise ValueError("its parts are nested too deeply") from None
+        except KeyError as error:
+            raise ValueError(f"damaged: it lacks {error}") from error
+        except (IndexError, AttributeError, TypeError, ArithmeticError) as error:
+            raise ValueError(f"damaged: {error}") from error
+
+
+def referred_to(folder: Path, reference: str) -> Path:
+    """The file that another file names."""
+    for path in (folder / reference, folder / reference.replace("\\", "/")):
+        if path.exists():
+            return path
+    raise ValueError(f"it refers to {reference!r}, which is missing")
+
+
+def drawn_pixels(source: Path | bytes, threshold: float, *keys: Color | None) -> Flags:
+    """The opaque pixels of a tile set's picture."""
+    from pixcol._images import read_picture
+
+    with naming(source.name if isinstance(source, Path) else "an embedded picture"):
+        data = read_bytes(source) if isinstance(source, Path) else source
+        return opaque_pixels(read_picture(data), threshold, keys)
+
+
+def number(
+    value: Any, name: str, least: float = -MOST_COORDINATE, most: float = MOST_COORDINATE
+) -> float:
+    """A number in a file, where it may be text."""
+    try:
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{name} must be a number, not {value!r:.40}") from None
+    if not least <= result <= most:
+        raise ValueError(f"{name} must be from {least:,} to {most:,}, not {value!s:.40}")
+    return result
+
+
+def whole(value: Any, name: str, least: int = -MOST_COORDINATE, most: int = MOST_COORDINATE) -> int:
+    result = number(value, name, least, most)
+    if not result.is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value}")
+    return int(result)
+
+
+def check_cells(columns: int, rows: int) -> None:
+    if max(columns * rows, columns, rows) > MOST_CELLS:
+        raise ValueError(f"it spans {columns}x{rows} cells, but the limit for a file is 2^24")
+
+
+def check_pixels(width: int, height: int, what: str) -> None:
+    if width * height > MOST_PIXELS:
+        raise ValueError(
+            f"{what} would be {width}x{height} pixels, but the limit for a file is 2^30"
+        )
+
+
+def warn(message: str) -> None:
+    """Warns at the first line that is not pixcol's."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("pixcol."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

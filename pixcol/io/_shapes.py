@@ -1,0 +1,102 @@
+"""Vector shapes as masks. A pixel is solid when its centre is inside.
+
+A centre on a left or top edge is inside and one on a right or bottom edge is not, so a 16x16
+rectangle covers 256 pixels wherever it lies. Pillow's and pygame's polygons include their outlines.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol._level import Level
+from pixcol._mask import Mask
+from pixcol._pose import Affine
+from pixcol._rects import box_of, join
+from pixcol._types import Flags, Rect, Vector
+from pixcol.io._reading import check_pixels
+
+_BAND_PIXELS = 1 << 20
+_MOST_CROSSINGS = 1 << 26
+
+Centres = NDArray[np.floating[Any]]
+
+
+def translation(x: float, y: float) -> Affine:
+    return Affine(1, 0, 0, 1, x, y)
+
+
+def rectangle(width: float, height: float, place: Affine) -> Mask:
+    return polygon([(0, 0), (width, 0), (width, height), (0, height)], place)
+
+
+def polygon(points: Sequence[Vector], place: Affine) -> Mask:
+    """By the even-odd rule."""
+    starts = np.array([place(*point) for point in points]).reshape(-1, 2)
+    (x0, y0), (x1, y1), box = starts.T, np.roll(starts, -1, axis=0).T, _around(starts)
+    if len(starts) * box[3] > _MOST_CROSSINGS:
+        raise ValueError("a polygon's corners times its height pass the limit of 2^26")
+
+    def inside(x: Centres, y: Centres) -> Flags:
+        rows, edges = np.nonzero((y0 <= y) != (y1 <= y))
+        crossing = x0[edges] + (y[rows, 0] - y0[edges]) * (x1 - x0)[edges] / (y1 - y0)[edges]
+        toggles: Flags = np.zeros((len(y), len(x) + 1), bool)
+        np.logical_xor.at(toggles, (rows, np.searchsorted(x, crossing)), True)
+        np.logical_xor.accumulate(toggles, axis=1, out=toggles)
+        return toggles[:, :-1]
+
+    return _fill(box, inside)
+
+
+def rounded(width: float, height: float, radii: Vector, place: Affine) -> Mask:
+    """A rectangle with elliptic corners: with the largest radii, an ellipse or a capsule."""
+    if width <= 0 or height <= 0:
+        return Mask.box(0, 0)
+    back: Any = place.inverse()
+
+    def inside(x: Centres, y: Centres) -> Flags:
+        u, v = back(x, y)
+        across = np.maximum(np.abs(u - width / 2) - (width / 2 - radii[0]), 0) / radii[0]
+        down = np.maximum(np.abs(v - height / 2) - (height / 2 - radii[1]), 0) / radii[1]
+        return np.less_equal(across**2 + down**2, 1)
+
+    return _fill(_around(np.array([place(x, y) for x in (0, width) for y in (0, height)])), inside)
+
+
+def resampled(mask: Mask, place: Affine) -> Mask:
+    # A hair up and left, so that centres on an edge go the same way as for polygons.
+    place = place.then(translation(-1e-6, -1e-6))
+    box = place.bounds(box_of(mask))
+    check_pixels(*box[2:], "a picture")
+    return mask._resample(box, place.inverse())
+
+
+def union(masks: Sequence[Mask]) -> Mask:
+    box = join(*map(box_of, masks))
+    check_pixels(*box[2:], "a tile's shapes")
+    level = Level(Mask.box(0, 0)._crop(box))
+    for mask in masks:
+        level.draw(mask)
+    return level.to_mask()
+
+
+def _around(points: Centres) -> Rect:
+    if not len(points):
+        return 0, 0, 0, 0
+    (left, top), (right, bottom) = np.floor(points.min(axis=0)), np.ceil(points.max(axis=0))
+    return int(left), int(top), int(right - left), int(bottom - top)
+
+
+def _fill(box: Rect, inside: Callable[[Centres, Centres], Flags]) -> Mask:
+    left, top, width, height = box
+    check_pixels(width, height, "a shape")
+    Mask._check_size(width, height, "a shape")
+    step, x = max(1, _BAND_PIXELS // max(width, 1)), np.arange(left, left + width) + 0.5
+    bands = []
+    for y in range(top, top + height, step):
+        rows = np.arange(y, min(y + step, top + height))[:, None] + 0.5
+        bands.append(Mask(inside(x, rows), origin=(-left, -y)))
+    return bands[0] if len(bands) == 1 else union(bands)

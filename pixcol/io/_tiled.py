@@ -1,0 +1,129 @@
+"""Tiled's maps and their layers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import floor
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol._checks import naming
+from pixcol._level import Level
+from pixcol._mask import Mask
+from pixcol._rects import join
+from pixcol._types import Point, Vector
+from pixcol.io._collage import Collage
+from pixcol.io._options import Options, choose
+from pixcol.io._reading import MOST_CELLS, MOST_TILE_SIDE, check_cells, number, whole
+from pixcol.io._shapes import translation
+from pixcol.io._tiled_files import Node, cells
+from pixcol.io._tiled_objects import Painter
+from pixcol.io._tiled_tiles import ID_BITS, Library, TileSet
+
+_KINDS = {"tilelayer": "tiles", "objectgroup": "objects", "imagelayer": "a picture"}
+
+
+@dataclass
+class _Layer:
+    path: tuple[str, ...]
+    offset: Vector
+    node: Node
+
+
+class Map:
+    def __init__(self, path: Path, node: Node) -> None:
+        if (orientation := node.get("orientation", "orthogonal")) != "orthogonal":
+            raise ValueError(
+                f"the map is {orientation!s:.40}, and only orthogonal maps can be read"
+            )
+        self._folder, self._node = path.parent, node
+        self._cell = (
+            whole(node["tilewidth"], "tilewidth", 1, MOST_TILE_SIDE),
+            whole(node["tileheight"], "tileheight", 1, MOST_TILE_SIDE),
+        )
+        self._infinite = node.get("infinite") in (True, "1")
+        self._size = (0, 0) if self._infinite else _size_of(node)
+        self._layers = list(_flatten(node, (), (0, 0)))
+
+    def describe(self) -> list[str]:
+        size = "infinite" if self._infinite else "{}x{} cells".format(*self._size)
+        return ["a Tiled map, {}, of {}x{} pixels a cell".format(size, *self._cell)] + [
+            f"layer {'/'.join(layer.path)!r}: {_KINDS[layer.node['type']]}"
+            for layer in self._layers
+        ]
+
+    def read(self, options: Options) -> Level:
+        options.allow(
+            "a Tiled map", "layer", "threshold", "key", solid=("pixels", "cells", "shapes")
+        )
+        library = Library(options)
+        painter = Painter(library, options.solid or "pixels")
+        tile_sets = [TileSet(node, self._folder, library) for node in self._node["tilesets"]]
+        collage = Collage((0, 0, self._size[0] * self._cell[0], self._size[1] * self._cell[1]))
+        spanned = 0
+        for layer in choose("layer", options.layer, self._layers, lambda layer: layer.path):
+            node, (x, y) = layer.node, layer.offset
+            with naming(f"layer {'/'.join(layer.path)!r}"):
+                if node["type"] == "tilelayer":
+                    gids, (column, row) = self._grid(node)
+                    if (spanned := spanned + gids.size) > 4 * MOST_CELLS:
+                        raise ValueError("the layers together pass the limit of 2^26 cells")
+                    corner = _rounded(x + column * self._cell[0], y + row * self._cell[1])
+                    collage.add_grid(
+                        gids,
+                        corner,
+                        self._cell,
+                        lambda gid: painter.cell(gid, tile_sets, self._cell),
+                    )
+                elif node["type"] == "objectgroup":
+                    for thing in node.get("objects", []):
+                        collage.add(
+                            painter.object(thing, self._folder, tile_sets, translation(x, y))
+                        )
+                elif node.get("image") or node.get("imagedata"):
+                    if any(node.get(name) in (True, "1") for name in ("repeatx", "repeaty")):
+                        raise ValueError("its picture repeats without end, which is not supported")
+                    left, top = (number(node.get(axis, 0), axis) for axis in "xy")
+                    collage.add(
+                        Mask(library.picture(node, self._folder)), _rounded(x + left, y + top)
+                    )
+        return collage.finish()
+
+    def _grid(self, layer: Node) -> tuple[NDArray[np.int64], Point]:
+        """The layer's global ids, -1 where it is empty, and the first one's column and row."""
+        chunks = layer.get("chunks", []) if self._infinite or "chunks" in layer else [layer]
+        boxes = [
+            (whole(chunk.get("x", 0), "x"), whole(chunk.get("y", 0), "y"), *_size_of(chunk))
+            for chunk in chunks
+        ]
+        left, top, columns, rows = join(*boxes)
+        check_cells(columns, rows)
+        if sum(box[2] * box[3] for box in boxes) > columns * rows:
+            raise ValueError("its chunks overlap")
+        gids = np.zeros((rows, columns), np.int64)
+        for chunk, (x, y, width, height) in zip(chunks, boxes, strict=True):
+            part = cells(layer, chunk["data"], width, height)
+            gids[y - top : y - top + height, x - left : x - left + width] = part
+        gids[gids & ID_BITS == 0] = -1
+        return gids, (left, top)
+
+
+def _size_of(node: Node) -> Point:
+    return whole(node["width"], "width", 0), whole(node["height"], "height", 0)
+
+
+def _rounded(x: float, y: float) -> Point:
+    return floor(x + 0.5), floor(y + 0.5)
+
+
+def _flatten(group: Node, path: tuple[str, ...], offset: Vector) -> Iterator[_Layer]:
+    for node in group.get("layers", []):
+        x, y = (number(node.get(name, 0), name) for name in ("offsetx", "offsety"))
+        layer = _Layer((*path, str(node.get("name", ""))), (offset[0] + x, offset[1] + y), node)
+        if node["type"] == "group":
+            yield from _flatten(node, layer.path, layer.offset)
+        elif node["type"] in _KINDS:
+            yield layer

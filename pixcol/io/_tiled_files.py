@@ -1,0 +1,148 @@
+"""Tiled's files, in either syntax, as the dicts of its JSON form; and the cells of its layers.
+
+pytiled-parser 2.2.9, the best of the libraries, rejects 11 of 55 sample maps, most for lacking
+attributes that older Tiled never wrote. pytmx reads neither JSON nor infinite maps.
+"""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import importlib
+import sys
+import zlib
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol.io._reading import check_cells, decode, parse_json, read_bytes
+
+Node = dict[str, Any]
+
+_LAYERS = {
+    "layer": "tilelayer",
+    "objectgroup": "objectgroup",
+    "imagelayer": "imagelayer",
+    "group": "group",
+}
+_MOST_DEPTH = 100
+
+
+def read_document(path: Path) -> Node:
+    text = decode(read_bytes(path))
+    return parse_xml(text) if text.lstrip().startswith("<") else parse_json(text)
+
+
+def parse_xml(text: str) -> Node:
+    def refuse(*_: object) -> None:
+        raise ValueError("it declares XML entities, which Tiled never writes and pixcol refuses")
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
+    parser.buffer_text = True
+    try:
+        parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        raise ValueError(f"not valid XML: {error}") from None
+    return _node(builder.close(), 0)
+
+
+def _node(element: Element, depth: int) -> Node:
+    if depth > _MOST_DEPTH:
+        raise ValueError(f"its parts are nested more than the limit of {_MOST_DEPTH} deep")
+    node: Node = dict(element.attrib)
+    if element.tag == "map":
+        node |= {"layers": [], "tilesets": []}
+    for child in element:
+        tag = child.tag
+        if tag == "data":
+            node |= child.attrib | _cell_data(child)
+            if chunks := child.findall("chunk"):
+                node["chunks"] = [chunk.attrib | _cell_data(chunk) for chunk in chunks]
+        elif tag == "image":
+            names = {
+                "source": "image",
+                "trans": "transparentcolor",
+                "width": "imagewidth",
+                "height": "imageheight",
+            }
+            node |= {names[name]: value for name, value in child.items() if name in names}
+            node["imagedata"] = child.findtext("data")
+        elif tag in ("polygon", "polyline"):
+            pairs = (pair.split(",") for pair in child.get("points", "").split())
+            node[tag] = [{"x": pair[0], "y": pair[1]} for pair in pairs]
+        elif tag in ("ellipse", "capsule", "point", "text"):
+            node[tag] = True
+        elif tag == "tileoffset" or element.tag in ("template", "tile"):
+            node[tag] = _node(child, depth + 1)
+        elif tag in _LAYERS:
+            node.setdefault("layers", []).append(_node(child, depth + 1) | {"type": _LAYERS[tag]})
+        elif tag in ("tileset", "tile", "object", "frame"):
+            node.setdefault(f"{tag}s", []).append(_node(child, depth + 1))
+    if "animation" in node and element.tag == "tile":
+        node["animation"] = node["animation"].get("frames", [])
+    return node
+
+
+def _cell_data(element: Element) -> Node:
+    tiles = element.findall("tile")
+    return {"data": [tile.get("gid", 0) for tile in tiles] if tiles else element.text or ""}
+
+
+def cells(layer: Node, data: str | list[Any], columns: int, rows: int) -> NDArray[np.int64]:
+    """The tiles' global ids, with their flip bits."""
+    check_cells(columns, rows)
+    if isinstance(data, str) and layer.get("encoding") == "base64":
+        raw = _decompress(from_base64(data), layer.get("compression"), 4 * columns * rows)
+        ids = np.frombuffer(raw, "<u4", len(raw) // 4).astype(np.int64)
+    else:
+        items = data.replace(",", " ").split() if isinstance(data, str) else data
+        try:
+            ids = np.fromiter(map(int, items), np.int64)
+        except (ValueError, TypeError, OverflowError):
+            raise ValueError("its cells must be whole numbers") from None
+    if ids.size != columns * rows:
+        found = "more" if ids.size > columns * rows else ids.size
+        raise ValueError(f"it should have {columns}x{rows} cells, but has {found}")
+    if ids.size and not -(1 << 31) <= ids.min() <= ids.max() < 1 << 32:
+        raise ValueError("its cells must fit 32 bits")
+    return ids.reshape(rows, columns) & 0xFFFFFFFF
+
+
+def from_base64(text: str) -> bytes:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except (binascii.Error, ValueError):
+        raise ValueError("its data is not valid base64") from None
+
+
+def _decompress(data: bytes, method: str | None, size: int) -> bytes:
+    """Stops just past `size` bytes, so that a bomb costs nothing."""
+    if not method:
+        return data
+    if method not in ("zlib", "gzip", "zstd"):
+        raise ValueError(f"its compression, {method!r}, is not one that Tiled writes")
+    stream = _zstd().ZstdDecompressor() if method == "zstd" else zlib.decompressobj(47)
+    try:
+        raw: bytes = stream.decompress(data, size + 4)
+    except Exception as error:  # zstd's kind of error cannot be named without importing it.
+        raise ValueError(f"its {method} data is damaged: {error}") from None
+    if len(raw) <= size and not stream.eof:
+        raise ValueError(f"its {method} data is cut short")
+    return raw
+
+
+def _zstd() -> Any:
+    try:
+        return importlib.import_module(
+            "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+        )
+    except ImportError:
+        raise ValueError(
+            "it is compressed with zstd; install pixcol's extra 'zstd', or save it with zlib"
+        ) from None

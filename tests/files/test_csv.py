@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from maps import noise, picture
+
+from pixcol import Mask, load
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", **options):
+        (tmp_path / "grid.csv").write_bytes(text.encode(encoding))
+        return load(tmp_path / "grid.csv", **{"tile_size": 1} | options).to_mask()
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,0,2\n0,0,1\n",
+        "1,0,2\r\n0,0,1",
+        "1,0,2\r0,0,1\r",
+        "1,0,2,\n0,0,1",
+        "1,0,2,\n0,0,1,\n",
+        "\n1, 0, 2\n\n 0 ,0 ,1 \n\n",
+        "sep=;\n1;0;2\n0;0;1\n",
+        "1\t0\t2\n0\t0\t1\n",
+        '"1","0","2"\n"0","0","1"\n',
+        "1,,2\n,,1\n",
+        "1.0e+00 0.0 2.0\n0.0 0.0 1.0\n",
+        "0,-1,2\n-1,-1,1\n",
+    ],
+)
+def test_however_it_was_saved(read, text, encoding):
+    assert read(text, encoding) == Mask.from_text("#.#\n..#")
+
+
+def test_blank_cells_at_the_end_of_a_row_are_cells(read):
+    assert read("1,,\n,,\n,,1") == Mask.from_text("#..\n...\n..#")
+
+
+def test_values_and_empty(read):
+    assert read("1,2,3", values=[1, 3]) == Mask.from_text("#.#")
+    assert read("0,2,3", empty=2) == Mask.from_text("#.#")
+
+
+def test_a_tileset_with_tileds_flips(read, tmp_path):
+    picture(tmp_path / "sheet.png", pixels := noise(8, 4))
+    expected = Mask(np.hstack([pixels[:, :4], pixels[:, :3:-1], np.zeros((4, 4))]))
+    assert read(f"0,{1 - 2**31},-1", tile_size=4, tileset=tmp_path / "sheet.png") == expected
+    tiles = np.split(pixels, 2, axis=1)
+    assert read(f"1,{2 + 2**31},0,", tile_size=None, tileset=tiles, first_id=1) == expected
+    with pytest.raises(ValueError, match="uses tile 2.*first_id"):
+        read("1,2", tile_size=None, tileset=tiles)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("1,0\n\n1,0\n1,0,1\n", "line 4 has 3 cells"),
+        ("1,0,1\n1\n", "line 2 has 1 cells"),
+        ("1,0\n1,wall\n", "line 2, column 2.*'wall'"),
+        ("1,0.5", "whole number"),
+        ("1," + "9" * 30, "from -2,147,483,648"),
+        (" \n", "no rows"),
+    ],
+)
+def test_refusals(read, text, words):
+    with pytest.raises(ValueError, match=f"grid.csv: .*{words}"):
+        read(text)
+
+
+def test_options_that_are_missing_or_misplaced(read):
+    with pytest.raises(ValueError, match="tile_size="):
+        read("1", tile_size=None)
+    with pytest.raises(ValueError, match="flag= does not apply to a CSV grid"):
+        read("1", flag=0)
+
+
+def test_samples(shared):
+    paths = list((shared / "samples/csv").rglob("*.csv"))
+    assert len(paths) == 4
+    for path in paths:
+        assert load(path, tile_size=1).to_mask() == Mask(np.loadtxt(path, delimiter=","))

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from pixcol import Mask, load
+
+# Sprite 1 is a block of colour 5 with a bar of 9, and has flag 2, as does sprite 0.
+CART = "\n".join(
+    [
+        "pico-8 cartridge // http://www.pico-8.com",
+        "version 41",
+        "__lua__",
+        "print('\x8e')",
+        "__gfx__",
+        *["77777777" + row + "30000000" for row in ["99955555"] + ["55555555"] * 7],
+        *["0"] * 56,
+        "0010",
+        "__label__",
+        "ffffffff",
+        "__gff__",
+        "0404",
+        "__meta:title__",
+        "a game",
+        "__map__",
+        "000102",
+    ]
+)
+
+
+@pytest.fixture
+def cart(tmp_path):
+    (tmp_path / "game.p8").write_bytes(CART.encode("latin-1"))
+    return tmp_path / "game.p8"
+
+
+def test_flag_colors_and_cells(cart):
+    bar = load(cart, flag=2, colors={9}).to_mask()
+    assert (bar.width, bar.height, bar._bounds()) == (128, 128, (8, 0, 3, 1))
+    assert load(cart, flag=2, solid="cells").to_mask().count() == 64
+    assert load(cart).to_mask().count() == 72
+    assert load(cart).tile_at((16, 0)) == 2
+
+
+def test_full_blocks_in_several_colours_get_a_warning(cart):
+    with pytest.warns(UserWarning, match=r"full block.*\[5, 9\].*colors=") as caught:
+        load(cart, flag=2)
+    assert caught[0].filename == __file__
+
+
+def test_a_region_keeps_the_maps_coordinates_and_reaches_the_shared_rows(cart):
+    level = load(cart, colors=9, region=(1, 30, 4, 34))
+    assert (level.origin, level.to_mask()._bounds()) == ((-8, -240), (8, 256, 3, 1))
+    with pytest.raises(ValueError, match="128x64"):
+        load(cart, region=(0, 0, 16, 65))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_however_it_was_saved(cart, encoding):
+    expected = load(cart).to_mask()
+    cart.write_bytes(CART.replace("\n", " \r\n\r\n").encode(encoding))
+    assert load(cart).to_mask() == expected
+
+
+def test_damage_is_named(cart, tmp_path):
+    cart.write_text(CART.replace("000102", "00x1"), "utf-8")
+    with pytest.raises(ValueError, match=r"game\.p8: line 78: __map__"):
+        load(cart)
+    Image.new("RGBA", (320, 410)).save(tmp_path / "big.p8.png")
+    with pytest.raises(ValueError, match="160x205"):
+        load(tmp_path / "big.p8.png")
+
+
+def test_the_reference_demo(shared):
+    folder = shared / "reference-demo"
+    level = load(folder / "level.p8", flag=0, colors={9})
+    assert level.to_mask() == Mask.from_file(folder / "level.png")
+    with pytest.warns(UserWarning, match="colors="):
+        load(folder / "level.p8", flag=0)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_both_forms_of_every_sample_agree(shared):
+    counts = []
+    for path in (shared / "samples/pico8").rglob("*.p8*"):
+        twin = path.with_suffix("") if path.with_suffix("").exists() else path
+        for flag in (None, 0, 3):
+            first, second = (load(p, flag=flag, region=(0, 0, 128, 64)) for p in (path, twin))
+            assert first.to_mask() == second.to_mask(), path
+            counts.append(first.to_mask().count())
+    assert np.count_nonzero(counts) >= 8
