@@ -7,14 +7,20 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
-def write_files(contents: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> None:
-    """Writes each file beside its place, and only then moves them in. Never replaces an input."""
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     existing = [path for path in inputs if path.exists()]
-    for path in contents:
+    for path in outputs:
         if path.is_dir():
             raise ValueError(f"{path}: this is a folder; name a file to write")
+        if not path.parent.is_dir():
+            raise ValueError(f"{path}: there is no folder {path.parent}")
         if path.exists() and any(path.samefile(source) for source in existing):
             raise ValueError(f"{path}: this is an input, and would be lost; name another output")
+
+
+def write_files(contents: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> None:
+    """Writes each file beside its place, and only then moves them in. Never replaces an input."""
+    check_outputs(contents, inputs)
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():

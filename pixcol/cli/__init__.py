@@ -9,13 +9,13 @@ import warnings
 from collections.abc import Sequence
 
 import pixcol
-from pixcol.cli import _bake, _demo, _info, _minkowski, _sweep
+from pixcol.cli import _bake, _demo, _info, _minkowski, _play, _sweep, _verify
 from pixcol.cli._inputs import as_flags
 from pixcol.io._reading import files_read
 
 __all__ = ["main"]
 
-_COMMANDS = (_demo, _sweep, _minkowski, _bake, _info)
+_COMMANDS = (_demo, _sweep, _minkowski, _bake, _verify, _play, _info)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

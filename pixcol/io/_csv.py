@@ -99,6 +99,9 @@ def _rows(text: str) -> dict[int, list[str]]:
 
 def _parse(text: str) -> NDArray[np.int64]:
     rows = _rows(text)
+    filled = {number: row for number, row in rows.items() if "".join(row).strip()}
+    if filled and all(all(row[:-1]) for row in filled.values()):
+        rows = filled  # Where no cell is left blank, ",,," is a spreadsheet's blank line.
     trailing = all(not row[-1].strip() for row in rows.values())
     first, *_ = lengths = [len(row) for row in rows.values()]
     # A row may have one cell too many if that is blank: it ends in a delimiter.

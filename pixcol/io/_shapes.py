@@ -43,10 +43,9 @@ def polygon(points: Sequence[Vector], place: Affine) -> Mask:
     def inside(x: Centres, y: Centres) -> Flags:
         rows, edges = np.nonzero((y0 <= y) != (y1 <= y))
         crossing = x0[edges] + (y[rows, 0] - y0[edges]) * (x1 - x0)[edges] / (y1 - y0)[edges]
-        toggles: Flags = np.zeros((len(y), len(x) + 1), bool)
+        toggles = np.zeros((len(y), len(x) + 1), bool)
         np.logical_xor.at(toggles, (rows, np.searchsorted(x, crossing)), True)
-        np.logical_xor.accumulate(toggles, axis=1, out=toggles)
-        return toggles[:, :-1]
+        return np.asarray(np.logical_xor.accumulate(toggles[:, :-1], axis=1), bool)
 
     return _fill(box, inside)
 

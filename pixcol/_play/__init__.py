@@ -1,0 +1,1 @@
+"""The game behind `pixcol play`. Only its window needs pygame."""

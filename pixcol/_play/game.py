@@ -1,0 +1,66 @@
+"""The game itself: the same inputs always give the same game."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from pixcol import Body, Level, Mask, Rules, World
+from pixcol._play import stage
+from pixcol._rects import box_of
+from pixcol._types import Point
+from pixcol.platformer import Buttons, State, Tuning, step
+
+HERO = Mask.from_text(
+    """
+    .#...#.
+    .#####.
+    #######
+    #######
+    #######
+    .#####.
+    .#####.
+    .#####.
+    """,
+    origin=(3, 4),
+)
+SPADE = Mask.disc(13, origin=(6, 6))
+_TUNING = Tuning(coyote_frames=5, buffer_frames=5, rule=Rules(corner_correction=2, ceiling_slide=1))
+_PIT_DEPTH = 64
+
+
+class Input(NamedTuple):
+    """One frame's worth."""
+
+    buttons: Buttons = Buttons.NONE
+    dig: Point | None = None
+    aim: Point | None = None  # where the sweep is shown to, while it is shown
+
+
+class Game:
+    def __init__(self, level: Level | None, start: Point | None) -> None:
+        self.world = World(level or stage.level())
+        self._movers = [] if level else stage.movers()
+        for mover in self._movers:
+            self.world.add(mover.solid)
+        field, (left, top, width, height) = self.world.field(HERO), box_of(self.world.level)
+        wanted = start or ((left + width // 2, top + height // 2) if level else stage.START)
+        found = field.nearest_free(wanted, within=512)
+        if found is None:
+            raise ValueError(f"there is no room for the player near {wanted}; try another --start")
+        self.start, self.frame, self._bottom = found, 0, top + height + _PIT_DEPTH
+        self.player = State(field, found, tuning=_TUNING)
+        self._body = Body(field, found)  # stands in for the player while the solids move
+
+    def update(self, given: Input) -> None:
+        if given.dig:
+            self.world.level.erase(SPADE, given.dig)
+        self._body.position = self.player.position
+        crushed = self.world.step()
+        self.frame += 1
+        for mover in self._movers:
+            if self.frame % mover.period == 0:
+                mover.solid.velocity = [-speed for speed in mover.solid.velocity]
+        self.player = step(replace(self.player, position=self._body.position), given.buttons)
+        if crushed or "spikes" in self.player.touched or self.player.position[1] > self._bottom:
+            self.player = State(self.player.field, self.start, tuning=_TUNING)

@@ -1,0 +1,95 @@
+"""Recorded inputs, as JSON. Every version that was ever released must go on replaying.
+
+`frames` is a list of runs: [count, buttons, dig, aim], with buttons as letters of "LRDJ".
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from pixcol._play import screen
+from pixcol._play.game import Game, Input
+from pixcol._types import Point
+from pixcol.io._reading import decode, parse_json, read_bytes, reading, whole
+from pixcol.platformer import Buttons
+
+VERSION = 1
+MOST_FRAMES = 60 * 60 * 60 * 4
+_LETTERS = {"L": Buttons.LEFT, "R": Buttons.RIGHT, "D": Buttons.DOWN, "J": Buttons.JUMP}
+_FRAMES_A_PICTURE, _MILLISECONDS = 3, 50
+
+
+@dataclass
+class Recording:
+    stage: str  # the built-in level's name, or the size of the user's
+    start: Point
+    end: Point
+    inputs: list[Input]
+
+    def to_bytes(self) -> bytes:
+        runs = [
+            [len(list(run)), "".join(k for k, b in _LETTERS.items() if b in one.buttons), *one[1:]]
+            for one, run in groupby(self.inputs)
+        ]
+        head = {"format": "pixcol-inputs", "version": VERSION, "stage": self.stage}
+        return json.dumps(head | {"start": self.start, "end": self.end, "frames": runs}).encode()
+
+    @classmethod
+    def read(cls, path: Path) -> Recording:
+        with reading(str(path)):
+            document = parse_json(decode(read_bytes(path)))
+            if document.get("format") != "pixcol-inputs":
+                raise ValueError("not a recording from `pixcol play --record`")
+            if document["version"] != VERSION:
+                raise ValueError(f"format {document['version']} is from a newer pixcol; upgrade")
+            inputs: list[Input] = []
+            for count, letters, dig, aim in document["frames"]:
+                if not set(letters) <= set(_LETTERS):
+                    raise ValueError(f"buttons must be letters of LRDJ, not {letters!r:.40}")
+                buttons = Buttons(sum(_LETTERS[letter].value for letter in set(letters)))
+                one = Input(buttons, dig and _point(dig), aim and _point(aim))
+                inputs += [one] * whole(count, "a run's length", 0, MOST_FRAMES)
+                if len(inputs) > MOST_FRAMES:
+                    raise ValueError("it is longer than the limit of four hours")
+            return cls(
+                document["stage"], _point(document["start"]), _point(document["end"]), inputs
+            )
+
+
+def _point(value: Any) -> Point:
+    return whole(value[0], "a point"), whole(value[1], "a point")
+
+
+def gif(game: Game, inputs: list[Input]) -> bytes:
+    """Plays the inputs. Only what changes is written, a frame at a time, so memory stays small."""
+    file, last = BytesIO(), None
+    for frame in _pictures(game, inputs):
+        changed = np.ones_like(frame) if last is None else frame != last
+        (rows,), (columns,) = (np.nonzero(changed.any(axis)) for axis in (1, 0))
+        top, bottom = (rows[0], rows[-1] + 1) if len(rows) else (0, 1)
+        left, right = (columns[0], columns[-1] + 1) if len(rows) else (0, 1)
+        image = Image.fromarray(frame[top:bottom, left:right].repeat(2, 0).repeat(2, 1))
+        image.putpalette(np.ravel(screen.PALETTE).tolist())
+        if last is None:
+            file.writelines(GifImagePlugin.getheader(image, info={"loop": 0, "optimize": False})[0])
+        corner = 2 * int(left), 2 * int(top)
+        file.writelines(GifImagePlugin.getdata(image, corner, duration=_MILLISECONDS, disposal=1))
+        last = frame
+    return file.getvalue() + b";"
+
+
+def _pictures(game: Game, inputs: list[Input]) -> Iterator[screen.Frame]:
+    yield screen.draw(game, None)
+    for given in inputs:
+        game.update(given)
+        if game.frame % _FRAMES_A_PICTURE == 0:
+            yield screen.draw(game, given.aim)

@@ -1,0 +1,119 @@
+"""Draws a frame as palette indices, which suit both the window and a GIF."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ImageColor
+
+from pixcol import Field, Level, Mask, line
+from pixcol._core import sample
+from pixcol._play.game import HERO, Game
+from pixcol._rects import box_of
+from pixcol._types import Flags, Point
+
+WIDTH, HEIGHT = 320, 176
+
+_SKY = ["#8fc7e8", "#a3d1ea", "#b9dceb", "#d0e7ea", "#e9f1e4"]
+_NAMED = {
+    "far hills": "#b4d2cf",
+    "near hills": "#94bfb4",
+    "cloud": "#ffffff",
+    "grass": "#7cc45a",
+    "turf": "#4f9a48",
+    "earth": "#7a5540",
+    "pebble": "#94694b",
+    "edge": "#4e362e",
+    "plank": "#d9a35f",
+    "metal": "#5d6880",
+    "shine": "#c3ccdd",
+    "hero": "#f08a3c",
+    "ink": "#22262e",
+    "difference": "#4f8fd6",
+    "contact": "#e0301e",
+}
+PALETTE = [ImageColor.getrgb(color)[:3] for color in (*_SKY, *_NAMED.values())]
+_INDEX = {name: index for index, name in enumerate(_NAMED, len(_SKY))}
+_Y, _X = np.mgrid[:HEIGHT, :WIDTH]
+_CHECKER = (_X + _Y) % 2 == 0
+
+Frame = NDArray[np.uint8]
+
+
+def _backdrop() -> Frame:
+    bands: Frame = np.minimum((_Y + 3 * _CHECKER) // 26, len(_SKY) - 1).astype(np.uint8)
+    for x, y in [(60, 26), (236, 18)]:
+        for dx, dy, radius in [(-11, 3, 6), (0, 0, 9), (11, 3, 7)]:
+            bands[(np.hypot(_X - x - dx, _Y - y - dy) < radius) & (y + 6 > _Y)] = _INDEX["cloud"]
+    bands[112 + 10 * np.sin(_X / 31) + 4 * np.sin(_X / 13) < _Y] = _INDEX["far hills"]
+    bands[132 + 8 * np.sin(_X / 23 + 2) < _Y] = _INDEX["near hills"]
+    return bands
+
+
+_BACKDROP = _backdrop()
+
+
+def camera(game: Game) -> Point:
+    """The top left of the view: around the player, but within the level."""
+    box, corner = box_of(game.world.level), []
+    for axis, span in enumerate((WIDTH, HEIGHT)):
+        spare = box[axis + 2] - span
+        wanted = game.player.position[axis] - span // 2 - box[axis]
+        corner.append(box[axis] + (spare // 2 if spare < 0 else min(max(wanted, 0), spare)))
+    return corner[0], corner[1]
+
+
+class _Painter:
+    def __init__(self, corner: Point) -> None:
+        self.frame, (self._left, self._top) = _BACKDROP.copy(), corner
+
+    def see(self, shape: Mask | Level | Field, at: Point = (0, 0)) -> Flags:
+        return sample(shape, (self._left - at[0], self._top - at[1]), (WIDTH, HEIGHT), 1)
+
+    def paint(self, where: Flags, color: str) -> None:
+        self.frame[where] = _INDEX[color]
+
+    def dots(self, points: NDArray[np.int32], color: str) -> None:
+        x, y = (points - (self._left, self._top)).T
+        seen = (x >= 0) & (x < WIDTH) & (y >= 0) & (y < HEIGHT)
+        self.frame[y[seen], x[seen]] = _INDEX[color]
+
+    def terrain(self, level: Level) -> None:
+        around = np.asarray(level.to_mask(region=(self._left, self._top - 4, WIDTH, HEIGHT + 4)))
+        solid, above = around[4:], [around[4 - rise : -rise] for rise in range(1, 5)]
+        x, y = _X + self._left, _Y + self._top
+        self.paint(solid, "earth")
+        self.paint(solid & ((x // 2 * 7 + y * y * 3 + x // 2 * y) % 41 == 0), "pebble")
+        padded = np.pad(solid, 1, "edge")
+        self.paint(solid & ~(padded[2:, 1:-1] & padded[1:-1, 2:] & padded[1:-1, :-2]), "edge")
+        self.paint(solid & (~above[2] | ~above[3] & (x % 3 == 0)), "turf")
+        self.paint(solid & ~(above[0] & above[1]), "grass")
+
+    def slab(self, where: Flags, top: str, rest: str) -> None:
+        self.paint(where, top)
+        self.paint(where & ~np.pad(where[1:], ((0, 1), (0, 0))), rest)
+
+
+def draw(game: Game, aim: Point | None) -> Frame:
+    painter, level, player = _Painter(camera(game)), game.world.level, game.player
+    if aim:
+        painter.paint(painter.see(player.field) & _CHECKER, "difference")
+    for name, layer in level._layers().items():
+        if name != "solid":
+            painter.slab(painter.see(layer), "plank" if name == "one_way" else "metal", "edge")
+    painter.terrain(level)
+    for solid in game.world.solids:
+        painter.slab(
+            painter.see(solid.mask, solid.position), "plank" if solid.one_way else "metal", "ink"
+        )
+
+    painter.paint(painter.see(HERO, player.position), "hero")
+    eyes = np.array([(-1, -1), (1, -1), (-1, -2), (1, -2)][: 2 if player.sliding else 4], np.int32)
+    painter.dots(eyes + player.position + (player.facing, 0), "ink")
+    if aim:
+        sweep = player.field.sweep(player.position, aim)
+        painter.paint(painter.see(HERO, sweep.position) & ~_CHECKER, "hero")
+        painter.dots(line(player.position, aim)[: sweep.steps + 1], "ink")
+        if contact := player.field.contact(sweep.blocked_at):
+            painter.paint(painter.see(Mask.disc(3, origin=(1, 1)), contact), "contact")
+    return painter.frame

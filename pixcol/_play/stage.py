@@ -1,0 +1,72 @@
+"""The built-in level. Recordings depend on every pixel of it, so a new one needs a new name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixcol import Level, Mask, Solid
+
+NAME = "meadow"
+START = 28, 140
+
+_MAP = r"""
+    ........................................
+    ........................................
+    ........................................
+    ........................................
+    .....................................###
+    ...............ab###cd...............###
+    ..............L#######J....====......###
+    ##...===.......L####J................###
+    ##...............LJ..................###
+    #J...................................L##
+    #.......................................
+    #.===............................====...
+    #.......................................
+    #.......................................
+    #......====.............................
+    #...............................ab##cd..
+    #............./##\............./######\.
+    #.........ab#######..........###########
+    #####cd.ab#########..........###########
+    ###################..........###########
+    ###################^^^^^^^^^^###########
+    ########################################
+"""
+
+
+@dataclass(frozen=True)
+class Mover:
+    """A solid that turns back every `period` frames."""
+
+    solid: Solid
+    period: int
+
+
+def level() -> Level:
+    y, x = np.mgrid[:8, :8]
+    spike = y >= 2 + 3 * np.abs(x % 4 - 1.5) - 1.5
+    shapes = {"#": y >= 0, "/": y >= 7 - x, "\\": y >= x, "L": y <= x, "J": y <= 7 - x}
+    shapes |= {"a": y >= 7 - x // 2, "b": y >= 3 - x // 2, "c": y >= x // 2, "d": y >= 4 + x // 2}
+    shapes |= {"=": y < 3, "^": spike}
+    cells = np.array([[ord(letter) for letter in row] for row in _MAP.split()])
+
+    def only(letters: str) -> NDArray[np.int64]:
+        return np.where(np.isin(cells, [*map(ord, letters)]), cells, -1)
+
+    return Level.from_tiles(
+        only("#/\\LJabcd"),
+        {ord(letter): shape for letter, shape in shapes.items()},
+        outside={"left": "solid", "right": "solid"},
+        one_way=only("="),
+        sensors={"spikes": only("^")},
+    )
+
+
+def movers() -> list[Mover]:
+    ferry = Solid(Mask.box(24, 6), (153, 136), velocity=(0.5, 0), name="ferry")
+    lift = Solid(Mask.box(20, 3), (190, 112), velocity=(0, -0.5), one_way=True, name="lift")
+    return [Mover(ferry, 108), Mover(lift, 140)]

@@ -1,0 +1,62 @@
+"""Play a small platformer, on the built-in level or your own; or replay one to a GIF."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pixcol._files import check_outputs, write_files
+from pixcol.cli import _inputs
+from pixcol.io._reading import files_read, warn
+
+
+def configure(parser: ArgumentParser) -> None:
+    _inputs.add_level(parser, optional=True)
+    parser.add_argument("--start", type=_inputs.point, metavar="X,Y", help="the player's middle")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--record", type=Path, metavar="OUT.json", help="save the inputs")
+    either.add_argument("--replay", type=Path, metavar="FILE", help="run them without a window")
+    parser.add_argument("--gif", type=Path, metavar="OUT.gif", help="draw the replay")
+
+
+def run(options: Namespace) -> None:
+    from pixcol._play import stage, window
+    from pixcol._play.game import Game
+    from pixcol._play.recording import Recording, gif
+
+    if options.gif and not options.replay:
+        raise ValueError("--gif draws a recording, so it needs --replay")
+    if not options.path and _inputs.level_options(options):
+        raise ValueError("the options for reading a level need a LEVEL")
+    level = _inputs.read_level(options) if options.path else None
+    name = f"{level.width}x{level.height}" if level else stage.NAME
+
+    if not options.replay:
+        game = Game(level, options.start)
+        check_outputs([options.record] if options.record else [], files_read.get())
+        recording = Recording(name, game.start, game.start, [])
+        print(window.HELP, flush=True)
+        try:
+            window.play(game, recording.inputs)
+        finally:  # Ctrl-C keeps what was played, too.
+            if options.record and recording.inputs:
+                recording.end = game.player.position
+                write_files({options.record: recording.to_bytes()})
+                print(f"wrote {options.record}: {len(recording.inputs)} frames")
+        return
+
+    recording = Recording.read(options.replay)
+    if recording.stage != name:
+        raise ValueError(
+            f"{options.replay}: it was recorded on the level {recording.stage!r}, not {name!r}; "
+            "give the same LEVEL and options as then"
+        )
+    game = Game(level, recording.start)
+    if options.gif:
+        write_files({options.gif: gif(game, recording.inputs)}, files_read.get())
+    else:
+        for given in recording.inputs:
+            game.update(given)
+    print(f"replayed {game.frame} frames, and ended at {game.player.position}")
+    if game.player.position != recording.end:
+        warn(f"the recording ended at {recording.end}, so the level must have changed")
