@@ -25,6 +25,8 @@ START = "#009e73"
 STOP = "#e69f00"
 CONTACT = "#d55e00"
 ONE_WAY = "#cc79a7"
+MOVING = "#76809a"
+SENSORS = ("#f0e442", "#56b4e9", "#8ccfb8", "#f3c79a")
 FAINT = "#9aa1ad"
 
 _MARGIN = 14

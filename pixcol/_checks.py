@@ -10,6 +10,7 @@ from typing import Any
 from pixcol._types import Rect
 
 MOST_COORDINATE = 1 << 29
+_REALS = float, int, Real  # The last covers the others, but is slow to ask.
 
 
 def integer(value: Any, name: str, least: int, most: int) -> int:
@@ -55,7 +56,7 @@ def naming(subject: str) -> Iterator[None]:
 
 
 def real(value: Any, name: str, least: float, most: float) -> float:
-    if not isinstance(value, Real):
+    if not isinstance(value, _REALS):
         raise TypeError(f"{name} must be a number, not {value!r:.80}")
     if value < least or not value <= most:
         raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value!r:.80}")

@@ -2,31 +2,65 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Sequence
+from html import escape
+from itertools import cycle
 
 from PIL import Image
 
-from pixcol import Field, line
+from pixcol import Field, Level, Solid, line
 from pixcol import _canvas as colors
 from pixcol._canvas import Canvas, figure
 from pixcol._rects import box_of, grow, join
-from pixcol._types import Point
+from pixcol._types import Point, Rect
 
+CELL_SIZE = 640, 400  # of a picture in a notebook
 _MOST_PATH_POINTS = 1 << 20
+
+
+def layers(canvas: Canvas, level: Level, solids: Sequence[Solid] = ()) -> dict[str, str]:
+    """Draws a level, and returns its legend."""
+    legend = {}
+    for name, color in zip(level.sensors, cycle(colors.SENSORS)):
+        canvas.fill(level._layers()[name], color, alpha=0.6)
+        legend[f"sensor {name}"] = color
+    if level._one_way:
+        canvas.fill(level._one_way, colors.ONE_WAY)
+        legend["one-way"] = colors.ONE_WAY
+    canvas.fill(level, colors.SOLID)
+    for solid in solids:
+        color = colors.ONE_WAY if solid.one_way else colors.MOVING
+        canvas.fill(solid.mask, color, solid.position)
+        legend["one-way" if solid.one_way else "moving solid"] = color
+    return {"level": colors.SOLID} | legend
 
 
 def terrain(canvas: Canvas, field: Field) -> dict[str, str]:
     """Draws a field and its level, and returns their legend."""
     canvas.fill(field, colors.DIFFERENCE)
-    canvas.fill(field.level, colors.SOLID)
-    return {"level": colors.SOLID, "Minkowski difference": colors.DIFFERENCE}
+    legend = layers(canvas, field.level, field._world.solids if field._world else ())
+    return legend | {"Minkowski difference": colors.DIFFERENCE}
 
 
-def canvas_around(field: Field, positions: Sequence[Point]) -> Canvas:
-    """All of a small level; of a large one, the part around the collider at those positions."""
+def extent(level: Level) -> Rect:
+    return join(*map(box_of, level._layers().values()))
+
+
+def canvas_around(field: Field, positions: Sequence[Point], close: bool = False) -> Canvas:
+    """All of a small level; of a large one, or if `close`, the collider's surroundings."""
     action = join(*(box_of(field.collider, at) for at in positions))
-    whole = join(box_of(field.level), action)
+    if close:
+        return Canvas(grow(action, 4 + max(action[2:]) // 3), CELL_SIZE)
+    whole = join(extent(field.level), action)
     return Canvas(whole if whole[2] <= 480 and whole[3] <= 320 else grow(action, 48))
+
+
+def html(image: Image.Image, description: str, text: str = "") -> str:
+    """A picture that stays crisp, over some text. Both strings are taken as plain text."""
+    source = "data:image/png;base64," + b64encode(colors.png_bytes(image)).decode()
+    picture = f'<img src="{source}" alt="{escape(description)}" style="image-rendering:pixelated">'
+    return picture + (f"<pre>{escape(text)}</pre>" if text else "")
 
 
 def sweep_figure(field: Field, start: Point, end: Point, title: str) -> Image.Image:

@@ -112,7 +112,10 @@ class Level(LevelBase):
                 f"sensors must be at most {_MOST_SENSORS}, and none named 'solid' or 'one_way'"
             )
         layers = tuple(layer(value, f"sensors[{name!r}]") for name, value in sensors.items())
-        self._attach(None if one_way is None else layer(one_way, "one_way"), tuple(sensors), layers)
+        platforms = None if one_way is None else layer(one_way, "one_way")
+        for plain in filter(None, (platforms, *layers)):
+            plain._attach(None, (), ())
+        self._attach(platforms, tuple(sensors), layers)
         return self
 
     def _layers(self) -> dict[str, Level]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -200,6 +201,20 @@ def _load_moves(state: State) -> Moves:
     return Moves(**_load_arrays(state["columns"]), touched=_load_arrays(state["touched"]))
 
 
+def _testing(kind: str) -> Format:
+    """One of pixcol.testing's dataclasses, which is imported only if one is met."""
+
+    def save(value: Any) -> State:
+        state = {column.name: getattr(value, column.name) for column in fields(value)}
+        return state | ({"counts": _save_array(state["counts"])} if "counts" in state else {})
+
+    def load(state: State) -> Any:
+        arrays = {"counts": _load_array(state["counts"])} if "counts" in state else {}
+        return getattr(import_module("pixcol.testing"), kind)(**state | arrays)
+
+    return Format(1, save, load)
+
+
 _FORMATS = {
     "Mask": Format(1, _save_mask, _load_mask),
     "Level": Format(1, _save_level, _load_level),
@@ -216,4 +231,8 @@ _FORMATS = {
     "Solid": Format(1, _save_solid, _load_solid),
     "World": Format(1, _save_world, _load_world),
     "Crush": _keywords(Crush, "body", "solid"),
+    **{
+        kind: _testing(kind)
+        for kind in ("Step", "Explanation", "Failure", "Report", "Difference", "Comparison")
+    },
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["pytester"]
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

@@ -86,9 +86,7 @@ static inline bool pc_field_can_step(const pc_field *field, pc_point position, p
 /* They lie off the level altogether. This takes no longer for a larger rectangle. */
 static inline bool pc_field_beyond(const pc_field *field, pc_rect positions)
 {
-    pc_rect box = field->difference.bitmap.box;
-    return (positions.x1 <= box.x0 || positions.x0 >= box.x1 || positions.y1 <= box.y0 ||
-            positions.y0 >= box.y1 || pc_rect_empty(box)) &&
+    return !pc_rects_meet(field->difference.bitmap.box, positions) &&
            pc_rect_covers(field->room, positions) &&
            !(pc_field_has_extras(field) && pc_field_extras_near(field, positions, true));
 }

@@ -25,7 +25,8 @@ static bool lands_on(const pc_field *field, pc_point position, const pc_layer *p
 bool pc_field_inside(const pc_field *field, pc_point position, const pc_solid *solid)
 {
     pc_mask placed = pc_mask_moved(&field->collider, position);
-    return !solid->one_way && pc_overlaps(&placed, &solid->mask);
+    return !solid->one_way && pc_rects_meet(placed.box, solid->mask.box) &&
+           pc_overlaps(&placed, &solid->mask);
 }
 
 bool pc_field_rests_on(const pc_field *field, pc_point position, const pc_solid *solid)

@@ -102,7 +102,8 @@ static inline pc_rect pc_rect_clip(pc_rect a, pc_rect b)
 
 static inline bool pc_rects_meet(pc_rect a, pc_rect b)
 {
-    return !pc_rect_empty(pc_rect_clip(a, b));
+    return a.x0 < b.x1 && b.x0 < a.x1 && a.y0 < b.y1 && b.y0 < a.y1 && !pc_rect_empty(a) &&
+           !pc_rect_empty(b);
 }
 
 /* The smallest rectangle that holds both. */

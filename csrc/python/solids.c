@@ -2,8 +2,6 @@
 
 #include "mask_type.h"
 
-static const char capsule_name[] = "pixcol.solids";
-
 typedef struct {
     PyObject *rows; /* keeps the masks alive */
     int32_t count;
@@ -12,7 +10,7 @@ typedef struct {
 
 static void free_placed(PyObject *capsule)
 {
-    placed_solids *placed = PyCapsule_GetPointer(capsule, capsule_name);
+    placed_solids *placed = PyCapsule_GetPointer(capsule, NULL);
     Py_DECREF(placed->rows);
     PyMem_Free(placed);
 }
@@ -35,7 +33,7 @@ PyObject *place_solids(PyObject *Py_UNUSED(module), PyObject *rows)
         if (good)
             placed->solids[i] = (pc_solid){pc_mask_moved(&mask->core, at), one_way};
     }
-    PyObject *capsule = good ? PyCapsule_New(placed, capsule_name, free_placed) : NULL;
+    PyObject *capsule = good ? PyCapsule_New(placed, NULL, free_placed) : NULL;
     if (!capsule) {
         PyMem_Free(placed);
         return NULL;
@@ -47,8 +45,8 @@ PyObject *place_solids(PyObject *Py_UNUSED(module), PyObject *rows)
 
 const pc_solid *solids_in(PyObject *object, int32_t *count)
 {
-    bool valid = PyCapsule_IsValid(object, capsule_name);
-    const placed_solids *placed = valid ? PyCapsule_GetPointer(object, capsule_name) : NULL;
+    bool ours = PyCapsule_CheckExact(object) && PyCapsule_GetDestructor(object) == free_placed;
+    const placed_solids *placed = ours ? PyCapsule_GetPointer(object, NULL) : NULL;
     *count = placed ? placed->count : 0;
     return placed ? placed->solids : NULL;
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -77,10 +78,10 @@ def add_level(parser: ArgumentParser, optional: bool = False) -> None:
     parser.add_argument("path", metavar="LEVEL", nargs="?" if optional else None, help=kinds)
     group = parser.add_argument_group("reading the level")
     for name, settings in _LEVEL_OPTIONS.items():
-        group.add_argument(_flag(name), **settings)
+        group.add_argument(flag(name), **settings)
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
@@ -88,13 +89,17 @@ def as_flags(message: object) -> str:
     """A message of pixcol.load's, with its keywords as the command line spells them."""
     return re.sub(
         rf"(?<![\w/'-])({'|'.join(_LEVEL_OPTIONS)})=('\w+'|\d+)?",
-        lambda found: f"{_flag(found[1])} {found[2] or ''}".replace("'", "").strip(),
+        lambda found: f"{flag(found[1])} {found[2] or ''}".replace("'", "").strip(),
         str(message),
     )
 
 
+def given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
 def level_options(options: Namespace) -> dict[str, Any]:
-    return {name: value for name in _LEVEL_OPTIONS if (value := getattr(options, name)) is not None}
+    return given(options, _LEVEL_OPTIONS)
 
 
 def read_level(options: Namespace) -> Level:

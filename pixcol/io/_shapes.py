@@ -60,7 +60,7 @@ def rounded(width: float, height: float, radii: Vector, place: Affine) -> Mask:
         u, v = back(x, y)
         across = np.maximum(np.abs(u - width / 2) - (width / 2 - radii[0]), 0) / radii[0]
         down = np.maximum(np.abs(v - height / 2) - (height / 2 - radii[1]), 0) / radii[1]
-        return np.less_equal(across**2 + down**2, 1)
+        return np.asarray(across**2 + down**2 <= 1)
 
     return _fill(_around(np.array([place(x, y) for x in (0, width) for y in (0, height)])), inside)
 

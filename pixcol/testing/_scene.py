@@ -1,0 +1,212 @@
+"""Drawn test cases."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, final
+
+from pixcol import Body, Field, Mask, Move
+from pixcol._checks import real_pair
+from pixcol._core import advance, to_point
+from pixcol._level import Outside
+from pixcol._rects import box_of
+from pixcol._types import Point, PointLike, Rule, Vector
+from pixcol.testing._explain import DEFAULT_RULE, Explanation, explain_sweep, listen
+from pixcol.testing._parse import parse
+from pixcol.testing._properties import Checker, mirrored_sides
+from pixcol.testing._sketch import BLOCKER, PATH, Sketch, side_by_side
+
+__tracebackhide__ = True
+
+_MOVE_FLAGS = (
+    "start_blocked",
+    "blocked_x",
+    "blocked_y",
+    "on_ground",
+    "on_ceiling",
+    "on_wall_left",
+    "on_wall_right",
+)
+_SWEEP_FLAGS = ("start_blocked", "hit", "normal", "steps")
+_MIRRORED_FLAG = {"on_wall_left": "on_wall_right", "on_wall_right": "on_wall_left"}
+
+
+@final
+class Scene:
+    """Panels side by side: a level with the collider drawn in, before and after.
+
+    `.` is empty, `#` solid, `=` a one-way platform and `@` the collider. Where every panel hides a
+    cell, `X` is the collider over solid, and `%` over a platform. `at` is the top-left cell's
+    point, and `origin` the collider's.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        *,
+        outside: Outside = "empty",
+        at: PointLike = (0, 0),
+        origin: PointLike = (0, 0),
+    ) -> None:
+        cells, shape, corners = parse(text)
+        (x, y), collider = to_point(at, "at"), Mask(shape, origin=origin)
+        self._sketch = Sketch(cells, (x, y), collider, outside)
+        self._field = self._sketch.field
+        dx, dy = x + collider.origin[0], y + collider.origin[1]
+        self._positions = [(column + dx, row + dy) for column, row in corners]
+
+    @property
+    def field(self) -> Field:
+        """Of the collider in the level."""
+        return self._field
+
+    @property
+    def positions(self) -> list[Point]:
+        """The collider's, in each panel."""
+        return list(self._positions)
+
+    def check(
+        self,
+        *,
+        move: PointLike | Sequence[PointLike] | None = None,
+        sweep: PointLike | Sequence[PointLike] | None = None,
+        rule: Rule = DEFAULT_RULE,
+        drop: bool = False,
+        mirror: bool = True,
+        **flags: Any,
+    ) -> None:
+        """Assert that moving, or sweeping, by that much leads from each panel to the next.
+
+        Give one velocity for every frame, or a list. With two panels, a list may be of any length.
+        Each flag, such as on_ground=True, is what the last frame must report, or a list by frame.
+        """
+        if (move is None) == (sweep is None) or (
+            sweep is not None and (drop or rule is not DEFAULT_RULE)
+        ):
+            raise TypeError("give either move=, with any rule= and drop=, or else sweep=")
+        frames = self._frames(sweep if move is None else move, "sweep" if move is None else "move")
+        known = _SWEEP_FLAGS if move is None else _MOVE_FLAGS
+        for name, value in flags.items():
+            if name not in known:
+                raise TypeError(f"{name} is not a flag that can be checked; they are {known}")
+            if isinstance(value, list) and len(value) != len(frames):
+                raise ValueError(f"{name} must have one value for each of the {len(frames)} frames")
+        chosen = None if move is None else rule
+        self._run(frames, chosen, drop, flags, "")
+        if mirror:
+            turned = {
+                _MIRRORED_FLAG.get(name, name): _mirrored(name, v) for name, v in flags.items()
+            }
+            note = "mirrored left to right (mirror=False leaves that out), "
+            self._mirrored()._run([(-x, y) for x, y in frames], chosen, drop, turned, note)
+
+    def verify(self, *, move: PointLike, **options: Any) -> None:
+        """Assert the properties of `pixcol.testing.verify` for one move from the first panel."""
+        checker, delta = Checker(self.field, **options), to_point(move, "move", True)
+        if self.field.blocked(self._positions[0]):
+            raise ValueError("the collider must start at a free position to be verified")
+        for name in checker.broken_by(self._positions[0], delta):
+            raise AssertionError(checker.story(name, self._sketch, self._positions[0], delta))
+
+    def _frames(self, given: Any, name: str) -> list[Vector]:
+        panels = len(self._positions)
+        single = not hasattr(given, "__len__") or not len(given) or isinstance(given[0], Real)
+        frames = [given] * max(panels - 1, 1) if single else list(given)
+        if panels > 2 and len(frames) != panels - 1:
+            raise ValueError(
+                f"{name} must have {panels - 1} frames for {panels} panels, not {len(frames)}"
+            )
+        if name == "sweep":
+            return [to_point(frame, name, True) for frame in frames]
+        return [real_pair(frame, name, -65536, 65536) for frame in frames]
+
+    def _mirrored(self) -> Scene:
+        old, twin = self._sketch, copy.copy(self)
+        collider = Mask(old.collider._to_array()[:, ::-1], origin=old.collider.origin)
+        twin._sketch = Sketch(old.cells[:, ::-1], old.corner, collider, mirrored_sides(old.outside))
+        twin._field = twin._sketch.field
+        span = 2 * old.corner[0] + old.box[2] - collider.width + 2 * collider.origin[0]
+        twin._positions = [(span - x, y) for x, y in self._positions]
+        return twin
+
+    def _run(
+        self,
+        frames: list[Vector],
+        rule: Rule | None,
+        drop: bool,
+        flags: Mapping[str, Any],
+        note: str,
+    ) -> None:
+        body = Body(self.field, self._positions[0], rule=rule or DEFAULT_RULE)
+        for number, velocity in enumerate(frames, 1):
+            told = _frame(body, velocity, rule, drop)
+            last, drawn = number == len(frames), len(self._positions) > 2
+            expected = self._positions[number if drawn else -1] if drawn or last else body.position
+            wrong = [] if told.result is not None else [told._ending()]
+            if not wrong and body.position != expected:
+                wrong.append(f"expected to end at {expected}, but ended at {body.position}")
+            for name, value in flags.items() if told.result is not None else ():
+                wanted = value[number - 1] if isinstance(value, list) else value
+                if (last or isinstance(value, list)) and getattr(told.result, name) != wanted:
+                    wrong.append(
+                        f"expected {name}={wanted}, but it is {getattr(told.result, name)}"
+                    )
+            if wrong:
+                frame = f"in frame {number} of {len(frames)}, " if len(frames) > 1 else ""
+                raise AssertionError(self._failure(note + frame + "; ".join(wrong), told, expected))
+
+    def _failure(self, headline: str, told: Explanation, expected: Point) -> str:
+        blockers = [step.blocked_by for step in told.steps if step.blocked_by]
+        sketch = self._sketch.widened(told.path)
+        panels = {
+            "before": sketch.panel(told.start),
+            "expected": sketch.panel(expected),
+            "actual": sketch.panel(told.path[-1], told.path, blockers),
+        }
+        drawing = side_by_side([title, *rows] for title, rows in panels.items())
+        key = f"({PATH} is the path of the collider's top left, and {BLOCKER} a blocking pixel)"
+        deciding = told._line(_deciding(told, expected)) + "\n\n" if told.steps else ""
+        return f"{headline}\n\n{drawing}\n{key}\n\n{deciding}{told}"
+
+    def __repr__(self) -> str:
+        left, top, width, height = box_of(self.field.level)
+        return f"<Scene {width}x{height} at {(left, top)}, of {len(self._positions)} panels>"
+
+
+def _mirrored(name: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_mirrored(name, item) for item in value]
+    return (-value[0], value[1]) if name == "normal" else value
+
+
+def _frame(body: Body, velocity: Vector, rule: Rule | None, drop: bool) -> Explanation:
+    """Moves the body."""
+    start, (delta, _) = body.position, advance(body._remainder, velocity)
+    if rule is None:
+        told = explain_sweep(body.field, start, (start[0] + delta[0], start[1] + delta[1]))
+        body.position = told.path[-1]
+        return told
+
+    def move(_: Field, listener: Rule) -> Move:
+        body.rule = listener
+        return body.move(velocity, drop=drop)
+
+    steps, result = listen(body.field, rule, move)
+    taken = steps[: abs(delta[0]) + abs(delta[1])] if result else steps
+    return Explanation(body.field, start, delta, rule, drop, tuple(taken), result)
+
+
+def _deciding(told: Explanation, expected: Point) -> int:
+    """The step at which it went wrong: the first odd one from where it came closest."""
+    if told.result is None:
+        return len(told.steps) - 1
+    distances = [abs(x - expected[0]) + abs(y - expected[1]) for x, y in told.path]
+    closest = distances.index(min(distances))
+    odd = [index for index, step in enumerate(told.steps) if not step._plain]
+    if told.path[closest] == expected and closest < len(told.steps):
+        return closest
+    return min(
+        odd or [len(told.steps) - 1], key=lambda index: (index < closest, abs(index - closest))
+    )

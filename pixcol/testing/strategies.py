@@ -1,0 +1,66 @@
+"""Hypothesis strategies for levels, colliders and moves. They shrink towards small and empty."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pixcol import Field, Level, Mask
+from pixcol._checks import integer
+from pixcol._types import Point
+from pixcol.testing._everywhere import region_for
+
+try:
+    from hypothesis import assume
+    from hypothesis import strategies as st
+except ImportError:
+    raise ImportError(
+        "pixcol.testing.strategies needs Hypothesis: pip install hypothesis"
+    ) from None
+
+__all__ = ["colliders", "levels", "moves"]
+
+
+@st.composite
+def colliders(draw: st.DrawFn, *, max_size: int = 6) -> Mask:
+    """Boxes, discs and ragged shapes, with an origin within them."""
+    sizes = st.integers(1, integer(max_size, "max_size", 1, 64))
+    width, height = draw(sizes), draw(sizes)
+    pixels = np.array(draw(st.sampled_from([Mask.box(width, height), Mask.disc(width)])))
+    cells = st.tuples(st.integers(0, len(pixels) - 1), st.integers(0, width - 1))
+    for cell in draw(st.lists(cells, max_size=int(pixels.sum()) - 1)):
+        pixels[cell] = False
+    return Mask(pixels, origin=draw(cells)[::-1])
+
+
+@st.composite
+def levels(draw: st.DrawFn, *, max_size: int = 32, one_way: bool = False) -> Level:
+    """Uneven ground and ceiling with blocks between, and if asked, platforms."""
+    sizes = st.integers(4, integer(max_size, "max_size", 4, 512))
+    width, height = draw(sizes), draw(sizes)
+    rows = np.arange(height)[:, None]
+
+    def depths() -> list[int]:
+        rises = draw(st.lists(st.integers(-3, 3), min_size=width, max_size=width))
+        return [min(abs(int(depth)), height // 3) for depth in np.cumsum(rises)]
+
+    solid = (rows >= height - np.array(depths())) | (rows < depths())
+    platforms = np.zeros_like(solid)
+    across, down, side = st.integers(0, width - 1), st.integers(0, height - 1), st.integers(1, 5)
+    for layer in [solid, platforms] if one_way else [solid]:
+        for x, y, wide, tall in draw(st.lists(st.tuples(across, down, side, side), max_size=8)):
+            layer[y : y + tall, x : x + wide] = True
+    return Level(solid, one_way=platforms if one_way else None)
+
+
+@st.composite
+def moves(draw: st.DrawFn, field: Field, *, max_speed: int = 4) -> tuple[Point, Point]:
+    """A free position in the field, often against something, and a delta."""
+    left, top, width, height = region_for(field, None)
+    x, y = left + draw(st.integers(0, width - 1)), top + draw(st.integers(0, height - 1))
+    free = field.nearest_free((x, y), within=min(width + height, 1024))
+    assume(free)
+    x, y = free or (x, y)
+    dx, dy = draw(st.sampled_from([(0, 0), (0, 1), (1, 0), (-1, 0), (0, -1)]))
+    sweep = field.sweep((x, y), (x + dx * width, y + dy * height))
+    speeds = st.integers(-integer(max_speed, "max_speed", 0, 65536), max_speed)
+    return sweep.position if sweep.hit else (x, y), (draw(speeds), draw(speeds))

@@ -1,0 +1,226 @@
+import multiprocessing
+import pickle
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import faulty
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from pixcol import Level, Mask, Rules, Solid, World, load
+from pixcol.testing import Scene, compare, strategies, verify
+
+COURSE = Scene("""
+    ......................#...
+    .#...........@........#...
+    ..#...................#...
+    ...#.......=======....#...
+    ....#.................#...
+    .....#................#...
+    ......#....#....##....#...
+    .......#..###...##....#...
+    ##########################
+""").field
+RULES = [
+    Rules(),
+    Rules(step_up=0),
+    Rules(step_up=3, step_down=2),
+    Rules(corner_correction=3),
+    Rules(ceiling_slide=2),
+    Rules(step_up=0, diagonal_slide=2),
+    Rules(step_up=2, corner_correction=2, ceiling_slide=1, diagonal_slide=1),
+]
+
+
+def run_test(source):
+    namespace = vars(faulty) | {"Rules": Rules}
+    exec(source, namespace)
+    (test,) = (value for name, value in namespace.items() if name.startswith("test_"))
+    test(Scene)
+
+
+@pytest.mark.parametrize(
+    ("rule", "name", "options"),
+    [
+        (faulty.hops_thin_walls, "never_through", {}),
+        (faulty.squeezes_through_diagonals, "never_through", {}),
+        (faulty.climbs_higher_to_the_left, "mirrored", {}),
+        (faulty.trips_at_one_place_and_speed, "mirrored", {}),
+        (faulty.climbs_without_looking, "never_inside", {}),
+        (faulty.climbs_higher_when_fast, "splittable", {}),
+        (faulty.ignores_platforms, "never_through", {}),
+        (
+            faulty.flies_off_slopes_when_fast,
+            "keeps_ground",
+            {"keeps_ground": True, "splittable": False},
+        ),
+        (faulty.will_not_step_down, "reversible", {"reversible": True}),
+    ],
+)
+def test_a_planted_fault_is_caught_with_a_small_scene_that_fails(rule, name, options):
+    report = verify(COURSE, rule=rule, max_speed=3, progress=False, **options)
+    failure = report.failures[0]
+    assert (report.ok, bool(report), failure.property) == (False, False, name)
+    drawing = failure.test.split('"""')[1].split()
+    assert max(len(drawing), len(drawing[0])) <= 6
+    with pytest.raises(AssertionError, match=name):
+        run_test(failure.test)
+    run_test(failure.test.replace(rule.__name__, "good"))
+    with pytest.raises(AssertionError, match=f"In {failure.count:,} move"):
+        report.assert_ok()
+    others = verify(COURSE, rule=rule, max_speed=1, progress=False, **{name: False}).failures
+    assert name not in [failure.property for failure in others]
+
+
+def test_counts_are_of_every_free_position_and_delta():
+    seen = set()
+    field = Level(Mask.from_text("#..\n...")).field(Mask.box(2, 1, origin=(5, 5)))
+    report = verify(field, max_speed=1, properties={"x": lambda _, at, by, __: seen.add((at, by))})
+    assert (report.positions, report.moves, len(seen), report.ok) == (6, 54, 54, True)
+
+
+def never_rises(field, position, delta, move):
+    assert move.position[1] >= position[1] + min(delta[1], 0)
+
+
+def test_a_users_property():
+    assert verify(
+        COURSE, rule=Rules(step_up=0), max_speed=1, properties={"never rises": never_rises}
+    )
+    (failure,) = verify(COURSE, max_speed=1, properties={"never rises": never_rises}).failures
+    assert "properties={'never rises': never_rises}" in failure.test
+    assert not verify(COURSE, max_speed=1, properties={"no": lambda *_: False})
+
+
+def test_a_fault_that_no_scene_can_show_is_still_reported():
+    field = Level(np.zeros((3, 3)), sensors={"wind": [[1]]}).field([[1]])
+
+    def blown(field, position, direction, delta):
+        stuck = field.touching(position) and direction[0] < 0
+        return position if stuck else faulty.good(field, position, direction, delta)
+
+    (failure,) = verify(field, rule=blown, max_speed=1).failures
+    assert (failure.test, failure.position, "in a mirror" in failure.story) == (None, (0, 0), True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rule", RULES, ids=str)
+@settings(max_examples=20)
+@given(strategies.levels(max_size=20, one_way=True), strategies.colliders(max_size=4))
+def test_the_built_in_rules_pass_on_random_levels(rule, level, collider):
+    free = level.field(collider).nearest_free((0, 0), within=40)
+    verify(
+        level.field(collider), rule=rule, max_speed=3, region=(*np.subtract(free, 25), 50, 50)
+    ).assert_ok()
+
+
+@pytest.mark.parametrize(
+    "rule", [RULES[0], *(pytest.param(r, marks=pytest.mark.slow) for r in RULES[1:])], ids=str
+)
+def test_the_built_in_rules_pass_on_the_reference_demo(shared, rule):
+    field = load(shared / "reference-demo/level.p8", flag=0, colors={9}).field(Mask.box(8, 8))
+    both_ways = rule == Rules()
+    report = verify(field, rule=rule, reversible=both_ways, keeps_ground=both_ways)
+    report.assert_ok()
+    assert report.moves == 570_240
+
+
+def test_walls_and_moving_solids_are_mirrored_too():
+    world = World(
+        Level(Mask.box(9, 1, origin=(-3, -8)), outside={"left": "solid"}, one_way=np.eye(9))
+    )
+    world.add(Solid(Mask.from_text("#..\n###"), (5, 4)))
+    verify(world.field(Mask.from_text("##\n.#", origin=(3, 1))), max_speed=2).assert_ok()
+
+
+def test_a_huge_level_needs_a_region():
+    level = Level.from_tiles(np.arange(1024 * 1024).reshape(1024, 1024) % 3 - 2, [Mask.disc(64)])
+    with pytest.raises(ValueError, match="region="):
+        verify(level.field(Mask.box(8, 8)))
+    verify(level.field(Mask.box(8, 8)), region=(30_000, 30_000, 60, 60), max_speed=1).assert_ok()
+
+
+def spread(executor):
+    how = {"rule": faulty.climbs_higher_to_the_left, "max_speed": 1, "region": (-9, -9, 40, 30)}
+    assert verify(COURSE, **how, executor=executor) == verify(COURSE, **how)
+
+
+def test_a_process_pool(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        spread(pool)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+def test_dask():
+    from distributed import Client
+
+    with Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
+        spread(client.get_executor())
+
+
+def test_progress_and_ctrl_c():
+    calls = []
+    how = {"rule": lambda *step: faulty.good(*step), "max_speed": 1, "region": (0, 0, 30, 30)}
+    verify(COURSE, **how, progress=lambda *counts: calls.append(counts))
+    assert (calls[0], calls[-1]) == ((256, 900), (900, 900))
+
+    class Interrupted(Future):
+        def result(self):
+            raise KeyboardInterrupt
+
+    futures = []
+    with ThreadPoolExecutor() as idle, pytest.raises(KeyboardInterrupt):
+        idle.submit = lambda *_: futures.append(Interrupted()) or futures[-1]
+        verify(COURSE, **how, executor=idle)
+    assert [future.cancelled() for future in futures] == [True] * 4
+
+
+def test_compare():
+    found = compare(COURSE, Rules(), Rules(step_up=2), max_speed=2)
+    deltas = np.argwhere(np.ones((5, 5))) - 2
+    for (row, column), count in np.ndenumerate(found.counts):
+        at = np.subtract((column, row), found.origin)
+        first, second = (
+            COURSE.move_many(at, deltas, rule=Rules(step_up=n)).position for n in (1, 2)
+        )
+        assert count == (first != second).any(axis=1).sum()
+    assert 0 < found.differing < found.moves
+    kinds = {
+        (case.delta, *np.subtract([case.first, case.second], case.position).flat)
+        for case in found.cases
+    }
+    assert len(kinds) == 5
+    assert found.cases[0].delta == (1, 0)
+    assert pickle.loads(pickle.dumps(found)).cases == found.cases
+    assert compare(COURSE, Rules(), Rules()).cases == ()
+
+
+@given(st.data(), strategies.levels(), strategies.colliders())
+def test_strategies_give_free_starts(data, level, collider):
+    field = level.field(collider)
+    position, delta = data.draw(strategies.moves(field, max_speed=3))
+    assert not field.move(position, delta).start_blocked
+    assert max(map(abs, delta)) <= 3
+
+
+def test_from_the_shell(run):
+    Image.fromarray(np.asarray(COURSE.level.to_mask())).save("level.png")
+    status, out, _ = run("verify", "level.png", "1x1", "--step-up", "2", "--keeps-ground")
+    assert (status, "all hold" in out, "keeps_ground" in out) == (0, True, True)
+    mine = [
+        "verify",
+        "level.png",
+        "1x1",
+        "--max-speed",
+        "1",
+        "--rule",
+        f"{faulty.__file__}:hops_thin_walls",
+    ]
+    status, out, _ = run(*mine)
+    assert (status, "def test_never_through(scene)" in out) == (1, True)
+    assert run(*mine, "--no-never-through")[0] == 0
