@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,13 @@ import pytest
 import pixcol
 
 ROOT = Path(__file__).parents[1]
+PUBLIC_MODULES = [
+    "pixcol",
+    "pixcol.gpu",
+    "pixcol.platformer",
+    "pixcol.testing",
+    "pixcol.testing.strategies",
+]
 
 
 def python(*arguments, cwd=None, **environment):
@@ -24,6 +32,11 @@ def test_importing_loads_nothing_heavier_than_numpy(tmp_path):
     )
     loaded = {name.split(".")[0] for name in python("-c", script, cwd=tmp_path).stdout.split()}
     assert loaded - set(sys.stdlib_module_names) - {"numpy"} == {"pixcol"}
+
+
+def test_the_pytest_plugin_loads_nothing_heavy(tmp_path):
+    script = "import sys, pytest_pixcol; print({'numpy', 'pixcol'} & set(sys.modules))"
+    assert python("-c", script, cwd=tmp_path).stdout == "set()\n"
 
 
 def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
@@ -45,8 +58,11 @@ def test_the_scalar_kernels_pass_too(tmp_path):
 
 def test_every_public_name_is_documented():
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    names = set(pixcol.__all__)
-    for name in pixcol.__all__:
-        if isinstance(value := getattr(pixcol, name), type):
-            names |= {member for member in dir(value) if not member.startswith("_")}
+    names = set()
+    for module in map(import_module, PUBLIC_MODULES):
+        names |= set(module.__all__)
+        for value in (getattr(module, name) for name in module.__all__):
+            if isinstance(value, type) and not issubclass(value, Exception):
+                members = [*dir(value), *getattr(value, "__dataclass_fields__", ())]
+                names |= {member for member in members if not member.startswith("_")}
     assert {name for name in names if not re.search(rf"[`.]{name}\b", manual)} == set()
