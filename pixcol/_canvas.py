@@ -57,11 +57,19 @@ class Canvas:
         self._paint(self.sample(shape, position), color, alpha)
 
     def points(self, points: ArrayLike, color: str) -> None:
-        columns, rows = ((np.reshape(points, (-1, 2)) - self.corner) // self.factor).T
+        columns, rows = ((np.reshape(points, (-1, 2)).astype(int) - self.corner) // self.factor).T
         inside = (columns >= 0) & (columns < self.cells[0]) & (rows >= 0) & (rows < self.cells[1])
         cells = np.zeros(self.cells[::-1], bool)
         cells[rows[inside], columns[inside]] = True
         self._paint(cells, color)
+
+    def path(self, points: ArrayLike, color: str) -> None:
+        """As pixels, or once those are large enough to hide things, as a line through them."""
+        if self.zoom < 6:
+            self.points(points, color)
+        else:
+            centres = [self._centre(point) for point in np.reshape(points, (-1, 2)).tolist()]
+            self._pen.line(centres * (2 if len(centres) == 1 else 1), color, 3, "curve")
 
     def line(self, start: Point, end: Point, color: str) -> None:
         """A thin line that belongs to the figure, not to the pixels."""
@@ -92,6 +100,7 @@ class Canvas:
 def figure(canvas: Canvas, title: str, legend: Mapping[str, str]) -> Image.Image:
     """The canvas under a title, and over a legend of colours by label."""
     heading, font = ImageFont.load_default(16), ImageFont.load_default(13)
+    legend = {" ".join(label.split())[:60]: color for label, color in legend.items()}
     if canvas.factor > 1:
         title += f" (reduced 1:{canvas.factor})"
     widths = [round(font.getlength(label)) + 34 for label in legend]

@@ -9,10 +9,10 @@ from itertools import cycle
 
 from PIL import Image
 
-from pixcol import Field, Level, Solid, line
+from pixcol import Field, Level, Mask, Solid, World, line
 from pixcol import _canvas as colors
 from pixcol._canvas import Canvas, figure
-from pixcol._rects import box_of, grow, join
+from pixcol._rects import box_of, clip, grow, join
 from pixcol._types import Point, Rect
 
 CELL_SIZE = 640, 400  # of a picture in a notebook
@@ -47,13 +47,13 @@ def extent(level: Level) -> Rect:
     return join(*map(box_of, level._layers().values()))
 
 
-def canvas_around(field: Field, positions: Sequence[Point], close: bool = False) -> Canvas:
+def region_around(field: Field, positions: Sequence[Point], close: bool = False) -> Rect:
     """All of a small level; of a large one, or if `close`, the collider's surroundings."""
     action = join(*(box_of(field.collider, at) for at in positions))
     if close:
-        return Canvas(grow(action, 4 + max(action[2:]) // 3), CELL_SIZE)
+        return grow(action, 4 + max(action[2:]) // 3)
     whole = join(extent(field.level), action)
-    return Canvas(whole if whole[2] <= 480 and whole[3] <= 320 else grow(action, 48))
+    return whole if whole[2] <= 480 and whole[3] <= 320 else grow(action, 48)
 
 
 def html(image: Image.Image, description: str, text: str = "") -> str:
@@ -63,9 +63,45 @@ def html(image: Image.Image, description: str, text: str = "") -> str:
     return picture + (f"<pre>{escape(text)}</pre>" if text else "")
 
 
+def png_of(thing: Mask | Level | Field | World) -> bytes:
+    """What a notebook shows for it."""
+    if isinstance(thing, Mask):
+        origin = thing.origin != (0, 0)
+        near = origin and clip(grow(box_of(thing), 16), (0, 0, 1, 1))
+        canvas = Canvas(join(box_of(thing), near or box_of(thing)), (480, 240), most_zoom=12)
+        canvas.fill(thing, colors.SOLID)
+        canvas.points([(0, 0)] * origin, colors.STOP)
+        legend = {f"origin {thing.origin}": colors.STOP} if origin else {}
+        return colors.png_bytes(figure(canvas, f"Mask {thing.width}x{thing.height}", legend))
+    level = thing if isinstance(thing, Level) else thing.level
+    title, region = repr(level).strip("<>"), extent(level)
+    if isinstance(thing, Field):
+        collider = thing.collider
+        x, y, width, height = collider._bounds()
+        reach = region[0] - x - width + 1, region[1] - y - height + 1
+        canvas = Canvas(
+            join(region, (*reach, region[2] + width - 1, region[3] + height - 1)), CELL_SIZE
+        )
+        legend, title = (
+            terrain(canvas, thing),
+            f"Field of a collider of {collider.width}x{collider.height}",
+        )
+    elif isinstance(thing, World):
+        canvas = Canvas(
+            join(region, *(box_of(s.mask, s.position) for s in thing.solids)), CELL_SIZE
+        )
+        legend, title = layers(canvas, level, thing.solids) | {"body": colors.STOP}, "World"
+        for body in thing.bodies:
+            canvas.fill(body.collider, colors.STOP, body.position)
+    else:
+        canvas = Canvas(region, CELL_SIZE)
+        legend = layers(canvas, level)
+    return colors.png_bytes(figure(canvas, title, legend))
+
+
 def sweep_figure(field: Field, start: Point, end: Point, title: str) -> Image.Image:
     sweep = field.sweep(start, end)
-    canvas = canvas_around(field, [start, sweep.position])
+    canvas = Canvas(region_around(field, [start, sweep.position]))
     legend = terrain(canvas, field)
     canvas.fill(field.collider, colors.START, start, alpha=0.85)
     canvas.fill(field.collider, colors.STOP, sweep.position)
@@ -73,7 +109,7 @@ def sweep_figure(field: Field, start: Point, end: Point, title: str) -> Image.Im
     if abs(end[0] - start[0]) + abs(end[1] - start[1]) < _MOST_PATH_POINTS:
         path = line(start, end)
         canvas.points(path[sweep.steps + 1 :: 3], colors.FAINT)
-        canvas.points(path[: sweep.steps + 1], colors.PATH)
+        canvas.path(path[: sweep.steps + 1], colors.PATH)
         legend |= {"not reached": colors.FAINT} if sweep.hit else {}
     else:
         canvas.line(start, sweep.position, colors.PATH)
@@ -87,13 +123,13 @@ def sweep_figure(field: Field, start: Point, end: Point, title: str) -> Image.Im
 
 
 def walk_figure(field: Field, path: Sequence[Point], title: str) -> Image.Image:
-    canvas = canvas_around(field, path)
+    canvas = Canvas(region_around(field, path))
     legend = terrain(canvas, field)
     gap = 2 * field.collider.width
     for position in path[gap : -gap // 2 : gap]:
         canvas.fill(field.collider, colors.FAINT, position, alpha=0.7)
     canvas.fill(field.collider, colors.START, path[0], alpha=0.85)
     canvas.fill(field.collider, colors.STOP, path[-1])
-    canvas.points(path, colors.PATH)
+    canvas.path(path, colors.PATH)
     legend |= {"start": colors.START, "on the way": colors.FAINT, "stop": colors.STOP}
     return figure(canvas, title, legend | {"path of the origin": colors.PATH})

@@ -12,7 +12,7 @@ from pixcol import _tiles
 from pixcol._checks import integer, naming, to_rect
 from pixcol._core import LevelBase, to_point
 from pixcol._mask import Mask, to_mask
-from pixcol._types import MaskLike, Point, PointLike, Rect
+from pixcol._types import MaskLike, Point, PointLike, Rect, Shown
 
 Beyond: TypeAlias = Literal["empty", "solid"]
 Outside: TypeAlias = Beyond | Mapping[str, Beyond]
@@ -35,7 +35,7 @@ def walls_of(outside: Outside) -> int:
 
 
 @final
-class Level(LevelBase):
+class Level(LevelBase, Shown):
     """Terrain: a copy of the mask `solid`, which can be edited and gives a Field for each collider.
 
     `outside` says what lies beyond it: "empty", "solid", or a dict of those for any of "left",

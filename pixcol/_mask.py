@@ -10,11 +10,11 @@ from numpy.typing import DTypeLike, NDArray
 from pixcol._checks import file_name, naming
 from pixcol._core import MaskBase
 from pixcol._pixels import check_threshold, solid_bytes, to_picture
-from pixcol._types import Color, FilePath, MaskLike, PointLike
+from pixcol._types import Color, FilePath, MaskLike, PointLike, Shown
 
 
 @final
-class Mask(MaskBase):
+class Mask(MaskBase, Shown):
     """An immutable, hashable set of pixels.
 
     Array element [y, x] is the point (x - origin[0], y - origin[1]), so a mask placed at p has its

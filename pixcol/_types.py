@@ -28,6 +28,17 @@ class Rule(Protocol):
     ) -> PointLike: ...
 
 
+class Shown:
+    """Shows as a picture when it ends a notebook's cell."""
+
+    __slots__ = ()
+
+    def _repr_png_(self: Any) -> bytes:
+        from pixcol._figures import png_of
+
+        return png_of(self)
+
+
 class Stored:
     """Pickles in the versioned form that _storage.py has for its class."""
 

@@ -10,7 +10,7 @@ from pixcol._checks import real_pair
 from pixcol._core import Field, advance, jostle, place_solids, to_point
 from pixcol._level import Level
 from pixcol._mask import Mask, to_mask
-from pixcol._types import MaskLike, Point, PointLike, Stored, Vector
+from pixcol._types import MaskLike, Point, PointLike, Shown, Stored, Vector
 
 
 @final
@@ -103,7 +103,7 @@ Member = TypeVar("Member", Body, Solid)
 
 
 @final
-class World(Stored):
+class World(Stored, Shown):
     """A level with moving solids, and the bodies that they act on."""
 
     __module__ = "pixcol"

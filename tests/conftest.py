@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["pytester"]
+os.environ["MPLBACKEND"] = "agg"
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

@@ -17,6 +17,7 @@ PUBLIC_MODULES = [
     "pixcol.platformer",
     "pixcol.testing",
     "pixcol.testing.strategies",
+    "pixcol.viz",
 ]
 
 
@@ -63,6 +64,10 @@ def test_every_public_name_is_documented():
         names |= set(module.__all__)
         for value in (getattr(module, name) for name in module.__all__):
             if isinstance(value, type) and not issubclass(value, Exception):
-                members = [*dir(value), *getattr(value, "__dataclass_fields__", ())]
+                ours = [base for base in value.__mro__ if base.__module__.startswith("pixcol")]
+                members = [
+                    *(member for base in ours for member in vars(base)),
+                    *getattr(value, "__dataclass_fields__", ()),
+                ]
                 names |= {member for member in members if not member.startswith("_")}
     assert {name for name in names if not re.search(rf"[`.]{name}\b", manual)} == set()

@@ -163,6 +163,14 @@ static PyObject *field_view(FieldObject *self, PyObject *args)
     return (PyObject *)view;
 }
 
+static PyObject *field_repr_png(PyObject *self, PyObject *Py_UNUSED(none))
+{
+    PyObject *figures = PyImport_ImportModule("pixcol._figures");
+    PyObject *png = figures ? PyObject_CallMethod(figures, "png_of", "O", self) : NULL;
+    Py_XDECREF(figures);
+    return png;
+}
+
 PyMethodDef field_methods[] = {
     FAST_METHOD("blocked", field_blocked,
                 "blocked($self, /, position)\n--\n\n"
@@ -201,6 +209,7 @@ PyMethodDef field_methods[] = {
         "`move` for each row of two (N, 2) arrays. A single point serves every row."),
     FAST_METHOD("_audit_many", field_audit_many, NULL),
     METHOD("_view", field_view, METH_VARARGS, NULL),
+    METHOD("_repr_png_", field_repr_png, METH_NOARGS, NULL),
     REDUCE_METHOD,
     {0},
 };

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from pixcol._play import screen
+from pixcol import Level
+from pixcol._play import screen, stage
 from pixcol._play.game import Game, Input
 from pixcol._types import Point
 from pixcol.io._reading import decode, parse_json, read_bytes, reading, whole
@@ -34,6 +35,15 @@ class Recording:
     start: Point
     end: Point
     inputs: list[Input]
+
+    def game(self, level: Level | None) -> Game:
+        """As it was at the start."""
+        if self.stage != (name := name_of(level)):
+            raise ValueError(
+                f"it was recorded on the level {self.stage!r}, not {name!r}; "
+                "give the same level and options as then"
+            )
+        return Game(level, self.start)
 
     def to_bytes(self) -> bytes:
         runs = [
@@ -63,6 +73,10 @@ class Recording:
             return cls(
                 document["stage"], _point(document["start"]), _point(document["end"]), inputs
             )
+
+
+def name_of(level: Level | None) -> str:
+    return f"{level.width}x{level.height}" if level else stage.NAME
 
 
 def _point(value: Any) -> Point:

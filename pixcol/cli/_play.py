@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pixcol._checks import naming
 from pixcol._files import check_outputs, write_files
 from pixcol.cli import _inputs
 from pixcol.io._reading import files_read, warn
@@ -20,21 +21,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from pixcol._play import stage, window
+    from pixcol._play import window
     from pixcol._play.game import Game
-    from pixcol._play.recording import Recording, gif
+    from pixcol._play.recording import Recording, gif, name_of
 
     if options.gif and not options.replay:
         raise ValueError("--gif draws a recording, so it needs --replay")
     if not options.path and _inputs.level_options(options):
         raise ValueError("the options for reading a level need a LEVEL")
     level = _inputs.read_level(options) if options.path else None
-    name = f"{level.width}x{level.height}" if level else stage.NAME
 
     if not options.replay:
         game = Game(level, options.start)
         check_outputs([options.record] if options.record else [], files_read.get())
-        recording = Recording(name, game.start, game.start, [])
+        recording = Recording(name_of(level), game.start, game.start, [])
         print(window.HELP, flush=True)
         try:
             window.play(game, recording.inputs)
@@ -46,12 +46,8 @@ def run(options: Namespace) -> None:
         return
 
     recording = Recording.read(options.replay)
-    if recording.stage != name:
-        raise ValueError(
-            f"{options.replay}: it was recorded on the level {recording.stage!r}, not {name!r}; "
-            "give the same LEVEL and options as then"
-        )
-    game = Game(level, recording.start)
+    with naming(str(options.replay)):
+        game = recording.game(level)
     if options.gif:
         write_files({options.gif: gif(game, recording.inputs)}, files_read.get())
     else:

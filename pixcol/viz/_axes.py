@@ -1,0 +1,121 @@
+"""Puts a Canvas on matplotlib's axes. The pixel (x, y) is centred on those coordinates."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
+
+from pixcol import _canvas as colors
+from pixcol._canvas import Canvas
+from pixcol._types import Point, Rect, Vector
+
+_INCHES = 7.5
+
+
+class Panel:
+    """Paint on `canvas` and add to `legend`, then call `finish`."""
+
+    def __init__(self, ax: Axes, region: Rect) -> None:
+        self.ax = ax
+        room = ax.get_window_extent()
+        # No more cells than the screen has pixels, or resampling could drop a thin wall.
+        size = max(int(room.width * 0.8), 8), max(int(room.height * 0.8), 8)
+        self.canvas = Canvas(region, size, most_zoom=1)
+        self.legend: dict[str, str | Artist] = {}
+
+    def line(self, points: Any, label: str, color: str, **style: Any) -> None:
+        xs, ys = np.reshape(points, (-1, 2)).T
+        style.setdefault("linewidth", 1.6)
+        (self.legend[label],) = self.ax.plot(xs, ys, color=color, **style)
+
+    def mark(self, points: Any, label: str, color: str, size: float = 6) -> None:
+        style = {
+            "marker": "o",
+            "markersize": size,
+            "markeredgecolor": "white",
+            "markeredgewidth": 0.8,
+        }
+        self.line(points, label, color, linestyle="none", **style)
+
+    def ring(self, points: Any, label: str) -> None:
+        self.canvas.points(points, colors.CONTACT)
+        style = {"marker": "o", "markersize": 13, "fillstyle": "none", "markeredgewidth": 2}
+        self.line(points, label, colors.CONTACT, linestyle="none", **style)
+
+    def arrow(self, point: Point, direction: Vector, label: str) -> None:
+        tip = 26 * direction[0], -26 * direction[1]
+        shape = {
+            "arrowstyle": "<|-",
+            "color": colors.INK,
+            "linewidth": 1.6,
+            "shrinkA": 0,
+            "shrinkB": 0,
+        }
+        self.ax.annotate("", point, tip, textcoords="offset points", arrowprops=shape)
+        self.legend[label] = Line2D([], [], color=colors.INK, marker=">", markevery=[-1])
+
+    def finish(self, title: str, columns: int = 4) -> Axes:
+        canvas, ax = self.canvas, self.ax
+        left, top = np.subtract(canvas.corner, 0.5)
+        right, bottom = np.multiply(canvas.cells, canvas.factor) + np.array([left, top])
+        ax.imshow(
+            canvas.image, extent=(left, right, bottom, top), interpolation="nearest", zorder=0
+        )
+        ax.set(xlim=(left, right), ylim=(bottom, top))
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        ax.tick_params(labelsize=8)
+        ax.set_title(title, loc="left", fontsize=10, parse_math=False)
+        add_legend(ax, self.legend, columns)
+        return ax
+
+
+def add_legend(ax: Axes, entries: Mapping[str, str | Artist], columns: int) -> None:
+    if not entries:
+        return
+    handles = [
+        Patch(color=entry) if isinstance(entry, str) else entry for entry in entries.values()
+    ]
+    figure: Any = ax.get_figure()
+    legend = ax.legend(
+        handles,
+        entries,
+        ncols=columns,
+        fontsize=8,
+        frameon=False,
+        handlelength=1.4,
+        columnspacing=1.2,
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=offset_copy(ax.transAxes, figure, y=-20, units="points"),
+        borderaxespad=0,
+        borderpad=0,
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
+def panels(ax: Axes | Sequence[Axes] | None, *regions: Rect) -> list[Panel]:
+    """One for each region, side by side on a new figure unless axes are given."""
+    if ax is None:
+        shapes = [
+            np.clip(max(width, 1) / max(height, 1), 0.5, 5) for _, _, width, height in regions
+        ]
+        height = min(_INCHES / sum(shapes), 3.6)
+        size = max(height * sum(shapes) + 0.5 * len(regions), 6), height + 1.3
+        _, ax = plt.subplots(
+            1, len(regions), figsize=size, width_ratios=shapes, layout="compressed"
+        )
+    axes = list(np.ravel(np.array(ax, object)))
+    if len(axes) != len(regions) or not all(isinstance(one, Axes) for one in axes):
+        raise ValueError(f"ax must be {len(regions)} of matplotlib's Axes, not {ax!r:.80}")
+    return [*map(Panel, axes, regions)]

@@ -1,0 +1,248 @@
+"""The explorer widget. Its JavaScript only draws and reports the mouse; answers come from here."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import anywidget
+import numpy as np
+import traitlets
+
+from pixcol import Field, Level, Mask, Rules, line
+from pixcol import _canvas as colors
+from pixcol._canvas import Canvas
+from pixcol._core import to_point
+from pixcol._figures import extent, sweep_figure, terrain, walk_figure
+from pixcol._mask import to_mask
+from pixcol._rects import box_of
+from pixcol._types import MaskLike, Point, PointLike, Rule
+from pixcol.testing import Explanation, explain_move, explain_sweep
+from pixcol.testing._explain import DEFAULT_RULE
+
+_SIZE = 720, 432  # of the view, on the screen
+_OPTIONS = list(inspect.signature(Rules).parameters)
+_MOST_DELTA = 8192
+_STOCK = {
+    "box 8x8": Mask.box(8, 8),
+    "box 6x14": Mask.box(6, 14),
+    "disc 11": Mask.disc(11, origin=(5, 5)),
+}
+
+
+class Explorer(anywidget.AnyWidget):
+    """Drag a sweep or a move around a copy of a level. `collider` may be a dict of them by name."""
+
+    _esm = Path(__file__).with_name("explorer.js")
+    _css = Path(__file__).with_name("explorer.css")
+    # Each is sent only when it changes, so a drag sends the scene alone.
+    _backdrop = traitlets.Dict().tag(sync=True)
+    _controls = traitlets.Dict().tag(sync=True)
+    _scene = traitlets.Dict().tag(sync=True)
+
+    def __init__(
+        self,
+        level: Level | MaskLike,
+        collider: MaskLike | Mapping[str, MaskLike],
+        start: PointLike | None = None,
+        target: PointLike | None = None,
+        *,
+        mode: Literal["sweep", "move"] = "sweep",
+        rule: Rule = DEFAULT_RULE,
+    ) -> None:
+        if mode not in ("sweep", "move"):
+            raise ValueError(f"mode must be 'sweep' or 'move', not {mode!r}")
+        own = collider if isinstance(collider, Mapping) else {"yours": collider}
+        self._colliders = {str(name): to_mask(mask, "collider") for name, mask in own.items()}
+        self._colliders |= {name: _STOCK[name] for name in _STOCK if name not in own}
+        self._level = copy.deepcopy(level) if isinstance(level, Level) else Level(level)
+        self._chosen, self._mode, self._rule = next(iter(self._colliders)), mode, rule
+        self.field.move_many([], (0, 0), rule=rule)  # checks both
+        left, top, width, height = extent(self._level)
+        guess = left + width // 4, top + height // 4
+        self._start = (
+            self.field.nearest_free(guess, within=256) or guess
+            if start is None
+            else to_point(start, "start")
+        )
+        far = left + 3 * width // 4, top + 3 * height // 4
+        self._target = far if target is None else to_point(target, "target")
+        self._centre = left + width / 2, top + height / 2
+        fit = min(_SIZE[0] / max(width, 1), _SIZE[1] / max(height, 1))
+        self._scale = min(int(fit), 16) if fit >= 1 else 1 / np.ceil(1 / fit)
+        self._told: Explanation | None = None
+        super().__init__()
+        self.on_msg(lambda _, message, __: self._handle(message))
+        self._handle({"type": "view"})
+
+    @property
+    def field(self) -> Field:
+        """Of the chosen collider, in the level as it has been painted."""
+        return self._level.field(self._colliders[self._chosen])
+
+    @property
+    def explanation(self) -> Explanation:
+        """Of what is shown."""
+        if self._told is None and self._mode == "sweep":
+            self._told = explain_sweep(self.field, self._start, self._target)
+        self._told = self._told or explain_move(
+            self.field, self._start, self._delta, rule=self._rule
+        )
+        return self._told
+
+    @property
+    def _delta(self) -> Point:
+        x, y = np.clip(np.subtract(self._target, self._start), -_MOST_DELTA, _MOST_DELTA).tolist()
+        return x, y
+
+    def _handle(self, message: Mapping[str, Any]) -> None:
+        kind, scene = message["type"], dict(self._scene)
+        with self.hold_sync():
+            try:
+                if kind not in ("step", "copy"):
+                    self._told = None
+                    getattr(self, f"_on_{kind}")(message)
+                if kind in ("view", "paint", "choose"):
+                    self._draw_backdrop()
+                scene = self._outcome() | {
+                    "source": self.explanation.as_test() if kind == "copy" else ""
+                }
+                scene |= self._at_step(message["number"]) if kind == "step" else {}
+            except Exception as error:  # A user's rule may raise anything; show it, and go on.
+                scene |= {"text": f"{type(error).__name__}: {error}", "source": ""}
+            ends = {"start": self._start, "target": self._target}
+            self._scene = scene | ends | {"answers": message.get("id", 0)}
+
+    def _on_drag(self, message: Mapping[str, Any]) -> None:
+        point = to_point(message["point"], "point")
+        self._start, self._target = (
+            (point, self._target) if message["end"] == "start" else (self._start, point)
+        )
+
+    def _on_paint(self, message: Mapping[str, Any]) -> None:
+        size = max(1, round(14 / self._scale))
+        brush = Mask.disc(size, origin=(size // 2, size // 2))
+        for point in line(message["from"], message["point"])[:: max(1, size // 4)]:
+            (self._level.draw if message["solid"] else self._level.erase)(brush, point)
+
+    def _on_view(self, message: Mapping[str, Any]) -> None:
+        """Zooms by whole steps, and keeps the level's `point` under the screen's `at`."""
+        if "point" in message:
+            # Steps count zooms upwards from 0, and reductions downwards.
+            step = self._scale - 1 if self._scale >= 1 else 1 - round(1 / self._scale)
+            step = min(step + message["zoom"] * max(1, abs(step) // 3), 23)
+            self._scale = step + 1 if step >= 0 else 1 / min(1 - step, 1 << 19)
+            offset = np.subtract(np.divide(_SIZE, 2), message["at"]) / self._scale
+            self._centre = tuple(np.clip(offset + message["point"], -(1 << 28), 1 << 28).tolist())
+
+    def _on_choose(self, message: Mapping[str, Any]) -> None:
+        if isinstance(self._rule, Rules):
+            self._rule = Rules(**message["options"])
+        self._mode, self._chosen = message["mode"], list(self._colliders)[message["collider"]]
+
+    def _draw_backdrop(self) -> None:
+        width, height = (int(np.ceil(side / self._scale)) for side in _SIZE)
+        corner = round(self._centre[0] - width / 2), round(self._centre[1] - height / 2)
+        cells = (width, height) if self._scale >= 1 else _SIZE
+        canvas = Canvas((*corner, width, height), (cells[0] + 1, cells[1] + 1), most_zoom=1)
+        legend = terrain(canvas, self.field) | {"start": colors.START, "stop": colors.STOP}
+        x, y, across, down = box_of(self._level)  # Painting stops at this frame.
+        frame = [(x - 1, y - 1), (x + across, y - 1), (x + across, y + down), (x - 1, y + down)]
+        for side in zip(frame, frame[1:] + frame[:1], strict=True):
+            canvas.line(*side, colors.FAINT)
+        self._backdrop = {
+            "png": colors.png_bytes(canvas.image),
+            "corner": corner,
+            "factor": canvas.factor,
+            "scale": self._scale if self._scale >= 1 else 1 / canvas.factor,
+        }
+        collider = self.field.collider
+        edges = np.argwhere(np.diff(np.pad(collider, ((0, 0), (1, 1))))) - collider.origin[::-1]
+        self._controls = {
+            "size": _SIZE,
+            "mode": self._mode,
+            "colliders": list(self._colliders),
+            "collider": list(self._colliders).index(self._chosen),
+            "box": box_of(collider),
+            "runs": edges.reshape(-1, 4)[:, [0, 1, 3]].tolist(),  # y, first x, last x + 1
+            "options": {
+                name: getattr(self._rule, name)
+                for name in _OPTIONS
+                if isinstance(self._rule, Rules)
+            },
+            "legend": list((legend | {"path": colors.PATH, "pixel hit": colors.CONTACT}).items()),
+            "colors": {
+                name: getattr(colors, name) for name in ("START", "STOP", "PATH", "CONTACT", "INK")
+            },
+        }
+
+    def _outcome(self) -> dict[str, Any]:
+        """Quick enough for a drag: no explanation is made."""
+        field, start, path = self.field, self._start, [self._start]
+        if self._mode == "sweep":
+            sweep = field.sweep(start, self._target)
+            short = sweep.steps <= 2 * _MOST_DELTA and self._delta == tuple(
+                np.subtract(self._target, start)
+            )
+            path = (
+                line(start, self._target)[: sweep.steps + 1].tolist()
+                if short
+                else [start, sweep.position]
+            )
+            contact, steps, text = (
+                field.contact(sweep.blocked_at),
+                sweep.steps + any(sweep.normal),
+                repr(sweep),
+            )
+        else:
+
+            def noting(*step: Any) -> PointLike:
+                path.append(to_point(self._rule(*step), "the rule's answer", True))
+                return path[-1]
+
+            move = field.move(start, self._delta, rule=noting)
+            steps = 0 if move.start_blocked else sum(map(abs, self._delta))
+            path, contact = path[: steps + 1], field.contact(move.position)
+            flags = [name for name in dir(move) if getattr(move, name) is True]
+            text = ", ".join([f"A move by {self._delta} ends at {move.position}", *flags])
+        thinned = [*path[:: max(1, len(path) // 400)], path[-1]]
+        return {
+            "path": np.array(thinned, "<i4").tobytes(),
+            "stop": path[-1],
+            "contact": contact,
+            "steps": steps,
+            "step": steps,
+            "text": text,
+        }
+
+    def _at_step(self, number: int) -> dict[str, Any]:
+        told = self.explanation
+        if not 1 <= number <= len(told.steps):
+            return {
+                "step": 0,
+                "stop": told.start,
+                "contact": None,
+                "text": f"start at {told.start}",
+            }
+        step = told.steps[number - 1]
+        return {
+            "step": number,
+            "stop": step.result,
+            "contact": step.blocked_by,
+            "text": told._line(number - 1),
+        }
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        title = "A still of the explorer: run this cell to drag it"
+        if self._mode == "sweep":
+            still = sweep_figure(self.field, self._start, self._target, title)
+        else:
+            still = walk_figure(self.field, self.explanation.path, title)
+        return data | {"image/png": colors.png_bytes(still), "text/plain": repr(self)}, metadata
+
+    def __repr__(self) -> str:
+        return f"<Explorer of a {self._mode} from {self._start} to {self._target}>"

@@ -1,0 +1,119 @@
+"""Figures of masks: how a difference is built, collision tiles, and overlaps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from pixcol import Mask, minkowski_difference
+from pixcol import _canvas as colors
+from pixcol._core import to_point
+from pixcol._mask import to_mask
+from pixcol._rects import box_of, grow, join
+from pixcol._types import MaskLike, Point, PointLike
+from pixcol.viz._axes import panels
+
+if TYPE_CHECKING:
+    from pixcol.gpu import Passes
+
+
+def construction(
+    solid: MaskLike, collider: MaskLike, *, ax: Sequence[Axes] | None = None
+) -> list[Axes]:
+    """How a Minkowski difference is built: the mirrored collider, stamped on every solid pixel."""
+    shape, brush = to_mask(solid, "solid"), to_mask(collider, "collider")
+    difference, mirrored = minkowski_difference(shape, brush), minkowski_difference([[1]], brush)
+    region = grow(join(box_of(difference), box_of(shape)), 2)
+    first, second, third = panels(ax, grow(join(box_of(brush), (0, 0, 1, 1)), 2), region, region)
+    first.canvas.fill(brush, colors.STOP)
+    first.legend["collider"] = colors.STOP
+    first.mark([(0, 0)], "its origin", colors.INK)
+
+    second.canvas.fill(shape, colors.SOLID)
+    samples = _corners(shape, mirrored)
+    for point in samples:
+        second.canvas.fill(mirrored, colors.STOP, point, alpha=0.7)
+    second.legend |= {"level": colors.SOLID, "turned collider": colors.STOP}
+    second.mark(samples, "a solid pixel", colors.INK)
+
+    third.canvas.fill(difference, colors.DIFFERENCE)
+    third.canvas.fill(shape, colors.SOLID)
+    third.legend |= {"level": colors.SOLID, "Minkowski difference": colors.DIFFERENCE}
+    return [
+        first.finish("1. Take the collider", 1),
+        second.finish("2. Turn it half round, and\nstamp it on each solid pixel", 1),
+        third.finish("3. The stamps cover wherever\nits origin cannot go", 1),
+    ]
+
+
+def _corners(shape: Mask, stamp: Mask) -> list[Point]:
+    """A few outermost pixels, far enough apart for their stamps not to meet."""
+    points = np.argwhere(shape)[:, ::-1] - shape.origin
+    chosen: list[Point] = []
+    for direction in [(-1, -9), (-9, 1), (9, 1), (9, -5)] if len(points) else []:
+        x, y = points[np.argmax(points @ direction)].tolist()
+        if not any(stamp.overlaps(stamp, (x - u, y - v)) for u, v in chosen):
+            chosen.append((x, y))
+    return chosen
+
+
+def collision_tiles(
+    tiles: Iterable[MaskLike], collider: MaskLike, *, ax: Sequence[Axes] | None = None
+) -> list[Axes]:
+    """A tile set, beside each tile's Minkowski difference with the collider."""
+    masks = [Mask(to_mask(tile, "tiles"), origin=(0, 0)) for tile in tiles]
+    if not masks:
+        raise ValueError("tiles must hold at least one tile")
+    differences = [minkowski_difference(mask, collider) for mask in masks]
+    left, top, width, height = grow(join(*map(box_of, masks + differences)), 2)
+    columns = math.ceil(math.sqrt(len(masks)))
+    region = left, top, columns * width, math.ceil(len(masks) / columns) * height
+    plain, baked = panels(ax, region, region)
+    for index, (mask, difference) in enumerate(zip(masks, differences, strict=True)):
+        at = index % columns * width, index // columns * height
+        plain.canvas.fill(Mask.box(mask.width, mask.height), colors.FAINT, at, alpha=0.25)
+        baked.canvas.fill(difference, colors.DIFFERENCE, at)
+        for panel in (plain, baked):
+            panel.canvas.fill(mask, colors.SOLID, at)
+            panel.ax.text(
+                at[0] + left, at[1] + top, str(index), fontsize=8, va="top", color=colors.INK
+            )
+    plain.legend["tile"] = colors.SOLID
+    baked.legend |= {"tile": colors.SOLID, "collision tile": colors.DIFFERENCE}
+    axes = [plain.finish("Tiles"), baked.finish("Their collision tiles")]
+    for one in axes:
+        one.set(xticks=[], yticks=[])
+    return axes
+
+
+def overlap(
+    a: MaskLike, b: MaskLike, offset: PointLike = (0, 0), *, ax: Axes | None = None
+) -> Axes:
+    """Two masks, and the pixels that they share."""
+    first, second, at = to_mask(a, "a"), to_mask(b, "b"), to_point(offset, "offset")
+    (panel,) = panels(ax, grow(join(box_of(first), box_of(second, at)), 2))
+    both = first.overlap_mask(second, at)
+    panel.canvas.fill(first, colors.DIFFERENCE)
+    panel.canvas.fill(second, colors.STOP, at)
+    panel.canvas.fill(both, colors.SOLID)
+    panel.legend |= {"a": colors.DIFFERENCE, "b": colors.STOP, "both": colors.SOLID}
+    return panel.finish(f"{both.count():,} pixels overlap")
+
+
+def passes(seen: Passes, *, ax: Sequence[Axes] | None = None) -> list[Axes]:
+    """The GPU's two passes, from `OverlapTester.passes`."""
+    stencil, passed = (Mask(array, origin=seen.origin) for array in (seen.stencil, seen.passed))
+    first, second = panels(ax, *[grow(box_of(stencil), 2)] * 2)
+    for panel in (first, second):
+        panel.canvas.fill(stencil, colors.DIFFERENCE)
+        panel.legend["stencil is 1"] = colors.DIFFERENCE
+    second.canvas.fill(passed, colors.SOLID)
+    second.legend["pixels of B that pass"] = colors.SOLID
+    return [
+        first.finish("1. A is drawn into the stencil"),
+        second.finish(f"2. B is drawn against it: {seen.count:,} pass"),
+    ]

@@ -1,0 +1,190 @@
+// Draws what _explorer.py sends, and reports the mouse. There is no collision code here.
+
+function make(tag, parent, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+function labelled(tag, parent, text, properties = {}) {
+  return make(tag, make("label", parent, { textContent: text }), { name: text, ...properties });
+}
+
+function menu(parent, text, names) {
+  const select = labelled("select", parent, text);
+  for (const name of names) make("option", select, { textContent: name });
+  return select;
+}
+
+// Keeps few messages in flight, so a slow kernel skips positions rather than lagging behind them.
+const MOST_IN_FLIGHT = 3;
+
+function sender(model) {
+  const queue = [];
+  const awaited = [];
+  function next() {
+    while (awaited.length < MOST_IN_FLIGHT && queue.length) {
+      awaited.push(Math.random());
+      model.send({ ...queue.shift(), id: awaited.at(-1) });
+    }
+  }
+  model.on("change:_scene", () => {
+    awaited.splice(0, awaited.indexOf(model.get("_scene").answers) + 1);
+    next();
+  });
+  return (message) => {
+    const last = queue.at(-1);
+    if (last?.type === message.type && last.end === message.end && last.stroke === message.stroke) {
+      queue.pop();
+      if (last.from) message.from = last.from;
+    }
+    queue.push(message);
+    next();
+  };
+}
+
+function pointsIn(bytes) {
+  const read = (index) => bytes.getInt32(4 * index, true);
+  return Array.from({ length: bytes?.byteLength / 8 }, (_, i) => [read(2 * i), read(2 * i + 1)]);
+}
+
+function drawScene(pen, { corner, scale }, { runs, colors }, scene) {
+  const place = ([x, y], inset = 0.5) => [
+    (x - corner[0] + inset) * scale,
+    (y - corner[1] + inset) * scale,
+  ];
+  function collider([x, y], color) {
+    pen.fillStyle = color;
+    for (const [row, first, end] of runs) {
+      const size = [(end - first) * scale, scale].map((side) => Math.max(side, 1));
+      pen.fillRect(...place([x + first, y + row], 0), ...size);
+    }
+  }
+  function stroke(color, width, dashes, trace) {
+    Object.assign(pen, { strokeStyle: color, lineWidth: width });
+    pen.setLineDash(dashes);
+    pen.beginPath();
+    trace();
+    pen.stroke();
+  }
+  const through = (points) => () => points.forEach((point) => pen.lineTo(...place(point)));
+  const around = (point, radius) => () => pen.arc(...place(point), radius, 0, 2 * Math.PI);
+
+  collider(scene.start, colors.START);
+  collider(scene.stop ?? scene.start, colors.STOP);
+  stroke("#8a919e", 1.5, [3, 4], through([scene.start, scene.target]));
+  stroke(colors.PATH, 2, [], through(pointsIn(scene.path)));
+  if (scene.contact) stroke(colors.CONTACT, 3, [], around(scene.contact, scale + 6));
+  for (const [point, color] of [[scene.start, colors.START], [scene.target, colors.INK]]) {
+    stroke("white", 5, [], around(point, 7));
+    stroke(color, 2.5, [], around(point, 7));
+  }
+}
+
+function render({ model, el }) {
+  const send = sender(model);
+  const controls = () => model.get("_controls");
+  const root = make("div", el, { className: "pixcol-explorer" });
+  const bar = make("div", root);
+  const mode = menu(bar, "show", ["sweep", "move"]);
+  const collider = menu(bar, "collider", controls().colliders);
+  const tool = menu(bar, "mouse", ["drag", "paint", "erase", "pan"]);
+  const zoomButtons = [["zoom in", 1], ["zoom out", -1]];
+  for (const [textContent, zoom] of zoomButtons) {
+    make("button", bar, { textContent }).onclick = () => {
+      const at = controls().size.map((side) => side / 2);
+      send({ type: "view", zoom, at, point: toLevel(at), stroke: Math.random() });
+    };
+  }
+  const rules = make("div", root);
+  const options = Object.keys(controls().options).map((name) =>
+    labelled("input", rules, name, { type: "number", min: 0, max: 1024 }),
+  );
+  const [width, height] = controls().size;
+  const canvas = make("canvas", root, { width, height });
+  const legend = make("div", root);
+  const foot = make("div", root);
+  const step = labelled("input", foot, "step", { type: "range", min: 0 });
+  const copy = make("button", foot, { textContent: "copy as a pytest scene" });
+  const text = make("pre", root, { className: "outcome" });
+  const source = make("pre", root, { className: "source" });
+
+  let backdrop = null; // the picture, with the view that it was drawn for
+  function draw() {
+    if (!backdrop) return;
+    const pen = canvas.getContext("2d");
+    const { picture, factor, scale } = backdrop;
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(picture, 0, 0, picture.width * factor * scale, picture.height * factor * scale);
+    drawScene(pen, backdrop, controls(), model.get("_scene"));
+  }
+  async function showBackdrop() {
+    const sent = model.get("_backdrop");
+    const picture = await createImageBitmap(new Blob([sent.png], { type: "image/png" }));
+    if (sent === model.get("_backdrop")) backdrop = { ...sent, picture };
+    draw();
+  }
+  function showControls() {
+    mode.value = controls().mode;
+    collider.selectedIndex = controls().collider;
+    rules.hidden = mode.value !== "move";
+    for (const input of options) {
+      if (input !== document.activeElement) input.value = controls().options[input.name];
+    }
+    legend.replaceChildren();
+    for (const [name, color] of controls().legend) {
+      const entry = make("span", legend);
+      make("i", entry).style.background = color;
+      entry.append(name);
+    }
+    make("span", legend, { textContent: "Drag either ring." });
+  }
+  function showScene() {
+    const scene = model.get("_scene");
+    step.max = scene.steps;
+    if (document.activeElement !== step) step.value = scene.step;
+    text.textContent = scene.text;
+    source.textContent = scene.source;
+    if (scene.source) navigator.clipboard?.writeText(scene.source).catch(() => {});
+    draw();
+  }
+
+  const toLevel = (at) => at.map((side, i) => backdrop.corner[i] + side / backdrop.scale);
+  const mouse = (event) => [event.offsetX, event.offsetY].map((at) => (at * width) / canvas.clientWidth);
+  canvas.onpointerdown = (down) => {
+    if (!backdrop || down.button) return;
+    const grabbed = toLevel(mouse(down));
+    const scene = model.get("_scene");
+    const distance = (point) => Math.hypot(point[0] - grabbed[0], point[1] - grabbed[1]);
+    const end = distance(scene.start) < distance(scene.target) ? "start" : "target";
+    const stroke = Math.random();
+    let from = grabbed;
+    canvas.onpointermove = (event) => {
+      const at = mouse(event);
+      const point = toLevel(at);
+      if (tool.value === "drag") send({ type: "drag", end, point });
+      else if (tool.value === "pan") send({ type: "view", zoom: 0, at, point: grabbed, stroke });
+      else send({ type: "paint", solid: tool.value === "paint", from, point, stroke });
+      from = point;
+    };
+    step.blur();
+    canvas.setPointerCapture(down.pointerId);
+    canvas.onpointermove(down);
+  };
+  canvas.onlostpointercapture = () => (canvas.onpointermove = null);
+  for (const control of [mode, collider, ...options]) {
+    control.oninput = () => {
+      if (!control.value) return;
+      const values = Object.fromEntries(options.map((input) => [input.name, Number(input.value)]));
+      send({ type: "choose", mode: mode.value, collider: collider.selectedIndex, options: values });
+    };
+  }
+  step.oninput = () => send({ type: "step", number: Number(step.value) });
+  copy.onclick = () => send({ type: "copy" });
+
+  const listeners = { _controls: showControls, _backdrop: showBackdrop, _scene: showScene };
+  for (const [name, show] of Object.entries(listeners)) {
+    model.on(`change:${name}`, show);
+    show();
+  }
+}
+
+export default { render };

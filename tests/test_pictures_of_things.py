@@ -1,0 +1,146 @@
+"""What notebooks show: with no extra, and through pixcol.viz."""
+
+import base64
+import re
+from io import BytesIO
+from pathlib import Path
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+
+from pixcol import Body, Level, Mask, Rules, Solid, World, _canvas, viz
+from pixcol.testing import Scene, compare, explain_move
+
+Y, X = np.mgrid[:30, :60]
+NASTY = '<img src=x onerror="1"> $\\frac$\n&'
+LEVEL = Level(Y >= 28 - X // 6, one_way=Y == 8, sensors={NASTY: X < 3})
+FIELD = LEVEL.field(Mask.disc(5, origin=(2, 2)))
+
+
+def pixels_of(png, color):
+    with Image.open(BytesIO(png)) as image:
+        return (np.asarray(image.convert("RGB")) == ImageColor.getrgb(color)).all(axis=2)
+
+
+@pytest.fixture(autouse=True)
+def no_figure_is_left():
+    yield
+    plt.close("all")
+
+
+def test_a_mask_shows_crisp_at_a_whole_zoom():
+    assert pixels_of(Mask.disc(7)._repr_png_(), _canvas.SOLID).sum() == Mask.disc(7).count() * 144
+
+
+def test_levels_fields_and_worlds_show():
+    world = World(LEVEL)
+    world.add(Solid(Mask.box(9, 2), (5, 12)))
+    Body(world.field(Mask.box(3, 3)), (8, 9))
+    for thing, color in [
+        (LEVEL, _canvas.ONE_WAY),
+        (FIELD, _canvas.DIFFERENCE),
+        (world, _canvas.MOVING),
+    ]:
+        assert pixels_of(thing._repr_png_(), color).sum() > 1000
+    for empty in (Mask.box(0, 0), Level(Mask.box(0, 3)), Mask.box(1, 1, origin=(2**29, 5))):
+        assert empty._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_huge_level_keeps_its_thin_walls():
+    grid = np.full((1024, 2048), -1, np.int8)
+    grid[:, 777] = 0
+    level = Level.from_tiles(grid, [np.tile(np.arange(64) == 31, (64, 1))])
+    assert pixels_of(level._repr_png_(), _canvas.SOLID).sum(axis=0).max() >= 319
+    ax = viz.sweep(level.field([[1]]), (0, 0), (60_000, 60_000))
+    ax.figure.savefig(file := BytesIO(), format="png")
+    assert pixels_of(file.getvalue(), _canvas.SOLID).sum(axis=0).max() > 100
+
+
+def test_an_explanation_shows_a_picture_and_its_steps():
+    html = explain_move(FIELD, (10, 20), (9, 9))._repr_html_()
+    assert re.findall(r"<(\w+)", html) == ["img", "pre"]
+    assert "climbed 1 px" in html
+    assert pixels_of(base64.b64decode(re.search('base64,([^"]+)', html)[1]), _canvas.CONTACT).any()
+
+
+def test_a_sweep_is_drawn_in_level_coordinates():
+    ax, sweep = viz.sweep(FIELD, (10, 12), (50, 40)), FIELD.sweep((10, 12), (50, 40))
+    path, _, contact = (line.get_xydata().tolist() for line in ax.lines)
+    assert (path[0], path[-1]) == ([10, 12], list(sweep.position))
+    assert contact == [list(FIELD.contact(sweep.blocked_at))]
+    assert (ax.get_xlim(), ax.get_ylim()) == ((-0.5, 59.5), (29.5, -0.5))
+    picture = np.asarray(ax.images[0].get_array())
+    assert np.array_equal(
+        (picture == ImageColor.getrgb(_canvas.SOLID)).all(axis=2).sum() + 1, LEVEL.to_mask().count()
+    )
+    assert f"sensor {NASTY}" in [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize(
+    ("count", "draw"),
+    [
+        (1, lambda ax: viz.move(FIELD, (10, 20), (30, 3), ax=ax)),
+        (1, lambda ax: viz.trajectory(FIELD, [(5, 5), (9, 4), (14, 6)], ax=ax)),
+        (1, lambda ax: viz.rays(LEVEL, (20, 12), reach=30, ax=ax)),
+        (1, lambda ax: viz.overlap(Mask.disc(9), Mask.box(4, 9), (6, 1), ax=ax)),
+        (
+            1,
+            lambda ax: viz.heat_map(
+                compare(FIELD, Rules(), Rules(step_up=0), max_speed=1, cases=0), ax=ax
+            ),
+        ),
+        (2, lambda ax: viz.two_spaces(FIELD, (10, 12), (50, 40), ax=ax)),
+        (2, lambda ax: viz.collision_tiles([np.tri(8), np.eye(8)], Mask.disc(4), ax=ax)),
+        (3, lambda ax: viz.construction(Mask.disc(20), np.tri(4), ax=ax)),
+    ],
+)
+def test_figures_keep_to_matplotlibs_conventions(count, draw):
+    settings = dict(matplotlib.rcParams)
+    figure, given = plt.subplots(1, count)
+    axes = np.ravel(draw(given)).tolist()
+    assert (axes, plt.get_fignums()) == (np.ravel(given).tolist(), [figure.number])
+    assert all(ax.get_legend() and ax.yaxis_inverted() and ax.images for ax in axes)
+    figure.canvas.draw()  # fails if a name is taken for mathematics
+    assert dict(matplotlib.rcParams) == settings
+
+
+def test_the_gpus_passes(tester):
+    axes = viz.passes(tester.passes(Mask.box(4, 4), Mask.box(4, 4), (1, 1)))
+    assert "9 pass" in axes[1].get_title("left")
+
+
+def test_animations_save_as_gifs(tmp_path):
+    recording = tmp_path / "in.json"
+    stored = (Path(__file__).parent / "stored/inputs-1.json").read_text()
+    recording.write_text(stored.partition('"frames"')[0] + '"frames": [[9, "R", null, null]]}')
+    for animation, frames in [
+        (viz.animate_sweep(FIELD, (10, 12), (50, 40), seconds=0.5), 10),
+        (viz.animate_path(FIELD, [(x, 3) for x in range(12)]), 4),
+        (viz.animate_replay(recording), 4),
+    ]:
+        animation.save(tmp_path / "out.gif")
+        with Image.open(tmp_path / "out.gif") as gif:
+            assert gif.n_frames == frames
+        assert animation._repr_html_().startswith('<img src="data:image/gif')
+
+
+def test_the_explorer_answers_from_the_core_and_sends_no_level_for_a_drag():
+    explorer, changed = viz.Explorer(LEVEL, FIELD.collider, (10, 12), (50, 40)), []
+    explorer.observe(
+        lambda change: changed.append(change.name), ["_backdrop", "_controls", "_scene"]
+    )
+    explorer._handle({"type": "drag", "end": "target", "point": (30.5, 50)})
+    assert changed == ["_scene"]
+    assert tuple(explorer._scene["stop"]) == FIELD.sweep((10, 12), (30, 50)).position
+    explorer._handle({"type": "choose", "mode": "move", "collider": 0, "options": {"step_up": 0}})
+    assert explorer._scene["stop"] == FIELD.move((10, 12), (20, 38), rule=Rules(step_up=0)).position
+    explorer._handle({"type": "paint", "solid": False, "from": (0, 28), "point": (59, 28)})
+    assert explorer.field.level.to_mask().count() < LEVEL.to_mask().count()
+    explorer._handle({"type": "copy"})
+    exec(explorer._scene["source"] + "test_case(Scene)", {"Scene": Scene, "Rules": Rules})
+    explorer._handle({"type": "choose", "mode": "move", "collider": 0, "options": {"step_up": -1}})
+    assert "step_up must be" in explorer._scene["text"]
+    assert explorer._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
