@@ -10,13 +10,15 @@ if _find_spec("pixcol._core") is None:
     )
 
 from pixcol import _wiring  # noqa: F401
-from pixcol._batches import Moves, Sweeps
+from pixcol._batches import Hits, Moves, Sweeps
 from pixcol._body import Body, Bounce
 from pixcol._core import (
     Field,
     Move,
     Rules,
     Sweep,
+    collide,
+    colliding_pairs,
     line,
     minkowski_difference,
     minkowski_sum,
@@ -26,6 +28,7 @@ from pixcol._core import (
 )
 from pixcol._level import Level
 from pixcol._mask import Mask
+from pixcol._sprites import Impact, Poses, collide_swept, first_hits
 from pixcol._world import Crush, Solid, World
 from pixcol.io import load, load_frames
 
@@ -36,15 +39,22 @@ __all__ = [
     "Bounce",
     "Crush",
     "Field",
+    "Hits",
+    "Impact",
     "Level",
     "Mask",
     "Move",
     "Moves",
+    "Poses",
     "Rules",
     "Solid",
     "Sweep",
     "Sweeps",
     "World",
+    "collide",
+    "collide_swept",
+    "colliding_pairs",
+    "first_hits",
     "line",
     "load",
     "load_frames",

@@ -1,4 +1,4 @@
-"""The results of `sweep_many` and `move_many`."""
+"""The results of calls that answer for many rows at once."""
 
 from dataclasses import dataclass, fields
 from typing import Any, final
@@ -46,6 +46,20 @@ class Sweeps(Batch):
     blocked_at: PointArray
     steps: Counts
     start_blocked: Flags
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class Hits(Batch):
+    """What `first_hits` found, as arrays with a row for each bullet."""
+
+    hit: Flags
+    target: Counts
+    """The index of the target that it hit; -1 if it hit the level, or nothing."""
+    contact: PointArray
+    """The pixel that it hit; (0, 0) if there is none."""
+    normal: PointArray
+    steps: Counts
 
 
 @final

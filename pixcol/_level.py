@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from pixcol import _tiles
 from pixcol._checks import integer, naming, to_rect
-from pixcol._core import LevelBase, to_point
+from pixcol._core import LevelBase, to_origin, to_point
 from pixcol._mask import Mask, to_mask
-from pixcol._types import MaskLike, Point, PointLike, Rect, Shown
+from pixcol._types import MaskLike, Origin, Point, PointLike, Rect, Shown
 
 Beyond: TypeAlias = Literal["empty", "solid"]
 Outside: TypeAlias = Beyond | Mapping[str, Beyond]
@@ -68,7 +68,7 @@ class Level(LevelBase, Shown):
         grid: ArrayLike,
         tiles: _tiles.Tiles,
         *,
-        origin: PointLike | None = None,
+        origin: Origin = None,
         outside: Outside = "empty",
         one_way: MaskLike | None = None,
         sensors: Mapping[str, MaskLike] | None = None,
@@ -80,12 +80,17 @@ class Level(LevelBase, Shown):
         else a Mask or Level.
         """
         numbers, masks = _tiles.tile_set(tiles)
+        size = masks[0].width, masks[0].height
+        if isinstance(origin, str):
+            rows, columns = _tiles.to_grid(grid).shape
+            _tiles.check_grid_size(columns, rows, size)
+            origin = to_origin(origin, (columns * size[0], rows * size[1]))
         placed = tuple(Mask(mask, origin=origin) for mask in masks)
 
         def build(grid: object, walls: int = 0) -> Level:
             cells = _tiles.to_grid(grid)
             rows, columns = cells.shape
-            _tiles.check_grid_size(columns, rows, (masks[0].width, masks[0].height))
+            _tiles.check_grid_size(columns, rows, size)
             level = cls._from_tiles((columns, rows), placed, walls)
             level._numbers = numbers
             for top, slots in _tiles.slot_bands(cells, numbers):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pixcol._checks import naming
 from pixcol._core import MaskBase
 from pixcol._types import Color, Flags
 
@@ -86,7 +87,7 @@ def _from_array(pixels: object) -> Picture:
 
 
 def check_threshold(threshold: object) -> float:
-    if not isinstance(threshold, Real):
+    if type(threshold) is not int and not isinstance(threshold, Real):
         raise TypeError(f"threshold must be a number from 0 to 255, not {threshold!r:.80}")
     if threshold < 0 or not threshold <= 255:
         raise ValueError(f"threshold must be from 0 to 255, not {threshold}")
@@ -122,6 +123,38 @@ def opaque_pixels(picture: Picture, threshold: float, keys: Iterable[Color | Non
             shown = color if isinstance(key, Real) else np.broadcast_to(color, (*drawn.shape, 3))
             drawn &= _differs(shown, _parse_key(key, shown))
     return drawn
+
+
+def near_color(picture: Picture, color: Any, tolerance: Any) -> Flags:
+    """`color` may be a picture too. Alpha is not compared."""
+    shown = picture.color
+    is_picture = hasattr(color, "get_view") or hasattr(color, "getbands") or np.ndim(color) > 1
+    if is_picture:
+        wanted: Any = to_picture(color).color
+        if wanted.shape[:2] != shown.shape[:2]:
+            raise ValueError(
+                f"color must be a colour, or a picture of the same size, not {wanted.shape[1::-1]}"
+            )
+    else:
+        with naming("color"):
+            wanted = _parse_key(color, shown)
+    limits = np.atleast_1d(np.asarray(tolerance))[:3]
+    if (
+        limits.dtype.kind not in "iuf"
+        or limits.shape not in ((1,), (3,))
+        or not (limits >= 0).all()
+    ):
+        raise ValueError(
+            f"tolerance must be one number or three, not negative, not {tolerance!r:.80}"
+        )
+    return np.asarray((np.abs(np.subtract(shown, wanted, dtype=float)) <= limits).all(axis=2))
+
+
+def rgba_bytes(solid: Flags, color: Any) -> bytes:
+    with naming("color"):
+        rgb = _parse_key(color, np.zeros((1, 1, 3), np.uint8))
+    alpha = color[3] if not isinstance(color, str) and len(color) == 4 else 255
+    return bytes(np.array([[0] * 4, [*rgb, alpha]]).clip(0, 255).astype(np.uint8)[solid.view("u1")])
 
 
 def _opaque(alpha: Array, threshold: float) -> Flags:

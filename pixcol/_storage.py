@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._batches import Batch, Moves, Sweeps
+from pixcol._batches import Batch, Hits, Moves, Sweeps
 from pixcol._body import Body, Bounce
 from pixcol._core import Field, Move, Rules, Sweep, advance
 from pixcol._level import Level
 from pixcol._mask import Mask
+from pixcol._sprites import Impact, Poses
 from pixcol._world import Crush, Solid, World
 
 State = dict[str, Any]
@@ -112,6 +113,10 @@ def _save_field(field: Field) -> State:
 def _load_field(state: State) -> Field:
     field: Field = state["place"].field(state["collider"])
     return field._view(None, None, None, True) if state["drop"] else field
+
+
+def _save_poses(poses: Poses) -> State:
+    return {name: getattr(poses, f"_{name}") for name in ("frames", "step", "pivot", "max_size")}
 
 
 def _body_state(body: Body) -> State:
@@ -225,6 +230,9 @@ _FORMATS = {
     "Sweep": _record(Sweep, "position", "hit", "normal", "steps", "start_blocked"),
     "Move": _record(Move, *(column.name for column in fields(Moves))),
     "Sweeps": Format(1, _save_batch, lambda state: Sweeps(**_load_arrays(state["columns"]))),
+    "Hits": Format(1, _save_batch, lambda state: Hits(**_load_arrays(state["columns"]))),
+    "Impact": _keywords(Impact, "time", "position_a", "position_b", "contact", "normal"),
+    "Poses": Format(1, _save_poses, lambda state: Poses(**state)),
     "Moves": Format(1, _save_batch, _load_moves),
     "Body": Format(1, _save_body, _load_body),
     "Bounce": _keywords(Bounce, "velocity", "normal", "touched"),

@@ -57,6 +57,8 @@ Rect: TypeAlias = tuple[int, int, int, int]
 Points: TypeAlias = Sequence[PointLike] | PointLike
 MaskLike: TypeAlias = object
 """A Mask, or anything that Mask() accepts. pygame's and Pillow's types cannot be named here."""
+Origin: TypeAlias = PointLike | str | None
+"""A point, or a name such as "center"."""
 Color: TypeAlias = float | str | PointLike
 FilePath: TypeAlias = str | os.PathLike[str]
 Flags: TypeAlias = NDArray[np.bool_]

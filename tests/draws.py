@@ -72,6 +72,7 @@ def poses(angles, scales):
     )
 
 
+POSE = "angle", "scale", "flip_x", "flip_y", "pivot"
 exact_poses = poses(st.sampled_from([0, 90, 180, 270, -90, 450]), st.integers(1, 3))
 any_poses = poses(st.floats(-360, 360), st.floats(0.4, 2))
 sprites = rngs.map(lambda rng: collider(rng, 14))

@@ -15,6 +15,7 @@ PUBLIC_MODULES = [
     "pixcol",
     "pixcol.gpu",
     "pixcol.platformer",
+    "pixcol.pygame",
     "pixcol.testing",
     "pixcol.testing.strategies",
     "pixcol.viz",

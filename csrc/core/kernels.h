@@ -33,6 +33,8 @@ typedef struct {
                  uint64_t bits);
     /* Bit i is pixels[i] > threshold, for 64 pixels. */
     uint64_t (*pack)(const uint8_t *pixels, uint8_t threshold);
+    /* The same for every fourth byte, such as the alpha of RGBA, and for 1 to 64 of them. */
+    uint64_t (*pack_fourths)(const uint8_t *pixels, int count, uint8_t threshold);
     /* For each of `blocks` blocks, PC_SOME_SET and PC_SOME_CLEAR as they apply. */
     void (*survey)(const uint64_t *words, int blocks, uint8_t *seen);
     /* out[i] = a[i] | b[i], for `blocks` blocks. */
@@ -40,6 +42,14 @@ typedef struct {
     /* ORs one block of a strip's sum with the stamp into the two strips that it falls on. */
     void (*stamp)(const pc_stamp *stamp, const uint64_t *tables, uint64_t *left, uint64_t *right);
 } pc_kernels;
+
+static inline uint64_t pc_pack_fourths(const uint8_t *pixels, int count, uint8_t threshold)
+{
+    uint64_t bits = 0;
+    for (int x = count - 1; x >= 0; x--)
+        bits = 2 * bits + (pixels[4 * x] > threshold);
+    return bits;
+}
 
 extern const pc_kernels pc_scalar_kernels, pc_avx2_kernels, pc_neon_kernels;
 

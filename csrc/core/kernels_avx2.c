@@ -40,7 +40,26 @@ KERNEL uint64_t pack(const uint8_t *pixels, uint8_t threshold)
     return ~empty;
 }
 
+/* It loads the four bytes that end with a pixel's, or for the first pixels that start with it, and
+ * so never a byte before the first or after the last. */
+KERNEL uint64_t pack_fourths(const uint8_t *pixels, int count, uint8_t threshold)
+{
+    if (count <= 8)
+        return pc_pack_fourths(pixels, count, threshold);
+    const vector limit = _mm256_set1_epi32(threshold);
+    vector first = both(load(pixels), _mm256_set1_epi32(0xff));
+    uint64_t bits =
+        (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(first, limit)));
+    for (int next = 8; next < count; next += 8) {
+        int x = pc_min(next, count - 8);
+        vector above = _mm256_cmpgt_epi32(_mm256_srli_epi32(load(pixels + 4 * x - 3), 24), limit);
+        bits |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(above)) << x;
+    }
+    return bits;
+}
+
 #include "kernels_shared.h"
 
-const pc_kernels pc_avx2_kernels = {"avx2", meet, count, draw, pack, survey, unite, stamp};
+const pc_kernels pc_avx2_kernels = {"avx2",       meet,   count, draw, pack,
+                                    pack_fourths, survey, unite, stamp};
 #endif

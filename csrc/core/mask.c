@@ -116,6 +116,26 @@ int64_t pc_mask_count(const pc_mask *mask)
     return count;
 }
 
+pc_moments pc_mask_moments(const pc_mask *mask)
+{
+    /* The columns of a strip whose numbers have bit 0 set, bit 1 set, and so on. */
+    static const uint64_t with_bit[] = {0xaaaaaaaaaaaaaaaau, 0xccccccccccccccccu,
+                                        0xf0f0f0f0f0f0f0f0u, 0xff00ff00ff00ff00u,
+                                        0xffff0000ffff0000u, 0xffffffff00000000u};
+    pc_moments sums = {0, 0, 0};
+    const uint64_t *word = mask->words;
+    for (int32_t strip = 0; strip < pc_strip_count(mask->box); strip++)
+        for (int32_t row = 0; row < pc_height(mask->box); row++, word++) {
+            int64_t count = pc_popcount(*word);
+            sums.count += count;
+            sums.rows += count * row;
+            sums.columns += count * 64 * strip;
+            for (int bit = 0; count && bit < 6; bit++)
+                sums.columns += pc_popcount(*word & with_bit[bit]) << bit;
+        }
+    return sums;
+}
+
 pc_rect pc_mask_bounds(const pc_mask *mask)
 {
     pc_rect bounds = {0, 0, 0, 0};

@@ -43,6 +43,11 @@ void pc_mask_fill_disc(pc_mask *mask);
 void pc_mask_blend(pc_mask *mask, const pc_mask *brush, pc_blend blend);
 
 int64_t pc_mask_count(const pc_mask *mask);
+/* The sums of the set pixels' column and row numbers. */
+typedef struct {
+    int64_t count, columns, rows;
+} pc_moments;
+pc_moments pc_mask_moments(const pc_mask *mask);
 /* The smallest rectangle around what is set; an empty one if nothing is. */
 pc_rect pc_mask_bounds(const pc_mask *mask);
 bool pc_mask_equal(const pc_mask *a, const pc_mask *b);

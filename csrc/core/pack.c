@@ -21,6 +21,12 @@ void pc_pack_bytes(pc_mask *mask, const uint8_t *pixels, ptrdiff_t row_stride,
         for (int32_t strip = 0; strip < pc_strip_count(mask->box); strip++) {
             const uint8_t *patch = pixels + top * row_stride + 64 * strip * pixel_stride;
             int columns = columns_in(mask, strip);
+            uint64_t *word = pc_mask_word(mask, strip, mask->box.y0 + top);
+            if (pixel_stride == 4) {
+                for (int row = 0; row < rows; row++)
+                    word[row] = pc_simd->pack_fourths(patch + row * row_stride, columns, threshold);
+                continue;
+            }
             ptrdiff_t stride = row_stride;
             uint8_t gathered[PATCH_ROWS * 64];
             if (columns < 64 || pixel_stride != 1) {
@@ -31,7 +37,6 @@ void pc_pack_bytes(pc_mask *mask, const uint8_t *pixels, ptrdiff_t row_stride,
                 patch = gathered;
                 stride = 64;
             }
-            uint64_t *word = pc_mask_word(mask, strip, mask->box.y0 + top);
             for (int row = 0; row < rows; row++)
                 word[row] = pc_simd->pack(patch + row * stride, threshold);
         }

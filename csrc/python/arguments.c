@@ -131,14 +131,45 @@ static bool parse_any_pair(PyObject *object, const char *name, point_kind kind, 
     return true;
 }
 
-bool parse_reals(PyObject *object, const char *name, double *pair)
+static bool check_real(double number, const char *name, double least, double most, PyObject *object)
 {
-    if (!read_pair(object, name, pair))
-        return false;
-    for (int axis = 0; axis < 2; axis++)
-        if (!(fabs(pair[axis]) <= PC_MAX_DELTA))
-            return refuse_number(pair[axis], name, DELTA, object);
-    return true;
+    if (number >= least && number <= most)
+        return true;
+    char wanted[64];
+    PyOS_snprintf(wanted, sizeof wanted, "from %.10g to %.10g", least, most);
+    return refuse(PyExc_ValueError, name, isfinite(number) ? wanted : "finite", object, "");
+}
+
+bool parse_real(PyObject *object, const char *name, double least, double most, double *number)
+{
+    int read = read_number(object, number);
+    if (read <= 0)
+        return read == 0 && refuse(PyExc_TypeError, name, "a number", object, "");
+    return check_real(*number, name, least, most, object);
+}
+
+bool parse_reals(PyObject *object, const char *name, double least, double most, double *pair)
+{
+    return read_pair(object, name, pair) && check_real(pair[0], name, least, most, object) &&
+           check_real(pair[1], name, least, most, object);
+}
+
+bool parse_origin(PyObject *object, pc_point size, pc_point *origin)
+{
+    static const char *const names[] = {"topleft",    "midtop",    "topright",
+                                        "midleft",    "center",    "midright",
+                                        "bottomleft", "midbottom", "bottomright"};
+    *origin = (pc_point){0, 0};
+    if (!PyUnicode_Check(object))
+        return object == Py_None || parse_point(object, "origin", POSITION, origin);
+    for (int i = 0; i < 9; i++)
+        if (PyUnicode_CompareWithASCIIString(object, names[i]) == 0) {
+            *origin = (pc_point){i % 3 * size.x / 2, i / 3 * size.y / 2};
+            return true;
+        }
+    return refuse(PyExc_ValueError, "origin",
+                  "a point, or a name as on a pygame.Rect such as 'center' or 'midbottom'", object,
+                  "");
 }
 
 /* The usual case: a plain int or float that is good. */

@@ -40,8 +40,10 @@ static inline int32_t limit_of(point_kind kind)
 bool coordinate_from_double(double number, point_kind kind, int32_t *coordinate);
 
 bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point);
-/* A pair within the limit of a delta, with its fractions. */
-bool parse_reals(PyObject *object, const char *name, double *pair);
+bool parse_real(PyObject *object, const char *name, double least, double most, double *number);
+bool parse_reals(PyObject *object, const char *name, double least, double most, double *pair);
+/* A point, None for (0, 0), or the name of a place on a rectangle of that size. */
+bool parse_origin(PyObject *object, pc_point size, pc_point *origin);
 bool parse_direction(PyObject *object, pc_point *direction);
 bool parse_integer(PyObject *object, const char *name, int32_t least, int32_t most, int32_t *value);
 /* (x, y, width, height), from the Python layer. */

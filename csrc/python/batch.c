@@ -10,8 +10,9 @@ static bool allocate_rows(point_rows *rows, Py_ssize_t count)
 /* Reads one row as a single call would, so that both accept the same and say the same. */
 static bool parse_row(point_rows *rows, batch_input input, Py_ssize_t row)
 {
-    PyObject *item = PySequence_GetItem(input.object, row);
-    if (item && PyArray_Check(item))
+    PyObject *item = PyList_CheckExact(input.object) ? Py_XNewRef(PyList_GetItem(input.object, row))
+                                                     : PySequence_GetItem(input.object, row);
+    if (item && !PyTuple_CheckExact(item) && PyArray_Check(item))
         Py_SETREF(item, PyArray_ToList((PyArrayObject *)item));
     if (!item)
         return false;

@@ -10,7 +10,7 @@
 static bool parse_velocity(PyObject *object, pc_velocity *velocity)
 {
     double pair[2];
-    if (!parse_reals(object, "velocity", pair))
+    if (!parse_reals(object, "velocity", -PC_MAX_DELTA, PC_MAX_DELTA, pair))
         return false;
     *velocity = (pc_velocity){llround(pair[0] * PC_ONE), llround(pair[1] * PC_ONE)};
     return true;

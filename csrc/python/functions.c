@@ -6,6 +6,8 @@
 #include "../core/minkowski.h"
 #include "batch.h"
 #include "body_type.h"
+#include "crowds.h"
+#include "pose.h"
 #include "results.h"
 #include "sample.h"
 #include "solids.h"
@@ -138,6 +140,16 @@ static PyObject *to_point(PyObject *Py_UNUSED(module), PyObject *args)
     return new_point(point);
 }
 
+static PyObject *to_origin(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *object;
+    pc_point size, origin;
+    if (!PyArg_ParseTuple(args, "O(ii)", &object, &size.x, &size.y) ||
+        !parse_origin(object, size, &origin))
+        return NULL;
+    return new_point(origin);
+}
+
 static PyObject *to_points(PyObject *Py_UNUSED(module), PyObject *args)
 {
     batch_input input = {.kind = POSITION};
@@ -167,6 +179,17 @@ PyMethodDef module_functions[] = {
                 "raycast(solid, start, end)\n--\n\n"
                 "Sweep one pixel through a mask or Level.\n\n"
                 "A diagonal steps in x first, so A may see B although B does not see A."),
+    FAST_METHOD("collide", collide,
+                "collide(a, position_a, b, position_b)\n--\n\n"
+                "The topmost, then leftmost point that two placed masks share, or None."),
+    FAST_METHOD(
+        "colliding_pairs", colliding_pairs,
+        "colliding_pairs(masks_a, positions_a, masks_b=None, positions_b=None)\n--\n\n"
+        "The sorted (N, 2) indices of the sprites of two groups that overlap, or of one's.\n\n"
+        "A group's masks are a list, or one mask for all."),
+    METHOD("first_hits", first_hits, METH_VARARGS, NULL),
+    METHOD("pose", pose, METH_VARARGS, NULL),
+    METHOD("to_origin", to_origin, METH_VARARGS, NULL),
     METHOD("simd", simd, METH_NOARGS,
            "simd()\n--\n\nThe kernels in use: 'avx2', 'neon' or 'scalar'."),
     METHOD("advance", advance, METH_VARARGS, NULL),

@@ -2,6 +2,7 @@
 
 #include "../core/pack.h"
 #include "arguments.h"
+#include "pose.h"
 
 bool check_mask_size(int64_t width, int64_t height, const char *what)
 {
@@ -59,9 +60,9 @@ static void mask_dealloc(MaskObject *self)
 /* The box of a mask of that size and origin, which may be None. */
 static bool parse_box(int64_t width, int64_t height, PyObject *origin, pc_rect *box)
 {
-    pc_point at = {0, 0};
+    pc_point at;
     if (!check_mask_size(width, height, "the size") ||
-        (origin != Py_None && !parse_point(origin, "origin", POSITION, &at)))
+        !parse_origin(origin, (pc_point){(int32_t)width, (int32_t)height}, &at))
         return false;
     *box = pc_rect_at((pc_point){-at.x, -at.y}, (pc_point){(int32_t)width, (int32_t)height});
     return true;
@@ -77,27 +78,66 @@ static PyObject *mask_check_size(PyObject *Py_UNUSED(none), PyObject *args)
     Py_RETURN_NONE;
 }
 
+/* `across` is the axis of `pixels`, a 2-D buffer of bytes, along which x runs. */
+static PyObject *pack(PyObject *pixels, int across, uint8_t threshold, PyObject *origin)
+{
+    PyObject *result = NULL;
+    Py_buffer view;
+    if (PyObject_GetBuffer(pixels, &view, PyBUF_STRIDES) < 0)
+        return NULL;
+    pc_rect box;
+    if (view.ndim != 2 || view.itemsize != 1) {
+        PyErr_SetString(PyExc_TypeError, "pixels must be a 2-D array of bytes");
+    } else if (parse_box(view.shape[across], view.shape[!across], origin, &box)) {
+        pc_mask core;
+        bool made = pc_mask_new(&core, box);
+        if (made)
+            WITHOUT_GIL_IF(is_slow(box), pc_pack_bytes(&core, view.buf, view.strides[!across],
+                                                       view.strides[across], threshold));
+        result = adopt_mask(made, &core);
+    }
+    PyBuffer_Release(&view);
+    return result;
+}
+
 static PyObject *mask_from_bytes(PyObject *Py_UNUSED(none), PyObject *args)
 {
-    PyArrayObject *pixels;
-    PyObject *origin;
+    PyObject *pixels, *origin;
     unsigned char threshold;
-    if (!PyArg_ParseTuple(args, "O!bO", &PyArray_Type, &pixels, &threshold, &origin))
+    if (!PyArg_ParseTuple(args, "ObO", &pixels, &threshold, &origin))
         return NULL;
-    if (PyArray_NDIM(pixels) != 2 || PyArray_ITEMSIZE(pixels) != 1)
-        return PyErr_Format(PyExc_TypeError, "pixels must be a 2-D array of bytes");
-    /* Read before `origin`, whose own code might reshape the array. */
-    ptrdiff_t row_stride = PyArray_STRIDE(pixels, 0), pixel_stride = PyArray_STRIDE(pixels, 1);
-    pc_rect box;
-    pc_mask core;
-    if (!parse_box(PyArray_DIM(pixels, 1), PyArray_DIM(pixels, 0), origin, &box))
+    return pack(pixels, 1, threshold, origin);
+}
+
+/* The alpha bytes of a pygame.Surface that has those and no colour key. Else NULL, and no error. */
+static PyObject *alpha_view(PyObject *surface)
+{
+    static PyObject *get_colorkey, *get_view, *alpha;
+    if (strcmp(Py_TYPE(surface)->tp_name, "pygame.surface.Surface") != 0)
         return NULL;
-    bool made = pc_mask_new(&core, box);
-    const uint8_t *bytes = PyArray_DATA(pixels);
-    if (made)
-        WITHOUT_GIL_IF(is_slow(box),
-                       pc_pack_bytes(&core, bytes, row_stride, pixel_stride, threshold));
-    return adopt_mask(made, &core);
+    if (!alpha && (get_colorkey = PyUnicode_InternFromString("get_colorkey")) &&
+        (get_view = PyUnicode_InternFromString("get_view")))
+        alpha = PyUnicode_InternFromString("a");
+    PyObject *key = alpha ? PyObject_CallMethodNoArgs(surface, get_colorkey) : NULL;
+    PyObject *view = key == Py_None ? PyObject_CallMethodOneArg(surface, get_view, alpha) : NULL;
+    Py_XDECREF(key);
+    PyErr_Clear();
+    return view;
+}
+
+/* A game may make a mask of a surface every frame, so the usual case of that stays in C. */
+static PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options)
+{
+    PyObject *origin = options ? PyDict_GetItemString(options, "origin") : NULL;
+    bool usual = PyTuple_GET_SIZE(args) == 1 && (!options || PyDict_GET_SIZE(options) == !!origin);
+    PyObject *view = usual ? alpha_view(PyTuple_GET_ITEM(args, 0)) : NULL;
+    PyObject *maker = view ? NULL : PyObject_GetAttrString((PyObject *)type, "_from_pixels");
+    PyObject *mask = view    ? pack(view, 0, 127, origin ? origin : Py_None)
+                     : maker ? PyObject_Call(maker, args, options)
+                             : NULL;
+    Py_XDECREF(view);
+    Py_XDECREF(maker);
+    return mask;
 }
 
 static PyObject *mask_shape(PyObject *Py_UNUSED(none), PyObject *args)
@@ -232,6 +272,17 @@ static PyMethodDef mask_methods[] = {
     FAST_METHOD("overlap_area_many", mask_overlap_area_many,
                 "overlap_area_many($self, /, other, offsets, *, threads=None)\n--\n\n"
                 "`overlap_area` for each row of an (N, 2) array, as an int64 array."),
+    FAST_METHOD("union", mask_union,
+                "union($self, /, other, offset=(0, 0))\n--\n\n"
+                "The points of this mask or of `other` at `offset`, in a box that holds both."),
+    FAST_METHOD("intersection", mask_intersection,
+                "intersection($self, /, other, offset=(0, 0))\n--\n\n"
+                "The points shared with `other` at `offset`, in the box where theirs meet."),
+    FAST_METHOD("difference", mask_difference,
+                "difference($self, /, other, offset=(0, 0))\n--\n\n"
+                "This mask, without the points of `other` at `offset`."),
+    METHOD("centroid", mask_centroid, METH_NOARGS,
+           "centroid($self, /)\n--\n\nThe mean of its points; None if it has none."),
     METHOD("count", mask_count, METH_NOARGS, "count($self, /)\n--\n\nThe number of solid pixels."),
     METHOD("_check_size", mask_check_size, METH_VARARGS | METH_STATIC, NULL),
     METHOD("_from_bytes", mask_from_bytes, METH_VARARGS | METH_STATIC, NULL),
@@ -241,7 +292,8 @@ static PyMethodDef mask_methods[] = {
     METHOD("_to_array", mask_to_array, METH_NOARGS, NULL),
     METHOD("_with_origin", mask_with_origin, METH_O, NULL),
     METHOD("_crop", mask_crop, METH_O, NULL),
-    METHOD("_resample", mask_resample, METH_VARARGS, NULL),
+    METHOD("_posed", mask_posed, METH_VARARGS, NULL),
+    METHOD("_mapped", mask_mapped, METH_VARARGS, NULL),
     METHOD("_bounds", mask_bounds, METH_NOARGS, NULL),
     REDUCE_METHOD,
     {0},
@@ -254,6 +306,8 @@ PyTypeObject MaskBase_Type = {
     .tp_name = "pixcol._core.MaskBase",
     .tp_basicsize = sizeof(MaskObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .tp_doc = "MaskBase(pixels, *, origin=None, threshold=127, key=None)\n--\n\n",
+    .tp_new = mask_new,
     .tp_dealloc = (destructor)mask_dealloc,
     .tp_hash = (hashfunc)mask_hash,
     .tp_richcompare = (richcmpfunc)mask_compare,

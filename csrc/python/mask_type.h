@@ -43,7 +43,10 @@ static inline bool is_slow(pc_rect box)
 
 /* From mask_edits.c. */
 PyObject *mask_crop(MaskObject *self, PyObject *region);
-PyObject *mask_resample(MaskObject *self, PyObject *args);
+PyObject *mask_union(MaskObject *self, FAST_ARGS);
+PyObject *mask_intersection(MaskObject *self, FAST_ARGS);
+PyObject *mask_difference(MaskObject *self, FAST_ARGS);
+PyObject *mask_centroid(MaskObject *self, PyObject *unused);
 
 /* The overlap queries, from mask_overlap.c. */
 PyObject *mask_overlaps(MaskObject *self, FAST_ARGS);

@@ -7,13 +7,13 @@ from typing import final
 
 import moderngl
 
+from pixcol._affine import Affine
 from pixcol._checks import to_rect
-from pixcol._core import to_point
+from pixcol._core import pose, to_origin
 from pixcol._mask import Mask
 from pixcol._pixels import check_threshold
-from pixcol._pose import Affine, pose
 from pixcol._rects import box_of, clip
-from pixcol._types import MaskLike, PointLike, Rect
+from pixcol._types import MaskLike, Origin, PointLike, Rect
 
 
 @final
@@ -31,7 +31,7 @@ class Sprite:
         source: moderngl.Texture | MaskLike,
         *,
         region: Rect | None = None,
-        origin: PointLike | None = None,
+        origin: Origin = None,
         threshold: float = 127,
         bottom_up: bool = False,
         angle: float = 0,
@@ -51,13 +51,13 @@ class Sprite:
             raise ValueError(f"region must lie within the source's {whole}, not {self._region}")
         left, top, width, height = self._region
         if origin is not None:
-            x, y = to_point(origin, "origin")
+            x, y = to_origin(origin, (width, height))
         elif isinstance(self._source, Mask) and region is None:
             x, y = self._source.origin
         else:
             x, y = 0, 0
 
-        forth = pose(angle, scale, flip_x, flip_y, pivot)
+        forth = Affine(*pose(angle, scale, flip_x, flip_y, pivot))
         self._bounds = forth.bounds((-x, -y, width, height))
         Mask._check_size(*self._bounds[2:], "the posed sprite")
         xx, xy, yx, yy, x0, y0 = forth.inverse()

@@ -10,7 +10,7 @@ from pixcol._checks import file_name, integer, naming
 from pixcol._mask import Mask
 from pixcol._pixels import check_threshold
 from pixcol._rects import clip
-from pixcol._types import Color, FilePath, Point, PointLike
+from pixcol._types import Color, FilePath, Origin, Point
 from pixcol.io._options import to_size
 from pixcol.io._reading import (
     MOST_PIXELS,
@@ -32,7 +32,7 @@ def load_frames(
     size: int | Point | None = None,
     margin: int = 0,
     spacing: int = 0,
-    origin: PointLike | None = None,
+    origin: Origin = None,
     threshold: float = 127,
     key: Color | None = None,
 ) -> list[Mask]:

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pixcol._affine import Affine
 from pixcol._level import Level
 from pixcol._mask import Mask
-from pixcol._pose import Affine
 from pixcol._rects import box_of, join
 from pixcol._types import Flags, Rect, Vector
 from pixcol.io._reading import check_pixels
@@ -68,9 +68,8 @@ def rounded(width: float, height: float, radii: Vector, place: Affine) -> Mask:
 def resampled(mask: Mask, place: Affine) -> Mask:
     # A hair up and left, so that centres on an edge go the same way as for polygons.
     place = place.then(translation(-1e-6, -1e-6))
-    box = place.bounds(box_of(mask))
-    check_pixels(*box[2:], "a picture")
-    return mask._resample(box, place.inverse())
+    check_pixels(*place.bounds(box_of(mask))[2:], "a picture")
+    return mask._mapped(place)
 
 
 def union(masks: Sequence[Mask]) -> Mask:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from pixcol._affine import Affine
+from pixcol._core import pose
 from pixcol._mask import Mask
-from pixcol._pose import Affine, pose
 from pixcol._types import Point, Vector
 from pixcol.io import _shapes
 from pixcol.io._reading import number, warn, whole
@@ -46,7 +47,7 @@ class Painter:
             number(node.get(name, 0), f"an object's {name}")
             for name in ("x", "y", "width", "height", "rotation")
         )
-        turn = pose(-rotation, 1, False, False, (0, 0))._replace(x0=x, y0=y)
+        turn = Affine(*pose(-rotation, 1, False, False, (0, 0))[:4], x, y)
         place = turn.then(place)
         if gid := whole(node.get("gid", 0), "gid", -(1 << 31), (1 << 32) - 1) & 0xFFFFFFFF:
             if tile_sets is None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from pixcol._affine import Affine
 from pixcol._mask import Mask
-from pixcol._pose import Affine
 from pixcol._types import Flags, Point, Vector
 from pixcol.io._options import Options
 from pixcol.io._reading import MOST_TILE_SIDE, drawn_pixels, number, reading, referred_to, whole

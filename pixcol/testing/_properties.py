@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pixcol import Field, Level, Mask, Move, Moves, Solid, World
+from pixcol import Field, Level, Move, Moves, Solid, World
 from pixcol._checks import integer
 from pixcol._level import Outside
 from pixcol._rects import box_of, clip, grow, join
@@ -232,12 +232,6 @@ def mirrored_sides(outside: Outside) -> Outside:
     return outside if isinstance(outside, str) else {other.get(s, s): outside[s] for s in outside}
 
 
-def _flipped(mask: Mask) -> Mask:
-    """x becomes -1 - x, so a position's x becomes -x."""
-    left, top, width, height = box_of(mask)
-    return mask._resample((-left - width, top, width, height), (-1, 0, 0, 1, 0, 0))
-
-
 def _mirror(field: Field, region: Rect | None) -> Field:
     """Of a huge level, only what a rule could look at from the region."""
     level, layers = field.level, {}
@@ -251,12 +245,12 @@ def _mirror(field: Field, region: Rect | None) -> Field:
                 0,
                 0,
             )
-        layers[name] = _flipped(layer.to_mask(region=box))
+        layers[name] = layer.to_mask(region=box).flip(x=True)
     solid, one_way = layers.pop("solid"), layers.pop("one_way", None)
     world = World(
         Level(solid, outside=mirrored_sides(level.outside), one_way=one_way, sensors=layers)
     )
     for moving in field._world.solids if field._world else ():
         x, y = moving.position
-        world.add(Solid(_flipped(moving.mask), (-x, y), one_way=moving.one_way))
-    return (world if field._world else world.level).field(_flipped(field.collider))
+        world.add(Solid(moving.mask.flip(x=True), (-x, y), one_way=moving.one_way))
+    return (world if field._world else world.level).field(field.collider.flip(x=True))

@@ -66,6 +66,12 @@ def test_flips_quarter_turns_and_whole_scales_are_exact(tester, mask, pose):
     assert drawn(tester, Sprite(mask, **pose)) == model.posed(mask, **pose, shift=(1e-6, 1e-6))
 
 
+@given(draws.masks(), draws.exact_poses)
+def test_exact_poses_equal_the_cpus(tester, mask, pose):
+    posed = mask._posed(*map(pose.get, draws.POSE))
+    assert tester.overlap_area(posed, Sprite(mask, **pose)) == posed.count()
+
+
 def test_angles_are_anticlockwise_about_the_origins_corner(tester):
     assert drawn(tester, Sprite(Mask.from_text("..#"), angle=90)) == {(0, -3)}
 

@@ -1,0 +1,110 @@
+"""Whole frames of sprites, from Python lists, against pygame-ce."""
+
+import numpy as np
+import scenes
+from harness import Report, agree, duration, pygame, pygame_mask, race, surface_of
+
+from pixcol import Mask, colliding_pairs
+
+
+def points(rng, count, width, height):
+    return [tuple(point) for point in rng.integers(0, (width, height), (count, 2)).tolist()]
+
+
+def frame(rng, scale):
+    """Bullets and enemies, at the same density whatever the scale."""
+    side, shapes = round(2000 * scale**0.5), [scenes.blob(rng, 32) for _ in range(4)]
+    bullets, enemies = (points(rng, count * scale, side, side) for count in (5000, 500))
+    return shapes, bullets, enemies
+
+
+def ours(shapes, bullets, enemies):
+    masks = [Mask.disc(8)] * len(bullets), [*map(Mask, shapes)] * (len(enemies) // 4)
+    return lambda: colliding_pairs(masks[0], bullets, masks[1], enemies)
+
+
+def theirs(shapes, bullets, enemies):
+    bullet, masks = pygame_mask(scenes.disc(8)), [*map(pygame_mask, shapes)] * (len(enemies) // 4)
+    rects = [pygame.Rect(at, (8, 8)) for at in bullets]
+    boxes = [pygame.Rect(at, (32, 32)) for at in enemies]
+
+    def pairs():
+        return [
+            (i, j)
+            for j, box in enumerate(boxes)
+            for i in box.collidelistall(rects)
+            if masks[j].overlap(bullet, (rects[i].x - box.x, rects[i].y - box.y))
+        ]
+
+    return pairs
+
+
+def layouts(rng, count):
+    """Crowds that defeat simple broad phases."""
+    small, side = [Mask.disc(8)] * count, round(30 * count**0.5)
+    sizes = np.minimum(4 / rng.random((count, 2)) ** 0.5, 2000).astype(int).tolist()
+    return {
+        "very mixed sizes": ([Mask.box(*size) for size in sizes], points(rng, count, side, side)),
+        "far apart": (small, points(rng, count, 1 << 29, 1 << 29)),
+        "in one row": (small, points(rng, count, 30 * count, 1)),
+    }
+
+
+def crowds(report):
+    work = frame(report.rng, 1)
+    agree("pairs", ours(*work)(), sorted(theirs(*work)()))
+    small, peer, large = race(ours(*work), theirs(*work), ours(*frame(report.rng, 10)), rounds=25)
+    report.row(
+        "5,000 bullets, 500 enemies",
+        duration(small),
+        duration(peer),
+        *report.at_least(peer / small, 30),
+    )
+    for size in (32, 256):
+        masks(report, size)
+    report.table("Ten times the sprites", "time", "against", "ratio", "target")
+    report.row(
+        "50,000 bullets, 5,000 enemies",
+        duration(large),
+        duration(small),
+        *report.at_most(large / small, 15),
+    )
+    few, many = layouts(report.rng, 5000), layouts(report.rng, 50_000)
+    for name in few:
+        times = race(
+            *(lambda work=work: colliding_pairs(*work) for work in (many[name], few[name]))
+        )
+        report.row(f"50,000, {name}", *map(duration, times), f"{times[0] / times[1]:.2g}x", "")
+
+
+def masks(report, size, count=200):
+    shape = scenes.blob(report.rng, size)
+    surface, mask = surface_of(shape), Mask(shape, origin="center")
+    angles = report.rng.uniform(0, 360, count).tolist()
+    agree("Mask(surface)", Mask(surface), shape)
+    contests = {
+        "`Mask(surface)`": (
+            lambda: [Mask(surface) for _ in angles],
+            lambda: [pygame.mask.from_surface(surface) for _ in angles],
+        ),
+        "`rotate`": (
+            lambda: [mask.rotate(angle) for angle in angles],
+            lambda: [pygame.mask.from_surface(pygame.transform.rotate(surface, a)) for a in angles],
+        ),
+    }
+    for name, contestants in contests.items():
+        times = np.divide(race(*contestants), count)
+        report.row(
+            f"{name}, {size} px", *map(duration, times), *report.at_least(times[1] / times[0], 1)
+        )
+
+
+def main():
+    report = Report(__doc__)
+    report.table("Work", "pixcol", "pygame-ce", "ratio", "target")
+    crowds(report)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()

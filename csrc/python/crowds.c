@@ -1,0 +1,222 @@
+/* Sprites at positions of their own: two of them, or crowds. */
+#include "crowds.h"
+
+#include "../core/crowd.h"
+#include "../core/overlap.h"
+#include "batch.h"
+#include "level_type.h"
+
+enum { MOST_SPRITES = 1 << 26 };
+
+typedef struct {
+    batch rows;
+    PyObject *masks; /* a tuple of Masks: one for each row, or one for all */
+    int32_t count;
+} crowd;
+
+static PyObject *converted(PyObject *items, const char *name, bool many)
+{
+    PyObject *masks = PyTuple_New(PyTuple_GET_SIZE(items));
+    for (Py_ssize_t i = 0; masks && i < PyTuple_GET_SIZE(items); i++) {
+        char label[64];
+        PyOS_snprintf(label, sizeof label, many ? "%s[%zd]" : "%s", name, i);
+        PyObject *mask = (PyObject *)as_mask(PyTuple_GET_ITEM(items, i), label);
+        if (mask)
+            PyTuple_SET_ITEM(masks, i, mask);
+        else
+            Py_CLEAR(masks);
+    }
+    return masks;
+}
+
+/* A list or tuple holds a mask for each sprite. Anything else is one mask. */
+static PyObject *mask_tuple(PyObject *given, const char *name)
+{
+    bool many = PyList_Check(given) || PyTuple_Check(given);
+    PyObject *items = many ? PySequence_Tuple(given) : PyTuple_Pack(1, given);
+    for (Py_ssize_t i = 0; items && i < PyTuple_GET_SIZE(items); i++)
+        if (!Py_IS_TYPE(PyTuple_GET_ITEM(items, i), (PyTypeObject *)lent.mask_class)) {
+            Py_SETREF(items, converted(items, name, many));
+            break;
+        }
+    return items;
+}
+
+/* Whatever this returns, end with crowd_finish. */
+static bool crowd_start(crowd *all, PyObject *masks, const char *name, batch_input first,
+                        batch_input second, const char *layout)
+{
+    if (!batch_start(&all->rows, first, second, NULL, layout) ||
+        !(all->masks = mask_tuple(masks, name)))
+        return false;
+    Py_ssize_t count = all->rows.count, given = PyTuple_GET_SIZE(all->masks);
+    all->count = (int32_t)count;
+    if (count > MOST_SPRITES)
+        PyErr_Format(PyExc_ValueError, "%s has %zd rows, but the limit is 2^26", first.name, count);
+    else if (given != count && given != 1)
+        PyErr_Format(PyExc_ValueError,
+                     "%s must be one mask, or a list of one for each of the %zd %s, not of %zd",
+                     name, count, first.name, given);
+    return !PyErr_Occurred();
+}
+
+static void crowd_finish(crowd *all)
+{
+    batch_finish(&all->rows, false, NULL);
+    Py_XDECREF(all->masks);
+}
+
+static const pc_mask *crowd_mask(const crowd *all, int32_t row)
+{
+    return &((MaskObject *)PyTuple_GET_ITEM(all->masks,
+                                            PyTuple_GET_SIZE(all->masks) == 1 ? 0 : row))
+                ->core;
+}
+
+static pc_mask *placed_masks(const crowd *all)
+{
+    pc_mask *placed = PyMem_New(pc_mask, (size_t)all->count);
+    for (int32_t row = 0; placed && row < all->count; row++)
+        placed[row] = pc_mask_moved(crowd_mask(all, row), batch_point(&all->rows, 0, row));
+    return placed;
+}
+
+static PyObject *sorted_pairs(const pc_pairs *pairs)
+{
+    npy_intp shape[2] = {(npy_intp)pairs->count, 2};
+    PyObject *keys = PyArray_SimpleNewFromData(1, shape, NPY_INT64, pairs->keys);
+    bool sorted = keys && PyArray_Sort((PyArrayObject *)keys, 0, NPY_QUICKSORT) == 0;
+    Py_XDECREF(keys);
+    PyObject *array = sorted ? PyArray_SimpleNew(2, shape, NPY_INT64) : NULL;
+    int64_t *out = array ? PyArray_DATA((PyArrayObject *)array) : NULL;
+    for (size_t k = 0; out && k < pairs->count; k++) {
+        *out++ = pairs->keys[k] >> 32;
+        *out++ = pairs->keys[k] & INT32_MAX;
+    }
+    return array;
+}
+
+static PyObject *find_pairs(const crowd *a, const crowd *b)
+{
+    pc_mask *first = placed_masks(a), *second = b ? placed_masks(b) : NULL;
+    pc_pairs pairs;
+    bool done = first && (second || !b);
+    if (done)
+        WITHOUT_GIL_IF(true,
+                       done = pc_mask_pairs(&pairs, first, a->count, second, b ? b->count : 0));
+    PyMem_Free(first);
+    PyMem_Free(second);
+    if (!done)
+        return PyErr_NoMemory();
+    PyObject *result = sorted_pairs(&pairs);
+    free(pairs.keys);
+    return result;
+}
+
+PyObject *colliding_pairs(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {
+        "colliding_pairs", 2, 4, {"masks_a", "positions_a", "masks_b", "positions_b"}};
+    PyObject *found[4] = {0}, *result = NULL;
+    if (!unpack(&wanted, args, nargs, kwnames, found))
+        return NULL;
+    bool two = found[2] && found[2] != Py_None;
+    if (two != (found[3] && found[3] != Py_None))
+        return PyErr_Format(PyExc_TypeError, "give both masks_b and positions_b, or neither");
+    crowd a = {0}, b = {0};
+    const batch_input none = {0};
+    if (crowd_start(&a, found[0], "masks_a", (batch_input){found[1], "positions_a", POSITION}, none,
+                    "") &&
+        (!two || crowd_start(&b, found[2], "masks_b",
+                             (batch_input){found[3], "positions_b", POSITION}, none, "")))
+        result = find_pairs(&a, two ? &b : NULL);
+    crowd_finish(&a);
+    crowd_finish(&b);
+    return result;
+}
+
+static bool load_shots(const crowd *bullets, pc_shot *shots)
+{
+    for (int32_t row = 0; row < bullets->count; row++) {
+        const pc_mask *mask = crowd_mask(bullets, row);
+        if (!pc_mask_any(mask, mask->box)) {
+            PyErr_Format(PyExc_ValueError,
+                         "masks must each have a solid pixel, but row %d has none", (int)row);
+            return false;
+        }
+        shots[row] = (pc_shot){.collider = mask,
+                               .start = batch_point(&bullets->rows, 0, row),
+                               .end = batch_point(&bullets->rows, 1, row)};
+    }
+    return true;
+}
+
+/* The columns are in the order of the fields of Hits. */
+static bool shoot(const crowd *bullets, const crowd *targets, LevelObject *level)
+{
+    pc_shot *shots = PyMem_New(pc_shot, (size_t)bullets->count);
+    pc_mask *placed = placed_masks(targets);
+    bool done = ((shots && placed) || no_memory()) && load_shots(bullets, shots);
+    if (done) {
+        pin held = level ? pin_versions(level, NULL) : (pin){0};
+        WITHOUT_GIL_IF(true, done = pc_first_hits(shots, bullets->count, placed, targets->count,
+                                                  level ? &held.level->core : NULL));
+        unpin(held);
+        done = done || no_memory();
+    }
+    for (int32_t row = 0; done && row < bullets->count; row++) {
+        COLUMN(pc_point, &bullets->rows, 0)[row] = shots[row].sweep.position;
+        COLUMN(npy_bool, &bullets->rows, 1)[row] = shots[row].sweep.hit;
+        COLUMN(int64_t, &bullets->rows, 2)[row] = shots[row].target;
+        COLUMN(pc_point, &bullets->rows, 3)[row] = shots[row].contact;
+        COLUMN(pc_point, &bullets->rows, 4)[row] = shots[row].sweep.normal;
+        COLUMN(int64_t, &bullets->rows, 5)[row] = shots[row].sweep.steps;
+        done = check_result(shots[row].contact, "a contact");
+    }
+    PyMem_Free(shots);
+    PyMem_Free(placed);
+    return done;
+}
+
+PyObject *first_hits(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *masks, *starts, *ends, *target_masks, *positions, *level, *result = NULL;
+    if (!PyArg_ParseTuple(args, "OOOOOO", &masks, &starts, &ends, &target_masks, &positions,
+                          &level))
+        return NULL;
+    if (level != Py_None && !PyObject_TypeCheck(level, &LevelBase_Type))
+        return PyErr_Format(PyExc_TypeError, "level must be a Level or None, not %.80s",
+                            Py_TYPE(level)->tp_name);
+    crowd bullets = {0}, targets = {0};
+    if (crowd_start(&bullets, masks, "masks", (batch_input){starts, "starts", POSITION},
+                    (batch_input){ends, "ends", POSITION}, "pbippi") &&
+        crowd_start(&targets, target_masks, "target_masks",
+                    (batch_input){positions, "target_positions", POSITION}, (batch_input){0}, "") &&
+        shoot(&bullets, &targets, level == Py_None ? NULL : (LevelObject *)level))
+        result = Py_NewRef(bullets.rows.columns);
+    crowd_finish(&bullets);
+    crowd_finish(&targets);
+    return result;
+}
+
+PyObject *collide(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"collide", 4, 4, {"a", "position_a", "b", "position_b"}};
+    PyObject *found[4] = {0}, *result = NULL;
+    pc_point at_a, at_b, point;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[1], "position_a", POSITION, &at_a) ||
+        !parse_point(found[3], "position_b", POSITION, &at_b))
+        return NULL;
+    MaskObject *a = as_mask(found[0], "a"), *b = a ? as_mask(found[2], "b") : NULL;
+    if (b) {
+        pc_mask first = pc_mask_moved(&a->core, at_a), second = pc_mask_moved(&b->core, at_b);
+        if (!pc_rects_meet(first.box, second.box) || !pc_overlap_point(&first, &second, &point))
+            result = Py_NewRef(Py_None);
+        else if (check_result(point, "the point"))
+            result = new_point(point);
+    }
+    Py_XDECREF(a);
+    Py_XDECREF(b);
+    return result;
+}

@@ -1,0 +1,104 @@
+from itertools import combinations, product
+
+import draws
+import model
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pixcol
+from pixcol import Level, Mask, collide, collide_swept, colliding_pairs, first_hits
+
+
+def crowd(rng, count, spread, centre=0):
+    """Of very mixed sizes and proportions, and some empty."""
+    sizes = rng.choice([0, 1, 3, 4, 8, 16, 17, 70, 300], (count, 2))
+    masks = [Mask(draws.pixels(rng, *size), origin=rng.integers(-9, 9, 2)) for size in sizes]
+    return masks, (rng.integers(-spread, spread + 1, (count, 2)) + centre).tolist()
+
+
+@given(draws.rngs, st.sampled_from([0, 40, 400]), st.sampled_from([0, 2**29 - 999, 999 - 2**29]))
+def test_pairs_are_those_of_trying_each(rng, spread, centre):
+    (a, at_a), (b, at_b) = (crowd(rng, rng.integers(40), spread, centre) for _ in "ab")
+    between = product(range(len(a)), range(len(b)))
+    expected = [[i, j] for i, j in between if a[i].overlaps(b[j], model.subtract(at_b[j], at_a[i]))]
+    pairs = colliding_pairs(a, at_a, b, at_b)
+    assert (pairs.tolist(), pairs.shape[1:], pairs.dtype) == (expected, (2,), np.int64)
+    within = [
+        [i, j] for i, j in combinations(range(len(a)), 2) if collide(a[i], at_a[i], a[j], at_a[j])
+    ]
+    assert colliding_pairs(a, at_a).tolist() == within
+
+
+def test_one_mask_serves_a_whole_group():
+    row = np.arange(100_000)[:, None] * (7, 0)
+    assert np.array_equal(colliding_pairs(Mask.box(8, 8), row), np.arange(99_999)[:, None] + (0, 1))
+    assert colliding_pairs(np.ones((2, 2)), (13, 0), Mask.box(8, 8), row).tolist() == [
+        [0, 1],
+        [0, 2],
+    ]
+
+
+@given(draws.sprites, draws.points(9), draws.sprites, draws.points(9))
+def test_two_sprites(a, at_a, b, at_b):
+    assert collide(a, at_a, b, at_b) == model.first(model.points(a, at_a) & model.points(b, at_b))
+
+
+@given(draws.sprites, draws.sprites, draws.rngs)
+def test_two_moving_sprites(a, b, rng):
+    for start_a, end_a, start_b, end_b in rng.integers(-25, 26, (10, 4, 2)).tolist():
+        path = model.line(model.subtract(start_a, start_b), model.subtract(end_a, end_b))
+        meetings = [step for step, offset in enumerate(path) if b.overlaps(a, offset)]
+        impact = collide_swept(a, start_a, end_a, b, start_b, end_b)
+        assert bool(impact) == bool(meetings)
+        if impact:
+            assert (
+                model.subtract(impact.position_a, impact.position_b)
+                == path[max(meetings[0] - 1, 0)]
+            )
+            on_its_way = np.add(start_b, impact.time * np.subtract(end_b, start_b))
+            assert np.abs(impact.position_b - on_its_way).max() <= 0.5
+            beyond = model.subtract(impact.position_a, impact.normal)
+            assert collide(a, beyond, b, impact.position_b) == impact.contact
+
+
+def test_fast_sprites_cannot_pass_through_each_other():
+    dot = Mask.box(1, 1)
+    impact = collide_swept(dot, (-5000, 0), (5000, 0), dot, (5000, 0), (-5000, 0))
+    assert (impact.position_a, impact.position_b, impact.normal) == ((-1, 0), (0, 0), (-1, 0))
+
+
+@given(draws.terrains(), draws.outsides, draws.rngs)
+def test_each_bullet_gets_the_first_thing_that_it_hits(solid, outside, rng):
+    level, plain = (Level(solid, outside=outside, one_way=w) for w in (solid.invert(), None))
+    bullets, targets = ([draws.collider(rng, most) for _ in range(12)] for most in (3, 7))
+    starts, ends, places = (draws.positions(rng, solid, 12, margin=0) for _ in range(3))
+    hits = first_hits(bullets, starts, ends, targets, places, level=level)
+    things = [Level(target.shift(at)) for target, at in zip(targets, places, strict=True)] + [plain]
+    for row, (bullet, start, end) in enumerate(zip(bullets, starts, ends, strict=True)):
+        sweeps = [pixcol.sweep(thing, bullet, start, end) for thing in things]
+        first = min(
+            range(13), key=lambda n: (not sweeps[n].hit, sweeps[n].steps - sweeps[n].start_blocked)
+        )
+        sweep = sweeps[first]
+        assert hits.target[row] == (first if sweep.hit and first < 12 else -1)
+        assert all(
+            np.array_equal(getattr(hits, name)[row], getattr(sweep, name))
+            for name in ("position", "hit", "normal", "steps")
+        )
+        assert tuple(hits.contact[row]) == (
+            things[first].field(bullet).contact(sweep.blocked_at) or (0, 0)
+        )
+
+
+def test_errors():
+    dot = Mask.box(1, 1)
+    with pytest.raises(ValueError, match="one for each of the 3 positions_a, not of 2"):
+        colliding_pairs([dot, dot], np.zeros((3, 2)))
+    with pytest.raises(TypeError, match=r"masks_b\[1\]"):
+        colliding_pairs(dot, [], [dot, None], np.zeros((2, 2)))
+    with pytest.raises(TypeError, match="both"):
+        colliding_pairs(dot, [], dot)
+    with pytest.raises(ValueError, match="row 1 has none"):
+        first_hits([dot, Mask([[0]])], np.zeros((2, 2)), (0, 0))

@@ -1,0 +1,131 @@
+import pickle
+
+import draws
+import model
+import numpy as np
+import pygame
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pixcol import Level, Mask, Poses
+
+NAMES = ["topleft", "midtop", "topright", "midleft", "center", "midright"]
+NAMES += ["bottomleft", "midbottom", "bottomright"]
+
+
+@given(draws.masks(), draws.masks(), draws.points(70))
+def test_set_operations(a, b, offset):
+    first, second = model.points(a), model.points(b, offset)
+    assert model.points(a.union(b, offset)) == first | second
+    assert model.points(a.intersection(b, offset)) == first & second
+    assert model.points(a.difference(b, offset)) == first - second
+    assert model.points(b.shift(offset)) == second
+    assert a.invert() == Mask(~np.asarray(a), origin=a.origin)
+
+
+@given(draws.masks(), draws.points(70), st.integers(0, 140), st.integers(0, 140))
+def test_crop_trim_bounds_and_centroid(mask, corner, width, height):
+    points = model.points(mask)
+    inside = model.points(Mask.box(width, height), corner)
+    assert model.points(mask.crop((*corner, width, height))) == points & inside
+    assert model.points(mask.trim()) == points
+    if not points:
+        assert mask.bounds() is mask.centroid() is None
+        return
+    low, high = np.min(list(points), axis=0), np.max(list(points), axis=0)
+    assert mask.bounds() == (*low, *(high - low + 1))
+    assert (mask.trim().width, mask.trim().height) == mask.bounds()[2:]
+    assert mask.centroid() == pytest.approx(np.mean(list(points), axis=0))
+
+
+@given(draws.masks())
+def test_flips_quarter_turns_and_whole_scales_are_numpys(mask):
+    pixels = np.asarray(mask)
+    assert np.array_equal(mask.flip(x=True), pixels[:, ::-1])
+    assert np.array_equal(mask.flip(y=True), pixels[::-1])
+    assert np.array_equal(mask.scale((3, 2)), pixels.repeat(3, 1).repeat(2, 0))
+    assert all(np.array_equal(mask.rotate(90 * n), np.rot90(pixels, n)) for n in range(-2, 6))
+    assert mask.rotate(90).rotate(-90) == mask.flip(x=True).flip(x=True) == mask
+
+
+@settings(max_examples=25)
+@given(draws.sprites, draws.any_poses | draws.exact_poses)
+def test_any_pose_follows_the_sampling_rule(mask, pose):
+    surely, maybe = model.posed_within(1e-5, mask, **pose)
+    assert surely <= model.points(mask._posed(*map(pose.get, draws.POSE))) <= maybe
+
+
+@pytest.mark.parametrize(("size", "pivot"), [(32, (0, 0)), (31, (0.5, 0.5))])
+def test_a_turning_sprite_does_not_wander(size, pivot):
+    plank = Mask.box(size, size - 20, origin="center")
+    for angle in range(0, 360, 7):
+        turned = plank.rotate(angle, pivot=pivot)
+        assert turned.centroid() == pytest.approx(plank.centroid(), abs=0.1)
+        assert abs((turned.orientation() - angle + 90) % 180 - 90) < 2
+
+
+def test_orientation_of_symmetric_shapes():
+    shapes = [Mask.box(9, 2), Mask.box(2, 9), Mask(np.eye(5)), Mask.disc(7), Mask.box(0, 0)]
+    assert [shape.orientation() for shape in shapes] == [0, 90, -45, 0, 0]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_named_origins_are_a_rects(name):
+    expected = getattr(pygame.Rect(0, 0, 7, 4), name)
+    assert (
+        Mask.box(7, 4, origin=name).origin == Mask(np.ones((4, 7)), origin=name).origin == expected
+    )
+    assert Level.from_tiles(np.zeros((2, 7)), [Mask.box(1, 2)], origin=name).origin == expected
+
+
+@given(draws.masks(st.integers(1, 70), st.integers(1, 20)), st.booleans())
+def test_components(mask, diagonal):
+    steps = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if diagonal or not (x and y)]
+    left, expected = model.points(mask), []
+    while left:
+        piece, edge = set(), {model.first(left)}
+        while edge:
+            piece |= edge
+            edge = {model.add(point, step) for point in edge for step in steps} & left - piece
+        left -= piece
+        expected.append(piece)
+    pieces = mask.components(diagonal=diagonal)
+    assert [model.points(piece) for piece in pieces] == expected
+    assert all(piece == piece.trim() for piece in pieces)
+
+
+def test_outline():
+    assert Mask.box(3, 2, origin=(1, 0)).outline() == [
+        (-1, 0),
+        (0, 0),
+        (1, 0),
+        (1, 1),
+        (0, 1),
+        (-1, 1),
+    ]
+    assert Mask.from_text(".#.\n#.#").outline() == [(1, 0), (2, 1), (1, 0), (0, 1)]
+    assert (Mask([[1]]).outline(), Mask([[0]]).outline()) == ([(0, 0)], [])
+
+
+def test_from_a_colour_and_back_to_pictures():
+    picture = np.uint8([[[250, 10, 0], [255, 0, 0], [0, 0, 255]]])
+    assert Mask.from_color(picture, "red") == Mask.from_text(".#.")
+    assert Mask.from_color(picture, (255, 0, 0), tolerance=10) == Mask.from_text("##.")
+    assert Mask.from_color(picture, "red", tolerance=(5, 9, 0)) == Mask.from_text(".#.")
+    mask = Mask(np.tri(70, 67))
+    assert Mask(mask.to_image()) == Mask(mask.to_surface()) == Mask(mask.to_pygame()) == mask
+    assert mask.to_image("#102030").getpixel((0, 0)) == (16, 32, 48, 255)
+    assert Mask(Mask.box(0, 3).to_pygame()) == Mask.box(0, 3)
+
+
+def test_poses_are_cached_up_to_a_bound():
+    frames = [Mask(np.tri(9), origin="center"), Mask.box(6, 2)]
+    poses = Poses(frames, step=5, max_size=3)
+    first = poses.get(angle=31, flip_x=True)
+    assert first == frames[0].flip(x=True).rotate(30)
+    assert poses.get(angle=-329.5, flip_x=True) is first
+    assert pickle.loads(pickle.dumps(poses)).get(1, angle=358) == frames[1]
+    for angle in (0, 5, 10):
+        poses.get(1, angle=angle)
+    assert poses.get(angle=30, flip_x=True) is not first
