@@ -25,23 +25,45 @@ static inline pc_line pc_line_between(pc_point start, pc_point end)
     return (pc_line){start, sign, nx, ny, nx >= ny ? nx : 2 * nx - ny - 1, nx + ny};
 }
 
-/* Decides the next step, and changes only `lean`. Returns all ones for a step in y, and 0 for one
- * in x: a bit mask, since a branch here cannot be predicted. */
-static inline int64_t pc_line_turn(pc_line *line)
-{
-    int64_t in_y = -(int64_t)((uint64_t)line->lean >> 63);
-    line->lean = (line->lean - 2 * line->ny) + (2 * (line->nx + line->ny) & in_y);
-    return in_y;
-}
-
 /* Takes the next of the remaining steps, and returns it. */
 static inline pc_point pc_line_step(pc_line *line)
 {
-    int32_t in_y = (int32_t)pc_line_turn(line);
+    int32_t in_y = -(line->lean < 0); /* A bit mask, since a branch here cannot be predicted. */
     pc_point step = {line->sign.x & ~in_y, line->sign.y & in_y};
+    line->lean += (2 * (line->nx + line->ny) & in_y) - 2 * line->ny;
     line->at = pc_add(line->at, step);
     line->remaining--;
     return step;
+}
+
+/* The same steps within a patch of 64x64 points, each as one addition: `state` is 4096 times the
+ * lean, plus the place in the patch, 64 * row + column. */
+typedef struct {
+    int64_t state, by_x, by_y;
+} pc_patch_line;
+
+static inline pc_patch_line pc_line_in_patch(pc_line line, int32_t place)
+{
+    return (pc_patch_line){4096 * line.lean + place, -8192 * line.ny + line.sign.x,
+                           8192 * line.nx + 64 * line.sign.y};
+}
+
+/* Takes a step, and returns whether it was in y. */
+static inline bool pc_patch_step(pc_patch_line *line)
+{
+    bool in_y = line->state < 0;
+    line->state = in_y ? line->state + line->by_y : line->state + line->by_x;
+    return in_y;
+}
+
+static inline bool pc_patch_has(const uint64_t *rows, pc_patch_line line)
+{
+    return rows[(uint64_t)line.state >> 6 & 63] >> ((uint64_t)line.state & 63) & 1;
+}
+
+static inline int32_t pc_patch_place(pc_patch_line line)
+{
+    return (int32_t)((uint64_t)line.state & 4095);
 }
 
 /* The line as it will be after 1 to `remaining` more steps. */

@@ -6,7 +6,7 @@
 #include "line.h"
 
 enum {
-    LEG_STEPS = 40,   /* under 64, for pc_field_suspects */
+    LEG_STEPS = 48,   /* under 64, for pc_field_suspects */
     SHORT_STEPS = 16, /* Most sweeps as short as this are settled by one look around them. */
 };
 
@@ -14,19 +14,17 @@ enum {
 static bool stops_in(const pc_field *field, pc_line line, pc_rect positions, uint64_t *suspects,
                      pc_sweep *sweep)
 {
-    /* Among the suspects, one number holds both coordinates: 64 * row + column. */
-    int64_t bit = 64 * (line.at.y - positions.y0) + (line.at.x - positions.x0);
-    const int64_t last = 64 * (pc_height(positions) - 1) + pc_width(positions) - 1 - bit;
-    const int64_t across = line.sign.x, down = 64 * line.sign.y;
+    const int32_t first = 64 * (line.at.y - positions.y0) + (line.at.x - positions.x0);
+    const int32_t last = 64 * (pc_height(positions) - 1) + (pc_width(positions) - 1) - first;
     suspects[last >> 6] |= (uint64_t)1 << (last & 63); /* which ends the inner loop */
-    while (bit != last) {
-        int64_t in_y;
-        do {
-            in_y = pc_line_turn(&line);
-            bit += across + ((down - across) & in_y);
-        } while (!(suspects[bit >> 6] >> (bit & 63) & 1));
-        pc_point step = {(int32_t)(across & ~in_y), (int32_t)(line.sign.y & in_y)};
-        pc_point to = {positions.x0 + (int32_t)(bit & 63), positions.y0 + (int32_t)(bit >> 6)};
+    for (pc_patch_line walk = pc_line_in_patch(line, first); pc_patch_place(walk) != last;) {
+        bool in_y;
+        do
+            in_y = pc_patch_step(&walk);
+        while (!pc_patch_has(suspects, walk));
+        int32_t place = pc_patch_place(walk), y_mask = -(int32_t)in_y;
+        pc_point step = {line.sign.x & ~y_mask, line.sign.y & y_mask};
+        pc_point to = {positions.x0 + (place & 63), positions.y0 + (place >> 6)};
         if (!pc_field_can_step(field, pc_subtract(to, step), step)) {
             sweep->position = pc_subtract(to, step);
             sweep->normal = (pc_point){-step.x, -step.y};
