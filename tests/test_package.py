@@ -59,7 +59,9 @@ def test_the_scalar_kernels_pass_too(tmp_path):
 
 
 def test_every_public_name_is_documented():
-    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    manual = "".join(
+        page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md") if page.stem != "reference"
+    )
     names = set()
     for module in map(import_module, PUBLIC_MODULES):
         names |= set(module.__all__)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "overlap.h"
+#include "patience.h"
 
 typedef struct {
     const pc_mask *a, *b;
@@ -77,6 +78,7 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
 {
     pc_mask *swept = calloc((size_t)count + 1, sizeof *swept); /* boxes only */
     bool done = swept != NULL;
+    int64_t work = 0;
     for (int32_t i = 0; done && i < count; i++) {
         pc_shot *shot = &shots[i];
         pc_rect path = pc_rect_between(shot->start, shot->end);
@@ -84,7 +86,8 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
         shot->sweep = (pc_sweep){.position = shot->end, .steps = steps};
         shot->target = -1;
         shot->contact = (pc_point){0, 0};
-        done = !level || try_level(shot, level, -1);
+        done = (!level || try_level(shot, level, -1)) &&
+               pc_patient(&work, 200 + 20 * pc_min((int32_t)(shot->sweep.steps / 4), 1 << 20));
         path = pc_rect_grown(pc_rect_between(shot->start, shot->sweep.position), 1);
         swept[i].box = pc_rect_sum(path, shot->collider->box);
     }

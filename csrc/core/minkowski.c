@@ -24,6 +24,7 @@
 #include <string.h>
 
 #include "kernels.h"
+#include "patience.h"
 
 enum {
     BAND_ROWS = 256,
@@ -35,6 +36,8 @@ enum {
 typedef struct {
     pc_stamp stamp;
     int rows;             /* of the piece */
+    int reads;            /* that the stamp makes for each row */
+    int64_t done;         /* for pc_patient */
     int longest;          /* the last table that the stamp reads */
     uint64_t left, right; /* the sum with a source that is all set */
     uint64_t tables[TABLE_COUNT * TABLE_ROWS];
@@ -90,6 +93,7 @@ static bool compile(workspace *work, const uint64_t *piece, int rows)
         terms += stamp->groups[group].term_count = compile_column(work, piece, x, terms);
         used &= pc_shift_up(UINT64_MAX, x + width);
     }
+    work->reads = (int)(terms - stamp->terms);
     return true;
 }
 
@@ -169,18 +173,22 @@ static void stamp_band(workspace *work, const uint64_t *strip, int32_t height, i
 }
 
 /* Adds the source's sum with the compiled piece, which is in strip `across` from row `down` on. */
-static void stamp_source(workspace *work, pc_mask *sum, const pc_mask *source, int32_t across,
+static bool stamp_source(workspace *work, pc_mask *sum, const pc_mask *source, int32_t across,
                          int32_t down)
 {
     int32_t height = pc_height(source->box), rows = height + work->rows - 1;
     for (int32_t strip = 0; strip < pc_strip_count(source->box); strip++) {
         uint64_t *left = pc_mask_word(sum, strip + across, sum->box.y0 + down);
         bool last = strip + across + 1 == pc_strip_count(sum->box);
-        for (int32_t top = 0; top < rows; top += BAND_ROWS)
+        for (int32_t top = 0; top < rows; top += BAND_ROWS) {
             stamp_band(work, pc_mask_word(source, strip, source->box.y0), height, top,
                        pc_min(BAND_ROWS, rows - top), left,
                        last ? NULL : left + pc_height(sum->box));
+            if (!pc_patient(&work->done, BAND_ROWS * (work->reads / 8 + 2)))
+                return false;
+        }
     }
+    return true;
 }
 
 static bool shape_is_second(const pc_mask *a, const pc_mask *b)
@@ -199,13 +207,16 @@ bool pc_minkowski_sum(pc_mask *sum, const pc_mask *a, const pc_mask *b)
         return false;
     }
     int32_t height = pc_height(shape->box);
+    bool done = true;
     for (int32_t across = 0; across < pc_strip_count(shape->box); across++)
-        for (int32_t down = 0; down < height; down += PC_STAMP_ROWS)
+        for (int32_t down = 0; done && down < height; down += PC_STAMP_ROWS)
             if (compile(work, pc_mask_word(shape, across, shape->box.y0 + down),
                         pc_min(PC_STAMP_ROWS, height - down)))
-                stamp_source(work, sum, source, across, down);
+                done = stamp_source(work, sum, source, across, down);
     free(work);
-    return true;
+    if (!done)
+        pc_mask_free(sum);
+    return done;
 }
 
 bool pc_minkowski_difference(pc_mask *difference, const pc_mask *a, const pc_mask *b)

@@ -1,11 +1,16 @@
 #include "transform.h"
 
-void pc_mask_resample(pc_mask *result, const pc_mask *source, const pc_sampler *sampler)
+#include "patience.h"
+
+bool pc_mask_resample(pc_mask *result, pc_rect box, const pc_mask *source,
+                      const pc_sampler *sampler)
 {
     const uint64_t width = (uint64_t)pc_width(source->box),
                    height = (uint64_t)pc_height(source->box);
     const pc_sampler s = *sampler;
-    const pc_rect box = result->box;
+    int64_t done = 0;
+    if (!pc_mask_new(result, box))
+        return false;
     for (int32_t strip = 0; strip < pc_strip_count(box); strip++) {
         int count = pc_min(64, pc_width(box) - 64 * strip);
         uint64_t *words = pc_mask_word(result, strip, box.y0);
@@ -22,5 +27,10 @@ void pc_mask_resample(pc_mask *result, const pc_mask *source, const pc_sampler *
             }
             words[row] = word;
         }
+        if (!pc_patient(&done, 64 * (int64_t)pc_height(box))) {
+            pc_mask_free(result);
+            return false;
+        }
     }
+    return true;
 }

@@ -14,7 +14,7 @@ typedef struct {
     } start, across, down;
 } pc_sampler;
 
-/* Fills an empty mask. */
-void pc_mask_resample(pc_mask *result, const pc_mask *source, const pc_sampler *sampler);
+bool pc_mask_resample(pc_mask *result, pc_rect box, const pc_mask *source,
+                      const pc_sampler *sampler);
 
 #endif

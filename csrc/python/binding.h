@@ -50,9 +50,11 @@ PyObject *reduce_object(PyObject *self, PyObject *unused);
 /* From this size up, going through a mask takes longer than a thread switch. */
 #define SLOW_BYTES 65536
 
+/* For when the core fails: that is for want of memory, unless Ctrl-C called it off. */
 static inline bool no_memory(void)
 {
-    PyErr_NoMemory();
+    if (!PyErr_Occurred())
+        PyErr_NoMemory();
     return false;
 }
 

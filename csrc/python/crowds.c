@@ -106,8 +106,10 @@ static PyObject *find_pairs(const crowd *a, const crowd *b)
                        done = pc_mask_pairs(&pairs, first, a->count, second, b ? b->count : 0));
     PyMem_Free(first);
     PyMem_Free(second);
-    if (!done)
-        return PyErr_NoMemory();
+    if (!done) {
+        no_memory();
+        return NULL;
+    }
     PyObject *result = sorted_pairs(&pairs);
     free(pairs.keys);
     return result;

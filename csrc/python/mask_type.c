@@ -28,8 +28,10 @@ bool check_mask_box(pc_rect box, const char *what)
 
 PyObject *adopt_mask(bool made, pc_mask *core)
 {
-    if (!made)
-        return PyErr_NoMemory();
+    if (!made) {
+        no_memory();
+        return NULL;
+    }
     PyTypeObject *type = (PyTypeObject *)lent.mask_class;
     MaskObject *mask = (MaskObject *)type->tp_alloc(type, 0);
     if (!mask) {

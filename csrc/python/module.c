@@ -3,6 +3,7 @@
 #include "binding.h"
 
 #include "../core/kernels.h"
+#include "../core/patience.h"
 #include "body_type.h"
 #include "level_type.h"
 #include "results.h"
@@ -26,6 +27,17 @@ static PyObject *lend(PyObject *Py_UNUSED(module), PyObject *args)
     Py_INCREF(args); /* Kept for good, and with it all that was lent. */
     lent = given;
     Py_RETURN_NONE;
+}
+
+/* Work that holds the GIL, such as an edit, must not run Python's signal handlers in its midst. */
+static bool no_signal_raised(void)
+{
+    if (PyGILState_Check())
+        return true;
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool quiet = PyErr_CheckSignals() == 0;
+    PyGILState_Release(state);
+    return quiet;
 }
 
 static bool choose_kernels(void)
@@ -52,6 +64,7 @@ static PyModuleDef definition = {
 PyMODINIT_FUNC PyInit__core(void)
 {
     import_array();
+    pc_keep_going = no_signal_raised;
     PyObject *module = choose_kernels() ? PyModule_Create(&definition) : NULL;
     if (module && PyModule_AddFunctions(module, setup_functions) < 0)
         Py_CLEAR(module);

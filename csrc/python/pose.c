@@ -95,9 +95,8 @@ static PyObject *mapped(const pc_mask *source, affine m)
         return PyErr_Format(PyExc_ValueError, "the scale is too extreme for a mask of this size");
     pc_sampler sampler = {
         {fixed(u), fixed(v)}, {fixed(back.xx), fixed(back.yx)}, {fixed(back.xy), fixed(back.yy)}};
-    bool made = pc_mask_new(&result, box);
-    if (made)
-        WITHOUT_GIL_IF(is_slow(box), pc_mask_resample(&result, source, &sampler));
+    bool made;
+    WITHOUT_GIL_IF(is_slow(box), made = pc_mask_resample(&result, box, source, &sampler));
     return adopt_mask(made, &result);
 }
 

@@ -2,10 +2,15 @@
  * a forked child has nothing to repair. */
 #include "batch.h"
 
+#include <time.h>
+
 enum {
     MOST_THREADS = 64,
     WORTH_A_THREAD = 8192, /* rows that take several times as long as starting one */
-    ROUND_ROWS = 1 << 17,  /* what each thread does between looks for Ctrl-C */
+    /* Ctrl-C is looked for between rounds. The first is a short trial that times the rows. */
+    TRIAL_ROWS = 256,
+    MOST_ROUND_ROWS = 1 << 19, /* a thread */
+    ROUND_NANOSECONDS = 50000000,
 };
 
 typedef struct {
@@ -61,16 +66,27 @@ static void run_round(share whole, int threads)
     PyEval_RestoreThread(saved);
 }
 
+static double nanoseconds(void)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
 bool batch_run(const batch *rows, batch_work work, const void *context)
 {
     Py_ssize_t threads = rows->threads ? Py_MIN(rows->threads, rows->count)
                                        : Py_MIN(lent.processors, rows->count / WORTH_A_THREAD);
     threads = Py_MAX(1, Py_MIN(threads, MOST_THREADS));
-    for (Py_ssize_t start = 0; start < rows->count; start += threads * ROUND_ROWS) {
-        Py_ssize_t end = Py_MIN(rows->count, start + threads * ROUND_ROWS);
-        run_round((share){work, context, rows, start, end, NULL}, (int)threads);
+    for (Py_ssize_t start = 0, size = TRIAL_ROWS; start < rows->count;) {
+        Py_ssize_t end = Py_MIN(rows->count, start + size);
+        double began = nanoseconds();
+        run_round((share){work, context, rows, start, end, NULL}, start ? (int)threads : 1);
         if (PyErr_CheckSignals() < 0)
             return false;
+        double fitting = (double)size * ROUND_NANOSECONDS / Py_MAX(nanoseconds() - began, 1.0);
+        size = threads + (Py_ssize_t)Py_MIN(fitting, (double)(threads * MOST_ROUND_ROWS));
+        start = end;
     }
     return true;
 }

@@ -113,7 +113,7 @@ static field_version *build_field(LevelObject *level, const pc_mask *collider)
     pc_field core;
     bool made;
     pin held = pin_versions(level, NULL);
-    WITHOUT_GIL_IF(pc_layer_bytes(&held.level->core.solid) >= SLOW_BYTES,
+    WITHOUT_GIL_IF(pc_layer_bytes(&held.level->core.solid) >= SLOW_BYTES || is_slow(collider->box),
                    made = pc_field_new(&core, &held.level->core, collider, true));
     if (made && level->version != held.level) { /* edited meanwhile; now nobody can */
         pc_field_free(&core);
@@ -129,7 +129,7 @@ live_field *find_field(LevelObject *level, MaskObject *collider)
     if (field)
         return field;
     field_version *version = build_field(level, &collider->core);
-    if ((field = recall_field(level, collider))) { /* Another thread was quicker. */
+    if (version && (field = recall_field(level, collider))) { /* Another thread was quicker. */
         release_field(version);
         return field;
     }
@@ -137,7 +137,7 @@ live_field *find_field(LevelObject *level, MaskObject *collider)
     if (!field || !pc_mask_copy(&field->collider, &collider->core)) {
         release_field(version);
         PyMem_Free(field);
-        PyErr_NoMemory();
+        no_memory();
         return NULL;
     }
     field->hash = mask_hash(collider);

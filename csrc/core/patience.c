@@ -1,0 +1,3 @@
+#include "patience.h"
+
+bool (*pc_keep_going)(void);

@@ -1,0 +1,154 @@
+"""Long runs, short memory, and Ctrl-C."""
+
+import contextlib
+import gc
+import hashlib
+import pickle
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import pixcol
+from pixcol import Body, Level, Mask, Rules, Solid, World
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_a_scripted_game_has_a_stored_hash(threads):
+    rng, digest = np.random.RandomState(1), hashlib.sha256()  # NumPy never changes this stream.
+    level = Level(rng.rand(40, 40).repeat(8, 0).repeat(8, 1) < 0.1, outside="solid")
+    field, places = level.field(Mask.disc(5)), rng.randint(0, 320, (2000, 2))
+    for _ in range(60):
+        level.erase(Mask.disc(20), rng.randint(0, 320, 2))
+        deltas = rng.randint(-9, 10, places.shape)
+        places = field.move_many(places, deltas, rule=Rules(step_up=2), threads=threads).position
+        steps = field.sweep_many(places, places[::-1], threads=threads).steps
+        digest.update(places.astype("<i4").tobytes() + steps.astype("<i8").tobytes())
+    assert digest.hexdigest()[:16] == "6ce306b5df065de1"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_million_calls_leak_nothing():
+    mask, point, rule = Mask.disc(5), (1000, 1001), lambda field, at, *_: at
+    level = Level.from_tiles([[0, -1]], [mask], one_way=mask, sensors={"s": mask})
+    field, world = level.field(mask), World(level)
+    world.add(Solid(mask, (30, 5)))
+    body, rows = Body(world.field(mask), (30, 0)), [(0, 0), point]
+    calls = [
+        lambda: (mask.overlaps(mask, point), mask.overlap_mask(mask), mask.overlap_point(mask)),
+        lambda: (mask.rotate(30), mask.union(mask), mask.centroid(), Mask([[1]], origin="center")),
+        lambda: (
+            field.sweep(point, (0, 0)).position,
+            field.contact((0, 0)),
+            field.touching((0, 0)),
+        ),
+        lambda: (
+            field.move((0, -9), (1, 9), rule=rule, drop=True),
+            field.move((0, 0), (1, 1)).touched,
+        ),
+        lambda: (
+            field.move_many(rows, (1, 0)),
+            field.sweep_many(rows, point),
+            field.blocked_many(rows),
+        ),
+        lambda: (
+            field.nearest_free((0, 0)),
+            field.surface_normal((0, -5)),
+            Rules()(field, point, (1, 0), point),
+        ),
+        lambda: (level.erase(mask), level.draw(mask), level.set_tile((0, 0), 0), level.field(mask)),
+        lambda: (world.step(), body.move((0, 0.5)), Body(field, point), World(level).field(mask)),
+        lambda: (
+            pixcol.colliding_pairs([mask, mask], rows),
+            pixcol.collide(mask, point, mask, point),
+        ),
+        lambda: (
+            pixcol.first_hits(mask, rows, point, mask, rows, level=level),
+            pixcol.line((0, 0), (3, 1)),
+        ),
+        lambda: (pixcol.minkowski_sum(mask, mask), pixcol.sweep(level, mask, point, (0, 0))),
+        lambda: pickle.loads(pickle.dumps((mask, field.move(point, (1, 0))))),
+        lambda: field.sweep(point, (np.nan, 0)),
+        lambda: field.move(point, (1, 0), rule=lambda *_: (0, 0), drop=True),
+        lambda: field.move(point, (1, 0), rule=point),
+        lambda: field.move_many([point, None], (1, 0)),
+        lambda: field.move_many(rows, (1, 0), rule=lambda *_: None),
+        lambda: pixcol.colliding_pairs([mask, point], rows),
+        lambda: pixcol.first_hits([mask, Mask.box(0, 0)], rows, point),
+        lambda: level.field(Mask.box(0, 0)),
+        lambda: Body(field, point, rule=point),
+        lambda: mask.scale(point, pivot=None),
+    ]
+
+    def run(rounds):
+        for _ in range(rounds):
+            for call in calls:
+                with contextlib.suppress(ValueError, TypeError):
+                    call()
+        gc.collect()
+        with open("/proc/self/statm") as file:  # noqa: PTH123
+            pages = int(file.read().split()[1])
+        counts = [sys.getrefcount(thing) for thing in (mask, point, rule, level, field, body, rows)]
+        return counts, sys.getallocatedblocks(), pages
+
+    before, after = run(1000), run(23_000)  # of 44 calls
+    assert after[0] == before[0]
+    assert after[1] - before[1] < 500
+    assert after[2] - before[2] < 150
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_running_out_of_memory_is_an_error_that_loses_nothing(tmp_path):
+    script = """if True:
+        import resource, pixcol
+        level = pixcol.Level(pixcol.Mask.box(30_000, 30_000))
+        field, brush = level.field([[1]]), level.to_mask()
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 250_000_000, -1))
+        for call in (lambda: level.erase(brush), lambda: brush.scale(2)):
+            try:
+                call()
+            except MemoryError:
+                print("refused")
+        print(field.blocked((9, 9)), level.to_mask() == brush, level.erase([[1]]))
+    """
+    out = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert out.splitlines() == ["refused", "refused", "True True (0, 0, 1, 1)"]
+
+
+def noise(side):
+    return Mask(np.random.default_rng(0).integers(0, 2, (side, side), np.uint8))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda big: pixcol.minkowski_difference(big, big),
+        lambda big: Level(big).field(big),
+        lambda big: big.scale(16),
+        lambda big: big.overlap_area_many(big, np.zeros((300_000, 2))),
+        lambda big: Level([[1]]).field([[1]]).move_many(np.ones((100_000, 2)), (65536, 65536)),
+        lambda big: pixcol.colliding_pairs(Mask([[0]]), np.zeros((100_000, 2))),
+    ],
+)
+def test_a_long_call_answers_ctrl_c(call):
+    """Left alone, each of these would take from several seconds to minutes, in C."""
+    big, beats = noise(3000), []
+
+    def interrupt(*_):
+        beats.append(None)
+        if len(beats) == 2:  # Signals that come during one stretch of C count as one.
+            raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, 0.05, 0.02)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call(big)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)

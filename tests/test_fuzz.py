@@ -1,0 +1,213 @@
+"""Damaged files and pickles give an error or a result. PIXCOL_FUZZ=n runs each for n seconds."""
+
+import base64
+import itertools
+import os
+import random
+import re
+import time
+import zlib
+
+import maps
+import numpy as np
+import pytest
+import test_ldtk
+import test_pico8
+from PIL import Image
+from things import things
+
+import pixcol
+from pixcol._play.recording import Recording
+from pixcol._storage import reduce, restore
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+SECONDS = int(os.environ.get("PIXCOL_FUZZ", "0"))
+ODD_TEXT = [
+    b"",
+    b"-1",
+    b"0",
+    b"0.5",
+    b"1e999",
+    b"nan",
+    b"4294967296",
+    b"9" * 30,
+    b"70000",
+    b"null",
+    b"[]",
+]
+ODD_TEXT += [b"{}", b'""', b"true", b"[[1]]", b"\xff", b"\x00", b"..", b'"x"']
+ODD_VALUES = [
+    None,
+    -1,
+    0,
+    2**31,
+    2**70,
+    0.5,
+    float("nan"),
+    "",
+    "x",
+    b"",
+    b"\xff" * 9,
+    (),
+    [],
+    {},
+    (1,),
+]
+ODD_VALUES += [(2**29, 2**29), (-5, 3), pixcol.Mask.box(0, 0), "O", {1: 2}, [None]]
+
+
+def rounds(least):
+    deadline = time.monotonic() + SECONDS
+    return itertools.takewhile(
+        lambda n: n < least or time.monotonic() < deadline, itertools.count()
+    )
+
+
+def damaged(rng, data):
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        words = list(re.finditer(rb'-?[\d.]+|"[^"]*"|\[[^\[\]]*\]|<[^<>]*>|\w+', data))
+        if words and rng.random() < 0.75:
+            start, end = rng.choice(words).span()
+            data = data[:start] + rng.choice([*ODD_TEXT, rng.choice(words)[0]]) + data[end:]
+        else:
+            start = rng.randrange(len(data) + 1)
+            data = (
+                data[:start]
+                + rng.randbytes(rng.choice([0, 1, 1, 4]))
+                + data[start + rng.choice([1, 4, 999]) :]
+            )
+    return data
+
+
+def tiled_xml(folder):
+    maps.picture(folder / "sheet.png", maps.noise(8, 8))
+    shapes = '<object x="1" y="1" width="2" height="3" rotation="9"><ellipse/></object>'
+    shapes += '<object x="0"><polygon points="0,0 3,1 1,4"/></object>'
+    tiles = maps.sheet(
+        attributes='margin="0"', inner=f'<tile id="0"><objectgroup>{shapes}</objectgroup></tile>'
+    )
+    packed = base64.b64encode(zlib.compress(bytes([1, 0, 0, 0] * 4))).decode()
+    layers = [
+        maps.layer([[1, 2], [3, 0]], attributes='offsetx="1"'),
+        maps.layer(
+            [[0, 0]] * 2, data=f'<data encoding="base64" compression="zlib">{packed}</data>'
+        ),
+        f'<objectgroup>{shapes}<object gid="1" width="5" height="4" x="2" y="8"/></objectgroup>',
+        '<imagelayer><image source="sheet.png" trans="ff00ff"/></imagelayer>',
+    ]
+    path = maps.tmx(folder, tiles, f'<group name="g">{"".join(layers)}</group>')
+    return path, lambda: [pixcol.load(path, layer="g", solid=how) for how in ("pixels", "shapes")]
+
+
+def tiled_json(folder):
+    from pixcol.io._tiled_files import read_document
+
+    path = maps.write_json(folder / "map.tmj", read_document(tiled_xml(folder)[0]))
+    return path, lambda: [pixcol.load(path, layer="g", solid=how) for how in ("pixels", "shapes")]
+
+
+def ldtk(folder):
+    path = test_ldtk.project(folder, [([0, 0], 1), ([4, 0], 2)])
+    return path, lambda: [pixcol.load(path, layer="Art"), pixcol.load(path, layer="Grid", values=5)]
+
+
+def pico8(folder):
+    (path := folder / "a.p8").write_text(test_pico8.CART, "utf-8")
+    return path, lambda: pixcol.load(path, flag=2)
+
+
+def csv(folder):
+    (path := folder / "a.csv").write_text('1,0,"2",\n-1,1,-2147483647\n')
+    return path, lambda: pixcol.load(path, tileset=[np.tri(3)] * 3)
+
+
+def sheet(folder):
+    maps.picture(folder / "a.png", maps.noise(8, 8))
+    box = {"x": 1, "y": 1, "w": 3, "h": 2}
+    frame = {"frame": box, "spriteSourceSize": box, "sourceSize": {"w": 6, "h": 5}}
+    path = maps.write_json(folder / "a.json", {"frames": [frame], "meta": {"image": "a.png"}})
+    return path, lambda: pixcol.load_frames(path)
+
+
+def picture(name):
+    def make(folder):
+        first, second = (
+            Image.fromarray(np.uint8(maps.noise(9, 7, seed))).convert("P") for seed in (0, 1)
+        )
+        more = {} if name == "a.bmp" else {"save_all": True, "append_images": [second]}
+        first.save(path := folder / name, **more)
+        return path, lambda: [
+            pixcol.load_frames(path, key="black"),
+            pixcol.Mask.from_file(path, key="black"),
+        ]
+
+    return pytest.param(make, id=name)
+
+
+def recording(folder):
+    (path := folder / "a.json").write_bytes(
+        Recording("meadow", (1, 2), (3, 4), [])
+        .to_bytes()
+        .replace(b"[]", b'[[2, "LJ", [1, 2], null]]')
+    )
+    return path, lambda: Recording.read(path)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        tiled_xml,
+        tiled_json,
+        ldtk,
+        pico8,
+        csv,
+        sheet,
+        recording,
+        *map(picture, ["a.png", "a.gif", "a.bmp"]),
+    ],
+)
+def test_a_damaged_file(tmp_path, make):
+    (path, read), rng, refused = make(tmp_path), random.Random(SECONDS), 0
+    read()
+    whole = path.read_bytes()
+    for _ in rounds(150):
+        path.write_bytes(damaged(rng, whole))
+        try:
+            read()
+        except ValueError as error:
+            assert path.name in str(error)
+            refused += 1
+    assert refused > 10
+
+
+def with_one_change(rng, value):
+    if isinstance(value, dict | list | tuple) and len(value) and rng.random() < 0.75:
+        items = dict(value) if isinstance(value, dict) else dict(enumerate(value))
+        key = rng.choice(list(items))
+        items[key] = with_one_change(rng, items[key])
+        if rng.random() < 0.1:
+            del items[key]
+        return items if isinstance(value, dict) else type(value)(items.values())
+    return damaged(rng, value) if isinstance(value, bytes) else rng.choice(ODD_VALUES)
+
+
+def test_a_damaged_pickle():
+    all, rng, refused = things(), random.Random(SECONDS), 0
+    objects = [*all.values(), *all["values"], all["field"].level, all["world"].solids[0]]
+    ours = [
+        reduce(one)[1] for one in objects if type(one).__name__ not in ("list", "tuple", "State")
+    ]
+    for _ in rounds(1500):
+        kind, version, state = rng.choice(ours)
+        try:
+            restored = restore(kind, version, with_one_change(rng, state))
+        except ValueError as error:
+            assert f"{kind} is damaged" in str(error)
+            refused += 1
+        else:
+            if kind == "World":
+                restored.step()
+            elif kind == "Level":
+                restored.field([[1, 1]]).sweep((-9, -9), (40, 40))
+    assert refused > 400

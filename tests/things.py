@@ -1,0 +1,44 @@
+"""One of everything that pickles. tests/stored/things-1.pickle holds these, and never changes."""
+
+import numpy as np
+
+import pixcol
+from pixcol import Body, Level, Mask, Poses, Rules, Solid, World, platformer, testing
+
+
+def things():
+    ball = Mask.disc(5, origin=(2, 3))
+    tiles = {3: np.ones((8, 8)), 70: np.tri(8)}
+    layers = {"one_way": [[-1, -1, 3]], "sensors": {"water": Mask.box(9, 9)}}
+    level = Level.from_tiles([[-1, -1, -1], [70, 3, 3]], tiles, outside={"left": "solid"}, **layers)
+    level.erase(ball, (12, 9))
+    world, field = World(level), level.field(ball)
+    world.add(Solid(Mask.box(9, 2), (1, -9), velocity=(0.25, 0), one_way=True, name="lift"))
+    body = Body(world.field(ball), (4, -11), rule=Rules(step_up=2, corner_correction=1))
+    world.step()
+    body.move((0.5, 0))
+    starts = [(4, -4), (20, -9)]
+    return {
+        "mask": ball,
+        "bitmap": Level(np.eye(3), outside="solid"),
+        "field": field,
+        "world": world,
+        "body": body,
+        "crush": pixcol.Crush(body, world.solids[0]),
+        "poses": Poses([ball, np.tri(4)], step=45),
+        "values": [
+            body.rule,
+            field.sweep(starts[0], (9, 30)),
+            field.move(starts[0], (3, 30)),
+            field.sweep_many(starts, (9, 30)),
+            field.move_many(starts, (3, 30)),
+            Body(field, starts[0]).bounce((0, 12)),
+            pixcol.first_hits(ball, starts, (9, 30), level=level),
+            pixcol.collide_swept(ball, (0, 0), (30, 0), ball, (20, 0), (10, 0)),
+            platformer.step(platformer.State(field, (4, -4)), platformer.Buttons.RIGHT),
+            testing.explain_move(field, starts[0], (3, 30)).steps,
+        ],
+        "explanation": testing.explain_sweep(field, starts[0], (9, 30)),
+        "report": testing.verify(field, rule=Rules(step_down=0), max_speed=1, keeps_ground=True),
+        "comparison": testing.compare(field, Rules(), Rules(step_up=0), max_speed=1, cases=1),
+    }
