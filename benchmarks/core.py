@@ -1,41 +1,95 @@
 """The core against pygame-ce and OpenCV: one thread each, each on its native format."""
 
+import ctypes
+import operator
 import statistics
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
 import scenes
-from harness import Report, agree, duration, pygame, pygame_mask, race
+from harness import (
+    Report,
+    agree,
+    duration,
+    pygame,
+    pygame_mask,
+    race,
+    resident_bytes,
+    surface_of,
+    times,
+)
 
 import pixcol
 from pixcol import Level, Mask
 
 
-def minkowski(report, cave):
-    ours, bytes_, bits = Mask(cave), cave.astype(np.uint8), pygame_mask(cave)
-
-    def compare(name, shape):
-        collider, kernel, other = Mask(shape), shape.astype(np.uint8), pygame_mask(shape)
-        height, width = shape.shape
-        padded = np.pad(bytes_, ((height - 1, 0), (width - 1, 0)))
-        contestants = (
-            lambda: pixcol.minkowski_difference(ours, collider),
-            lambda: bits.convolve(other),
-            lambda: cv2.dilate(padded, kernel, anchor=(0, 0)),
-        )
-        answer, convolved, dilated = (contestant() for contestant in contestants)
-        agree(name, answer, pygame.surfarray.array_red(convolved.to_surface()).T > 0)
-        agree(name, answer, dilated > 0)
-        times = race(*contestants)
-        ratio = min(times[1:]) / times[0]
-        report.row(name, *map(duration, times), *report.at_least(ratio, 2))
-        return ratio
-
-    report.table("Minkowski difference", "pixcol", "`convolve`", "`cv2.dilate`", "ratio", "target")
-    ratios = [compare(*collider) for collider in scenes.colliders(report.rng).items()]
-    report.row(
-        "geometric mean", "", "", "", *report.at_least(statistics.geometric_mean(ratios), 10)
+def difference(report, name, level, shape, *target, rounds=9):
+    ours, bits = Mask(level), pygame_mask(level)
+    collider, kernel, other = Mask(shape), shape.astype(np.uint8), pygame_mask(shape)
+    height, width = shape.shape
+    padded = np.pad(level.astype(np.uint8), ((height - 1, 0), (width - 1, 0)))
+    contestants = (
+        lambda: pixcol.minkowski_difference(ours, collider),
+        lambda: bits.convolve(other),
+        lambda: cv2.dilate(padded, kernel, anchor=(0, 0)),
     )
+    answer, convolved, dilated = (contestant() for contestant in contestants)
+    agree(name, answer, pygame.surfarray.array_red(convolved.to_surface()).T > 0)
+    agree(name, answer, dilated > 0)
+    *seconds, floor = race(*contestants, bits.copy, rounds=rounds)
+    ratio = min(seconds[1:]) / seconds[0]
+    report.row(name, *map(duration, [floor, *seconds]), *report.at_least(ratio, *target))
+    return ratio
+
+
+def minkowski(report, cave):
+    columns = "floor", "pixcol", "`convolve`", "`cv2.dilate`", "ratio", "target"
+    report.table("Minkowski difference, cave", *columns)
+    colliders = scenes.colliders(report.rng)
+    ratios = [difference(report, name, cave, colliders[name], 2, 5) for name in colliders]
+    report.row(
+        "geometric mean", *[""] * 4, *report.at_least(statistics.geometric_mean(ratios), 10, 25)
+    )
+    report.table("Other work", *columns)
+    for name, level in scenes.other_levels(report.rng, cave).items():
+        for collider in ("box 8x8", "blob 32"):
+            difference(report, f"{name}, {collider}", level, colliders[collider], 1)
+    difference(report, "cave, blob 256", cave, scenes.blob(report.rng, 256), 1, rounds=2)
+
+
+def from_an_array(report, cave):
+    shape, rgba = scenes.disc(32), surface_of(cave)
+    kernel, other = shape.astype(np.uint8), pygame_mask(shape)
+    ours, *peers = race(
+        lambda: Level(cave).field(shape),
+        lambda: pygame.mask.from_surface(rgba).convolve(other),
+        lambda: cv2.dilate(cave.view(np.uint8), kernel),
+    )
+    name = "from an array to a field, disc 32"
+    report.row(name, "", *map(duration, [ours, *peers]), *report.at_least(min(peers) / ours, 1))
+
+
+def plain_c(field, starts, ends):
+    """The floor for sweeps: a bit test a step, over the same difference, in C."""
+    difference = pixcol.minkowski_difference(field.level.to_mask(), field.collider)
+    bits = np.packbits(np.asarray(difference), axis=1, bitorder="little")
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = Path(__file__).with_name("plain_sweep.c"), Path(folder, "plain.so")
+        subprocess.run(["cc", "-O3", "-shared", "-fPIC", source, "-o", library], check=True)
+        sweep = ctypes.CDLL(str(library)).sweep
+    rows = (np.hstack([starts, ends]) + difference.origin * 2).astype(np.int32)
+    stops = np.empty((len(rows), 2), np.int32)
+
+    def run():
+        sweep(bits.ctypes, bits.shape[1], len(bits), rows.ctypes, len(rows), stops.ctypes)
+        return stops
+
+    agree("plain C", run() - difference.origin, field.sweep_many(starts, ends).position)
+    return run
 
 
 def pygame_sweep(overlap, collider, x, y, end_x, end_y):
@@ -58,7 +112,7 @@ def pygame_sweep(overlap, collider, x, y, end_x, end_y):
     return x, y
 
 
-def sweeps(report, cave, reach, count, target, single_target=None):
+def sweeps(report, cave, reach, targets, single_targets=(), count=20_000, name=""):
     field = Level(cave).field(Mask.box(16, 16))
     overlap, box = pygame_mask(cave).overlap, pygame.Mask((16, 16), fill=True)
     starts, ends = scenes.segments(report.rng, cave, count, reach)
@@ -76,15 +130,22 @@ def sweeps(report, cave, reach, count, target, single_target=None):
     expected = [pygame_sweep(overlap, box, *row) for row in rows]
     agree("sweep_many", field.sweep_many(starts, ends).position, expected)
     agree("sweep", [field.sweep(*pair).position for pair in pairs], expected)
-    theirs, many, single = race(loop, lambda: field.sweep_many(starts, ends, threads=1), singles)
-    per_call(report, f"`sweep_many`, reach {reach}", many, theirs, count, target)
-    if single_target:
-        per_call(report, f"`field.sweep`, reach {reach}", single, theirs, count, single_target)
+    batch = partial(field.sweep_many, starts, ends, threads=1)
+    theirs, *ours = race(loop, plain_c(field, starts, ends), batch, lambda: idle(pairs), singles)
+    per_call(report, f"`sweep_many`, {name}reach {reach}", *ours[:2], theirs, count, targets)
+    if single_targets:
+        per_call(report, f"`field.sweep`, reach {reach}", *ours[2:], theirs, count, single_targets)
 
 
-def per_call(report, name, ours, theirs, count, target):
-    times = duration(ours / count), duration(theirs / count)
-    report.row(name, *times, *report.at_least(theirs / ours, target))
+def idle(pairs):
+    """The floor for single calls: a C function that does next to nothing."""
+    for first, second in pairs:
+        operator.is_(first, second)
+
+
+def per_call(report, name, floor, ours, theirs, count, targets):
+    cells = (duration(seconds / count) for seconds in (floor, ours, theirs))
+    report.row(name, *cells, *report.at_least(theirs / ours, *targets))
 
 
 def overlaps(report, size, area, count=50_000):
@@ -112,7 +173,45 @@ def overlaps(report, size, area, count=50_000):
         agree(
             name, [a.overlaps(b, at) for at in offsets], [bool(c.overlap(d, at)) for at in offsets]
         )
-    per_call(report, f"`{name}`, {size} px blobs", *race(ours, theirs), count, 1.5)
+    seconds = race(lambda: idle(offsets), ours, theirs)
+    per_call(report, f"`{name}`, {size} px blobs", *seconds, count, (1.5, 3 if area else 2))
+
+
+def scaling(report, cave):
+    report.table("Scaling", "time", "against", "ratio", "target")
+    box, large = Mask.box(16, 16), np.tile(cave, (2, 5))
+    field, (starts, ends) = (
+        Level(cave).field(box),
+        scenes.segments(report.rng, cave, 1_000_000, 256),
+    )
+    two, one = race(*(lambda n=n: field.sweep_many(starts, ends, threads=n) for n in (2, 1)))
+    report.row(
+        "a million sweeps: two threads against one",
+        duration(two),
+        duration(one),
+        *report.at_least(one / two, 1, 1.7),
+    )
+    for name, work in {
+        "a field": lambda level: lambda: Level(level).field(scenes.disc(32)),
+        "100,000 sweeps": lambda level: partial(
+            Level(level).field(box).sweep_many,
+            *scenes.segments(report.rng, level, 100_000, 256),
+            threads=1,
+        ),
+    }.items():
+        big, small = race(work(large), work(cave))
+        report.row(
+            f"{name}: ten times the level against one",
+            duration(big),
+            duration(small),
+            times(big / small),
+            "",
+        )
+    levels = [Level(large) for _ in range(20)]
+    before = resident_bytes()
+    fields = [level.field(box) for level in levels]
+    bits = 8 * (resident_bytes() - before) / len(fields) / large.size
+    report.row("a field's memory, at ten times the level", f"{bits:.2f} bits a pixel", "", "", "")
 
 
 def main():
@@ -120,11 +219,15 @@ def main():
     report = Report(__doc__, f"OpenCV {cv2.__version__}")
     cave = scenes.cave(report.rng)
     minkowski(report, cave)
-    report.table("Each sweep or call", "pixcol", "pygame-ce", "ratio", "target")
-    sweeps(report, cave, reach=8, count=20_000, target=40, single_target=10)
-    sweeps(report, cave, reach=256, count=20_000, target=150)
+    from_an_array(report, cave)
+    report.table("Each sweep or call", "floor", "pixcol", "pygame-ce", "ratio", "target")
+    sweeps(report, cave, 8, (40, 80), single_targets=(10, 15))
+    sweeps(report, cave, 256, (150, 400))
+    for name, level in list(scenes.other_levels(report.rng, cave).items())[:2]:
+        sweeps(report, level, 256, (1,), count=5000, name=f"{name}, ")
     overlaps(report, 32, area=False)
     overlaps(report, 256, area=True)
+    scaling(report, cave)
     report.finish()
 
 

@@ -34,9 +34,13 @@ def agree(what, ours, theirs):
         sys.exit(f"{what}: the answers differ")
 
 
+def times(ratio):
+    return f"{ratio:.0f}x" if ratio >= 10 else f"{ratio:.2g}x"
+
+
 def duration(seconds):
     for unit, size in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)):
-        if seconds >= size or unit == "ns":
+        if seconds >= 0.9995 * size or unit == "ns":
             return f"{seconds / size:.3g} {unit}"
 
 
@@ -81,17 +85,17 @@ class Report:
     def row(self, *cells):
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
-    def at_least(self, ratio, target):
-        return self._verdict(ratio, ratio >= target, f"{target:g}x")
+    def at_least(self, ratio, target, goal=None):
+        """Missing a `goal`, unlike missing the target, is no failure."""
+        shown, verdict = self._verdict(ratio, ratio >= target, f"{target:g}x")
+        return shown, verdict + (f"; goal {goal:g}x{', not met' * (ratio < goal)}" if goal else "")
 
     def at_most(self, ratio, target):
         return self._verdict(ratio, ratio <= target, f"at most {target:g}x")
 
     def _verdict(self, ratio, met, target):
         self.missed += not met
-        return f"{ratio:.0f}x" if ratio >= 20 else f"{ratio:.2g}x", target + (
-            "" if met else " MISSED"
-        )
+        return times(ratio), target + ("" if met else " MISSED")
 
     def finish(self):
         sys.exit(1 if self.missed else 0)

@@ -2,10 +2,32 @@
 
 from pathlib import Path
 
+import matplotlib.pyplot as plt
+import numpy as np
+
+from pixcol import Level, Mask, viz
 from pixcol.cli import main
+from pixcol.gpu import OverlapTester, Sprite
 
 DOCS = Path(__file__).parent
 RECORDING = DOCS.parent / "tests/stored/inputs-1.json"
 
+
+def save(name):
+    plt.savefig(DOCS / name, bbox_inches="tight", metadata={"Software": None})
+
+
 main(["demo", "-o", str(DOCS / "demo.png")])
 main(["play", "--replay", str(RECORDING), "--gif", str(DOCS / "play.gif")])
+
+y, x = np.mgrid[:26, :30]
+rock, boot = Mask((y >= abs(x - 12) * 1.4) & (y < 20) & (x > 1)), Mask(np.tri(7, 6), origin=(1, 5))
+viz.construction(rock, boot)
+save("construction.png")
+viz.two_spaces(Level(rock).field(boot), (-16, -4), (20, 16))
+save("two-spaces.png")
+
+ring = Mask.disc(48, origin="center").difference(Mask.disc(28, origin="center"))
+with OverlapTester() as tester:
+    viz.passes(tester.passes(ring, Sprite(Mask.box(64, 10), origin="center", angle=35), (8, 0)))
+save("passes.png")

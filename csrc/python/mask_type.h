@@ -41,6 +41,16 @@ static inline bool is_slow(pc_rect box)
     return pc_word_count(box) >= SLOW_BYTES / 8;
 }
 
+/* From mask_pixels.c. */
+PyObject *mask_check_size(PyObject *unused, PyObject *args);
+PyObject *mask_from_bytes(PyObject *unused, PyObject *args);
+PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options);
+PyObject *mask_shape(PyObject *unused, PyObject *args);
+PyObject *mask_from_stream(PyObject *unused, PyObject *args);
+PyObject *mask_to_stream(MaskObject *self, PyObject *unused);
+PyObject *mask_to_array(MaskObject *self, PyObject *unused);
+PyObject *mask_with_origin(MaskObject *self, PyObject *origin);
+
 /* From mask_edits.c. */
 PyObject *mask_crop(MaskObject *self, PyObject *region);
 PyObject *mask_union(MaskObject *self, FAST_ARGS);

@@ -20,6 +20,7 @@ from pixcol._types import Flags, Rect, Vector
 from pixcol.io._reading import check_pixels
 
 _BAND_PIXELS = 1 << 20
+_MOST_ROUNDED_PIXELS = 1 << 24
 _MOST_CROSSINGS = 1 << 26
 
 Centres = NDArray[np.floating[Any]]
@@ -55,6 +56,11 @@ def rounded(width: float, height: float, radii: Vector, place: Affine) -> Mask:
     if width <= 0 or height <= 0:
         return Mask.box(0, 0)
     back: Any = place.inverse()
+    box = _around(np.array([place(x, y) for x in (0, width) for y in (0, height)]))
+    if box[2] * box[3] > _MOST_ROUNDED_PIXELS:
+        raise ValueError(
+            f"an ellipse or capsule spans {box[2]}x{box[3]} pixels, but the limit is 2^24"
+        )
 
     def inside(x: Centres, y: Centres) -> Flags:
         u, v = back(x, y)
@@ -62,7 +68,7 @@ def rounded(width: float, height: float, radii: Vector, place: Affine) -> Mask:
         down = np.maximum(np.abs(v - height / 2) - (height / 2 - radii[1]), 0) / radii[1]
         return np.asarray(across**2 + down**2 <= 1)
 
-    return _fill(_around(np.array([place(x, y) for x in (0, width) for y in (0, height)])), inside)
+    return _fill(box, inside)
 
 
 def resampled(mask: Mask, place: Affine) -> Mask:

@@ -103,7 +103,7 @@ class Explanation(Stored):
         arguments: dict[str, object] = {"sweep" if self.rule is None else "move": self.delta}
         arguments |= {"rule": self.rule} if self.rule not in (None, DEFAULT_RULE) else {}
         arguments |= {"drop": True} if self.drop else {}
-        arguments |= {} if isinstance(self.rule, Rules | None) else {"mirror": False}
+        arguments |= {} if isinstance(self.rule, Rules | None) else {"mirrored": False}
         return sketch.source(
             name, [start, (start[0] + dx, start[1] + dy)], "check", arguments | flags
         )

@@ -74,7 +74,7 @@ class Scene:
         sweep: PointLike | Sequence[PointLike] | None = None,
         rule: Rule = DEFAULT_RULE,
         drop: bool = False,
-        mirror: bool = True,
+        mirrored: bool = True,
         **flags: Any,
     ) -> None:
         """Assert that moving, or sweeping, by that much leads from each panel to the next.
@@ -95,11 +95,11 @@ class Scene:
                 raise ValueError(f"{name} must have one value for each of the {len(frames)} frames")
         chosen = None if move is None else rule
         self._run(frames, chosen, drop, flags, "")
-        if mirror:
+        if mirrored:
             turned = {
                 _MIRRORED_FLAG.get(name, name): _mirrored(name, v) for name, v in flags.items()
             }
-            note = "mirrored left to right (mirror=False leaves that out), "
+            note = "mirrored left to right (mirrored=False leaves that out), "
             self._mirrored()._run([(-x, y) for x, y in frames], chosen, drop, turned, note)
 
     def verify(self, *, move: PointLike, **options: Any) -> None:

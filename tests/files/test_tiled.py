@@ -194,6 +194,10 @@ FAR_CHUNKS = "".join(f'<chunk x="{n}" y="{n}" width="1" height="1">1</chunk>' fo
         (r"2\^24", '<layer width="99999" height="99999"><data encoding="csv">1</data></layer>'),
         (r"2\^24", layer(GIDS, data=f'<data encoding="csv">{FAR_CHUNKS}</data>')),
         (r"2\^30", '<objectgroup><object width="99999" height="99999"/></objectgroup>'),
+        (
+            r"2\^24",
+            '<objectgroup><object width="9999" height="9999"><ellipse/></object></objectgroup>',
+        ),
         ("x must be", '<objectgroup><object x="nan" width="9" height="9"/></objectgroup>'),
         ("nested", "<group>" * 5000 + "</group>" * 5000),
         ("cycle", '<objectgroup><object template="loop.tx"/></objectgroup>'),

@@ -36,7 +36,7 @@ def test_stopping_short_names_the_refusal():
 
 
 def test_the_mirror_catches_a_one_sided_rule():
-    Scene(STEP).check(move=(6, 0), rule=faulty.climbs_higher_to_the_left, mirror=False)
+    Scene(STEP).check(move=(6, 0), rule=faulty.climbs_higher_to_the_left, mirrored=False)
     assert failure(STEP, move=(6, 0), rule=faulty.climbs_higher_to_the_left).startswith("mirrored")
 
 
