@@ -12,6 +12,7 @@ enum { LANES = 4 };
 #define store(words, v) _mm256_storeu_si256((__m256i *)(words), v)
 #define splat(word) _mm256_set1_epi64x((long long)(word))
 #define either _mm256_or_si256
+#define differ _mm256_xor_si256
 #define both _mm256_and_si256
 #define any_set(v) (!_mm256_testz_si256(v, splat(-1)))
 #define any_clear(v) (!_mm256_testc_si256(v, splat(-1)))

@@ -13,6 +13,7 @@ enum { LANES = 2 };
 #define splat vdupq_n_u64
 #define either vorrq_u64
 #define both vandq_u64
+#define differ veorq_u64
 #define any_set(v) (vmaxvq_u32(vreinterpretq_u32_u64(v)) != 0)
 #define any_clear(v) (vminvq_u32(vreinterpretq_u32_u64(v)) != UINT32_MAX)
 #define shift_up(v, by) vshlq_u64(v, vreinterpretq_s64_u64(by))

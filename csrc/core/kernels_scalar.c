@@ -10,6 +10,7 @@ enum { LANES = 1 };
 #define splat(word) ((vector)(word))
 #define either(a, b) ((a) | (b))
 #define both(a, b) ((a) & (b))
+#define differ(a, b) ((a) ^ (b))
 #define any_set(v) ((v) != 0)
 #define any_clear(v) ((v) != UINT64_MAX)
 #define shift_up(v, by) pc_shift_up(v, (int)(by))

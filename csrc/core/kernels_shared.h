@@ -3,7 +3,7 @@
  *     KERNEL                 what to put before a function
  *     vector, LANES          a type of LANES 64-bit words
  *     load, store, splat     unaligned memory access; one word in every lane
- *     either, both           OR; AND
+ *     either, both, differ   OR; AND; XOR
  *     any_set, any_clear     whether some bit is 1; whether some bit is 0
  *     shift_up, shift_down   each lane shifted by 0 to 64, the count being a splat
  *     tally                  adds each lane's set bits to a lane of totals
@@ -35,10 +35,22 @@ KERNEL bool meet(const uint64_t *strip, const pc_window *window, int32_t rows)
 KERNEL int64_t count(const uint64_t *strip, const pc_window *window, int32_t rows)
 {
     vector by_down = splat((uint64_t)window->down), by_up = splat((uint64_t)window->up);
-    vector totals = splat(0);
+    vector totals = splat(0), ones = splat(0);
     int32_t row = 0;
-    for (; row + LANES <= rows; row += LANES)
+    /* A full adder a bit: `ones` keeps the odd counts, so only the carries are tallied. */
+    for (; row + 2 * LANES <= rows; row += 2 * LANES) {
+        vector a = both(load(strip + row), window_rows(window, row, by_down, by_up));
+        vector b =
+            both(load(strip + row + LANES), window_rows(window, row + LANES, by_down, by_up));
+        vector odd = differ(a, b);
+        totals = tally(totals, either(both(a, b), both(odd, ones)));
+        ones = differ(odd, ones);
+    }
+    totals = tally(shift_up(totals, splat(1)), ones);
+    if (row + LANES <= rows) {
         totals = tally(totals, both(load(strip + row), window_rows(window, row, by_down, by_up)));
+        row += LANES;
+    }
     uint64_t lanes[LANES];
     store(lanes, totals);
     int64_t total = 0;

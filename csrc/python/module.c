@@ -16,6 +16,20 @@ PyObject *reduce_object(PyObject *self, PyObject *Py_UNUSED(none))
     return PyObject_CallOneArg(lent.reduce, self);
 }
 
+/* The interpreter's fast way of calling a C method wants an instance of the very type that owns it,
+ * so the subclass gets the public ones as its own. */
+static bool adopt_methods(PyTypeObject *subclass, PyTypeObject *base)
+{
+    bool done = true;
+    for (PyMethodDef *method = base->tp_methods; done && method->ml_name; method++)
+        if (method->ml_name[0] != '_') {
+            PyObject *own = PyDescr_NewMethod(subclass, method);
+            done = own && PyObject_SetAttrString((PyObject *)subclass, method->ml_name, own) == 0;
+            Py_XDECREF(own);
+        }
+    return done;
+}
+
 static PyObject *lend(PyObject *Py_UNUSED(module), PyObject *args)
 {
     python_layer given;
@@ -24,6 +38,8 @@ static PyObject *lend(PyObject *Py_UNUSED(module), PyObject *args)
         return NULL;
     if (!PyType_IsSubtype((PyTypeObject *)given.mask_class, &MaskBase_Type))
         return PyErr_Format(PyExc_TypeError, "the mask class must derive from MaskBase");
+    if (!adopt_methods((PyTypeObject *)given.mask_class, &MaskBase_Type))
+        return NULL;
     Py_INCREF(args); /* Kept for good, and with it all that was lent. */
     lent = given;
     Py_RETURN_NONE;
