@@ -53,7 +53,9 @@ def region_around(field: Field, positions: Sequence[Point], close: bool = False)
     if close:
         return grow(action, 4 + max(action[2:]) // 3)
     whole = join(extent(field.level), action)
-    return whole if whole[2] <= 480 and whole[3] <= 320 else grow(action, 48)
+    return (
+        whole if whole[2] <= 480 and whole[3] <= 320 else grow(action, 48 + max(action[2:]) // 20)
+    )
 
 
 def html(image: Image.Image, description: str, text: str = "") -> str:

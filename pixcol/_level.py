@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Literal, TypeAlias, final
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -79,29 +79,32 @@ class Level(LevelBase, Shown):
         defaults to the tiles' own. `one_way` and each sensor is another grid of the same tiles, or
         else a Mask or Level.
         """
-        numbers, masks = _tiles.tile_set(tiles)
+        cells, (numbers, masks) = _tiles.to_grid(grid), _tiles.tile_set(tiles)
+        rows, columns = cells.shape
         size = masks[0].width, masks[0].height
+        _tiles.check_grid_size(columns, rows, size)
         if isinstance(origin, str):
-            rows, columns = _tiles.to_grid(grid).shape
-            _tiles.check_grid_size(columns, rows, size)
             origin = to_origin(origin, (columns * size[0], rows * size[1]))
         placed = tuple(Mask(mask, origin=origin) for mask in masks)
 
-        def build(grid: object, walls: int = 0) -> Level:
-            cells = _tiles.to_grid(grid)
-            rows, columns = cells.shape
-            _tiles.check_grid_size(columns, rows, size)
+        def build(grid: NDArray[Any], walls: int = 0) -> Level:
             level = cls._from_tiles((columns, rows), placed, walls)
             level._numbers = numbers
-            for top, slots in _tiles.slot_bands(cells, numbers):
+            for top, slots in _tiles.slot_bands(grid, numbers):
                 level._put_slots((0, top), slots)
             return level
 
         def layer(value: object, name: str) -> Level:
+            if isinstance(value, Mask | Level):
+                return _copied(value, name)
             with naming(name):
-                return _copied(value, name) if isinstance(value, Mask | Level) else build(value)
+                if (other := _tiles.to_grid(value)).shape != cells.shape:
+                    raise ValueError(
+                        f"a grid must have the shape {cells.shape}; for pixels, give a Mask"
+                    )
+                return build(other)
 
-        return build(grid, walls_of(outside))._with(one_way, sensors, layer)
+        return build(cells, walls_of(outside))._with(one_way, sensors, layer)
 
     def _with(
         self,

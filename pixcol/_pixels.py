@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._checks import naming
-from pixcol._core import MaskBase
+from pixcol._core import LevelBase, MaskBase
 from pixcol._types import Color, Flags
 
 Array = NDArray[Any]
@@ -68,6 +68,8 @@ def _from_array(pixels: object) -> Picture:
     wanted = "pixels must be an array of numbers, a PIL image, a pygame.Surface or a mask"
     if isinstance(pixels, str | bytes | PathLike):
         raise TypeError(f"{wanted}, not {pixels!r:.40}; use Mask.from_file or Mask.from_text")
+    if isinstance(pixels, LevelBase):
+        raise TypeError(f"{wanted}, not a Level; use its to_mask()")
     try:
         array = np.asarray(pixels)
     except ValueError:

@@ -9,7 +9,7 @@ from pixcol import Body, Level, Mask, Poses, Rules, Solid, World, platformer, te
 def things():
     ball = Mask.disc(5, origin=(2, 3))
     tiles = {3: np.ones((8, 8)), 70: np.tri(8)}
-    layers = {"one_way": [[-1, -1, 3]], "sensors": {"water": Mask.box(9, 9)}}
+    layers = {"one_way": [[-1, -1, 3], [-1, -1, -1]], "sensors": {"water": Mask.box(9, 9)}}
     level = Level.from_tiles([[-1, -1, -1], [70, 3, 3]], tiles, outside={"left": "solid"}, **layers)
     level.erase(ball, (12, 9))
     world, field = World(level), level.field(ball)

@@ -28,7 +28,7 @@ class Panel:
         self.ax = ax
         room = ax.get_window_extent()
         # No more cells than the screen has pixels, or resampling could drop a thin wall.
-        size = max(int(room.width * 0.8), 8), max(int(room.height * 0.8), 8)
+        size = max(int(room.width * 0.75), 8), max(int(room.height * 0.75), 8)
         self.canvas = Canvas(region, size, most_zoom=1)
         self.legend: dict[str, str | Artist] = {}
 
@@ -74,6 +74,7 @@ class Panel:
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.tick_params(labelsize=8)
+        title += f" (reduced 1:{canvas.factor})" if canvas.factor > 1 else ""
         ax.set_title(title, loc="left", fontsize=10, parse_math=False)
         add_legend(ax, self.legend, columns)
         return ax

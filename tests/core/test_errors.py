@@ -90,6 +90,7 @@ TYPE_ERRORS = [
     (r"rule must be", lambda: Body(field, (0, 0), rule=3)),
     (r"sensors must be a dict", lambda: Level(dot, sensors=[dot])),
     (r"one_way: ", lambda: Level(dot, one_way="platforms")),
+    (r"to_mask", lambda: pixcol.minkowski_difference(field.level, dot)),
     (r"path", lambda: Mask.from_file(3)),
 ]
 

@@ -45,7 +45,7 @@ def test_an_edited_tile_level_and_its_field(twin):
         tiles,
         origin=(3, 1),
         outside={"left": "solid"},
-        one_way=[[900]],
+        one_way=[[900, -1], [-1, -1]],
         sensors={"a": Mask.disc(5)},
     )
     level.erase(Mask.disc(3), (0, 2))

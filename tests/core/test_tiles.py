@@ -123,6 +123,7 @@ TILE = [Mask.box(2, 2)]
         (r"2\^28 cells", lambda: Level.from_tiles(np.broadcast_to(0, (2**15, 2**14)), TILE)),
         (r"cell.*1x1 grid", lambda: Level.from_tiles([[0]], TILE).set_tile((1, 0), 0)),
         (r"index.*not 1", lambda: Level.from_tiles([[0]], TILE).set_tile((0, 0), 1)),
+        (r"one_way.*give a Mask", lambda: Level.from_tiles([[0]], TILE, one_way=np.eye(2))),
         (r"no tiles", lambda: Level([[1]]).set_tile((0, 0), 0)),
     ],
 )
