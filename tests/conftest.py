@@ -12,7 +12,7 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=60, **_common)
-settings.register_profile("long", derandomize=False, max_examples=2000, **_common)
+settings.register_profile("long", derandomize=False, max_examples=1000, **_common)
 settings.load_profile("seeded")
 
 

@@ -100,6 +100,7 @@ def test_a_million_calls_leak_nothing():
     assert after[2] - before[2] < 150
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
 def test_running_out_of_memory_is_an_error_that_loses_nothing(tmp_path):
     script = """if True:

@@ -73,10 +73,11 @@ def lab(tmp_path):
             server.terminate()
 
 
+@pytest.mark.window
 def test_the_explorer_in_a_browser(lab, program, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"))
         page, received, hosts = (

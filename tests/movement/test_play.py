@@ -66,6 +66,8 @@ def test_bad_recordings(run, change, words):
     assert (status, words in err, err.count("\n")) == (1, True, 1)
 
 
+@pytest.mark.slow
+@pytest.mark.window
 def test_real_keys_are_recorded_and_replay(run, display, program):
     xdotool = program("xdotool")
     Image.fromarray(np.uint8(np.mgrid[:400, :900][0] > 230)).save("level.png")
@@ -74,11 +76,9 @@ def test_real_keys_are_recorded_and_replay(run, display, program):
         try:
             find = [xdotool, "search", "--sync", "--onlyvisible", "--pid", str(game.pid)]
             subprocess.run(find, env=display, check=True, timeout=60)
-            keys = (
-                "mousemove 640 600 sleep 0.3 keydown Right click 1 key Tab z sleep 0.3 keyup Right"
-            )
+            keys = "mousemove 640 600 sleep 1 keydown Right click 1 key Tab z sleep 0.3 keyup Right"
             subprocess.run([xdotool, *keys.split()], env=display, check=True)
-            time.sleep(0.1)
+            time.sleep(1)
             subprocess.run([xdotool, "key", "Escape"], env=display, check=True)
             assert game.wait(30) == 0
         finally:

@@ -148,6 +148,7 @@ def spread(executor):
     assert verify(COURSE, **how, executor=executor) == verify(COURSE, **how)
 
 
+@pytest.mark.slow
 def test_a_process_pool(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
