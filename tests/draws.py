@@ -88,7 +88,8 @@ def layers(rng, solid):
 
     def layer():
         shape = np.minimum((solid.height, solid.width), 80)
-        return Mask(rng.random(shape) < 0.08, origin=solid.origin + rng.integers(-5, 6, 2))
+        thick = (rng.random(shape) < 0.08).repeat(rng.integers(1, 4), 0)[: shape[0]]
+        return Mask(thick, origin=solid.origin + rng.integers(-5, 6, 2))
 
     return (
         {"one_way": layer(), "sensors": {"a": layer(), "b": layer()}} if rng.random() < 0.5 else {}

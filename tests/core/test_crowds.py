@@ -31,6 +31,15 @@ def test_pairs_are_those_of_trying_each(rng, spread, centre):
     assert colliding_pairs(a, at_a).tolist() == within
 
 
+def test_a_crowd_large_enough_for_cells_to_share_a_hash():
+    rng = np.random.default_rng(0)
+    sizes = [Mask.box(side, side) for side in (3, 8, 30)]
+    places = rng.integers(0, 1500, (1500, 2))
+    for box in sizes:
+        near = (np.abs(places[:, None] - places) < box.width).all(axis=2)
+        assert np.array_equal(colliding_pairs(box, places), np.argwhere(np.triu(near, 1)))
+
+
 def test_one_mask_serves_a_whole_group():
     row = np.arange(100_000)[:, None] * (7, 0)
     assert np.array_equal(colliding_pairs(Mask.box(8, 8), row), np.arange(99_999)[:, None] + (0, 1))
