@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import scenes
@@ -20,17 +21,26 @@ def huge_level():
     print(time.perf_counter() - start, resident_bytes("VmHWM"))
 
 
-def tile_sweeps(report, name, level):
-    flat = level.to_mask()
+def tile_sweeps(report, name, level, count=20_000):
+    """The level is one square of 2048 pixels, or that square repeated."""
+    flat, dot = level.to_mask(), Mask.box(1, 1)
+    square = np.asarray(flat.crop((0, 0, 2048, 2048)))
     tiled, bitmap = (each.field(Mask.box(16, 16)) for each in (level, Level(flat)))
     for reach in (8, 256):
-        segments = scenes.segments(report.rng, np.asarray(flat), 20_000, reach)
-        contestants = [lambda f=f, s=segments: f.sweep_many(*s, threads=1) for f in (tiled, bitmap)]
-        agree(name, *(contestant().position for contestant in contestants))
-        times = np.divide(race(*contestants, rounds=25), 20_000)
-        report.row(
-            f"{name}, reach {reach}", *map(duration, times), *report.at_most(times[0] / times[1], 3)
-        )
+        corners = 2048 * report.rng.integers(level.width // 2048, size=(count, 2))
+        segments = scenes.segments(report.rng, square, count, reach) + corners
+        on_tiles, on_bitmap = (partial(f.sweep_many, *segments, threads=1) for f in (tiled, bitmap))
+
+        def after_an_edit(on_tiles=on_tiles):
+            """An edit, even one that misses, drops the field's flat copy."""
+            level.erase(dot, (-1, -1))
+            return on_tiles()
+
+        agree(name, after_an_edit().position, on_bitmap().position)
+        (first,) = np.divide(race(after_an_edit), count)
+        later, other = np.divide(race(on_tiles, on_bitmap, rounds=25), count)
+        verdict = report.at_most(later / other, 3)
+        report.row(f"{name}, reach {reach}", *map(duration, (first, later, other)), *verdict)
 
 
 def edits(report):
@@ -83,11 +93,13 @@ def main():
         "peak memory (limit 250 MB)", f"{peak / 1e6:.0f} MB", *report.at_most(peak / 250e6, 1)
     )
 
-    report.table("`sweep_many`", "tiles", "bitmap", "ratio", "target")
+    report.table("`sweep_many`", "tiles, after an edit", "again", "bitmap", "ratio", "target")
     cave = scenes.cave(report.rng)
-    tile_sweeps(
-        report, "16 slope tiles", Level.from_tiles(scenes.slope_grid(cave), scenes.slope_tiles())
-    )
+    slopes, tiles = scenes.slope_grid(cave), scenes.slope_tiles()
+    tile_sweeps(report, "16 slope tiles", Level.from_tiles(slopes, tiles))
+    tile_sweeps(report, "batches of 512", Level.from_tiles(slopes, tiles), 512)
+    gigapixel = Level.from_tiles(np.tile(slopes, (16, 16)), tiles)
+    tile_sweeps(report, "32768x32768", gigapixel, 100_000)
     pieces = cave.reshape(128, 16, 128, 16).swapaxes(1, 2).reshape(-1, 16, 16)
     grid = np.where(pieces.any(axis=(1, 2)), np.arange(len(pieces)), -1).reshape(128, 128)
     tile_sweeps(report, "no two tiles alike", Level.from_tiles(grid, pieces))

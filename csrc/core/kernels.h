@@ -23,6 +23,8 @@ typedef struct {
     uint16_t terms[64 * PC_STAMP_ROWS / 2];
 } pc_stamp;
 
+struct pc_sweeps;
+
 typedef struct {
     const char *name;
     /* Whether, and at how many bits, the rows of a strip and a window meet. */
@@ -41,6 +43,10 @@ typedef struct {
     void (*unite)(uint64_t *out, const uint64_t *a, const uint64_t *b, int blocks);
     /* ORs one block of a strip's sum with the stamp into the two strips that it falls on. */
     void (*stamp)(const pc_stamp *stamp, const uint64_t *tables, uint64_t *left, uint64_t *right);
+    /* Sweeps a point along each of 64 lines, and returns a bit for each that it has left undone. If
+     * this is NULL, all go through pc_field_sweep: see volley.h. */
+    uint64_t (*volley)(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
+                       const struct pc_sweeps *sweeps);
 } pc_kernels;
 
 static inline uint64_t pc_pack_fourths(const uint8_t *pixels, int count, uint8_t threshold)

@@ -1,24 +1,9 @@
-/* The kernels for x86-64 with AVX2 and POPCNT. Only these functions are compiled for them. */
+/* The kernels for x86-64 with AVX2 and POPCNT. */
 #include "kernels.h"
 
 #ifdef PC_X86_64
-#include <immintrin.h>
-
-#define KERNEL static inline PC_TARGET_AVX2
-typedef __m256i vector;
-enum { LANES = 4 };
-
-#define load(words) _mm256_loadu_si256((const __m256i *)(words))
-#define store(words, v) _mm256_storeu_si256((__m256i *)(words), v)
-#define splat(word) _mm256_set1_epi64x((long long)(word))
-#define either _mm256_or_si256
-#define differ _mm256_xor_si256
-#define both _mm256_and_si256
-#define any_set(v) (!_mm256_testz_si256(v, splat(-1)))
-#define any_clear(v) (!_mm256_testc_si256(v, splat(-1)))
-#define shift_up _mm256_sllv_epi64
-#define shift_down _mm256_srlv_epi64
-#define word_count(word) ((int)_mm_popcnt_u64(word))
+#include "vector_avx2.h"
+#include "volley.h"
 
 /* Looks each half byte up in a table of bit counts, then sums the bytes of each lane. */
 KERNEL vector tally(vector totals, vector v)
@@ -61,6 +46,6 @@ KERNEL uint64_t pack_fourths(const uint8_t *pixels, int count, uint8_t threshold
 
 #include "kernels_shared.h"
 
-const pc_kernels pc_avx2_kernels = {"avx2",       meet,   count, draw, pack,
-                                    pack_fourths, survey, unite, stamp};
+const pc_kernels pc_avx2_kernels = {"avx2",       meet,   count, draw,  pack,
+                                    pack_fourths, survey, unite, stamp, pc_volley_avx2};
 #endif

@@ -48,6 +48,24 @@ static inline int pc_highest_bit(uint64_t word)
 #endif
 }
 
+/* Has the cache load what will soon be read. */
+static inline void pc_prefetch(const void *address)
+{
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+#else
+    (void)address;
+#endif
+}
+
+/* Runs a statement for the index of each set bit, the lowest first. */
+#define PC_EACH_BIT(index, word)                                                     \
+    for (uint64_t index, rest_ = (word); rest_ && (index = pc_lowest_bit(rest_), 1); \
+         rest_ &= rest_ - 1)
+
+/* C leaves this to the compiler. */
+_Static_assert(-3 >> 1 == -2, "a negative number must shift as a floor");
+
 /* For numbers that are not negative. Many processors divide 32 bits three times as fast as 64. */
 static inline int64_t pc_divide(int64_t a, int64_t b)
 {

@@ -29,25 +29,42 @@ static bool parse_row(point_rows *rows, batch_input input, Py_ssize_t row)
 }
 
 /* Converts coordinates up to the first bad one, and returns how many rows that made whole. */
+static Py_ssize_t convert_floats(const double *numbers, npy_intp count, point_kind kind,
+                                 int32_t *out)
+{
+    npy_intp i = 0;
+    while (i < count && coordinate_from_double(numbers[i], kind, &out[i]))
+        i++;
+    return i / 2;
+}
+
+/* The same for integers of 32 or 64 bits. The first loop has no branch, and so is vectorised. */
+static inline Py_ssize_t convert_integers(const void *numbers, bool wide, npy_intp count,
+                                          uint64_t limit, int32_t *out)
+{
+#define NUMBER(i) (uint64_t)(wide ? ((const int64_t *)numbers)[i] : ((const int32_t *)numbers)[i])
+    uint64_t beyond = 0;
+    for (npy_intp i = 0; i < count; i++) {
+        uint64_t number = NUMBER(i);
+        beyond |= (number + limit) | (limit - number);
+        out[i] = (int32_t)number;
+    }
+    if (!(beyond >> 63))
+        return count / 2;
+    npy_intp i = 0;
+    while (i < count && NUMBER(i) + limit <= 2 * limit)
+        out[i] = (int32_t)NUMBER(i), i++;
+    return i / 2;
+}
+
 static Py_ssize_t convert_numbers(PyArrayObject *array, point_kind kind, pc_point *points)
 {
-    int32_t *out = (int32_t *)points, limit = limit_of(kind);
-    npy_intp count = PyArray_SIZE(array), i = 0;
-    if (PyArray_ISFLOAT(array)) {
-        const double *numbers = PyArray_DATA(array);
-        while (i < count && coordinate_from_double(numbers[i], kind, &out[i]))
-            i++;
-    } else {
-        bool wide = PyArray_ITEMSIZE(array) == 8;
-        const void *numbers = PyArray_DATA(array);
-        for (; i < count; i++) {
-            int64_t number = wide ? ((const int64_t *)numbers)[i] : ((const int32_t *)numbers)[i];
-            if (number < -limit || number > limit)
-                break;
-            out[i] = (int32_t)number;
-        }
-    }
-    return i / 2;
+    const void *numbers = PyArray_DATA(array);
+    int32_t *out = (int32_t *)points;
+    if (PyArray_ISFLOAT(array))
+        return convert_floats(numbers, PyArray_SIZE(array), kind, out);
+    return convert_integers(numbers, PyArray_ITEMSIZE(array) == 8, PyArray_SIZE(array),
+                            (uint64_t)limit_of(kind), out);
 }
 
 /* Converts what it can of an (N, 2) array at speed. Returns the rows done, or -1. */

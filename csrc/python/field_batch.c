@@ -2,14 +2,26 @@
 #include "field_type.h"
 
 #include "../core/audit.h"
-#include "../core/sweep.h"
+#include "../core/volley.h"
 #include "batch.h"
 #include "rules_type.h"
+
+static void prefer_flat(field_use *use, const batch *rows)
+{
+    const pc_mask *flat = flat_difference(use->held.field, rows->count);
+    if (flat) {
+        pc_field view = *use->core;
+        view.difference = (pc_layer){.bitmap = *flat};
+        use->view = view;
+        use->core = &use->view;
+    }
+}
 
 static bool run_pinned(FieldObject *self, const batch *rows, batch_work work)
 {
     field_use use;
     begin_use(&use, self, WITHOUT_GIL);
+    prefer_flat(&use, rows);
     bool done = batch_run(rows, work, use.core);
     end_use(&use);
     return done;
@@ -34,17 +46,25 @@ PyObject *field_blocked_many(FieldObject *self, FAST_ARGS)
     return batch_finish(&rows, done, NULL);
 }
 
+_Static_assert(sizeof(bool) == sizeof(npy_bool), "the core writes to the columns");
+
 static void sweep_rows(const void *field, const batch *rows, Py_ssize_t start, Py_ssize_t end)
 {
-    for (Py_ssize_t row = start; row < end; row++) {
-        pc_sweep sweep =
-            pc_field_sweep(field, batch_point(rows, 0, row), batch_point(rows, 1, row));
-        COLUMN(pc_point, rows, 0)[row] = sweep.position;
-        COLUMN(npy_bool, rows, 1)[row] = sweep.hit;
-        COLUMN(pc_point, rows, 2)[row] = sweep.normal;
-        COLUMN(pc_point, rows, 3)[row] = pc_subtract(sweep.position, sweep.normal);
-        COLUMN(int64_t, rows, 4)[row] = sweep.steps;
-        COLUMN(npy_bool, rows, 5)[row] = sweep.start_blocked;
+    pc_point repeated[2][PC_VOLLEY];
+    for (int i = 0; i < 2 * PC_VOLLEY; i++)
+        repeated[i % 2][i / 2] = batch_point(rows, i % 2, 0);
+    const point_rows *starts = &rows->inputs[0], *ends = &rows->inputs[1];
+    for (Py_ssize_t row = start; row < end; row += PC_VOLLEY) {
+        int count = (int)Py_MIN(PC_VOLLEY, end - row);
+        pc_sweeps sweeps = {.position = COLUMN(pc_point, rows, 0) + row,
+                            .hit = COLUMN(bool, rows, 1) + row,
+                            .normal = COLUMN(pc_point, rows, 2) + row,
+                            .steps = COLUMN(int64_t, rows, 4) + row,
+                            .start_blocked = COLUMN(bool, rows, 5) + row};
+        pc_field_volley(field, starts->single ? repeated[0] : starts->points + row,
+                        ends->single ? repeated[1] : ends->points + row, count, &sweeps);
+        for (int i = 0; i < count; i++)
+            COLUMN(pc_point, rows, 3)[row + i] = pc_subtract(sweeps.position[i], sweeps.normal[i]);
     }
 }
 
@@ -117,6 +137,7 @@ static PyObject *move_many(FieldObject *self, bool audit, FAST_ARGS)
                     (batch_input){found[1], "deltas", DELTA}, found[4], "pbbbbbbbib") &&
         bind_rule(&rule, found[2], self, found[3], WITHOUT_GIL)) {
         rule.unchecked = audit;
+        prefer_flat(&rule.use, &rows);
         if (run_moves(&rows, &rule))
             result = PyObject_CallMethod(lent.moves_class, "_from_columns", "OO", self->level,
                                          rows.columns);

@@ -1,6 +1,11 @@
 #include "versions.h"
 
-enum { MOST_CACHED = 32, MOST_CACHED_BYTES = 64 << 20 };
+enum {
+    MOST_CACHED = 32,
+    MOST_CACHED_BYTES = 64 << 20,
+    MOST_FLAT_BYTES = 40 << 20,
+    FLAT_BYTES_A_ROW = 128, /* take about as long to draw as a row then saves */
+};
 
 static void release_level(level_version *version)
 {
@@ -14,6 +19,7 @@ static void release_field(field_version *version)
 {
     if (version && --version->users == 0) {
         pc_field_free(&version->core);
+        pc_mask_free(&version->flat);
         PyMem_Free(version);
     }
 }
@@ -32,6 +38,19 @@ void unpin(pin held)
     release_level(held.level);
 }
 
+const pc_mask *flat_difference(field_version *version, Py_ssize_t rows)
+{
+    const pc_layer *difference = &version->core.difference;
+    if (difference->grid.cells && !version->flat.words) {
+        int64_t bytes =
+            8 * (int64_t)pc_strip_count(difference->bitmap.box) * pc_height(difference->bitmap.box);
+        version->rows += rows;
+        if (bytes <= MOST_FLAT_BYTES && bytes / FLAT_BYTES_A_ROW < version->rows)
+            pc_layer_crop(&version->flat, difference, difference->bitmap.box); /* It may fail. */
+    }
+    return version->flat.words ? &version->flat : NULL;
+}
+
 static level_version *new_level_version(bool made, pc_level *core)
 {
     level_version *version = made ? PyMem_New(level_version, 1) : NULL;
@@ -46,7 +65,7 @@ static field_version *new_field_version(bool made, pc_field *core)
 {
     field_version *version = made ? PyMem_New(field_version, 1) : NULL;
     if (version)
-        *version = (field_version){1, *core};
+        *version = (field_version){.users = 1, .core = *core};
     else if (made)
         pc_field_free(core);
     return version;
@@ -83,7 +102,9 @@ void trim_cache(LevelObject *level)
     for (live_field **link = &level->fields; *link;) {
         if (!(*link)->object) {
             count++;
-            bytes += pc_layer_bytes(&(*link)->version->core.difference);
+            const field_version *version = (*link)->version;
+            bytes += pc_layer_bytes(&version->core.difference);
+            bytes += version->flat.words ? 8 * pc_word_count(version->flat.box) : 0;
             if (count > MOST_CACHED || (count > 1 && bytes > MOST_CACHED_BYTES)) {
                 drop_field(link);
                 continue;
@@ -185,8 +206,11 @@ bool begin_edit(LevelObject *level, pc_editor *editor)
     if (!fields)
         return no_memory();
     *editor = (pc_editor){&level->version->core, fields, count};
-    for (live_field *field = level->fields; field; field = field->next)
+    for (live_field *field = level->fields; field; field = field->next) {
         *fields++ = &field->version->core;
+        pc_mask_free(&field->version->flat);
+        field->version->rows = 0;
+    }
     return true;
 }
 

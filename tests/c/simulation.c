@@ -16,6 +16,7 @@
 #include "pack.h"
 #include "rules.h"
 #include "transform.h"
+#include "volley.h"
 #include "world.h"
 
 enum { SIDE = 320, BODIES = 24, SOLIDS = 4, FIELDS = 3, TILE = 16 };
@@ -165,6 +166,25 @@ static void move_bodies(stage *s, pc_body *bodies, pc_solid *solids)
     pc_world_step_free(&step);
 }
 
+/* Sweeps between the bodies must come out the same in a volley as one by one. */
+static void shoot(const pc_field *field, const pc_body *bodies)
+{
+    pc_point starts[PC_VOLLEY], ends[PC_VOLLEY], position[PC_VOLLEY], normal[PC_VOLLEY];
+    int64_t steps[PC_VOLLEY];
+    bool hit[PC_VOLLEY], start_blocked[PC_VOLLEY];
+    for (int i = 0; i < PC_VOLLEY; i++) {
+        starts[i] = bodies[i % BODIES].position;
+        ends[i] = bodies[i * 7 / 3 % BODIES].position;
+    }
+    pc_field_volley(field, starts, ends, PC_VOLLEY,
+                    &(pc_sweeps){position, normal, steps, hit, start_blocked});
+    for (int i = 0; i < PC_VOLLEY; i++) {
+        pc_sweep one = pc_field_sweep(field, starts[i], ends[i]);
+        need(pc_same(one.position, position[i]) && pc_same(one.normal, normal[i]) &&
+             one.steps == steps[i] && one.hit == hit[i] && one.start_blocked == start_blocked[i]);
+    }
+}
+
 static void meet(const pc_mask *big, const pc_mask *small, const pc_body *bodies)
 {
     pc_mask crowd[BODIES], turned;
@@ -197,6 +217,8 @@ static void play(bool tiled, int frames)
         if (frame % 10 == 0)
             paint(&s, &shapes[below(4)]);
         move_bodies(&s, bodies, solids);
+        if (frame % 10 == 0)
+            shoot(&s.fields[frame % FIELDS], bodies);
         meet(&shapes[3], &shapes[1], bodies);
     }
     note((int64_t)state_of(&s));
