@@ -27,9 +27,10 @@ struct pc_sweeps;
 
 typedef struct {
     const char *name;
-    /* Whether, and at how many bits, the rows of a strip and a window meet. */
+    /* Whether the rows of a strip and a window meet. */
     bool (*meet)(const uint64_t *strip, const pc_window *window, int32_t rows);
-    int64_t (*count)(const uint64_t *strip, const pc_window *window, int32_t rows);
+    /* The points that two masks share. `rect` is where their boxes meet, and is not empty. */
+    int64_t (*count)(const pc_mask *a, const pc_mask *b, pc_rect rect);
     /* out = under | window, row by row. Returns whether any of `bits` is then set. */
     bool (*draw)(uint64_t *out, const uint64_t *under, const pc_window *window, int32_t rows,
                  uint64_t bits);

@@ -32,32 +32,60 @@ KERNEL bool meet(const uint64_t *strip, const pc_window *window, int32_t rows)
     return any_set(both(load(strip + last), window_rows(window, last, by_down, by_up)));
 }
 
-KERNEL int64_t count(const uint64_t *strip, const pc_window *window, int32_t rows)
+/* A full adder a bit: `ones` keeps the odd counts, so that only the carries are tallied. */
+typedef struct {
+    vector ones, twos;
+} counter;
+
+KERNEL counter count_two(counter sum, vector a, vector b)
 {
-    vector by_down = splat((uint64_t)window->down), by_up = splat((uint64_t)window->up);
-    vector totals = splat(0), ones = splat(0);
-    int32_t row = 0;
-    /* A full adder a bit: `ones` keeps the odd counts, so only the carries are tallied. */
-    for (; row + 2 * LANES <= rows; row += 2 * LANES) {
-        vector a = both(load(strip + row), window_rows(window, row, by_down, by_up));
-        vector b =
-            both(load(strip + row + LANES), window_rows(window, row + LANES, by_down, by_up));
-        vector odd = differ(a, b);
-        totals = tally(totals, either(both(a, b), both(odd, ones)));
-        ones = differ(odd, ones);
-    }
-    totals = tally(shift_up(totals, splat(1)), ones);
-    if (row + LANES <= rows) {
-        totals = tally(totals, both(load(strip + row), window_rows(window, row, by_down, by_up)));
-        row += LANES;
+    vector odd = differ(a, b), carries = either(both(a, b), both(odd, sum.ones));
+    return (counter){differ(odd, sum.ones), tally(sum.twos, carries)};
+}
+
+KERNEL vector common(const uint64_t *strip, const pc_window *window, int32_t row, bool both_sides)
+{
+    vector set = shift_down(load(window->left + row), splat((uint64_t)window->down));
+    if (both_sides)
+        set = either(set, shift_up(load(window->right + row), splat((uint64_t)window->up)));
+    return both(load(strip + row), set);
+}
+
+/* For at least two vectors of rows. The last two may repeat some rows, which are masked out. */
+KERNEL counter count_strip(counter sum, const uint64_t *strip, pc_window window, int32_t rows,
+                           bool both_sides)
+{
+    static const uint64_t late[16] = {[8] = UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX,
+                                      UINT64_MAX,       UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    int32_t row = 0, last = rows - 2 * LANES;
+    for (; row < last; row += 2 * LANES)
+        sum = count_two(sum, common(strip, &window, row, both_sides),
+                        common(strip, &window, row + LANES, both_sides));
+    const uint64_t *fresh = late + 8 - (row - last);
+    return count_two(sum, both(common(strip, &window, last, both_sides), load(fresh)),
+                     both(common(strip, &window, last + LANES, both_sides), load(fresh + LANES)));
+}
+
+KERNEL int64_t count(const pc_mask *a, const pc_mask *b, pc_rect rect)
+{
+    const int32_t rows = pc_height(rect), last = pc_last_strip(a, rect);
+    counter sum = {splat(0), splat(0)};
+    int64_t total = 0;
+    for (int32_t strip = pc_first_strip(a, rect); strip <= last; strip++) {
+        pc_window window = pc_mask_window(b, pc_strip_x(a, strip), rect.y0);
+        const uint64_t *words = pc_mask_word(a, strip, rect.y0);
+        if (rows < 2 * LANES)
+            for (int32_t row = 0; row < rows; row++)
+                total += word_count(words[row] & pc_window_row(&window, row));
+        else if (window.up == 64)
+            sum = count_strip(sum, words, window, rows, false);
+        else
+            sum = count_strip(sum, words, window, rows, true);
     }
     uint64_t lanes[LANES];
-    store(lanes, totals);
-    int64_t total = 0;
+    store(lanes, tally(shift_up(sum.twos, splat(1)), sum.ones));
     for (int lane = 0; lane < LANES; lane++)
         total += (int64_t)lanes[lane];
-    for (; row < rows; row++)
-        total += word_count(strip[row] & pc_window_row(window, row));
     return total;
 }
 

@@ -108,12 +108,7 @@ void pc_mask_blend(pc_mask *mask, const pc_mask *brush, pc_blend blend)
 
 int64_t pc_mask_count(const pc_mask *mask)
 {
-    int64_t count = 0;
-    for (int32_t strip = 0; strip < pc_strip_count(mask->box); strip++) {
-        const uint64_t *word = pc_mask_word(mask, strip, mask->box.y0);
-        count += pc_simd->count(word, &(pc_window){word, word, 0, 64}, pc_height(mask->box));
-    }
-    return count;
+    return pc_rect_empty(mask->box) ? 0 : pc_simd->count(mask, mask, mask->box);
 }
 
 pc_moments pc_mask_moments(const pc_mask *mask)

@@ -20,12 +20,10 @@ int64_t pc_overlap_area(const pc_mask *a, const pc_mask *b)
     pc_rect both = pc_rect_clip(a->box, b->box);
     if (pc_rect_empty(both))
         return 0;
-    int64_t area = 0;
-    for (int32_t strip = pc_first_strip(a, both); strip <= pc_last_strip(a, both); strip++) {
-        pc_window window = pc_mask_window(b, pc_strip_x(a, strip), both.y0);
-        area += pc_simd->count(pc_mask_word(a, strip, both.y0), &window, pc_height(both));
-    }
-    return area;
+    /* The strips of the mask that starts there cover it in the fewest. */
+    const pc_mask *masks[] = {a, b};
+    bool b_starts = b->box.x0 > a->box.x0;
+    return pc_simd->count(masks[b_starts], masks[!b_starts], both);
 }
 
 bool pc_overlap_point(const pc_mask *a, const pc_mask *b, pc_point *point)

@@ -172,16 +172,32 @@ bool parse_origin(PyObject *object, pc_point size, pc_point *origin)
                   "");
 }
 
+/* Reads an int of at most one digit, which is 30 bits, without a call. */
+static inline bool small_int(PyLongObject *number, Py_ssize_t *value)
+{
+#if PY_VERSION_HEX >= 0x030c0000
+    if (!PyUnstable_Long_IsCompact(number))
+        return false;
+    *value = PyUnstable_Long_CompactValue(number);
+#else
+    if ((size_t)(Py_SIZE(number) + 1) > 2)
+        return false;
+    *value = Py_SIZE(number) ? Py_SIZE(number) * (Py_ssize_t)number->ob_digit[0] : 0;
+#endif
+    return true;
+}
+
 /* The usual case: a plain int or float that is good. */
 static inline bool plain_coordinate(PyObject *item, point_kind kind, int32_t *coordinate)
 {
     if (!PyLong_CheckExact(item))
         return PyFloat_CheckExact(item) &&
                coordinate_from_double(PyFloat_AS_DOUBLE(item), kind, coordinate);
-    int overflow;
-    long value = PyLong_AsLongAndOverflow(item, &overflow);
+    Py_ssize_t value;
+    if (!small_int((PyLongObject *)item, &value))
+        return false;
     *coordinate = (int32_t)value;
-    return !overflow && value >= -limit_of(kind) && value <= limit_of(kind);
+    return value >= -limit_of(kind) && value <= limit_of(kind);
 }
 
 bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point)
