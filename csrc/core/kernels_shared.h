@@ -126,8 +126,9 @@ KERNEL void survey(const uint64_t *words, int blocks, uint8_t *seen)
 
 KERNEL void unite(uint64_t *out, const uint64_t *a, const uint64_t *b, int blocks)
 {
-    for (int row = 0; row < blocks * PC_BLOCK_ROWS; row += LANES)
-        store(out + row, either(load(a + row), load(b + row)));
+    for (; blocks > 0; blocks--, out += PC_BLOCK_ROWS, a += PC_BLOCK_ROWS, b += PC_BLOCK_ROWS)
+        for (int row = 0; row < PC_BLOCK_ROWS; row += LANES)
+            store(out + row, either(load(a + row), load(b + row)));
 }
 
 /* `stamp` works on this many vectors at once, which with their sums just fill the registers. */
@@ -138,10 +139,8 @@ KERNEL void stamp_rows(const pc_stamp *stamp, const uint64_t *tables, uint64_t *
                        uint64_t *right)
 {
     vector stays[ABREAST], spills[ABREAST];
-    EACH(i) {
-        stays[i] = load(left + i * LANES);
-        spills[i] = load(right + i * LANES);
-    }
+    EACH(i)
+        stays[i] = spills[i] = splat(0);
     const uint16_t *term = stamp->terms;
     for (int group = 0; group < stamp->group_count; group++) {
         vector column[ABREAST];
@@ -172,8 +171,8 @@ KERNEL void stamp_rows(const pc_stamp *stamp, const uint64_t *tables, uint64_t *
         }
     }
     EACH(i) {
-        store(left + i * LANES, stays[i]);
-        store(right + i * LANES, spills[i]);
+        store(left + i * LANES, either(load(left + i * LANES), stays[i]));
+        store(right + i * LANES, either(load(right + i * LANES), spills[i]));
     }
 }
 

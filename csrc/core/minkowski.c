@@ -40,7 +40,8 @@ typedef struct {
     int64_t done;         /* for pc_patient */
     int longest;          /* the last table that the stamp reads */
     uint64_t left, right; /* the sum with a source that is all set */
-    uint64_t tables[TABLE_COUNT * TABLE_ROWS];
+    uint64_t *tables;     /* from the first cache line of `room` */
+    uint64_t room[TABLE_COUNT * TABLE_ROWS + 8];
 } workspace;
 
 static int blocks_in(int32_t rows)
@@ -206,6 +207,7 @@ bool pc_minkowski_sum(pc_mask *sum, const pc_mask *a, const pc_mask *b)
         free(work);
         return false;
     }
+    work->tables = work->room + (0 - (uintptr_t)work->room) % 64 / 8;
     int32_t height = pc_height(shape->box);
     bool done = true;
     for (int32_t across = 0; across < pc_strip_count(shape->box); across++)
