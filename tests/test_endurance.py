@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import hashlib
+import os
 import pickle
 import signal
 import subprocess
@@ -124,6 +125,11 @@ def noise(side):
     return Mask(np.random.default_rng(0).integers(0, 2, (side, side), np.uint8))
 
 
+def graze(stripes):
+    """Stripes slide between stripes, so that every step tests every pixel."""
+    return pixcol.sweep(Level.from_tiles([[0] * 1000], [stripes]), stripes, (0, 1), (10**6, 1))
+
+
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
 @pytest.mark.parametrize(
     "call",
@@ -133,6 +139,7 @@ def noise(side):
         lambda big: big.scale(16),
         lambda big: big.overlap_area_many(big, np.zeros((300_000, 2))),
         lambda big: Level([[1]]).field([[1]]).move_many(np.ones((100_000, 2)), (65536, 65536)),
+        lambda big: graze(np.indices((3000, 3000))[0] % 2),
         lambda big: pixcol.colliding_pairs(Mask([[0]]), np.zeros((100_000, 2))),
     ],
 )
@@ -153,3 +160,38 @@ def test_a_long_call_answers_ctrl_c(call):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+
+
+@contextlib.contextmanager
+def ctrl_c_soon(handler):
+    """From another process, since an edit lets no other thread run."""
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        with subprocess.Popen(["sh", "-c", f"sleep 0.1; kill -INT {os.getpid()}"]):
+            yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs kill")
+@pytest.mark.parametrize("tiled", [False, True])
+def test_ctrl_c_calls_off_a_long_edit(tiled):
+    empty = np.zeros((3000, 3000), bool)
+    level = Level.from_tiles(np.zeros((100, 100)), [empty[:30, :30]]) if tiled else Level(empty)
+    field, brush = level.field(noise(300 if tiled else 1500)), noise(3000)
+    with pytest.raises(KeyboardInterrupt), ctrl_c_soon(signal.default_int_handler):
+        level.draw(brush)
+    assert level.to_mask().count() == 0
+    assert not field.blocked((0, 0))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs kill")
+def test_an_edit_finishes_if_ctrl_c_is_handled():
+    level, heard = Level(np.zeros((3000, 3000), bool)), []
+    field, brush = level.field(noise(800)), noise(3000)
+    with ctrl_c_soon(lambda *_: heard.append(level.to_mask().count())):
+        level.draw(brush)
+    assert heard == [0]
+    assert level.to_mask() == brush
+    assert field.blocked((0, 0))

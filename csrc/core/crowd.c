@@ -52,7 +52,7 @@ static bool try_level(pc_shot *shot, const pc_level *level, int32_t target)
     field.drop = true;
     pc_sweep sweep = pc_field_sweep(&field, shot->start, shot->end);
     int64_t now = moment(sweep), best = moment(shot->sweep);
-    bool done = true;
+    bool done = !sweep.called_off;
     if (sweep.hit && (now < best || (now == best && (shot->target < 0 || target < shot->target)))) {
         shot->sweep = sweep;
         shot->target = target;
@@ -65,11 +65,11 @@ static bool try_level(pc_shot *shot, const pc_level *level, int32_t target)
 typedef struct {
     pc_shot *shots;
     const pc_mask *targets;
-} volley;
+} shooting;
 
 static bool try_target(void *context, int32_t i, int32_t j)
 {
-    const volley *all = context;
+    const shooting *all = context;
     return try_level(&all->shots[i], &(pc_level){.solid.bitmap = all->targets[j]}, j);
 }
 
@@ -91,8 +91,8 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
         path = pc_rect_grown(pc_rect_between(shot->start, shot->sweep.position), 1);
         swept[i].box = pc_rect_sum(path, shot->collider->box);
     }
-    done = done &&
-           pc_box_pairs(swept, count, targets, target_count, try_target, &(volley){shots, targets});
+    done = done && pc_box_pairs(swept, count, targets, target_count, try_target,
+                                &(shooting){shots, targets});
     free(swept);
     return done;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "minkowski.h"
+#include "patience.h"
 
 /* The part of a bitmap field that a change within `changed` can reach, worked out afresh. */
 static bool new_patch(pc_mask *patch, const pc_field *field, pc_rect changed)
@@ -133,9 +134,11 @@ static bool flip_in_tiles(const pc_editor *editor, const pc_mask *flips, pc_rect
     if (!tiles)
         return false;
     bool done = true;
+    int64_t work = 0;
     PC_EACH_CELL(cell, cells)
         if (done && pc_mask_any(flips, pc_tile_in(solid, cell).box))
-            done = new_tiles(editor, cell, flips, tiles + layers * count++);
+            done = new_tiles(editor, cell, flips, tiles + layers * count++) &&
+                   pc_patient(&work, 2000 * (int64_t)layers);
     done = done && reserve_slots(editor, count);
     size_t swapped = 0;
     PC_EACH_CELL(cell, cells)

@@ -5,6 +5,7 @@
 
 #include "minkowski.h"
 #include "overlap.h"
+#include "patience.h"
 
 /* Granlund and Montgomery's division by multiplication, exact for every 31-bit dividend. */
 pc_pitch pc_pitch_of(int32_t pixels)
@@ -164,9 +165,11 @@ bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_m
         difference->bitmap.box = pc_rect_difference(layer->bitmap.box, shape->box);
     difference->tile_size.x += pc_width(shape->box) - 1;
     difference->tile_size.y += pc_height(shape->box) - 1;
+    int64_t work = 0;
     for (int32_t slot = 0; slot < layer->slot_count; slot++)
         if (!pc_tile_difference(&difference->tiles[slot], layer->tiles[slot], layer->tile_size,
-                                shape)) {
+                                shape) ||
+            !pc_patient(&work, 2000 + 100 * (int64_t)pc_word_count(shape->box))) {
             pc_layer_free(difference);
             return false;
         }

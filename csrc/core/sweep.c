@@ -4,6 +4,7 @@
 #include "sweep.h"
 
 #include "line.h"
+#include "patience.h"
 
 enum {
     LEG_STEPS = 48,   /* under 64, for pc_field_suspects */
@@ -40,7 +41,7 @@ static void follow(const pc_field *field, pc_point start, pc_sweep *sweep)
     const pc_point end = sweep->position;
     pc_line line = pc_line_between(start, end);
     uint64_t suspects[LEG_STEPS + 1];
-    for (int64_t leg = LEG_STEPS;;) {
+    for (int64_t leg = LEG_STEPS, work = 0;;) {
         bool last = leg >= line.remaining;
         pc_line ahead = last ? line : pc_line_after(line, leg);
         pc_rect positions = pc_rect_between(line.at, last ? end : ahead.at);
@@ -59,6 +60,11 @@ static void follow(const pc_field *field, pc_point start, pc_sweep *sweep)
         }
         if (last)
             return;
+        if (!field->precomputed &&
+            !pc_patient(&work, 10 * (int64_t)pc_word_count(field->collider.box))) {
+            sweep->called_off = true;
+            return;
+        }
         line = ahead;
     }
 }

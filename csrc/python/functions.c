@@ -84,18 +84,23 @@ static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *
         return NULL;
     MaskObject *mask = NULL;
     pc_level bare = {0};
-    const pc_level *level = &bare;
+    pin held = {0};
     if (PyObject_TypeCheck(solid, &LevelBase_Type))
-        level = &((LevelObject *)solid)->version->core;
+        held = pin_versions((LevelObject *)solid, NULL);
     else if ((mask = as_mask(solid, "solid")))
         bare.solid.bitmap = mask->core;
     else
         return NULL;
     pc_field field;
-    bool made = pc_field_new(&field, level, collider, false);
-    PyObject *result = made ? new_sweep(pc_field_sweep(&field, start, end)) : PyErr_NoMemory();
-    if (made)
+    PyObject *result = NULL;
+    if (pc_field_new(&field, mask ? &bare : &held.level->core, collider, false) || no_memory()) {
+        pc_sweep swept; /* Each step may go through the whole collider. */
+        WITHOUT_GIL_IF(8 * pc_word_count(collider->box) >= SLOW_BYTES / 16,
+                       swept = pc_field_sweep(&field, start, end));
+        result = swept.called_off ? NULL : new_sweep(swept);
         pc_field_free(&field);
+    }
+    unpin(held);
     Py_XDECREF(mask);
     return result;
 }

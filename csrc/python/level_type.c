@@ -4,6 +4,7 @@
 
 #include "arguments.h"
 #include "field_type.h"
+#include "interrupts.h"
 
 PyObject *new_level(PyObject *type, bool made, pc_level *core)
 {
@@ -85,6 +86,24 @@ static PyObject *level_field(LevelObject *self, FAST_ARGS)
     return field;
 }
 
+typedef struct {
+    LevelObject *level;
+    pc_mask brush;
+    bool solid;
+    pc_rect changed;
+} painting;
+
+static bool try_painting(void *context)
+{
+    painting *job = context;
+    pc_editor editor;
+    if (!begin_edit(job->level, &editor))
+        return false;
+    bool done = pc_paint(&editor, &job->brush, job->solid, &job->changed);
+    end_edit(&editor);
+    return done;
+}
+
 static PyObject *paint(LevelObject *self, const char *function, bool solid, FAST_ARGS)
 {
     const signature wanted = {function, 1, 2, {"mask", "position"}};
@@ -95,18 +114,12 @@ static PyObject *paint(LevelObject *self, const char *function, bool solid, FAST
         (found[1] && !parse_point(found[1], "position", POSITION, &position)) ||
         !(mask = as_mask(found[0], "mask")))
         return NULL;
-    pc_mask brush = pc_mask_moved(&mask->core, position);
-    pc_editor editor;
-    pc_rect changed;
-    bool done = begin_edit(self, &editor);
-    if (done) {
-        done = pc_paint(&editor, &brush, solid, &changed) || no_memory();
-        end_edit(&editor);
-    }
+    painting job = {.level = self, .brush = pc_mask_moved(&mask->core, position), .solid = solid};
+    bool done = run_whole_or_not_at_all(try_painting, &job);
     Py_DECREF(mask);
     if (!done)
         return NULL;
-    return pc_rect_empty(changed) ? Py_NewRef(Py_None) : new_rect(changed);
+    return pc_rect_empty(job.changed) ? Py_NewRef(Py_None) : new_rect(job.changed);
 }
 
 static PyObject *level_draw(LevelObject *self, FAST_ARGS)

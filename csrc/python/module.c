@@ -5,6 +5,7 @@
 #include "../core/kernels.h"
 #include "../core/patience.h"
 #include "body_type.h"
+#include "interrupts.h"
 #include "level_type.h"
 #include "results.h"
 #include "rules_type.h"
@@ -43,17 +44,6 @@ static PyObject *lend(PyObject *Py_UNUSED(module), PyObject *args)
     Py_INCREF(args); /* Kept for good, and with it all that was lent. */
     lent = given;
     Py_RETURN_NONE;
-}
-
-/* Work that holds the GIL, such as an edit, must not run Python's signal handlers in its midst. */
-static bool no_signal_raised(void)
-{
-    if (PyGILState_Check())
-        return true;
-    PyGILState_STATE state = PyGILState_Ensure();
-    bool quiet = PyErr_CheckSignals() == 0;
-    PyGILState_Release(state);
-    return quiet;
 }
 
 static bool choose_kernels(void)

@@ -33,7 +33,7 @@ static PyObject *sweep_restore(PyObject *Py_UNUSED(none), PyObject *args)
         !parse_point(position, "position", WHOLE, &sweep.position) ||
         !parse_point(normal, "normal", WHOLE, &sweep.normal))
         return NULL;
-    return new_sweep((pc_sweep){sweep.position, sweep.normal, steps, hit, start_blocked});
+    return new_sweep((pc_sweep){sweep.position, sweep.normal, steps, hit, start_blocked, false});
 }
 
 static PyObject *sweep_blocked_at(SweepObject *self, void *Py_UNUSED(closure))
