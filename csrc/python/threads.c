@@ -4,8 +4,11 @@
 
 #include <time.h>
 
+#include "../core/volley.h"
+
 enum {
     MOST_THREADS = 64,
+    PORTIONS = 32,         /* a thread and round */
     WORTH_A_THREAD = 8192, /* rows that take several times as long as starting one */
     /* Ctrl-C is looked for between rounds. The first is a short trial that times the rows. */
     TRIAL_ROWS = 256,
@@ -13,55 +16,69 @@ enum {
     ROUND_NANOSECONDS = 50000000,
 };
 
+/* Each thread takes the next portion when it is ready, so that none waits for a slower one. */
 typedef struct {
     batch_work work;
     const void *context;
     const batch *rows;
-    Py_ssize_t start, end;
-    PyThread_type_lock running; /* NULL if the calling thread is to do this share */
-} share;
+    Py_ssize_t next, end, portion;
+    PyThread_type_lock turn; /* guards `next` */
+} round_of_rows;
 
-static void run_share(void *argument)
-{
-    share *mine = argument;
-    mine->work(mine->context, mine->rows, mine->start, mine->end);
-    if (mine->running)
-        PyThread_release_lock(mine->running);
-}
+typedef struct {
+    round_of_rows *round;
+    PyThread_type_lock running;
+} helper;
 
-/* If no thread can be had, the share is left to the caller. */
-static void hand_over(share *theirs)
+static void take_portions(round_of_rows *round)
 {
-    theirs->running = PyThread_allocate_lock();
-    if (!theirs->running)
-        return;
-    PyThread_acquire_lock(theirs->running, WAIT_LOCK);
-    if (PyThread_start_new_thread(run_share, theirs) == PYTHREAD_INVALID_THREAD_ID) {
-        PyThread_release_lock(theirs->running);
-        PyThread_free_lock(theirs->running);
-        theirs->running = NULL;
+    for (;;) {
+        PyThread_acquire_lock(round->turn, WAIT_LOCK);
+        Py_ssize_t start = round->next, end = Py_MIN(start + round->portion, round->end);
+        round->next = end;
+        PyThread_release_lock(round->turn);
+        if (start == end)
+            return;
+        round->work(round->context, round->rows, start, end);
     }
 }
 
-static void run_round(share whole, int threads)
+static void help(void *argument)
 {
-    share shares[MOST_THREADS];
-    for (int i = 0; i < threads; i++) {
-        shares[i] = whole;
-        shares[i].start = whole.start + (whole.end - whole.start) * i / threads;
-        shares[i].end = whole.start + (whole.end - whole.start) * (i + 1) / threads;
-        if (i > 0)
-            hand_over(&shares[i]);
-    }
+    helper *self = argument;
+    take_portions(self->round);
+    PyThread_release_lock(self->running);
+}
+
+/* If no thread can be had, the others do its part. */
+static bool start_helper(helper *self, round_of_rows *round)
+{
+    *self = (helper){round, PyThread_allocate_lock()};
+    if (!self->running)
+        return false;
+    PyThread_acquire_lock(self->running, WAIT_LOCK);
+    if (PyThread_start_new_thread(help, self) != PYTHREAD_INVALID_THREAD_ID)
+        return true;
+    PyThread_release_lock(self->running);
+    PyThread_free_lock(self->running);
+    return false;
+}
+
+static void run_round(round_of_rows *round, int threads)
+{
+    /* Whole volleys, unless there is not even one for each thread. */
+    Py_ssize_t each = (round->end - round->next + threads - 1) / threads;
+    round->portion = each < PC_VOLLEY ? each : (each / PORTIONS / PC_VOLLEY + 1) * PC_VOLLEY;
+    helper helpers[MOST_THREADS];
+    int started = 0;
+    while (started < threads - 1 && start_helper(&helpers[started], round))
+        started++;
     PyThreadState *saved = PyEval_SaveThread();
-    for (int i = 0; i < threads; i++) {
-        if (shares[i].running) {
-            PyThread_acquire_lock(shares[i].running, WAIT_LOCK);
-            PyThread_release_lock(shares[i].running);
-            PyThread_free_lock(shares[i].running);
-        } else {
-            run_share(&shares[i]);
-        }
+    take_portions(round);
+    for (int i = 0; i < started; i++) {
+        PyThread_acquire_lock(helpers[i].running, WAIT_LOCK);
+        PyThread_release_lock(helpers[i].running);
+        PyThread_free_lock(helpers[i].running);
     }
     PyEval_RestoreThread(saved);
 }
@@ -78,15 +95,19 @@ bool batch_run(const batch *rows, batch_work work, const void *context)
     Py_ssize_t threads = rows->threads ? Py_MIN(rows->threads, rows->count)
                                        : Py_MIN(lent.processors, rows->count / WORTH_A_THREAD);
     threads = Py_MAX(1, Py_MIN(threads, MOST_THREADS));
-    for (Py_ssize_t start = 0, size = TRIAL_ROWS; start < rows->count;) {
-        Py_ssize_t end = Py_MIN(rows->count, start + size);
+    round_of_rows round = {
+        .work = work, .context = context, .rows = rows, .turn = PyThread_allocate_lock()};
+    if (!round.turn)
+        return no_memory();
+    bool quiet = true;
+    for (Py_ssize_t size = TRIAL_ROWS; quiet && round.next < rows->count;) {
+        round.end = Py_MIN(rows->count, round.next + size);
         double began = nanoseconds();
-        run_round((share){work, context, rows, start, end, NULL}, start ? (int)threads : 1);
-        if (PyErr_CheckSignals() < 0)
-            return false;
+        run_round(&round, round.next ? (int)threads : 1);
+        quiet = PyErr_CheckSignals() == 0;
         double fitting = (double)size * ROUND_NANOSECONDS / Py_MAX(nanoseconds() - began, 1.0);
         size = threads + (Py_ssize_t)Py_MIN(fitting, (double)(threads * MOST_ROUND_ROWS));
-        start = end;
     }
-    return true;
+    PyThread_free_lock(round.turn);
+    return quiet;
 }
