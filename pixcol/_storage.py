@@ -39,7 +39,9 @@ def reduce(value: object) -> tuple[Any, ...]:
 
 
 def restore(kind: str, version: int, state: State) -> Any:
-    if kind not in _FORMATS or version not in range(1, _FORMATS[kind].version + 1):
+    if not (isinstance(kind, str) and isinstance(version, int) and version >= 1):
+        raise ValueError("this pickle is damaged: it does not say what it holds, in which format")
+    if kind not in _FORMATS or version > _FORMATS[kind].version:
         raise ValueError(
             f"this pickle holds a {kind} in format {version}, from a newer pixcol; "
             "upgrade to read it"

@@ -59,8 +59,8 @@ class Recording:
             document = parse_json(decode(read_bytes(path)))
             if document.get("format") != "pixcol-inputs":
                 raise ValueError("not a recording from `pixcol play --record`")
-            if document["version"] != VERSION:
-                raise ValueError(f"format {document['version']} is from a newer pixcol; upgrade")
+            if (version := whole(document["version"], "its version", 1)) > VERSION:
+                raise ValueError(f"format {version} is from a newer pixcol; upgrade")
             inputs: list[Input] = []
             for count, letters, dig, aim in document["frames"]:
                 if not set(letters) <= set(_LETTERS):

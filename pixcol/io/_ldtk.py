@@ -20,6 +20,7 @@ from pixcol.io._reading import (
     check_cells,
     decode,
     drawn_pixels,
+    number,
     parse_json,
     read_bytes,
     reading,
@@ -110,15 +111,15 @@ class Project:
         columns, rows, side, offset = _geometry(layer)
         places, sources = self._placed_tiles(layer)
         tiles = self._tiles(layer, sources, options) if places else {}
-        cells = {(x / side, y / side): number for number in places for x, y in places[number]}
+        cells = {(x / side, y / side): code for code in places for x, y in places[code]}
         stacked = len(cells) < sum(map(len, places.values()))
         if stacked or not all(x in range(columns) and y in range(rows) for x, y in _whole(cells)):
-            for number, points in places.items():
-                collage.add(tiles[number], *((x + offset[0], y + offset[1]) for x, y in points))
+            for code, points in places.items():
+                collage.add(tiles[code], *((x + offset[0], y + offset[1]) for x, y in points))
             return
         numbers = np.full((rows, columns), -1)
-        for (column, row), number in cells.items():
-            numbers[int(row), int(column)] = number
+        for (column, row), code in cells.items():
+            numbers[int(row), int(column)] = code
         collage.add_grid(numbers, offset, (side, side), tiles.__getitem__)
 
     def _placed_tiles(self, layer: Node) -> tuple[dict[int, list[Point]], dict[int, Node]]:
@@ -127,14 +128,14 @@ class Project:
         for tile in layer.get("autoLayerTiles", []) + layer.get("gridTiles", []):
             flips = whole(tile["f"], "a tile's flips", 0, 3)
             index = whole(tile["t"] if "t" in tile else tile["d"][-1], "a tile's id", 0)
-            number = index + _FLIP_X * (flips & 1) + _FLIP_Y * (flips >> 1)
-            places[number].append((whole(tile["px"][0], "px"), whole(tile["px"][1], "px")))
-            sources[number] = tile
+            code = index + _FLIP_X * (flips & 1) + _FLIP_Y * (flips >> 1)
+            places[code].append((whole(tile["px"][0], "px"), whole(tile["px"][1], "px")))
+            sources[code] = tile
         return places, sources
 
     def _tiles(self, layer: Node, sources: dict[int, Node], options: Options) -> dict[int, Mask]:
         definition = self._layer_defs[layer["layerDefUid"]]
-        if definition.get("tilePivotX") or definition.get("tilePivotY"):
+        if any(number(definition.get(f"tilePivot{axis}", 0), "a pivot") for axis in "XY"):
             raise ValueError("its tiles have a pivot, which is not supported")
         uid = layer.get("__tilesetDefUid") or definition.get("tilesetDefUid")
         tile_set = self._tile_sets[uid or definition["autoTilesetDefUid"]]
@@ -147,10 +148,10 @@ class Project:
             path = referred_to(self._folder, tile_set["relPath"])
             sheet = drawn_pixels(path, options.alpha_limit, options.key)
 
-        def tile(number: int, source: Node) -> Mask:
-            if tagged is not None and number % _FLIP_Y not in tagged:
+        def tile(code: int, source: Node) -> Mask:
+            if tagged is not None and code % _FLIP_Y not in tagged:
                 return _NOTHING
-            across, down = bool(number & _FLIP_X), bool(number & _FLIP_Y)
+            across, down = bool(code & _FLIP_X), bool(code & _FLIP_Y)
             spare = side - _geometry(layer)[2]  # A tile is flipped about its cell.
             origin = spare * across, spare * down
             if sheet is None:
@@ -165,7 +166,7 @@ class Project:
 
         if len(sources) * side * side > 1 << 31:
             raise ValueError("its different tiles have more than the limit of 2^31 pixels")
-        return {number: tile(number, source) for number, source in sources.items()}
+        return {code: tile(code, source) for code, source in sources.items()}
 
 
 _NOTHING = Mask.box(0, 0)
@@ -186,7 +187,10 @@ def _geometry(layer: Node) -> tuple[int, int, int, Point]:
 
 def _values_of(definition: Node) -> dict[int, str | None]:
     values = enumerate(definition["intGridValues"], 1)
-    return {value.get("value", place): value.get("identifier") for place, value in values}
+    return {
+        whole(value.get("value", place), "an IntGrid value"): value.get("identifier")
+        for place, value in values
+    }
 
 
 def _listing(values: Mapping[int, str | None]) -> str:
@@ -198,4 +202,4 @@ def _tagged(tile_set: Node, wanted: list[int | str]) -> set[int]:
     for name in wanted:
         if name not in tags:
             raise ValueError(f"its tile set has no tag {name!r}; it has {list(tags)}")
-    return {index for name in wanted for index in tags[name]}
+    return {whole(index, "a tile's id") for name in wanted for index in tags[name]}

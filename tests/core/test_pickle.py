@@ -64,5 +64,8 @@ def test_newer_and_damaged_pickles_are_refused():
     _, (kind, version, state) = Mask.box(9, 9).__reduce__()
     with pytest.raises(ValueError, match="newer pixcol"):
         restore(kind, version + 1, state)
+    for head in ((kind, 0), (kind, "1"), ([], 1)):
+        with pytest.raises(ValueError, match="damaged"):
+            restore(*head, state)
     with pytest.raises(ValueError, match="damaged"):
         restore(kind, version, state | {"width": 90})

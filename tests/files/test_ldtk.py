@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from maps import noise, picture, write_json
@@ -26,7 +28,7 @@ def project(folder, tiles=(), size=(8, 4), external=False, **changes):
     values = [{"value": 5, "identifier": "wall"}, {"value": 2, "identifier": "ladder"}]
     tags = [{"enumValueId": "Rock", "tileIds": [1]}, {"enumValueId": "Ice", "tileIds": []}]
     defs = {
-        "layers": [{"uid": 1, "intGridValues": values}, {"uid": 2}],
+        "layers": [{"uid": 1, "intGridValues": values}, {"uid": 2, "tilePivotX": 0}],
         "tilesets": [{"uid": 3, "relPath": "sheet.png", "tileGridSize": 4, "enumTags": tags}],
     }
     worlds = [{"identifier": name, "levels": [level]} for name in ("Earth", "Mars")]
@@ -67,6 +69,14 @@ def test_tiles_flipped_stacked_and_off_the_grid(tmp_path):
 def test_tiles_larger_than_the_grid_flip_about_their_cell(tmp_path):
     path = project(tmp_path, [([2, 0], 1)], __gridSize=2, __cWid=4, __cHei=2)
     assert load(path, layer="Art").to_mask() == Mask(np.pad(TILE[:, ::-1], ((0, 0), (0, 4))))
+
+
+@pytest.mark.parametrize("spelling", [str, float])
+def test_numbers_however_they_are_spelled(tmp_path, spelling):
+    path = project(tmp_path, [([4, 0], 0)])
+    write_json(path, json.loads(path.read_text(), parse_int=spelling))
+    assert load(path, layer="Grid", values="wall").to_mask() == Mask([[1] * 4 + [0] * 4] * 4)
+    assert load(path, layer="Art", values="Rock").to_mask() == Mask(np.pad(TILE, ((0, 0), (4, 0))))
 
 
 def test_worlds_and_external_levels(tmp_path):

@@ -54,6 +54,8 @@ def test_the_ferry_carries_the_player_and_spikes_send_them_back():
     ("change", "words"),
     [
         ({"version": 2}, "newer pixcol"),
+        ({"version": "one"}, "version must be a number"),
+        ({"version": 0}, "version must be from 1"),
         ({"stage": "64x64"}, "recorded on the level '64x64'"),
         ({"frames": [[10**9, "", None, None]]}, "length"),
         ({"frames": [[1, "Q", None, None]]}, "LRDJ"),
