@@ -53,6 +53,9 @@ def test_sweep_of_a_picture_by_its_feet(run, level):
     Image.new("RGBA", (3, 4), "red").save("hero.png")
     out = run("sweep", level, "hero.png", "--origin", "1,3", *SWEEP)[1]
     assert out.startswith("stopped at (0, 7) after 7 steps")
+    out = run("sweep", level, "hero.png", "--origin", "midbottom", *SWEEP)[1]
+    assert out.startswith("stopped at (0, 8)")
+    assert "box such as 8x8" in run("sweep", level, "8", *SWEEP)[2]
 
 
 @pytest.mark.parametrize(

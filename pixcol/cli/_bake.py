@@ -22,11 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--name", default="level", help="starts the names in C and Lua (level)")
     parser.add_argument(
-        "--cut",
-        type=_inputs.integers,
-        default=8,
-        metavar="WxH",
-        help="a bitmap level's cells (8x8)",
+        "--cut", type=_inputs.integers, metavar="WxH", help="a bitmap level's cells (8x8)"
     )
 
 
@@ -35,12 +31,14 @@ def run(options: Namespace) -> None:
     from pixcol.io._bake import bake
 
     output, name = options.output, formats.check_name(options.name)
-    suffix, cell = output.suffix.lower(), to_size(options.cut, "--cut")
+    suffix, cell = output.suffix.lower(), to_size(options.cut or 8, "--cut")
     if suffix not in (".png", ".h", ".lua") or output.name.lower().endswith(".p8.png"):
         raise ValueError(f"{output}: the output must be a .png sheet, a .h header or a .lua file")
-    if options.one_way:
+    if "one_way" in _inputs.level_options(options):
         raise ValueError("one-way platforms block no position, so they cannot be baked")
     level, collider = _inputs.read_level(options), _inputs.read_collider(options)
+    if options.cut and level.tile_size not in (None, cell):
+        warn("--cut is ignored, as the level has cells of its own: {}x{}".format(*level.tile_size))
     with naming(options.path):
         baked, note = bake(level, collider, cell), ""
         if suffix == ".png":
@@ -56,7 +54,8 @@ def run(options: Namespace) -> None:
             if len(code) > _CART_CHARACTERS or tokens > _CART_TOKENS:
                 warn("this Lua is too large for a cart")
     write_files(files, _inputs.input_paths(options))
-    tiles = "{} collision tiles of {}x{}".format(len(baked.tiles), *baked.size)
+    count, (width, height) = len(baked.tiles), baked.size
+    tiles = f"{count} collision tile{'s' * (count != 1)} of {width}x{height}"
     print(f"wrote {' and '.join(map(str, files))}: {tiles}{note}")
 
 

@@ -29,6 +29,10 @@ def point(text: str) -> Point:
         raise ArgumentTypeError(str(error)) from None
 
 
+def origin(text: str) -> Point | str:
+    return text if text.isalpha() else point(text)
+
+
 def color(text: str) -> Color:
     if re.fullmatch(r"\d+(,\d+,\d+)?", text):
         values = tuple(map(int, text.split(",")))
@@ -53,16 +57,19 @@ def outside(text: str) -> Outside:
     return dict.fromkeys(text.split(","), "solid")
 
 
+_LIST = {"action": "extend", "metavar": "A,B"}
+_ONE_WAY = {"flag": "PICO-8", "values": "LDtk, CSV"}  # what may differ for platforms, but the layer
+
 # The options of pixcol.load, by its names.
 _LEVEL_OPTIONS: dict[str, dict[str, Any]] = {
     "layer": {"action": "append", "metavar": "NAME", "help": "Tiled, LDtk; may be repeated"},
     "level": {"metavar": "NAME", "help": "LDtk: one of its levels"},
     "solid": {"choices": ["pixels", "cells", "shapes"], "help": "what of a tile is solid"},
-    "values": {"type": names_or_numbers, "metavar": "A,B", "help": "LDtk, CSV: the solid ones"},
+    "values": {**_LIST, "type": names_or_numbers, "help": "LDtk, CSV: the solid ones"},
     "threshold": {"type": float, "metavar": "N", "help": "alpha above this is solid (127)"},
     "key": {"type": color, "help": "the empty colour: R,G,B, #rrggbb, a name or a grey"},
-    "flag": {"type": int, "metavar": "N", "help": "PICO-8: the flag of solid tiles"},
-    "colors": {"type": integers, "metavar": "A,B", "help": "PICO-8: their solid colours"},
+    "flag": {**_LIST, "type": integers, "help": "PICO-8: the flags of solid tiles"},
+    "colors": {**_LIST, "type": integers, "help": "PICO-8: their solid colours"},
     "region": {"type": integers, "metavar": "X,Y,W,H", "help": "PICO-8: cells of the map"},
     "tile_size": {"type": integers, "metavar": "WxH", "help": "CSV: the size of a cell"},
     "tileset": {"metavar": "PICTURE", "help": "CSV: the sheet of tiles"},
@@ -79,6 +86,9 @@ def add_level(parser: ArgumentParser, optional: bool = False) -> None:
     group = parser.add_argument_group("reading the level")
     for name, settings in _LEVEL_OPTIONS.items():
         group.add_argument(flag(name), **settings)
+    for name, kinds in _ONE_WAY.items():
+        settings = _LEVEL_OPTIONS[name] | {"help": f"{kinds}: {flag(name)} for one-way platforms"}
+        group.add_argument(flag(f"one_way_{name}"), **settings)
 
 
 def flag(name: str) -> str:
@@ -87,10 +97,15 @@ def flag(name: str) -> str:
 
 def as_flags(message: object) -> str:
     """A message of pixcol.load's, with its keywords as the command line spells them."""
+    text = re.sub(
+        "no layers for one_way to name.*",
+        "no layers for --one-way to name; use --one-way-flag or --one-way-values",
+        str(message),
+    )
     return re.sub(
         rf"(?<![\w/'-])({'|'.join(_LEVEL_OPTIONS)})=('\w+'|\d+)?",
         lambda found: f"{flag(found[1])} {found[2] or ''}".replace("'", "").strip(),
-        str(message),
+        text,
     )
 
 
@@ -99,7 +114,10 @@ def given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def level_options(options: Namespace) -> dict[str, Any]:
-    return given(options, _LEVEL_OPTIONS)
+    found = given(options, _LEVEL_OPTIONS)
+    if differing := {n: value for n in _ONE_WAY if (value := getattr(options, f"one_way_{n}"))}:
+        found["one_way"] = differing | ({"layer": options.one_way} if options.one_way else {})
+    return found
 
 
 def read_level(options: Namespace) -> Level:
@@ -110,7 +128,7 @@ def add_collider(parser: ArgumentParser) -> None:
     parser.add_argument("collider", metavar="COLLIDER", help="a picture, or WxH for a box")
     group = parser.add_argument_group("reading the collider")
     group.add_argument(
-        "--origin", type=point, metavar="X,Y", help="its pixel that positions refer to (0,0)"
+        "--origin", type=origin, metavar="X,Y", help="what positions refer to (0,0); or center..."
     )
     group.add_argument("--collider-key", type=color, metavar="KEY", help="its empty colour")
     group.add_argument(
@@ -133,6 +151,8 @@ def read_collider(options: Namespace) -> Mask:
         mask = box(options.collider) or next(iter(load_frames(options.collider, **how)), _NOTHING)
     except ValueError as error:
         raise ValueError(str(error).replace("key=", "--collider-key")) from None
+    except FileNotFoundError as error:
+        raise ValueError(f"{error.filename}: no such file, nor a box such as 8x8") from None
     if not mask.count():
         raise ValueError(f"{options.collider}: a collider must have a solid pixel, but has none")
     return Mask(mask, origin=options.origin)

@@ -22,6 +22,8 @@ _BLANK = -(1 << 40)
 
 
 class Grid:
+    has_layers = False
+
     def __init__(self, text: str) -> None:
         self._numbers = _parse(text)
 

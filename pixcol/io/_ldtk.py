@@ -34,6 +34,8 @@ _FLIP_X, _FLIP_Y = 1 << 31, 1 << 30  # added to a tile's id, as Tiled does
 
 
 class Project:
+    has_layers = True
+
     def __init__(self, path: Path, node: Node) -> None:
         self._folder = path.parent
         self._layer_defs = {layer["uid"]: layer for layer in node["defs"]["layers"]}

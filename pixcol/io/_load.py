@@ -27,7 +27,7 @@ def load(
     values: Iterable[int | str] | int | str | None = None,
     threshold: float | None = None,
     key: Color | None = None,
-    flag: int | None = None,
+    flag: Iterable[int] | int | None = None,
     colors: Iterable[int] | None = None,
     region: Rect | None = None,
     tile_size: int | Point | None = None,
@@ -67,6 +67,11 @@ def load(
     def other(chosen: Layer, what: str) -> Level | Mask:
         if isinstance(chosen, Mask | Level):
             return chosen
+        if not (source.has_layers or isinstance(chosen, Mapping)):
+            raise ValueError(
+                f"{name}: it has no layers for {what} to name; give the options that differ "
+                "for it, such as {'flag': 1} or {'values': 2}, or a mask"
+            )
         changes = chosen if isinstance(chosen, Mapping) else {"layer": chosen}
         fresh = {"values": None, "solid": None} if "layer" in changes else {}
         with naming(what):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -28,7 +28,7 @@ class Options:
     values: list[int | str] | None = None
     threshold: float | None = None
     key: Color | None = None
-    flag: int | None = None
+    flag: list[int] | None = None
     colors: list[int] | None = None
     region: Rect | None = None
     tile_size: Point | None = None
@@ -61,6 +61,8 @@ class Options:
 class Source(Protocol):
     """An open file."""
 
+    has_layers: bool
+
     def describe(self) -> list[str]: ...
     def read(self, options: Options) -> Level | Mask: ...
 
@@ -91,6 +93,10 @@ def _several(value: Any, name: str, kinds: Any, wanted: str) -> list[Any]:
     return items
 
 
+def _numbers(value: Any, name: str, most: int) -> list[int]:
+    return [integer(item, name, 0, most) for item in _several(value, name, Real, "numbers")]
+
+
 def _text(value: Any, name: str) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a str, not {value!r:.80}")
@@ -118,10 +124,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "values": lambda value: _several(value, "values", (str, Integral), "numbers or names"),
     "threshold": check_threshold,
     "key": lambda value: value,
-    "flag": lambda value: integer(value, "flag (a number, not a bit mask)", 0, 7),
-    "colors": lambda value: [
-        integer(color, "colors", 0, 15) for color in _several(value, "colors", Integral, "numbers")
-    ],
+    "flag": lambda value: _numbers(value, "flag (a number, not a bit mask)", 7),
+    "colors": lambda value: _numbers(value, "colors", 15),
     "region": lambda value: to_rect(value, "region"),
     "tile_size": lambda value: to_size(value, "tile_size"),
     "tileset": _tileset,

@@ -32,6 +32,8 @@ def is_cart_sized(data: bytes) -> bool:
 
 
 class Cart:
+    has_layers = False
+
     def __init__(self, memory: NDArray[np.uint8]) -> None:
         sheet = np.stack([memory[:0x2000] & 15, memory[:0x2000] >> 4], axis=1)
         self._sprites = sheet.reshape(16, 8, 16, 8).swapaxes(1, 2).reshape(256, 8, 8)
@@ -80,9 +82,8 @@ class Cart:
         grid = self._map[row : row + rows, column : column + columns].astype(np.int16)
         grid[grid == 0] = -1  # Sprite 0 is never drawn.
 
-        chosen = (
-            np.full(256, True) if options.flag is None else self._flags >> options.flag & 1 == 1
-        )
+        bits = sum({1 << flag for flag in options.flag or []})
+        chosen = self._flags & bits != 0 if bits else np.full(256, True)
         solid = np.isin(self._sprites, options.colors or range(1, 16)) | (options.solid == "cells")
         used = np.intersect1d(grid, np.flatnonzero(chosen))
         if not options.colors and options.solid != "cells" and solid[used].all():

@@ -8,6 +8,8 @@ from pixcol.io._options import Options
 
 
 class Picture:
+    has_layers = False
+
     def __init__(self, data: bytes) -> None:
         self._picture = read_picture(data)
 

@@ -34,6 +34,8 @@ class _Layer:
 
 
 class Map:
+    has_layers = True
+
     def __init__(self, path: Path, node: Node) -> None:
         if (orientation := node.get("orientation", "orthogonal")) != "orthogonal":
             raise ValueError(

@@ -47,6 +47,14 @@ def test_int_grid_values_by_name_or_number(tmp_path):
             load(path, layer="Grid", values=values)
 
 
+@pytest.mark.parametrize("layer", [[], ["--one-way", "Grid"]])
+def test_platforms_by_value_on_the_command_line(tmp_path, run, layer):
+    options = ["--layer", "Grid", "--values", "wall", "--one-way-values", "ladder", *layer]
+    sweep = "sweep", project(tmp_path), "1x1", *options
+    assert run(*sweep, "--from", "5,-9", "--to", "5,9")[1].startswith("stopped at (5, -1)")
+    assert run(*sweep, "--from", "5,9", "--to", "5,-9")[1].startswith("reached")
+
+
 def test_a_grid_is_offset_and_cropped_to_its_level(tmp_path):
     path = project(tmp_path, size=(7, 2), __pxTotalOffsetX=1, __pxTotalOffsetY=1)
     assert load(path, layer="Grid", values=[2, 5]).to_mask() == Mask.from_text(".......\n.######")

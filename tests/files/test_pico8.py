@@ -41,6 +41,35 @@ def test_flag_colors_and_cells(cart):
     assert load(cart).tile_at((16, 0)) == 2
 
 
+def test_several_flags_mean_any_of_them(cart):
+    cart.write_text(CART.replace("0404", "040401"), "utf-8")
+    counts = [load(cart, flag=f, solid="cells").to_mask().count() for f in (0, [0, 2], (2, 2, 5))]
+    assert counts == [64, 128, 64]
+
+
+def test_platforms_are_picked_by_flag_as_a_cart_has_no_layers(cart, run):
+    cart.write_text(CART.replace("0404", "040401"), "utf-8")
+    for layer in (2, "2"):
+        with pytest.raises(ValueError, match="no layers for one_way.*'flag': 1"):
+            load(cart, flag=0, one_way=layer)
+
+    def sweep(start, end, options):
+        return run("sweep", cart, "1x1", "--from", start, "--to", end, *options.split())
+
+    platform = "--flag 0 --solid cells --one-way-flag 2"
+    assert sweep("9,-9", "9,20", platform)[1].startswith("stopped at (9, -1)")
+    assert "stopped" not in sweep("9,20", "9,-9", platform)[1]
+    assert "--one-way-flag" in sweep("9,-9", "9,20", "--one-way 2")[2]
+    for repeated in ("--flag 2 --flag 0 --solid cells", "--colors 5 --colors 3"):
+        assert sweep("9,20", "9,-9", repeated)[1].startswith("stopped at (9, 8)")
+        assert sweep("16,20", "16,-9", repeated)[1].startswith("stopped at (16, 8)")
+
+
+def test_a_cut_that_cannot_apply_gets_a_warning(cart, run):
+    status, out, err = run("bake", cart, "2x2", "--colors", 9, "--cut", 16, "-o", "out.h")
+    assert (status, "1 collision tile of 9x9" in out, "--cut is ignored" in err) == (0, True, True)
+
+
 def test_full_blocks_in_several_colours_get_a_warning(cart):
     with pytest.warns(UserWarning, match=r"full block.*\[5, 9\].*colors=") as caught:
         load(cart, flag=2)
