@@ -144,3 +144,13 @@ def test_the_explorer_answers_from_the_core_and_sends_no_level_for_a_drag():
     explorer._handle({"type": "choose", "mode": "move", "collider": 0, "options": {"step_up": -1}})
     assert "step_up must be" in explorer._scene["text"]
     assert explorer._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
+
+
+def test_collision_tiles_of_a_level_are_the_solid_ones_that_it_uses():
+    tiles = {3: np.tri(4), 5: np.zeros((4, 4)), 8: np.eye(4), 9: np.ones((4, 4))}
+    level = Level.from_tiles([[9, -1, 3, 5, 3]], tiles)
+    level.erase([[1]], (0, 0))
+    plain, _ = viz.collision_tiles(level, Mask.box(2, 2))
+    assert [label.get_text() for label in plain.texts] == ["3", "9"]
+    with pytest.raises(ValueError, match="one bitmap"):
+        viz.collision_tiles(Level([[1]]), [[1]])

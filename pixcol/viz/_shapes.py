@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from pixcol import Mask, minkowski_difference
+from pixcol import Level, Mask, minkowski_difference
 from pixcol import _canvas as colors
 from pixcol._core import to_point
 from pixcol._mask import to_mask
 from pixcol._rects import box_of, grow, join
+from pixcol._tiles import Tiles
 from pixcol._types import MaskLike, Point, PointLike
 from pixcol.viz._axes import panels
 
@@ -62,10 +63,15 @@ def _corners(shape: Mask, stamp: Mask) -> list[Point]:
 
 
 def collision_tiles(
-    tiles: Iterable[MaskLike], collider: MaskLike, *, ax: Sequence[Axes] | None = None
+    tiles: Tiles | Level, collider: MaskLike, *, ax: Sequence[Axes] | None = None
 ) -> list[Axes]:
-    """A tile set, beside each tile's Minkowski difference with the collider."""
-    masks = [Mask(to_mask(tile, "tiles"), origin=(0, 0)) for tile in tiles]
+    """A tile set, beside each tile's Minkowski difference with the collider.
+
+    `tiles` is a list or dict of masks, or a tile level, for the solid tiles that it uses.
+    """
+    source = _tiles_in_use(tiles) if isinstance(tiles, Level) else tiles
+    numbered = dict(source.items() if isinstance(source, Mapping) else enumerate(source))
+    masks = [Mask(to_mask(tile, "tiles"), origin=(0, 0)) for tile in numbered.values()]
     if not masks:
         raise ValueError("tiles must hold at least one tile")
     differences = [minkowski_difference(mask, collider) for mask in masks]
@@ -73,14 +79,16 @@ def collision_tiles(
     columns = math.ceil(math.sqrt(len(masks)))
     region = left, top, columns * width, math.ceil(len(masks) / columns) * height
     plain, baked = panels(ax, region, region)
-    for index, (mask, difference) in enumerate(zip(masks, differences, strict=True)):
+    for index, (number, mask, difference) in enumerate(
+        zip(numbered, masks, differences, strict=True)
+    ):
         at = index % columns * width, index // columns * height
         plain.canvas.fill(Mask.box(mask.width, mask.height), colors.FAINT, at, alpha=0.25)
         baked.canvas.fill(difference, colors.DIFFERENCE, at)
         for panel in (plain, baked):
             panel.canvas.fill(mask, colors.SOLID, at)
             panel.ax.text(
-                at[0] + left, at[1] + top, str(index), fontsize=8, va="top", color=colors.INK
+                at[0] + left, at[1] + top, str(number), fontsize=8, va="top", color=colors.INK
             )
     plain.legend["tile"] = colors.SOLID
     baked.legend |= {"tile": colors.SOLID, "collision tile": colors.DIFFERENCE}
@@ -88,6 +96,13 @@ def collision_tiles(
     for one in axes:
         one.set(xticks=[], yticks=[])
     return axes
+
+
+def _tiles_in_use(level: Level) -> dict[int, Mask]:
+    level._cell_size()  # refuses a bitmap
+    slots, tiles, _ = level._tile_state()
+    used = (np.setdiff1d(slots, [0]) - 1).tolist()
+    return {int(level._numbers[index]): tiles[index] for index in used if tiles[index].count()}
 
 
 def overlap(
