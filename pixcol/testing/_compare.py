@@ -36,7 +36,8 @@ class Difference(Stored):
 
     def __repr__(self) -> str:
         ends = f"from {self.position} by {self.delta}: {self.first} or {self.second}"
-        return f"{ends}, and {self.count - 1:,} more like it\n{self.drawing}"
+        more = f", and {self.count - 1:,} more like it" if self.count > 1 else ""
+        return f"{ends}{more}\n{self.drawing}"
 
 
 @final

@@ -38,6 +38,7 @@ class Failure(Stored):
     def __repr__(self) -> str:
         moves = f"{self.count:,} move{'s' * (self.count != 1)}"
         where = f"In {moves}, such as from {self.position} by {self.delta}."
+        where += " Below, it is shrunk to a scene with coordinates of its own." * bool(self.test)
         headline, _, rest = self.story.partition("\n")
         test = f"This test fails:\n\n{self.test}" if self.test else "It does not happen in a scene."
         return f"{headline}\n{where}\n{rest}\n\n{test}"
