@@ -6,9 +6,11 @@
 #include "batch.h"
 #include "rules_type.h"
 
-static void prefer_flat(field_use *use, const batch *rows)
+enum { TEST_SAVES = 10, SWEEP_SAVES = 170 }; /* nanoseconds a row, on a flat copy */
+
+static void prefer_flat(field_use *use, const batch *rows, double saving)
 {
-    const pc_mask *flat = flat_difference(use->held.field, rows->count);
+    const pc_mask *flat = flat_difference(use->held.field, saving * (double)rows->count);
     if (flat) {
         pc_field view = *use->core;
         view.difference = (pc_layer){.bitmap = *flat};
@@ -17,11 +19,11 @@ static void prefer_flat(field_use *use, const batch *rows)
     }
 }
 
-static bool run_pinned(FieldObject *self, const batch *rows, batch_work work)
+static bool run_pinned(FieldObject *self, const batch *rows, batch_work work, double saving)
 {
     field_use use;
     begin_use(&use, self, WITHOUT_GIL);
-    prefer_flat(&use, rows);
+    prefer_flat(&use, rows, saving);
     bool done = batch_run(rows, work, use.core);
     end_use(&use);
     return done;
@@ -42,7 +44,7 @@ PyObject *field_blocked_many(FieldObject *self, FAST_ARGS)
     batch rows;
     bool done = batch_start(&rows, (batch_input){found[0], "positions", POSITION}, (batch_input){0},
                             found[1], "b") &&
-                run_pinned(self, &rows, test_rows);
+                run_pinned(self, &rows, test_rows, TEST_SAVES);
     return batch_finish(&rows, done, NULL);
 }
 
@@ -77,7 +79,7 @@ PyObject *field_sweep_many(FieldObject *self, FAST_ARGS)
     batch rows;
     bool done = batch_start(&rows, (batch_input){found[0], "starts", POSITION},
                             (batch_input){found[1], "ends", POSITION}, found[2], "pbppib") &&
-                run_pinned(self, &rows, sweep_rows);
+                run_pinned(self, &rows, sweep_rows, SWEEP_SAVES);
     return batch_finish(&rows, done, lent.sweeps_class);
 }
 
@@ -137,7 +139,7 @@ static PyObject *move_many(FieldObject *self, bool audit, FAST_ARGS)
                     (batch_input){found[1], "deltas", DELTA}, found[4], "pbbbbbbbib") &&
         bind_rule(&rule, found[2], self, found[3], WITHOUT_GIL)) {
         rule.unchecked = audit;
-        prefer_flat(&rule.use, &rows);
+        prefer_flat(&rule.use, &rows, SWEEP_SAVES);
         if (run_moves(&rows, &rule))
             result = PyObject_CallMethod(lent.moves_class, "_from_columns", "OO", self->level,
                                          rows.columns);

@@ -4,7 +4,7 @@ enum {
     MOST_CACHED = 32,
     MOST_CACHED_BYTES = 64 << 20,
     MOST_FLAT_BYTES = 40 << 20,
-    FLAT_BYTES_A_ROW = 128, /* take about as long to draw as a row then saves */
+    MOST_FLAT_NANOSECONDS = 100000000, /* No other thread runs meanwhile, nor any handler. */
 };
 
 static void release_level(level_version *version)
@@ -38,14 +38,28 @@ void unpin(pin held)
     release_level(held.level);
 }
 
-const pc_mask *flat_difference(field_version *version, Py_ssize_t rows)
+/* Roughly the most nanoseconds that drawing every cell's tile takes. */
+static double flattening_time(const pc_layer *layer)
+{
+    double words_a_tile = layer->tile_size.y * (1 + layer->tile_size.x / 64.0);
+    return (double)layer->grid.columns * layer->grid.rows * (30 + words_a_tile / 2);
+}
+
+static double tiles_over_a_point(const pc_layer *layer)
+{
+    return (double)layer->tile_size.x / layer->grid.across.pixels * layer->tile_size.y /
+           layer->grid.down.pixels;
+}
+
+const pc_mask *flat_difference(field_version *version, double saving)
 {
     const pc_layer *difference = &version->core.difference;
     if (difference->grid.cells && !version->flat.words) {
         int64_t bytes =
             8 * (int64_t)pc_strip_count(difference->bitmap.box) * pc_height(difference->bitmap.box);
-        version->rows += rows;
-        if (bytes <= MOST_FLAT_BYTES && bytes / FLAT_BYTES_A_ROW < version->rows)
+        saving *= 1 + tiles_over_a_point(difference) / 16;
+        version->forgone = Py_MIN(version->forgone + saving, MOST_FLAT_NANOSECONDS);
+        if (bytes <= MOST_FLAT_BYTES && flattening_time(difference) < version->forgone)
             pc_layer_crop(&version->flat, difference, difference->bitmap.box); /* It may fail. */
     }
     return version->flat.words ? &version->flat : NULL;
@@ -209,7 +223,7 @@ bool begin_edit(LevelObject *level, pc_editor *editor)
     for (live_field *field = level->fields; field; field = field->next) {
         *fields++ = &field->version->core;
         pc_mask_free(&field->version->flat);
-        field->version->rows = 0;
+        field->version->forgone = 0;
     }
     return true;
 }

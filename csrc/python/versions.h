@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     Py_ssize_t users;
     pc_field core;
-    /* On tiles: the rows of all batches since the last edit, and see flat_difference. */
-    int64_t rows;
+    /* On tiles: the nanoseconds that `flat` would have saved since the last edit. */
+    double forgone;
     pc_mask flat;
 } field_version;
 
@@ -50,9 +50,10 @@ typedef struct {
 pin pin_versions(const LevelObject *level, const live_field *field);
 void unpin(pin held);
 
-/* Counts a batch's rows. A tile field that has had enough of them to pay for it keeps a copy of its
- * difference as one bitmap, until the next edit. Returns that, or NULL. */
-const pc_mask *flat_difference(field_version *version, Py_ssize_t rows);
+/* Counts the nanoseconds that a batch with a small collider would save with the difference as one
+ * bitmap. A tile field whose batches have paid for one keeps it until the next edit. Returns that,
+ * or NULL. */
+const pc_mask *flat_difference(field_version *version, double saving);
 
 /* Gives a new level object `core`, or raises MemoryError if that was not `made`. */
 bool level_adopt(LevelObject *level, bool made, pc_level *core);
