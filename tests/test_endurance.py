@@ -1,5 +1,6 @@
 """Long runs, short memory, and Ctrl-C."""
 
+import asyncio
 import contextlib
 import gc
 import hashlib
@@ -125,9 +126,10 @@ def noise(side):
     return Mask(np.random.default_rng(0).integers(0, 2, (side, side), np.uint8))
 
 
-def graze(stripes):
+def graze(stripes, tiles):
     """Stripes slide between stripes, so that every step tests every pixel."""
-    return pixcol.sweep(Level.from_tiles([[0] * 1000], [stripes]), stripes, (0, 1), (10**6, 1))
+    level = Level.from_tiles(np.zeros((1, tiles), np.int8), [stripes])
+    return pixcol.sweep(level, stripes, (0, 1), (level.width, 1))
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
@@ -139,7 +141,8 @@ def graze(stripes):
         lambda big: big.scale(16),
         lambda big: big.overlap_area_many(big, np.zeros((300_000, 2))),
         lambda big: Level([[1]]).field([[1]]).move_many(np.ones((100_000, 2)), (65536, 65536)),
-        lambda big: graze(np.indices((3000, 3000))[0] % 2),
+        lambda big: graze(np.indices((3000, 3000))[0] % 2, 1000),
+        lambda big: graze(np.indices((128, 128))[0] % 2, 1_000_000),
         lambda big: pixcol.colliding_pairs(Mask([[0]]), np.zeros((100_000, 2))),
     ],
 )
@@ -174,11 +177,12 @@ def ctrl_c_soon(handler):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs kill")
-@pytest.mark.parametrize("tiled", [False, True])
-def test_ctrl_c_calls_off_a_long_edit(tiled):
-    empty = np.zeros((3000, 3000), bool)
-    level = Level.from_tiles(np.zeros((100, 100)), [empty[:30, :30]]) if tiled else Level(empty)
-    field, brush = level.field(noise(300 if tiled else 1500)), noise(3000)
+@pytest.mark.parametrize(("tile", "collider"), [(None, 1500), (30, 300), (100, 400)])
+def test_ctrl_c_calls_off_a_long_edit(tile, collider):
+    level = Level(np.zeros((3000, 3000), bool))
+    if tile:
+        level = Level.from_tiles(np.full((3000 // tile,) * 2, -1), [Mask.box(tile, tile)])
+    field, brush = level.field(noise(collider)), noise(3000)
     with pytest.raises(KeyboardInterrupt), ctrl_c_soon(signal.default_int_handler):
         level.draw(brush)
     assert level.to_mask().count() == 0
@@ -195,3 +199,19 @@ def test_an_edit_finishes_if_ctrl_c_is_handled():
     assert heard == [0]
     assert level.to_mask() == brush
     assert field.blocked((0, 0))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs kill")
+def test_ctrl_c_during_an_edit_reaches_asyncio_once():
+    level, heard = Level(np.zeros((3000, 3000), bool)), []
+    field, brush = level.field(noise(800)), noise(3000)
+
+    async def edit():
+        with ctrl_c_soon(signal.default_int_handler):
+            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, heard.append, "Ctrl-C")
+            level.draw(brush)
+        await asyncio.sleep(0.05)
+
+    asyncio.run(edit())
+    assert (heard, field.blocked((0, 0))) == (["Ctrl-C"], True)

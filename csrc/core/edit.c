@@ -28,8 +28,10 @@ static bool flip_in_bitmap(const pc_editor *editor, const pc_mask *flips, pc_rec
     pc_mask *solid = &editor->level->solid.bitmap;
     pc_mask_blend(solid, flips, PC_FLIP);
     bool done = true;
+    int64_t work = 0;
     for (size_t i = 0; done && i < editor->field_count; i++)
-        done = new_patch(&patches[i], editor->fields[i], changed);
+        done = pc_patient(&work, pc_minkowski_work(changed, editor->fields[i]->collider.box)) &&
+               new_patch(&patches[i], editor->fields[i], changed);
     if (!done)
         pc_mask_blend(solid, flips, PC_FLIP);
     for (size_t i = 0; i < editor->field_count; i++) {
@@ -89,7 +91,7 @@ static bool reserve_slots(const pc_editor *editor, size_t wanted)
 
 /* Works out a cell's tile in each layer as it will be after the flips. */
 static bool new_tiles(const pc_editor *editor, pc_point cell, const pc_mask *flips,
-                      uint64_t **tiles)
+                      uint64_t **tiles, int64_t *work)
 {
     const pc_layer *solid = &editor->level->solid;
     pc_mask tile;
@@ -101,7 +103,7 @@ static bool new_tiles(const pc_editor *editor, pc_point cell, const pc_mask *fli
     tiles[0] = tile.words;
     for (size_t i = 0; i < editor->field_count; i++)
         if (!pc_tile_difference(&tiles[i + 1], tile.words, solid->tile_size,
-                                &editor->fields[i]->collider))
+                                &editor->fields[i]->collider, work))
             return false;
     return true;
 }
@@ -137,8 +139,8 @@ static bool flip_in_tiles(const pc_editor *editor, const pc_mask *flips, pc_rect
     int64_t work = 0;
     PC_EACH_CELL(cell, cells)
         if (done && pc_mask_any(flips, pc_tile_in(solid, cell).box))
-            done = new_tiles(editor, cell, flips, tiles + layers * count++) &&
-                   pc_patient(&work, 2000 * (int64_t)layers);
+            done = new_tiles(editor, cell, flips, tiles + layers * count++, &work) &&
+                   pc_patient(&work, 1000);
     done = done && reserve_slots(editor, count);
     size_t swapped = 0;
     PC_EACH_CELL(cell, cells)

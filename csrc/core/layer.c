@@ -119,10 +119,12 @@ static pc_mask tile_view(uint64_t *words, pc_point size)
     return (pc_mask){{0, 0, size.x, size.y}, words};
 }
 
-bool pc_tile_difference(uint64_t **difference, uint64_t *tile, pc_point size, const pc_mask *shape)
+bool pc_tile_difference(uint64_t **difference, uint64_t *tile, pc_point size, const pc_mask *shape,
+                        int64_t *work)
 {
     pc_mask source = tile_view(tile, size), result = {0};
-    bool done = !tile || pc_minkowski_difference(&result, &source, shape);
+    bool done = !tile || (pc_patient(work, pc_minkowski_work(source.box, shape->box)) &&
+                          pc_minkowski_difference(&result, &source, shape));
     *difference = result.words;
     return done;
 }
@@ -168,8 +170,7 @@ bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_m
     int64_t work = 0;
     for (int32_t slot = 0; slot < layer->slot_count; slot++)
         if (!pc_tile_difference(&difference->tiles[slot], layer->tiles[slot], layer->tile_size,
-                                shape) ||
-            !pc_patient(&work, 2000 + 100 * (int64_t)pc_word_count(shape->box))) {
+                                shape, &work)) {
             pc_layer_free(difference);
             return false;
         }

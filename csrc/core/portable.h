@@ -18,6 +18,12 @@
 #define PC_TARGET_AVX2 /* MSVC compiles any intrinsic anywhere. */
 #endif
 
+#ifdef _MSC_VER
+#define PC_THREAD_LOCAL __declspec(thread)
+#else
+#define PC_THREAD_LOCAL _Thread_local
+#endif
+
 static inline int pc_popcount(uint64_t word)
 {
     word -= (word >> 1) & 0x5555555555555555u;

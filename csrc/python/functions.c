@@ -95,7 +95,9 @@ static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *
     PyObject *result = NULL;
     if (pc_field_new(&field, mask ? &bare : &held.level->core, collider, false) || no_memory()) {
         pc_sweep swept; /* Each step may go through the whole collider. */
-        WITHOUT_GIL_IF(8 * pc_word_count(collider->box) >= SLOW_BYTES / 16,
+        pc_rect span = pc_rect_between(start, end);
+        WITHOUT_GIL_IF(8 * pc_word_count(collider->box) >= SLOW_BYTES / 16 ||
+                           pc_max(pc_width(span), pc_height(span)) >= 1 << 16,
                        swept = pc_field_sweep(&field, start, end));
         result = swept.called_off ? NULL : new_sweep(swept);
         pc_field_free(&field);

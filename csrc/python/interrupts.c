@@ -1,17 +1,34 @@
 #include "interrupts.h"
 
-static enum { DEAF, LISTENING, HEARD } ctrl_c; /* guarded by the GIL */
+#include <signal.h>
+
+#include "../core/portable.h"
+
+static PC_THREAD_LOCAL enum { DEAF, LISTENING, HEARD } ctrl_c;
 
 bool no_signal_raised(void)
 {
-    if (PyGILState_Check()) {
-        if (ctrl_c == LISTENING && PyOS_InterruptOccurred())
-            ctrl_c = HEARD;
+    if (ctrl_c == LISTENING && PyOS_InterruptOccurred())
+        ctrl_c = HEARD;
+    if (ctrl_c != DEAF || PyGILState_Check())
         return ctrl_c != HEARD;
-    }
     PyGILState_STATE state = PyGILState_Ensure();
     bool quiet = PyErr_CheckSignals() == 0;
     PyGILState_Release(state);
+    return quiet;
+}
+
+/* Hearing the signal took it away. Sent again, it would reach an asyncio loop twice. */
+static bool call_handler(void)
+{
+    PyObject *module = PyImport_ImportModule("signal");
+    PyObject *handler = module ? PyObject_CallMethod(module, "getsignal", "i", SIGINT) : NULL;
+    PyObject *frame = PyEval_GetFrame() ? (PyObject *)PyEval_GetFrame() : Py_None;
+    PyObject *result = handler ? PyObject_CallFunction(handler, "iO", SIGINT, frame) : NULL;
+    bool quiet = result != NULL;
+    Py_XDECREF(result);
+    Py_XDECREF(handler);
+    Py_XDECREF(module);
     return quiet;
 }
 
@@ -23,8 +40,7 @@ bool run_whole_or_not_at_all(bool (*work)(void *context), void *context)
         ctrl_c = DEAF;
         if (!heard)
             return done || no_memory();
-        PyErr_SetInterrupt(); /* Hearing it took it away. */
-        if (PyErr_CheckSignals() < 0)
+        if (!call_handler())
             return false;
     }
 }
