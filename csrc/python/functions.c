@@ -1,19 +1,19 @@
 /* The module's function table, and the functions that have no file of their own: Minkowski sums,
  * lines, one-off sweeps, and argument conversion for the Python layer. */
-#include "level_type.h"
+#include "python/level/level_type.h"
 
-#include "batch.h"
-#include "body_type.h"
 #include "core/base/line.h"
 #include "core/mask/minkowski.h"
 #include "core/simd/kernels.h"
 #include "docstrings.h"
-#include "pose.h"
-#include "pygame_sprites.h"
-#include "results.h"
-#include "rules_type.h"
-#include "sample.h"
-#include "sprites.h"
+#include "python/common/batch.h"
+#include "python/field/results.h"
+#include "python/level/sample.h"
+#include "python/mask/pose.h"
+#include "python/mask/pygame_sprites.h"
+#include "python/mask/sprites.h"
+#include "python/rule/rules_type.h"
+#include "python/world/body_type.h"
 
 enum { MAX_LINE_POINTS = 1 << 26 };
 

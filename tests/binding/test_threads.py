@@ -66,8 +66,8 @@ def test_importing_pixcol_leaves_the_gil_off():
 
 
 def test_the_types_have_only_slots_that_take_the_lock():
-    """If this fails, add the new slot to lock_slots in csrc/python/free_threading.c."""
-    source = "".join(path.read_text("utf-8") for path in BINDING.glob("*.[ch]"))
+    """If this fails, add the new slot to lock_slots in csrc/python/common/free_threading.c."""
+    source = "".join(path.read_text("utf-8") for path in BINDING.rglob("*.[ch]"))
     filled = set(re.findall(r"\b(?:am|bf|mp|nb|sq|tp)_(\w+) =(?!=)(?!\s*locked_)", source))
     locked = set(re.findall(r"WRAP\(.*->\w\w_(\w+)\);", source))
     not_calls = "as_number as_sequence base basicsize doc flags getset members methods name"

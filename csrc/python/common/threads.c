@@ -1,0 +1,101 @@
+/* Runs a batch's rows on several threads.
+ *
+ * The rows are run in rounds, and signals such as Ctrl-C are checked between rounds. The first
+ * round is short and uses one thread. Each round's time sets the size of the next.
+ *
+ * The threads are started and joined in each round. There is no thread pool, so a forked child
+ * process can run batches without having to rebuild one.
+ */
+#include "python/common/batch.h"
+
+#include <time.h>
+
+#include "core/query/sweep_batch.h"
+#include "python/common/joinable_thread.h"
+
+enum {
+    MAX_THREADS = 64,
+    CHUNKS_PER_THREAD = 32, /* in each round */
+    /* This many rows take several times as long as starting a thread. */
+    MIN_ROWS_PER_THREAD = 8192,
+    FIRST_ROUND_ROWS = 256,
+    MAX_ROUND_ROWS_PER_THREAD = 1 << 19,
+    ROUND_NANOSECONDS = 50000000, /* the time that each later round aims to take */
+};
+
+/* The rows of one round. Each thread takes the next chunk of rows when it has finished its last, so
+ * a slow chunk does not hold up the other threads. */
+typedef struct {
+    batch_work work;
+    const void *context;
+    const batch *rows;
+    Py_ssize_t next, end, chunk_size;
+    PyThread_type_lock lock; /* guards `next` */
+} work_queue;
+
+static void work_until_empty(void *argument)
+{
+    work_queue *queue = argument;
+    for (;;) {
+        PyThread_acquire_lock(queue->lock, WAIT_LOCK);
+        Py_ssize_t start = queue->next, end = Py_MIN(start + queue->chunk_size, queue->end);
+        queue->next = end;
+        PyThread_release_lock(queue->lock);
+        if (start == end)
+            return;
+        queue->work(queue->context, queue->rows, start, end);
+    }
+}
+
+/* Runs the queue's rows without the GIL. The calling thread counts as one of `threads`. */
+static void run_round(work_queue *queue, int threads)
+{
+    /* A chunk is a multiple of the core's sweep batch, unless there are too few rows for that. */
+    Py_ssize_t rows_per_thread = (queue->end - queue->next + threads - 1) / threads;
+    queue->chunk_size =
+        rows_per_thread < PC_SWEEP_BATCH_SIZE
+            ? rows_per_thread
+            : (rows_per_thread / CHUNKS_PER_THREAD / PC_SWEEP_BATCH_SIZE + 1) * PC_SWEEP_BATCH_SIZE;
+    /* If a thread cannot be started, the others do its share of the rows. */
+    joinable_thread workers[MAX_THREADS];
+    int started = 0;
+    while (started < threads - 1 && start_thread(&workers[started], work_until_empty, queue))
+        started++;
+    PyThreadState *saved = PyEval_SaveThread();
+    work_until_empty(queue);
+    for (int i = 0; i < started; i++)
+        join_thread(&workers[i]);
+    PyEval_RestoreThread(saved);
+}
+
+static double nanoseconds(void)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+bool batch_run(const batch *rows, batch_work work, const void *context)
+{
+    Py_ssize_t threads = rows->threads
+                             ? Py_MIN(rows->threads, rows->count)
+                             : Py_MIN(registered.processors, rows->count / MIN_ROWS_PER_THREAD);
+    threads = Py_MAX(1, Py_MIN(threads, MAX_THREADS));
+    work_queue queue = {
+        .work = work, .context = context, .rows = rows, .lock = PyThread_allocate_lock()};
+    if (!queue.lock)
+        return no_memory();
+    bool uninterrupted = true;
+    for (Py_ssize_t size = FIRST_ROUND_ROWS; uninterrupted && queue.next < rows->count;) {
+        queue.end = Py_MIN(rows->count, queue.next + size);
+        double began = nanoseconds();
+        run_round(&queue, queue.next ? (int)threads : 1);
+        uninterrupted = PyErr_CheckSignals() == 0;
+        double rows_that_fit =
+            (double)size * ROUND_NANOSECONDS / Py_MAX(nanoseconds() - began, 1.0);
+        size = threads +
+               (Py_ssize_t)Py_MIN(rows_that_fit, (double)(threads * MAX_ROUND_ROWS_PER_THREAD));
+    }
+    PyThread_free_lock(queue.lock);
+    return uninterrupted;
+}

@@ -1,0 +1,219 @@
+/* Creates, pins and frees Fields and their views. The methods are in field_queries.c. */
+#include "python/field/field_type.h"
+
+#include <structmember.h>
+
+#include "docstrings.h"
+#include "python/common/arguments.h"
+#include "python/common/free_threading.h"
+
+static FieldObject *allocate(LevelObject *level, MaskObject *collider)
+{
+    FieldObject *field = (FieldObject *)PyType_GenericAlloc(&Field_Type, 0);
+    if (field) {
+        field->level = (LevelObject *)Py_NewRef(level);
+        field->collider = (MaskObject *)Py_NewRef(collider);
+        field->down = PC_DOWN;
+    }
+    return field;
+}
+
+static PyObject *base_field_of(LevelObject *level, MaskObject *collider)
+{
+    /* Allocate before the lookup. Allocating can run the garbage collector, and so Python code,
+     * which could evict the field from the cache. */
+    FieldObject *field = allocate(level, collider);
+    cached_field *cached = field ? find_field(level, collider) : NULL;
+    PyObject *existing = cached && cached->object ? new_reference_if_alive(cached->object) : NULL;
+    if (existing || !cached) {
+        Py_XDECREF(field);
+        return existing;
+    }
+    if (cached->object) /* Another thread is waiting to free it, so the new Field replaces it. */
+        ((FieldObject *)cached->object)->cached = NULL;
+    field->cached = cached;
+    return cached->object = allow_borrowing((PyObject *)field);
+}
+
+PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down)
+{
+    PyObject *base = base_field_of(level, collider);
+    if (!base || pc_same(down, PC_DOWN))
+        return base;
+    FieldObject *view = new_view((FieldObject *)base);
+    Py_DECREF(base);
+    if (view)
+        view->down = down;
+    return (PyObject *)view;
+}
+
+FieldObject *new_view(FieldObject *field)
+{
+    FieldObject *view = allocate(field->level, field->collider);
+    if (view) {
+        view->cached = field->cached;
+        view->base = (FieldObject *)Py_NewRef(field->base ? field->base : field);
+        view->world = (WorldObject *)Py_XNewRef(field->world);
+        view->viewer = (MemberObject *)Py_XNewRef(field->viewer);
+        view->passes = field->passes;
+        view->carrier = field->carrier;
+        view->log = Py_XNewRef(field->log);
+        view->down = field->down;
+        view->drop = field->drop;
+    }
+    return view;
+}
+
+static int field_traverse(FieldObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(self->level);
+    Py_VISIT(self->collider);
+    Py_VISIT(self->base);
+    Py_VISIT(self->world);
+    Py_VISIT(self->viewer);
+    Py_VISIT(self->log);
+    return 0;
+}
+
+static int field_clear(FieldObject *self)
+{
+    Py_CLEAR(self->viewer);
+    return 0;
+}
+
+static void field_dealloc(FieldObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    if (self->cached && !self->base) {
+        self->cached->object = NULL;
+        trim_field_cache(self->level);
+    }
+    Py_XDECREF(self->base);
+    Py_XDECREF(self->world);
+    Py_XDECREF(self->viewer);
+    Py_XDECREF(self->log);
+    Py_DECREF(self->level);
+    Py_DECREF(self->collider);
+    Py_TYPE(self)->tp_free(self);
+}
+
+/* The core calls this with each result of can_step on a view that has a log. */
+static bool log_step(void *log, pc_point position, pc_point direction, bool allowed)
+{
+    PyObject *entry = Py_BuildValue("(NNO)", new_point(position), new_point(direction),
+                                    allowed ? Py_True : Py_False);
+    if (!entry || PyList_Append(log, entry) < 0)
+        PyErr_WriteUnraisable(log);
+    Py_XDECREF(entry);
+    return allowed;
+}
+
+void use_own_view(field_use *use)
+{
+    if (use->core != &use->view)
+        use->view = *use->core;
+    use->core = &use->view;
+}
+
+static void add_members(field_use *use, const FieldObject *field, unsigned flags)
+{
+    const pc_members *members = world_members(field->world);
+    pc_viewer viewer = {.groups = DEFAULT_GROUPS};
+    /* A body that has left the world is no longer the viewer of its old field. */
+    if (field->viewer && field->viewer->world == field->world) {
+        const pc_member *body = member_state(field->viewer);
+        if (!body->enabled)
+            return;
+        viewer = (pc_viewer){body->groups, field->viewer->slot, field->passes, field->carrier, 0};
+    }
+    if (!(flags & ALL_MEMBERS) && !pc_box_index_has(&members->index, PC_BLOCKERS))
+        return;
+    use->view.members = members;
+    use->view.viewer = viewer;
+    if (!(flags & CHANGES_WORLD))
+        use->members = pin_members(field->world);
+}
+
+void begin_use(field_use *use, const FieldObject *field, unsigned flags)
+{
+    use->pinned = pin_snapshots(field->level->snapshot, field->cached->snapshot);
+    use->core = &use->pinned.field->core;
+    use->members = NULL;
+    if (!field->base && !(flags & DROP_THROUGH))
+        return;
+    use_own_view(use);
+    use->view.down = field->down;
+    use->view.drop = field->drop || flags & DROP_THROUGH;
+    if (field->log && !(flags & WITHOUT_GIL)) {
+        use->view.watch = log_step;
+        use->view.watcher = field->log;
+    }
+    if (field->world)
+        add_members(use, field, flags);
+}
+
+void end_use(field_use *use)
+{
+    unpin_snapshots(use->pinned);
+    if (use->members)
+        unpin_members(use->members);
+}
+
+PyObject *sensor_set(const LevelObject *level, uint32_t bits)
+{
+    static PyObject *empty;
+    if (!bits)
+        return Py_XNewRef(empty ? empty : (empty = PyFrozenSet_New(NULL)));
+    PyObject *names = PyFrozenSet_New(NULL);
+    for (; names && bits; bits &= bits - 1)
+        if (PySet_Add(names, PyTuple_GET_ITEM(level->sensor_names, pc_lowest_bit(bits))) < 0)
+            Py_CLEAR(names);
+    return names;
+}
+
+static PyObject *field_repr(FieldObject *self)
+{
+    PyObject *place = self->world ? (PyObject *)self->world : (PyObject *)self->level;
+    if (pc_same(self->down, PC_DOWN))
+        return PyUnicode_FromFormat("<Field of %R in %R>", self->collider, place);
+    PyObject *down = new_down(self->down);
+    PyObject *text =
+        down ? PyUnicode_FromFormat("<Field of %R in %R, down=%R>", self->collider, place, down)
+             : NULL;
+    Py_XDECREF(down);
+    return text;
+}
+
+static PyObject *field_down(FieldObject *self, void *Py_UNUSED(closure))
+{
+    return new_down(self->down);
+}
+
+static PyGetSetDef field_attributes[] = {
+    {"down", (getter)field_down, NULL, DOC_Field_down, NULL},
+    {0},
+};
+
+static PyMemberDef field_members[] = {
+    {"level", T_OBJECT_EX, offsetof(FieldObject, level), READONLY, DOC_Field_level},
+    {"collider", T_OBJECT_EX, offsetof(FieldObject, collider), READONLY, DOC_Field_collider},
+    {"_world", T_OBJECT, offsetof(FieldObject, world), READONLY, NULL},
+    {"_viewer", T_OBJECT, offsetof(FieldObject, viewer), READONLY, NULL},
+    {"_drop", T_BOOL, offsetof(FieldObject, drop), READONLY, NULL},
+    {0},
+};
+
+PyTypeObject Field_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol.Field",
+    .tp_doc = DOC_Field,
+    .tp_basicsize = sizeof(FieldObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
+    .tp_dealloc = (destructor)field_dealloc,
+    .tp_traverse = (traverseproc)field_traverse,
+    .tp_clear = (inquiry)field_clear,
+    .tp_repr = (reprfunc)field_repr,
+    .tp_methods = field_methods,
+    .tp_members = field_members,
+    .tp_getset = field_attributes,
+};

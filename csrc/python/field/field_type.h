@@ -1,0 +1,102 @@
+/* pixcol.Field, and how C code reads one safely. */
+#ifndef PIXCOL_FIELD_TYPE_H
+#define PIXCOL_FIELD_TYPE_H
+
+#include "python/level/field_cache.h"
+#include "python/world/member_type.h"
+
+#include "core/motion/move.h"
+
+/* A level has one base Field for each collider. A view is another Field that shares the base's
+ * bitmap and adds something to it: another down, a world's members, falling through one-way
+ * platforms, or a log of the steps that a rule asks about. */
+typedef struct FieldObject {
+    PyObject_HEAD
+    LevelObject *level;
+    MaskObject *collider;
+    cached_field *cached; /* the entry in the level's field cache */
+    pc_point down;        /* as in pc_field; PC_DOWN in a base Field */
+
+    /* The rest are zero in a base Field. */
+    struct FieldObject *base;
+    WorldObject *world;
+    MemberObject *viewer; /* the body whose field this is, in a world */
+    unsigned passes;      /* this and `carrier` are as in pc_viewer */
+    int32_t carrier;
+    PyObject *log; /* a list that gets (position, direction, allowed) for each can_step */
+    char drop;     /* whether the collider falls through one-way platforms */
+} FieldObject;
+
+extern PyTypeObject Field_Type;
+
+/* Returns a new reference to the collider's base Field, making it if there is none. For a `down`
+ * other than PC_DOWN, it returns a new view of that Field. */
+PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down);
+/* Returns a new view that behaves like `field`, for the caller to change. */
+FieldObject *new_view(FieldObject *field);
+
+/* The core field, without anything that a view adds. It is not pinned, so the pointer is valid only
+ * until Python code runs or the GIL is released. */
+static inline const pc_field *field_core(const FieldObject *field)
+{
+    return &field->cached->snapshot->core;
+}
+
+/* A field that stays unchanged from begin_use to end_use, even if its level is edited or its
+ * world changes. The struct may point into itself, so it must not be copied. */
+typedef struct {
+    const pc_field *core; /* the field to query, with all that a view adds */
+    pinned_snapshots pinned;
+    members_snapshot *members; /* pinned; may be NULL */
+    pc_field view;             /* what `core` points to, unless it points into the snapshot */
+} field_use;
+
+/* The flags of begin_use. */
+enum {
+    DROP_THROUGH = 1,  /* The collider falls through one-way platforms. */
+    WITHOUT_GIL = 2,   /* The field will be read without the GIL, so its steps are not logged. */
+    ALL_MEMBERS = 4,   /* The world's areas and all of its bodies matter, not only what blocks. */
+    CHANGES_WORLD = 8, /* The caller has just called change_world, so the members are not pinned. */
+};
+
+/* Pins the field and fills in `use`. It cannot fail. Both this and end_use need the GIL. */
+void begin_use(field_use *use, const FieldObject *field, unsigned flags);
+/* Releases what begin_use pinned. */
+void end_use(field_use *use);
+
+/* Makes `use->core` point to `use->view`, so that the caller may change it. */
+void use_own_view(field_use *use);
+
+/* Runs `search` with the variable `radius` set to `within`, and stores its pc_outcome. A wide
+ * search may take long, so if nothing is found close by, it runs without the GIL and answers
+ * Ctrl-C. */
+#define SEARCH_WITHIN(within, radius, outcome, search)    \
+    do {                                                  \
+        int32_t radius = pc_min(within, 16);              \
+        outcome = search;                                 \
+        if (outcome == PC_NOT_FOUND && radius < within) { \
+            radius = within;                              \
+            WITHOUT_GIL_IF(true, outcome = search);       \
+        }                                                 \
+    } while (0)
+
+/* Returns a frozenset with the name of sensor i for each bit i that is set. */
+PyObject *sensor_set(const LevelObject *level, uint32_t bits);
+
+/* Field's method table, from field_queries.c. */
+extern PyMethodDef field_methods[];
+
+/* The public methods of the same names, from field_batch.c. */
+PyObject *field_blocked_many(FieldObject *self, FAST_ARGS);
+PyObject *field_sweep_many(FieldObject *self, FAST_ARGS);
+PyObject *field_move_many(FieldObject *self, FAST_ARGS);
+/* _move_many_checked: move_many for pixcol.testing. A rule's blocked answer does not raise. It
+ * returns the Moves, and the bool arrays `invalid_step` and `stalled` of checked_rule.h. */
+PyObject *field_move_many_checked(FieldObject *self, FAST_ARGS);
+
+/* The public methods of the same names, from field_search.c. */
+PyObject *field_to_mask(FieldObject *self, FAST_ARGS);
+PyObject *field_path(FieldObject *self, FAST_ARGS);
+PyObject *field_flow(FieldObject *self, FAST_ARGS);
+
+#endif

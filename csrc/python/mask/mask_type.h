@@ -1,0 +1,102 @@
+/* MaskBase, the C base class of pixcol.Mask. A mask is immutable, so threads may share it. */
+#ifndef PIXCOL_MASK_TYPE_H
+#define PIXCOL_MASK_TYPE_H
+
+#include "python/common/binding.h"
+
+#include "core/mask/mask.h"
+
+typedef struct {
+    PyObject_HEAD
+    pc_mask core;
+    Py_hash_t hash;           /* -1 until it is first computed */
+    uint64_t gpu_id;          /* identifies the mask in a GPU atlas; 0 until it is first needed */
+    PyObject *width, *height; /* as ints, because Python reads a slot faster than a property */
+} MaskObject;
+
+extern PyTypeObject MaskBase_Type;
+
+/* Raises ValueError if this size is beyond a mask's limits. `what` names it in the message. */
+bool check_mask_size(int64_t width, int64_t height, const char *what);
+/* Like check_mask_size for the box's size. It also checks the origin that the box implies. */
+bool check_mask_box(pc_rect box, const char *what);
+
+/* Returns a Mask that owns the pixels of `core`. `made` is the result of the call that initialised
+ * `core`; if it is false, this raises as no_memory does. */
+PyObject *adopt_mask(bool made, pc_mask *core);
+
+/* The hash of the mask's pixels and box. It is computed once, and cannot fail. */
+Py_hash_t mask_hash(MaskObject *mask);
+
+/* Returns the argument as a Mask, converting it as Mask(...) would. Errors call it `name`. */
+static inline MaskObject *as_mask(PyObject *object, const char *name)
+{
+    if (Py_IS_TYPE(object, (PyTypeObject *)registered.mask_class) ||
+        PyObject_TypeCheck(object, &MaskBase_Type))
+        return (MaskObject *)Py_NewRef(object);
+    return (MaskObject *)PyObject_CallFunction(registered.to_mask, "Os", object, name);
+}
+
+/* Like as_mask, but raises ValueError if the mask has no solid pixel. */
+MaskObject *as_collider(PyObject *object);
+
+/* Whether a mask with this box is large enough to release the GIL for. */
+static inline bool is_large(pc_rect box)
+{
+    return pc_word_count(box) >= RELEASE_GIL_BYTES / 8;
+}
+
+/* From mask_pixels.c. */
+
+/* Checks a mask's size and origin, which may be None, and sets `box` to the rectangle they give. */
+bool parse_box(int64_t width, int64_t height, PyObject *origin, pc_rect *box);
+/* Makes a Mask that is solid where a byte of the 2-D buffer `pixels` is above `threshold`. `x_axis`
+ * is 1 for an array, which is indexed [y, x], and 0 for a pygame view, indexed [x, y]. */
+PyObject *mask_from_buffer(PyObject *pixels, int x_axis, uint8_t threshold, PyObject *origin);
+/* _check_size(width, height, what): check_mask_size, for the Python layer. */
+PyObject *mask_check_size(PyObject *unused, PyObject *args);
+/* _from_bytes(pixels, threshold, origin): solid where a 2-D array's byte is above `threshold`. */
+PyObject *mask_from_bytes(PyObject *unused, PyObject *args);
+/* The constructor, Mask(...), in both of Python's calling conventions. */
+PyObject *mask_vectorcall(PyObject *type, PyObject *const *args, size_t flags, PyObject *kwnames);
+PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options);
+/* The public static method Mask.box. */
+PyObject *mask_box(PyObject *unused, FAST_ARGS);
+/* _disc(d, origin): a filled disc. */
+PyObject *mask_disc(PyObject *unused, PyObject *args);
+/* _polygon(points): a filled polygon, from a tuple of its corners. */
+PyObject *mask_polygon(PyObject *unused, PyObject *args);
+/* _from_stream(width, height, origin, stream): the inverse of _to_stream. */
+PyObject *mask_from_stream(PyObject *unused, PyObject *args);
+/* _to_stream(): the pixels as the bytes that a pickle stores. See core/mask/pack.h. */
+PyObject *mask_to_stream(MaskObject *self, PyObject *unused);
+/* _to_array(): the pixels as a bool array, indexed [y, x]. */
+PyObject *mask_to_array(MaskObject *self, PyObject *unused);
+/* _to_pixels(color): a bytearray with those four bytes for each solid pixel, and zeros for others.
+ */
+PyObject *mask_to_pixels(MaskObject *self, PyObject *color);
+/* _with_origin(origin): a copy with another origin. */
+PyObject *mask_with_origin(MaskObject *self, PyObject *origin);
+
+/* The public methods of the same names, from mask_edits.c. */
+PyObject *mask_invert(MaskObject *self, PyObject *unused);
+PyObject *mask_crop(MaskObject *self, FAST_ARGS);
+PyObject *mask_union(MaskObject *self, FAST_ARGS);
+PyObject *mask_intersection(MaskObject *self, FAST_ARGS);
+PyObject *mask_difference(MaskObject *self, FAST_ARGS);
+
+/* The public methods of the same names, from mask_analysis.c. */
+PyObject *mask_bounds(MaskObject *self, PyObject *unused);
+PyObject *mask_centroid(MaskObject *self, PyObject *unused);
+PyObject *mask_orientation(MaskObject *self, PyObject *unused);
+PyObject *mask_outline(MaskObject *self, PyObject *unused);
+PyObject *mask_components(MaskObject *self, FAST_ARGS);
+
+/* The public methods of the same names, from mask_overlap.c. */
+PyObject *mask_overlaps(MaskObject *self, FAST_ARGS);
+PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS);
+PyObject *mask_overlap_point(MaskObject *self, FAST_ARGS);
+PyObject *mask_overlap_mask(MaskObject *self, FAST_ARGS);
+PyObject *mask_overlap_area_many(MaskObject *self, FAST_ARGS);
+
+#endif

@@ -1,0 +1,221 @@
+/* collide_mask, and the search behind groupcollide. A sprite's shape is its `mask`, or else its
+ * `image`. The shape's top left pixel lies at the corner of the sprite's `rect`. */
+#include "python/mask/pygame_sprites.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "core/mask/overlap.h"
+#include "core/query/crowd.h"
+#include "python/common/arguments.h"
+#include "python/mask/mask_pygame.h"
+#include "python/mask/sprites.h"
+
+/* A shape's pixels, and what keeps them alive. Start with all zeros, and call release_pixels. */
+typedef struct {
+    pc_mask mask; /* with its top left pixel at (0, 0) */
+    PyObject *owner;
+    Py_buffer view;
+} shape_pixels;
+
+static void release_pixels(shape_pixels *pixels)
+{
+    Py_XDECREF(pixels->owner);
+    if (pixels->view.obj)
+        PyBuffer_Release(&pixels->view);
+}
+
+static PyObject *shape_of(PyObject *sprite)
+{
+    PyObject *mask = PyObject_GetAttr(sprite, pygame_names.mask);
+    if (mask ? mask != Py_None : !PyErr_ExceptionMatches(PyExc_AttributeError))
+        return mask;
+    Py_XDECREF(mask);
+    PyErr_Clear();
+    return PyObject_GetAttr(sprite, pygame_names.image);
+}
+
+static bool read_corner(PyObject *sprite, double *corner)
+{
+    PyObject *rect = PyObject_GetAttr(sprite, pygame_names.rect);
+    bool valid = rect != NULL;
+    for (int axis = 0; valid && axis < 2; axis++) {
+        PyObject *item = PySequence_GetItem(rect, axis);
+        valid = item && parse_real(item, "a sprite's position", -DBL_MAX, DBL_MAX, &corner[axis]);
+        Py_XDECREF(item);
+    }
+    Py_XDECREF(rect);
+    return valid;
+}
+
+/* Converts an image to a Mask or a pygame.Mask, with the pixels that pygame would choose. In
+ * particular, an image with no transparency is solid all over. */
+static PyObject *convert_image(PyObject *surface)
+{
+    PyObject *mask = mask_from_surface(surface, 127, Py_None);
+    if (mask || PyErr_Occurred())
+        return mask;
+    PyObject *from_surface = pygame_mask_attribute("from_surface");
+    mask = from_surface ? PyObject_CallOneArg(from_surface, surface) : NULL;
+    Py_XDECREF(from_surface);
+    return mask;
+}
+
+static bool is_mask(PyObject *shape)
+{
+    return Py_IS_TYPE(shape, (PyTypeObject *)registered.mask_class);
+}
+
+/* Reads a Mask, or anything that Mask() accepts. */
+static bool read_as_mask(PyObject *shape, shape_pixels *pixels)
+{
+    MaskObject *mask = as_mask(shape, "a sprite's mask");
+    if (!mask)
+        return false;
+    pixels->owner = (PyObject *)mask;
+    pixels->mask = pc_mask_moved(&mask->core, (pc_point){-mask->core.box.x0, -mask->core.box.y0});
+    return true;
+}
+
+/* Sets the box of `pixels`. For a pygame.Mask or an image, the words stay NULL until read_words. So
+ * an image that is too far away to matter is never converted. */
+static bool read_box(PyObject *shape, shape_pixels *pixels)
+{
+    if (!is_mask(shape) && (is_pygame_mask(shape) || is_surface(shape)))
+        return parse_pygame_box(shape, Py_None, &pixels->mask.box);
+    return read_as_mask(shape, pixels);
+}
+
+static bool read_words(PyObject *shape, shape_pixels *pixels)
+{
+    if (pixels->mask.words || pc_rect_empty(pixels->mask.box))
+        return true;
+    PyObject *mask = is_pygame_mask(shape) ? Py_NewRef(shape) : convert_image(shape);
+    bool done =
+        mask && ((!is_mask(mask) && borrow_pygame_mask(mask, &pixels->view, &pixels->mask)) ||
+                 read_as_mask(mask, pixels));
+    Py_XDECREF(mask);
+    return done;
+}
+
+/* Returns collide_mask's result for two shapes, of which the second is at `offset`. */
+static PyObject *overlap_point(PyObject *const *shapes, shape_pixels *pixels, pc_point offset)
+{
+    if (!read_box(shapes[0], &pixels[0]) || !read_box(shapes[1], &pixels[1]))
+        return NULL;
+    if (!pc_rects_meet(pixels[0].mask.box, pc_rect_moved(pixels[1].mask.box, offset)))
+        Py_RETURN_NONE;
+    if (!read_words(shapes[0], &pixels[0]) || !read_words(shapes[1], &pixels[1]))
+        return NULL;
+    pc_mask placed = pc_mask_moved(&pixels[1].mask, offset);
+    pc_point point;
+    return pc_overlap_point(&pixels[0].mask, &placed, &point) ? new_point(point)
+                                                              : Py_NewRef(Py_None);
+}
+
+PyObject *collide_mask(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"collide_mask", 2, 2, {"left", "right"}};
+    PyObject *found[2] = {0}, *shapes[2] = {0}, *result = NULL;
+    double left[2], right[2];
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !read_corner(found[0], left) ||
+        !read_corner(found[1], right))
+        return NULL;
+    const double dx = right[0] - left[0], dy = right[1] - left[1];
+    if (fabs(dx) > PC_MAX_SIDE || fabs(dy) > PC_MAX_SIDE)
+        Py_RETURN_NONE;
+    if ((shapes[0] = shape_of(found[0])) && (shapes[1] = shape_of(found[1]))) {
+        shape_pixels pixels[2] = {0};
+        /* Drop the fractions, as pygame does. */
+        result = overlap_point(shapes, pixels, (pc_point){(int32_t)dx, (int32_t)dy});
+        release_pixels(&pixels[0]);
+        release_pixels(&pixels[1]);
+    }
+    Py_XDECREF(shapes[0]);
+    Py_XDECREF(shapes[1]);
+    return result;
+}
+
+/* Returns a sprite's shape, with an image already converted. `images` is a dict of the conversions
+ * so far, so that sprites which share an image convert it once. */
+static PyObject *converted_shape_of(PyObject *sprite, PyObject *images)
+{
+    PyObject *shape = shape_of(sprite);
+    if (!shape || is_mask(shape) || is_pygame_mask(shape) || !is_surface(shape))
+        return shape;
+    PyObject *mask = Py_XNewRef(PyDict_GetItemWithError(images, shape));
+    if (!mask && !PyErr_Occurred() && (mask = convert_image(shape)) &&
+        PyDict_SetItem(images, shape, mask) < 0)
+        Py_CLEAR(mask);
+    Py_DECREF(shape);
+    return mask;
+}
+
+/* Reads a sprite's pixels, and sets `placed` to them at its position, which is rounded down. */
+static bool place_sprite(PyObject *sprite, PyObject *images, shape_pixels *pixels, pc_mask *placed)
+{
+    double corner[2];
+    pc_point at;
+    if (!read_corner(sprite, corner))
+        return false;
+    if (!coordinate_from_double(corner[0], POSITION, &at.x) ||
+        !coordinate_from_double(corner[1], POSITION, &at.y)) {
+        PyErr_Format(PyExc_ValueError, "the rect of %R must be within +-2^%d", sprite,
+                     EXPONENT_OF(PC_MAX_COORDINATE));
+        return false;
+    }
+    PyObject *shape = converted_shape_of(sprite, images);
+    bool done = shape && read_box(shape, pixels) && read_words(shape, pixels);
+    Py_XDECREF(shape);
+    *placed = pc_mask_moved(&pixels->mask, at);
+    return done;
+}
+
+/* Turns the sorted (N, 2) array of index pairs into the dict that overlapping_sprites returns. */
+static PyObject *group_by_first(PyObject *pairs, PyObject *first, PyObject *second)
+{
+    const int64_t (*pair)[2] = PyArray_DATA((PyArrayObject *)pairs);
+    PyObject *result = PyDict_New(), *others = NULL;
+    for (npy_intp i = 0; result && i < PyArray_DIM((PyArrayObject *)pairs, 0); i++) {
+        bool done = true;
+        if (i == 0 || pair[i][0] != pair[i - 1][0]) {
+            Py_XSETREF(others, PyList_New(0));
+            done =
+                others && PyDict_SetItem(result, PyTuple_GET_ITEM(first, pair[i][0]), others) == 0;
+        }
+        if (!done || PyList_Append(others, PyTuple_GET_ITEM(second, pair[i][1])) < 0)
+            Py_CLEAR(result);
+    }
+    Py_XDECREF(others);
+    return result;
+}
+
+PyObject *overlapping_sprites(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *first, *second, *result = NULL;
+    if (!PyArg_ParseTuple(args, "O!O!", &PyTuple_Type, &first, &PyTuple_Type, &second))
+        return NULL;
+    const Py_ssize_t split = PyTuple_GET_SIZE(first), count = split + PyTuple_GET_SIZE(second);
+    if (count > MAX_SPRITES)
+        return PyErr_Format(PyExc_ValueError, "the groups have %zd sprites, but the limit is 2^%d",
+                            count, EXPONENT_OF(MAX_SPRITES));
+    shape_pixels *pixels = PyMem_Calloc((size_t)count, sizeof *pixels);
+    pc_mask *placed = PyMem_New(pc_mask, (size_t)count);
+    PyObject *images = PyDict_New(), *pairs = NULL;
+    bool done = (pixels && placed && images) || no_memory();
+    for (Py_ssize_t i = 0; done && i < count; i++) {
+        PyObject *sprite =
+            i < split ? PyTuple_GET_ITEM(first, i) : PyTuple_GET_ITEM(second, i - split);
+        done = place_sprite(sprite, images, &pixels[i], &placed[i]);
+    }
+    if (done &&
+        (pairs = find_pairs(placed, (int32_t)split, placed + split, (int32_t)(count - split))))
+        result = group_by_first(pairs, first, second);
+    for (Py_ssize_t i = 0; pixels && i < count; i++)
+        release_pixels(&pixels[i]);
+    PyMem_Free(pixels);
+    PyMem_Free(placed);
+    Py_XDECREF(images);
+    Py_XDECREF(pairs);
+    return result;
+}

@@ -1,0 +1,297 @@
+/* The Rules type, and calls from the core's move loop to rules written in Python. */
+#include "python/rule/rules_type.h"
+
+#include "core/motion/rules.h"
+#include "docstrings.h"
+#include "python/common/arguments.h"
+#include "python/common/values.h"
+#include "python/rule/traced.h"
+
+typedef struct {
+    PyObject_HEAD
+    pc_rules core;
+} RulesObject;
+
+static const pc_rules default_rules = {.step_up = 1, .step_down = 1};
+
+void release_field(bound_rule *rule)
+{
+    end_use(&rule->use);
+}
+
+/* Pins the field as it is now. */
+static bool pin_field(bound_rule *rule)
+{
+    WorldObject *world = rule->field->world;
+    const bool ready = !world || !(rule->flags & CHANGES_WORLD) || change_world(world);
+    begin_use(&rule->use, rule->field, rule->flags);
+    return ready;
+}
+
+bool refresh_field(bound_rule *rule)
+{
+    const pc_viewer before = rule->use.view.viewer;
+    const bool ready = pin_field(rule);
+    use_own_view(&rule->use);
+    rule->use.view.viewer.passes = before.passes;
+    rule->use.view.viewer.carrier = before.carrier;
+    if (rule->update)
+        rule->update->members = &rule->field->world->snapshot->core;
+    return ready;
+}
+
+/* Returns the Field to pass to a Python rule: one that answers as the core's field does. */
+static FieldObject *field_for_rule(const bound_rule *rule)
+{
+    const pc_viewer *viewer = &rule->use.view.viewer;
+    if (viewer->passes == rule->field->passes)
+        return (FieldObject *)Py_NewRef(rule->field);
+    FieldObject *view = new_view(rule->field);
+    if (view) {
+        view->passes = viewer->passes;
+        view->carrier = viewer->carrier;
+    }
+    return view;
+}
+
+/* The pc_rule.step of a Python rule. `context` is its bound_rule, and `field` is its `use.view`. */
+static bool call_python_rule(const void *context, const pc_field *field, pc_point *position,
+                             pc_point direction, pc_point delta)
+{
+    bound_rule *rule = (bound_rule *)context;
+    char name[64] = "the rule's answer";
+    if (rule->row >= 0)
+        PyOS_snprintf(name, sizeof name, "the rule's answer in row %zd", rule->row);
+    release_field(rule);
+    PyObject *args[] = {(PyObject *)field_for_rule(rule), new_point(*position),
+                        new_point(direction), new_point(delta)};
+    PyObject *answer = args[0] && args[1] && args[2] && args[3]
+                           ? PyObject_Vectorcall(rule->object, args, 4, NULL)
+                           : NULL;
+    for (int i = 0; i < 4; i++)
+        Py_XDECREF(args[i]);
+    const pc_point from = *position;
+    const bool valid = answer && parse_point(answer, name, WHOLE, position);
+    Py_XDECREF(answer);
+    if (!refresh_field(rule) || !valid)
+        return false;
+    /* A rule that has drawn over the collider can still refuse the step. */
+    if (rule->allow_blocked || pc_same(*position, from) || !pc_field_blocked(field, *position))
+        return true;
+    PyErr_Format(PyExc_ValueError,
+                 "%s must be a free position, but (%d, %d) is blocked; "
+                 "to refuse a step, return the position that was given",
+                 name, (int)position->x, (int)position->y);
+    return false;
+}
+
+bool check_rule(PyObject *rule)
+{
+    if (PyCallable_Check(rule) && rule != (PyObject *)&Rules_Type)
+        return true;
+    PyErr_Format(PyExc_TypeError,
+                 "rule must be Rules(...) or a callable (field, position, direction, delta), "
+                 "not %.80R",
+                 rule);
+    return false;
+}
+
+bool check_field(PyObject *field)
+{
+    if (Py_IS_TYPE(field, &Field_Type))
+        return true;
+    PyErr_Format(PyExc_TypeError, "field must be a Field, from level.field(collider), not %.80s",
+                 Py_TYPE(field)->tp_name);
+    return false;
+}
+
+pc_rule built_in_rule(PyObject *rule)
+{
+    bool built_in = rule && Py_IS_TYPE(rule, &Rules_Type);
+    return pc_rule_from(built_in ? &((RulesObject *)rule)->core : &default_rules);
+}
+
+bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObject *drop,
+               unsigned flags)
+{
+    const bool built_in = !argument || Py_IS_TYPE(argument, &Rules_Type);
+    /* An explanation's log needs the calls that only Python makes. */
+    const bool compiled = !built_in && !field->log && is_compiled_rule(argument);
+    rule->in_python = !built_in && !compiled;
+    rule->object = Py_XNewRef(argument);
+    rule->field = (FieldObject *)Py_NewRef(field);
+    int dropping = drop ? PyObject_IsTrue(drop) : 0;
+    if (dropping > 0 && !built_in) {
+        /* A Python rule makes its own queries, and those must fall through platforms too. */
+        Py_SETREF(rule->field, new_view(field));
+        if (rule->field)
+            rule->field->drop = true;
+    }
+    if (dropping < 0 || !rule->field || (rule->in_python && !check_rule(argument)) ||
+        (compiled && !prepare_tree(&rule->tree, argument, field->level))) {
+        Py_XDECREF(rule->object);
+        Py_XDECREF(rule->field);
+        return false;
+    }
+    if (rule->in_python)
+        rule->core = (pc_rule){.step = call_python_rule, .context = rule};
+    else
+        rule->core = compiled ? pc_rule_from_tree(&rule->tree) : built_in_rule(argument);
+    rule->allow_blocked = false;
+    rule->row = -1;
+    rule->update = NULL;
+    rule->flags = dropping ? flags | DROP_THROUGH : flags;
+    if (!pin_field(rule)) {
+        unbind_rule(rule);
+        return false;
+    }
+    if (rule->in_python)
+        use_own_view(&rule->use);
+    return true;
+}
+
+bool retry_in_python(bound_rule *rule)
+{
+    if (rule->core.context != &rule->tree)
+        return false;
+    rule->core = (pc_rule){.step = call_python_rule, .context = rule};
+    rule->in_python = true;
+    use_own_view(&rule->use);
+    release_field(rule);
+    return refresh_field(rule);
+}
+
+void unbind_rule(bound_rule *rule)
+{
+    end_use(&rule->use);
+    Py_XDECREF(rule->object);
+    Py_DECREF(rule->field);
+}
+
+static PyObject *rules_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
+{
+    static char *names[] = {
+        "step_up",        "step_down", "corner_correction", "ceiling_slide", "diagonal_slide",
+        "one_way_slopes", NULL};
+    int one_way_slopes = 0;
+    PyObject *given[5] = {0};
+    pc_rules core = {.step_up = 1};
+    int32_t *options[] = {&core.step_up, &core.step_down, &core.corner_correction,
+                          &core.ceiling_slide, &core.diagonal_slide};
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|$OOOOOp:Rules", names, given, given + 1,
+                                     given + 2, given + 3, given + 4, &one_way_slopes))
+        return NULL;
+    /* step_down=None is the same as omitting it: it then equals step_up. */
+    given[1] = given[1] == Py_None ? NULL : given[1];
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(options); i++)
+        if (given[i] && !parse_integer(given[i], names[i], 0, PC_MAX_STEP, options[i]))
+            return NULL;
+    core.step_down = given[1] ? core.step_down : core.step_up;
+    core.one_way_slopes = one_way_slopes;
+    RulesObject *self = PyObject_New(RulesObject, type);
+    if (self)
+        self->core = core;
+    return (PyObject *)self;
+}
+
+bool unpack_rule_call(rule_call *call, const char *format, PyObject *args, PyObject *kwargs)
+{
+    static char *names[] = {"field", "position", "direction", "delta", NULL};
+    PyObject **found = call->arguments;
+    return PyArg_ParseTupleAndKeywords(args, kwargs, format, names, found, found + 1, found + 2,
+                                       found + 3);
+}
+
+bool parse_rule_call(rule_call *call)
+{
+    call->field = (FieldObject *)call->arguments[0];
+    return check_field(call->arguments[0]) &&
+           parse_point(call->arguments[1], "position", POSITION, &call->position) &&
+           parse_direction(call->arguments[2], &call->direction) &&
+           parse_point(call->arguments[3], "delta", DELTA, &call->delta);
+}
+
+bool run_rule_call(const rule_call *call, pc_rule rule, pc_point *position)
+{
+    field_use use;
+    begin_use(&use, call->field, 0);
+    bool done = rule.step(rule.context, use.core, position, call->direction, call->delta);
+    end_use(&use);
+    return done;
+}
+
+/* rules(field, position, direction, delta): one step, for a Python rule that builds on Rules. */
+static PyObject *rules_call(RulesObject *self, PyObject *args, PyObject *kwargs)
+{
+    rule_call call;
+    if (!unpack_rule_call(&call, "OOOO:Rules.__call__", args, kwargs))
+        return NULL;
+    if (is_traced_call(call.arguments[0], call.arguments[1]))
+        return trace_rule_call((PyObject *)self, call.arguments);
+    if (!parse_rule_call(&call))
+        return NULL;
+    pc_point position = call.position;
+    run_rule_call(&call, pc_rule_from(&self->core), &position);
+    return check_result(position, "the position after the step") ? new_point(position) : NULL;
+}
+
+/* A pc_field.watch that lets a Python function answer. After an error, it refuses every step. */
+static bool ask_python(void *can_step, pc_point position, pc_point direction, bool Py_UNUSED(real))
+{
+    if (PyErr_Occurred())
+        return false;
+    PyObject *answer =
+        PyObject_CallFunction(can_step, "NN", new_point(position), new_point(direction));
+    bool allowed = answer == Py_True;
+    Py_XDECREF(answer);
+    return allowed;
+}
+
+/* _step_asking(can_step, direction, delta, down): one step from (0, 0), in a level that only
+ * `can_step(position, direction)` knows. The tracer follows the real rule through this. */
+static PyObject *rules_step_asking(RulesObject *self, PyObject *args)
+{
+    static const pc_level no_level;
+    pc_field field = {.level = &no_level, .watch = ask_python};
+    pc_point position = {0, 0}, direction, delta;
+    PyObject *can_step, *step, *down;
+    if (!PyArg_ParseTuple(args, "OO(ii)O", &can_step, &step, &delta.x, &delta.y, &down) ||
+        !parse_direction(step, &direction) || !parse_down(down, &field.down))
+        return NULL;
+    field.watcher = can_step;
+    pc_rule rule = pc_rule_from(&self->core);
+    rule.step(rule.context, &field, &position, direction, delta);
+    return PyErr_Occurred() ? NULL : new_point(position);
+}
+
+static PyGetSetDef rules_attributes[] = {
+    ATTRIBUTE(RulesObject, step_up, get_int32, DOC_Rules_step_up),
+    ATTRIBUTE(RulesObject, step_down, get_int32, DOC_Rules_step_down),
+    ATTRIBUTE(RulesObject, corner_correction, get_int32, DOC_Rules_corner_correction),
+    ATTRIBUTE(RulesObject, ceiling_slide, get_int32, DOC_Rules_ceiling_slide),
+    ATTRIBUTE(RulesObject, diagonal_slide, get_int32, DOC_Rules_diagonal_slide),
+    ATTRIBUTE(RulesObject, one_way_slopes, get_flag, DOC_Rules_one_way_slopes),
+    {0},
+};
+
+static PyMethodDef rules_methods[] = {
+    METHOD("_step_asking", rules_step_asking, METH_VARARGS, NULL),
+    REDUCE_METHOD,
+    {0},
+};
+
+PyTypeObject Rules_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol.Rules",
+    .tp_doc = "Rules(*, step_up=1, step_down=None, corner_correction=0, ceiling_slide=0, "
+              "diagonal_slide=0, one_way_slopes=False)\n--\n\n" DOC_Rules,
+    .tp_basicsize = sizeof(RulesObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = rules_new,
+    .tp_call = (ternaryfunc)rules_call,
+    .tp_repr = value_repr,
+    .tp_hash = value_hash,
+    .tp_richcompare = value_compare,
+    .tp_methods = rules_methods,
+    .tp_getset = rules_attributes,
+};

@@ -1,0 +1,260 @@
+/* MemberBase: where a member's state is kept, and the attributes that every member has. */
+#include "python/world/member_type.h"
+
+#include <structmember.h>
+
+#include "docstrings.h"
+#include "python/common/arguments.h"
+
+bool check_member(const MemberObject *member)
+{
+    if (!member->mask)
+        PyErr_Format(PyExc_TypeError, "the %.80s has no mask, as its base's __init__ has not run",
+                     Py_TYPE(member)->tp_name);
+    return member->mask != NULL;
+}
+
+bool store_state(MemberObject *member, const pc_member *state)
+{
+    if (!member->world) {
+        member->own = *state;
+        return true;
+    }
+    pc_members *members = change_world(member->world);
+    if (members)
+        pc_members_replace(members, member->slot, state);
+    return members != NULL;
+}
+
+bool place_member(MemberObject *member, pc_body place, uint32_t reported)
+{
+    pc_member *state = &member->own;
+    if (member->world) {
+        pc_members *members = change_world(member->world);
+        if (!members)
+            return false;
+        pc_members_place(members, member->slot, place.position);
+        state = &members->slots[member->slot];
+    } else {
+        state->mask = pc_member_at(state, place.position);
+        state->position = place.position;
+    }
+    state->remainder = place.remainder;
+    state->touched &= ~reported;
+    return true;
+}
+
+/* Adds a member's state to a world's table, and returns its slot, or 0. */
+static int32_t add_state(MemberObject *member, WorldObject *world, pc_member state)
+{
+    pc_members *members = change_world(world);
+    if (!members)
+        return 0;
+    if (members->count == PC_MAX_MEMBERS) {
+        PyErr_Format(PyExc_ValueError, "a world holds at most 2^%d members",
+                     EXPONENT_OF(PC_MAX_MEMBERS));
+        return 0;
+    }
+    state.owner = member;
+    const int32_t slot = pc_members_add(members, &state);
+    return slot ? slot : no_memory();
+}
+
+bool set_world(MemberObject *member, WorldObject *world, pc_member state)
+{
+    WorldObject *old = member->world;
+    if (world == old)
+        return store_state(member, &state);
+    if (world && !member_groups(world, member->group, member->ignores, &state.groups))
+        return false;
+    if (member->world != old) {
+        PyErr_SetString(PyExc_RuntimeError, "a finaliser moved the member to another world");
+        return false;
+    }
+    int32_t slot = 0;
+    if ((old && !change_world(old)) || (world && !(slot = add_state(member, world, state))))
+        return false;
+    if (old)
+        pc_members_remove(&old->snapshot->core, member->slot);
+    member->own = state;
+    member->slot = slot;
+    member->world = (WorldObject *)Py_XNewRef(world);
+    /* A world holds a reference to each of its members. */
+    if (world)
+        Py_INCREF(member);
+    if (old)
+        Py_DECREF(member);
+    Py_XDECREF(old);
+    return true;
+}
+
+bool check_not_deleted(PyObject *value)
+{
+    if (!value)
+        PyErr_SetString(PyExc_AttributeError, "a member's attributes cannot be deleted");
+    return value != NULL;
+}
+
+static PyObject *get_position(MemberObject *self, void *Py_UNUSED(closure))
+{
+    return new_point(member_state(self)->position);
+}
+
+static int set_position(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    pc_point position;
+    return check_not_deleted(value) && parse_point(value, "position", POSITION, &position) &&
+                   place_member(self, (pc_body){.position = position}, 0)
+               ? 0
+               : -1;
+}
+
+bool parse_remainder(PyObject *object, pc_point *remainder)
+{
+    if (!parse_point(object, "remainder", WHOLE, remainder))
+        return false;
+    if (abs(remainder->x) < PC_ONE && abs(remainder->y) < PC_ONE)
+        return true;
+    PyErr_SetString(PyExc_ValueError, "remainder must be under one pixel");
+    return false;
+}
+
+static PyObject *get_remainder(MemberObject *self, void *Py_UNUSED(closure))
+{
+    return new_point(member_state(self)->remainder);
+}
+
+static int set_remainder(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    pc_point remainder;
+    return check_not_deleted(value) && parse_remainder(value, &remainder) &&
+                   place_member(self, (pc_body){member_state(self)->position, remainder}, 0)
+               ? 0
+               : -1;
+}
+
+PyObject *get_state_flag(MemberObject *self, void *offset)
+{
+    return PyBool_FromLong(*(const bool *)((const char *)member_state(self) + (size_t)offset));
+}
+
+int set_state_flag(MemberObject *self, PyObject *value, void *offset)
+{
+    const int flag = check_not_deleted(value) ? PyObject_IsTrue(value) : -1;
+    if (flag < 0)
+        return -1;
+    /* Change `own` in place. gcc 12 loses a write at a variable offset into a copy of it. */
+    pc_member copy = *member_state(self), *state = self->world ? &copy : &self->own;
+    *(bool *)((char *)state + (size_t)offset) = flag;
+    return !self->world || store_state(self, state) ? 0 : -1;
+}
+
+/* Replaces `group` or `ignores`, which is `*attribute`, with `value`, whose reference it steals. */
+static int set_group_attribute(MemberObject *self, PyObject **attribute, PyObject *value)
+{
+    pc_groups groups = DEFAULT_GROUPS;
+    const bool is_group = attribute == &self->group;
+    bool done = value && (!self->world || member_groups(self->world, is_group ? value : self->group,
+                                                        is_group ? self->ignores : value, &groups));
+    if (done) {
+        pc_member state = *member_state(self);
+        state.groups = groups;
+        done = store_state(self, &state);
+    }
+    if (done)
+        Py_XSETREF(*attribute, value);
+    else
+        Py_XDECREF(value);
+    return done ? 0 : -1;
+}
+
+static PyObject *get_group(MemberObject *self, void *Py_UNUSED(closure))
+{
+    return self->group ? Py_NewRef(self->group) : PyUnicode_FromString(DEFAULT_GROUP);
+}
+
+static int set_group(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    return set_group_attribute(self, &self->group,
+                               check_not_deleted(value) ? parse_group_name(value, "group") : NULL);
+}
+
+static PyObject *get_ignores(MemberObject *self, void *Py_UNUSED(closure))
+{
+    return self->ignores ? Py_NewRef(self->ignores) : PyFrozenSet_New(NULL);
+}
+
+static int set_ignores(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    if (!self->ignores && value && PyTuple_CheckExact(value) && !PyTuple_GET_SIZE(value))
+        return 0; /* An empty set for each member would double its memory. */
+    return set_group_attribute(self, &self->ignores,
+                               check_not_deleted(value) ? parse_ignores(value) : NULL);
+}
+
+MemberObject *clone_member(MemberObject *self)
+{
+    MemberObject *clone = (MemberObject *)Py_TYPE(self)->tp_alloc(Py_TYPE(self), 0);
+    if (clone) {
+        clone->own = *member_state(self);
+        clone->mask = (MaskObject *)Py_XNewRef(self->mask);
+        clone->group = Py_XNewRef(self->group);
+        clone->ignores = Py_XNewRef(self->ignores);
+        clone->data = Py_XNewRef(self->data);
+    }
+    return clone;
+}
+
+int member_traverse(MemberObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(self->world);
+    Py_VISIT(self->data);
+    return 0;
+}
+
+/* The world's tp_clear breaks the cycle between it and its members. */
+int member_clear(MemberObject *self)
+{
+    Py_CLEAR(self->data);
+    return 0;
+}
+
+/* A member that is being freed is in no world, since that would hold a reference to it. */
+void member_dealloc(MemberObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    Py_XDECREF(self->mask);
+    Py_XDECREF(self->group);
+    Py_XDECREF(self->ignores);
+    Py_XDECREF(self->data);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyGetSetDef member_attributes[] = {
+    {"position", (getter)get_position, (setter)set_position, DOC_MemberBase_position, NULL},
+    STATE_FLAG("enabled", enabled, set_state_flag, DOC_MemberBase_enabled),
+    {"group", (getter)get_group, (setter)set_group, DOC_MemberBase_group, NULL},
+    {"ignores", (getter)get_ignores, (setter)set_ignores, DOC_MemberBase_ignores, NULL},
+    {"_remainder", (getter)get_remainder, (setter)set_remainder, NULL, NULL},
+    {0},
+};
+
+static PyMemberDef member_fields[] = {
+    {"world", T_OBJECT, offsetof(MemberObject, world), READONLY, DOC_MemberBase_world},
+    {"data", T_OBJECT, offsetof(MemberObject, data), 0, DOC_MemberBase_data},
+    {"_shape", T_OBJECT_EX, offsetof(MemberObject, mask), READONLY, NULL},
+    {0},
+};
+
+PyTypeObject MemberBase_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol._core.MemberBase",
+    .tp_doc = DOC_MemberBase,
+    .tp_basicsize = sizeof(MemberObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
+    .tp_dealloc = (destructor)member_dealloc,
+    .tp_traverse = (traverseproc)member_traverse,
+    .tp_clear = (inquiry)member_clear,
+    .tp_members = member_fields,
+    .tp_getset = member_attributes,
+};

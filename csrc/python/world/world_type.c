@@ -1,0 +1,215 @@
+/* WorldBase: its table of members, adding and removing them, and its method table. */
+#include "python/world/world_type.h"
+
+#include <structmember.h>
+
+#include "docstrings.h"
+#include "python/common/arguments.h"
+#include "python/world/body_type.h"
+#include "python/world/world_update.h"
+
+members_snapshot *pin_members(WorldObject *world)
+{
+    world->snapshot->references++;
+    return world->snapshot;
+}
+
+void unpin_members(members_snapshot *snapshot)
+{
+    if (!snapshot || --snapshot->references > 0)
+        return;
+    pc_members_free(&snapshot->core);
+    for (PyObject **kept = snapshot->kept; kept && *kept; kept++)
+        Py_DECREF(*kept);
+    PyMem_Free(snapshot->kept);
+    PyMem_Free(snapshot);
+}
+
+/* Gives the world a copy of its table, and leaves the original to those who have pinned it. */
+static bool replace_with_copy(WorldObject *world)
+{
+    members_snapshot *old = world->snapshot, *copy = PyMem_Calloc(1, sizeof *copy);
+    PyObject **kept = PyMem_Calloc(2 * (size_t)old->core.count + 1, sizeof *kept);
+    if (!copy || !kept || !pc_members_copy(&copy->core, &old->core)) {
+        PyMem_Free(copy);
+        PyMem_Free(kept);
+        return no_memory();
+    }
+    old->kept = kept;
+    PC_EACH_MEMBER(slot, &old->core)
+    {
+        MemberObject *member = old->core.slots[slot].owner;
+        *kept++ = Py_NewRef(member);
+        *kept++ = Py_NewRef(member->mask);
+    }
+    old->references--;
+    copy->references = 1;
+    world->snapshot = copy;
+    return true;
+}
+
+pc_members *change_world(WorldObject *world)
+{
+    if (world->stepping) {
+        PyErr_SetString(PyExc_RuntimeError, "a world cannot be changed during its own step");
+        return NULL;
+    }
+    return world->snapshot->references == 1 || replace_with_copy(world) ? &world->snapshot->core
+                                                                        : NULL;
+}
+
+bool check_world(const WorldObject *world)
+{
+    if (!world->level)
+        PyErr_SetString(PyExc_TypeError, "the world has no level, as World.__init__ has not run");
+    return world->level != NULL;
+}
+
+/* Whether `object` is a member that is fit to be added. */
+static bool check_new_member(const WorldObject *world, PyObject *object)
+{
+    const MemberObject *member = (MemberObject *)object;
+    if (!is_member(object))
+        PyErr_Format(PyExc_TypeError, "member must be a Body, a Solid or an Area, not %.80s",
+                     Py_TYPE(object)->tp_name);
+    else if (!check_member(member))
+        return false;
+    else if (member->world && member->world != world)
+        PyErr_Format(PyExc_ValueError, "%R is in another world; remove it from that first", object);
+    else if (is_body(object) && ((BodyObject *)object)->field->level != world->level)
+        PyErr_Format(PyExc_ValueError, "%R has a field of another level than this world's", object);
+    else
+        return true;
+    return false;
+}
+
+static PyObject *world_add(WorldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"add", 1, 1, {"member"}};
+    PyObject *found[1] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) ||
+        !check_new_member(self, found[0]))
+        return NULL;
+    MemberObject *member = (MemberObject *)found[0];
+    bool done = member->world == self ||
+                (is_body(found[0]) ? move_body_to_world((BodyObject *)member, self)
+                                   : set_world(member, self, *member_state(member)));
+    return done ? Py_NewRef(member) : NULL;
+}
+
+static PyObject *world_remove(WorldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"remove", 1, 1, {"member"}};
+    PyObject *found[1] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found))
+        return NULL;
+    MemberObject *member = (MemberObject *)found[0];
+    if (!is_member(found[0]) || member->world != self)
+        return PyErr_Format(PyExc_ValueError, "%.80R is not in this world", found[0]);
+    bool done = is_body(found[0]) ? move_body_to_world((BodyObject *)member, NULL)
+                                  : set_world(member, NULL, *member_state(member));
+    return done ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *world_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
+                           PyObject *Py_UNUSED(kwargs))
+{
+    members_snapshot *snapshot = PyMem_Calloc(1, sizeof *snapshot);
+    WorldObject *self = snapshot ? (WorldObject *)type->tp_alloc(type, 0) : NULL;
+    if (!self) {
+        PyMem_Free(snapshot);
+        no_memory();
+        return NULL;
+    }
+    snapshot->references = 1;
+    self->snapshot = snapshot;
+    if (!(self->group_bits = Py_BuildValue("{si}", DEFAULT_GROUP, 0)))
+        Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+/* _set_level(level): for World.__init__. */
+static PyObject *world_set_level(WorldObject *self, PyObject *level)
+{
+    if (!PyObject_TypeCheck(level, &LevelBase_Type))
+        return PyErr_Format(PyExc_TypeError, "level must be a Level, not %.80s",
+                            Py_TYPE(level)->tp_name);
+    Py_XSETREF(self->level, (LevelObject *)Py_NewRef(level));
+    Py_RETURN_NONE;
+}
+
+static int world_traverse(WorldObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(self->level);
+    if (self->snapshot)
+        PC_EACH_MEMBER(slot, world_members(self))
+    Py_VISIT(member_in_slot(world_members(self), slot));
+    return 0;
+}
+
+/* Each member refers to its world, so a world that has members is only ever freed through this. */
+static int world_clear(WorldObject *self)
+{
+    for (int32_t slot; (slot = world_members(self)->last);) {
+        MemberObject *member = (MemberObject *)member_in_slot(world_members(self), slot);
+        if (!set_world(member, NULL, *member_state(member)))
+            return -1;
+    }
+    return 0;
+}
+
+static void world_dealloc(WorldObject *self)
+{
+    PyObject_GC_UnTrack(self);
+    unpin_members(self->snapshot);
+    free_update(self->spare_update);
+    Py_XDECREF(self->level);
+    Py_XDECREF(self->group_bits);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyObject *get_members(WorldObject *self, void *kinds)
+{
+    return list_members(self, (unsigned)(uintptr_t)kinds);
+}
+
+static PyGetSetDef world_attributes[] = {
+    {"bodies", (getter)get_members, NULL, DOC_WorldBase_bodies, (void *)(1 << PC_BODY)},
+    {"solids", (getter)get_members, NULL, DOC_WorldBase_solids, (void *)(1 << PC_SOLID)},
+    {"areas", (getter)get_members, NULL, DOC_WorldBase_areas, (void *)(1 << PC_AREA)},
+    {"_members", (getter)get_members, NULL, NULL, (void *)0xFF},
+    {0},
+};
+
+static PyMemberDef world_fields[] = {
+    {"level", T_OBJECT_EX, offsetof(WorldObject, level), READONLY, DOC_WorldBase_level},
+    {0},
+};
+
+static PyMethodDef world_methods[] = {
+    FAST_METHOD("add", world_add, "add($self, /, member)\n--\n\n" DOC_WorldBase_add),
+    FAST_METHOD("remove", world_remove, "remove($self, /, member)\n--\n\n" DOC_WorldBase_remove),
+    METHOD("step", world_step, METH_NOARGS, "step($self, /)\n--\n\n" DOC_WorldBase_step),
+    FAST_METHOD("members_at", world_members_at,
+                "members_at($self, /, point)\n--\n\n" DOC_WorldBase_members_at),
+    FAST_METHOD(
+        "members_under", world_members_under,
+        "members_under($self, /, mask, position=(0, 0))\n--\n\n" DOC_WorldBase_members_under),
+    METHOD("_set_level", world_set_level, METH_O, NULL),
+    {0},
+};
+
+PyTypeObject WorldBase_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol._core.WorldBase",
+    .tp_doc = DOC_WorldBase,
+    .tp_basicsize = sizeof(WorldObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
+    .tp_new = world_new,
+    .tp_dealloc = (destructor)world_dealloc,
+    .tp_traverse = (traverseproc)world_traverse,
+    .tp_clear = (inquiry)world_clear,
+    .tp_methods = world_methods,
+    .tp_members = world_fields,
+    .tp_getset = world_attributes,
+};

@@ -1,0 +1,100 @@
+/* WorldBase, the C base class of pixcol.World.
+ *
+ * A world's changing state is one table of members (see core/level/members.h). It is shared as a
+ * level is (see snapshots.h), and there are only three ways to it:
+ *
+ *     world_members   to read it while no Python code runs and the GIL is held
+ *     pin_members     to read it for longer
+ *     change_world    to change it, which first replaces it with a copy if it is pinned
+ */
+#ifndef PIXCOL_WORLD_TYPE_H
+#define PIXCOL_WORLD_TYPE_H
+
+#include "python/level/level_type.h"
+
+#include "core/query/crowd.h"
+
+typedef struct {
+    Py_ssize_t references;
+    pc_members core; /* Each member's `owner` is its MemberObject. */
+    /* The world keeps the current snapshot's members alive. One that has been replaced holds
+     * references to its members and their masks here. The array ends with NULL. */
+    PyObject **kept;
+} members_snapshot;
+
+typedef struct {
+    PyObject_HEAD
+    LevelObject *level; /* NULL until __init__ has run */
+    members_snapshot *snapshot;
+    PyObject *group_bits; /* a dict from a group's name to the index of its bit */
+    bool stepping;        /* A step is under way, and a signal handler is running. */
+    /* The last update, or NULL. The next one takes it over, and so rarely has to allocate. */
+    struct world_update *spare_update;
+} WorldObject;
+
+extern PyTypeObject WorldBase_Type;
+
+static inline bool is_world(PyObject *object)
+{
+    return PyObject_TypeCheck(object, &WorldBase_Type);
+}
+
+/* Raises TypeError if the world's __init__ has not run. */
+bool check_world(const WorldObject *world);
+
+static inline const pc_members *world_members(const WorldObject *world)
+{
+    return &world->snapshot->core;
+}
+
+/* Keeps the table as it is, and its members alive, until unpin_members. The caller must hold a
+ * reference to the world meanwhile. */
+members_snapshot *pin_members(WorldObject *world);
+/* NULL is allowed. This may run Python code. */
+void unpin_members(members_snapshot *snapshot);
+
+/* Returns the table, to be changed before any Python code runs or the GIL is released. */
+pc_members *change_world(WorldObject *world);
+
+/* The object in a slot, or None for slot 0, as a borrowed reference. */
+static inline PyObject *member_in_slot(const pc_members *members, int32_t slot)
+{
+    return slot ? members->slots[slot].owner : Py_None;
+}
+
+/* From world_groups.c. */
+
+/* The group of whatever has not been given one. */
+#define DEFAULT_GROUP "default"
+#define DEFAULT_GROUPS ((pc_groups){.own = 1})
+
+/* Reads a group's name. Returns it as an exact str. */
+PyObject *parse_group_name(PyObject *object, const char *name);
+/* Reads the argument `ignores`, a name or a collection of names. Returns a frozenset. */
+PyObject *parse_ignores(PyObject *object);
+/* Finds the bits of a member's groups in a world, giving a bit to each name that is new. `group`
+ * and `ignores` are from the functions above, or NULL for the defaults. No Python code runs. */
+bool member_groups(WorldObject *world, PyObject *group, PyObject *ignores, pc_groups *groups);
+
+/* From world_queries.c. */
+
+/* A level, or a world and its level, held unchanged for a query that has no Field. */
+typedef struct {
+    pinned_snapshots level;
+    members_snapshot *members; /* NULL for a level */
+    pc_obstacles core;
+} pinned_obstacles;
+
+/* Pins `place` if it is a Level or a World, and otherwise leaves `pinned->core.level` NULL.
+ * `ignores` is the query's argument of that name, or NULL. If this succeeds, unpin afterwards. */
+bool pin_obstacles(pinned_obstacles *pinned, PyObject *place, PyObject *ignores);
+void unpin_obstacles(pinned_obstacles *pinned);
+
+/* Returns a tuple of the members of the `kinds`, in the order in which they were added. `kinds`
+ * has a bit for each pc_member_kind. */
+PyObject *list_members(WorldObject *world, unsigned kinds);
+/* The public methods of the same names. */
+PyObject *world_members_at(WorldObject *self, FAST_ARGS);
+PyObject *world_members_under(WorldObject *self, FAST_ARGS);
+
+#endif
