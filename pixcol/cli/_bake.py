@@ -56,8 +56,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from pixcol.io._bake import formats, movement
-    from pixcol.io._bake.tiles import bake, bake_platforms
+    from pixcol._bake import formats, movement
+    from pixcol._bake.tiles import bake, bake_platforms
 
     output, name = options.output, formats.check_name(options.name)
     suffix, cell = output.suffix.lower(), to_size(options.cut or 8, "--cut")

@@ -6,8 +6,8 @@ It is for a field whose down is (0, 1), or with `gravity` false, None.
 
 from __future__ import annotations
 
+from pixcol._bake.languages import Break, Comment, For, If, Return, SetFlag, Statement
 from pixcol._core import Rules
-from pixcol.io._bake.languages import Break, Comment, For, If, Return, SetFlag, Statement
 
 _STAY = Return("x", "y")
 

@@ -8,16 +8,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from pixcol._bake import built_in, formats
+from pixcol._bake.languages import C, Function, Language, Lua
+from pixcol._bake.tiles import Baked
+from pixcol._bake.traced import AxisWriter
 from pixcol._base.types import Point, Rule
 from pixcol._core import Rules
 from pixcol._model.mask import Mask
 from pixcol._trace.questions import DOWN, Down, opposite
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_rule
-from pixcol.io._bake import built_in, formats
-from pixcol.io._bake.languages import C, Function, Language, Lua
-from pixcol.io._bake.tiles import Baked
-from pixcol.io._bake.traced import AxisWriter
 
 _C_FLOOR_MOD = """\
 /* The remainder from 0 to b - 1, as in Python. */

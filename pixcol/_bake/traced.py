@@ -6,14 +6,8 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from pixcol._base.types import Point
-from pixcol._core import MAX_DELTA
-from pixcol._trace.questions import DOWN, AtLeast, Blocked, Expression, Place, Touches
-from pixcol._trace.refusal import UntraceableError
-from pixcol._trace.rule_tree import Scope
-from pixcol._trace.tree import Raises, Result, Tree
-from pixcol.io._bake import structure
-from pixcol.io._bake.languages import (
+from pixcol._bake import structure
+from pixcol._bake.languages import (
     Break,
     For,
     Function,
@@ -23,7 +17,13 @@ from pixcol.io._bake.languages import (
     ReturnCall,
     Statement,
 )
-from pixcol.io._bake.structure import Answer, Condition, Joined, Loop, Test, answers, negated
+from pixcol._bake.structure import Answer, Condition, Joined, Loop, Test, answers, negated
+from pixcol._base.types import Point
+from pixcol._core import MAX_DELTA
+from pixcol._trace.questions import DOWN, AtLeast, Blocked, Expression, Place, Touches
+from pixcol._trace.refusal import UntraceableError
+from pixcol._trace.rule_tree import Scope
+from pixcol._trace.tree import Raises, Result, Tree
 
 # A shared part of a rule is named for the ways in which it can leave the line of the step.
 _HORIZONTAL_PARTS = {

@@ -12,8 +12,8 @@ from maps import layer, picture, sheet, tmx
 from random_rules import random_rule
 
 from pixcol import Level, Mask, Rules, compile_rule, load
-from pixcol.io._bake import formats, movement
-from pixcol.io._bake.tiles import bake, bake_platforms
+from pixcol._bake import formats, movement
+from pixcol._bake.tiles import bake, bake_platforms
 
 GOOD_RULES = good_rules.__file__
 FLAGS = [

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from pixcol._bake.formats import LUA_MAX
 from pixcol._core import MAX_COORDINATE
-from pixcol.io._bake.formats import LUA_MAX
 
 
 class Return(NamedTuple):

@@ -14,9 +14,9 @@ from io import BytesIO
 
 import numpy as np
 
+from pixcol._bake.tiles import VERSION, Baked
 from pixcol._image.pillow import to_image
 from pixcol._model.mask import Mask
-from pixcol.io._bake.tiles import VERSION, Baked
 
 # For each side, the start of the comparison that is true for a position beyond its wall.
 _WALL_TESTS = {"left": "x<", "top": "y<", "right": "x>", "bottom": "y>"}
