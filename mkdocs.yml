@@ -33,7 +33,7 @@ plugins:
         python:
           paths: [.]
           options:
-            allow_inspection: false # The C types are read from _core.pyi, so nothing need be built.
+            allow_inspection: false # The C types are read from the stubs, so nothing need be built.
             annotations_path: source # Or pygame.Mask would be shown as Mask.
             docstring_style: numpy
             docstring_section_style: list

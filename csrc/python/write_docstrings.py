@@ -1,11 +1,11 @@
-"""Writes docstrings.h, a C header with a macro for each docstring in pixcol/_core.pyi.
+"""Writes docstrings.h, a C header with a macro for each docstring in pixcol's stubs.
 
 Editors read a C function's docstring from the stub, and help() reads it from the compiled module.
 This header lets the text be written once, in the stub. The macro for `line` is DOC_line, and the
 one for `Field.move` is DOC_Field_move. A name that has no docstring gets an empty string.
 
 setup.py calls `write_header`. To compile the binding in another way, run
-`python csrc/python/write_docstrings.py pixcol/_core.pyi FOLDER`, and pass -IFOLDER.
+`python csrc/python/write_docstrings.py pixcol FOLDER`, and pass -IFOLDER.
 """
 
 import ast
@@ -45,12 +45,13 @@ def c_string(text: str) -> str:
     return " \\\n    ".join('"' + "".join(map(escape, line)) + '"' for line in lines)
 
 
-def write_header(stub: Path, folder: Path) -> None:
-    """Write `folder`/docstrings.h from the stub file `stub`."""
+def write_header(package: Path, folder: Path) -> None:
+    """Write `folder`/docstrings.h from the stub files under `package`."""
     macros: dict[str, str] = {}
-    for name, text in docstrings(ast.parse(stub.read_bytes()), "DOC"):
-        macros[name] = macros.get(name) or text  # A setter or an overload repeats a name.
-    lines = [f"/* Generated from {stub.name} by write_docstrings.py. Do not edit. */"]
+    for stub in sorted(package.rglob("*.pyi")):
+        for name, text in docstrings(ast.parse(stub.read_bytes()), "DOC"):
+            macros[name] = macros.get(name) or text  # A setter or an overload repeats a name.
+    lines = ["/* Generated from the stubs by write_docstrings.py. Do not edit. */"]
     lines += [f"#define {name} \\\n    {c_string(text)}" for name, text in macros.items()]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "docstrings.h").write_text("\n".join(lines) + "\n", "ascii")

@@ -28,8 +28,8 @@ def documented(scope, owner):
 
 
 def test_the_compiled_docstrings_are_those_of_the_stub():
-    stub = ast.parse(Path(_core.__file__).with_name("_core.pyi").read_bytes())
-    expected = dict(documented(stub, _core))
+    stubs = [ast.parse(path.read_bytes()) for path in Path(_core.__file__).parent.rglob("*.pyi")]
+    expected = dict(pair for stub in stubs for pair in documented(stub, _core))
     assert {_core.line, _core.Field, _core.Field.move, _core.BodyBase.rule} <= expected.keys()
     assert {value: value.__doc__ or "" for value in expected} == expected
     assert (Mask.overlaps.__doc__ or "") == expected[_core.MaskBase.overlaps]
@@ -50,7 +50,7 @@ class Shape:
     def area(self, value): ...
 """
     (tmp_path / "stub.pyi").write_text(stub, "utf-8")
-    runpy.run_path(str(WRITE_DOCSTRINGS))["write_header"](tmp_path / "stub.pyi", tmp_path)
+    runpy.run_path(str(WRITE_DOCSTRINGS))["write_header"](tmp_path, tmp_path)
     (tmp_path / "show.c").write_text(
         '#include <stdio.h>\n#include "docstrings.h"\n'
         "int main(void) { fputs(DOC_bare DOC_Shape DOC_Shape_size DOC_Shape_area, stdout); }\n"

@@ -1,0 +1,168 @@
+"""The part of the C extension for levels."""
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self, disjoint_base
+
+from pixcol._base.types import (
+    Flags,
+    MaskLike,
+    Point,
+    PointLike,
+    Rect,
+)
+from pixcol._model.level import Level
+from pixcol._model.mask import Mask
+from pixcol._stubs.field import Field
+
+@disjoint_base
+class LevelBase:
+    """The part of `Level` that is written in C."""
+    @property
+    def tile_size(self) -> Point | None:
+        """The (width, height) of a tile in pixels, or None if the level is not made of tiles."""
+    @property
+    def sensors(self) -> tuple[str, ...]:
+        """The names of the level's sensor layers, in the order in which they were given."""
+    def _share_layer(self, name: str, /) -> Level | None:
+        """A layer as it is now, as a level of its own. None if there are no platforms."""
+    @classmethod
+    def _copy(cls, source: LevelBase, walls: int, /) -> Self:
+        """Copy a level's solid layer. `walls` has a bit for each side that is solid outside."""
+    def _attach(
+        self, one_way: Level | None, names: tuple[str, ...], sensors: tuple[Level, ...], /
+    ) -> None:
+        """Give a new level its one-way and sensor layers. This can be done only once."""
+    def field(self, collider: MaskLike, *, down: PointLike | None = (0, 1)) -> Field:
+        """Get the `Field` with which to test, sweep and move a collider in this level.
+
+        The first call for a collider computes every position at which it does not fit. The level
+        caches recent fields, so asking again for an equal collider is cheap.
+
+        Parameters
+        ----------
+        collider : Mask
+            The shape that will move: a mask, or anything that `Mask()` accepts.
+        down : tuple of int or None, default (0, 1)
+            The direction of gravity: (0, 1), (0, -1), (1, 0) or (-1, 0). Ground, ceilings, climbing
+            and one-way platforms follow it. Use None for a game seen from above, which has none of
+            those. Fields that differ only in `down` share their memory.
+
+        Returns
+        -------
+        Field
+            The collider's field. It stays up to date when the level is edited.
+
+        Raises
+        ------
+        ValueError
+            If `collider` has no solid pixel, or `down` is neither a unit step nor None.
+
+        Examples
+        --------
+        >>> from pixcol import Level, Mask
+        >>> level = Level(Mask.box(100, 10).shift((0, 50)))  # a floor at y = 50
+        >>> field = level.field(Mask.box(8, 8))
+        >>> field.blocked((10, 42)), field.blocked((10, 43))
+        (False, True)
+        """
+    def draw(
+        self, mask: MaskLike, position: PointLike = (0, 0), *, layer: str = "solid"
+    ) -> Rect | None:
+        """Add solid pixels, one-way platforms or part of a sensor, in the shape of a mask.
+
+        The level does not grow, so any part of the mask outside it is ignored. The level's fields
+        are updated at once.
+
+        Parameters
+        ----------
+        mask : Mask
+            The shape to add: a mask, or anything that `Mask()` accepts.
+        position : tuple of int, default (0, 0)
+            Where to put the mask's origin, in pixels.
+        layer : str, default "solid"
+            "solid", "one_way", or the name of a sensor. A layer that does not cover the whole
+            level is enlarged when you first draw outside it.
+
+        Returns
+        -------
+        tuple of int or None
+            The (x, y, width, height) around the pixels that changed, or None if none did.
+
+        Raises
+        ------
+        ValueError
+            If there is no such layer.
+
+        Warns
+        -----
+        UserWarning
+            If all of the mask's solid pixels are outside the level.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from pixcol import Level, Mask
+        >>> level = Level(np.zeros((50, 100)))
+        >>> level.draw(Mask.box(20, 4), (90, 10))  # Half of it lies outside the level.
+        (90, 10, 10, 4)
+        >>> level.draw(Mask.box(20, 1), (0, 30), layer="one_way")
+        (0, 30, 20, 1)
+        """
+    def erase(
+        self, mask: MaskLike, position: PointLike = (0, 0), *, layer: str = "solid"
+    ) -> Rect | None:
+        """Remove solid pixels, one-way platforms or part of a sensor, in the shape of a mask.
+
+        The level's fields are updated at once.
+
+        Parameters
+        ----------
+        mask : Mask
+            The shape to remove: a mask, or anything that `Mask()` accepts.
+        position : tuple of int, default (0, 0)
+            Where to put the mask's origin, in pixels.
+        layer : str, default "solid"
+            "solid", "one_way", or the name of a sensor.
+
+        Returns
+        -------
+        tuple of int or None
+            The (x, y, width, height) around the pixels that changed, or None if none did.
+
+        Raises
+        ------
+        ValueError
+            If there is no such layer.
+
+        Examples
+        --------
+        >>> from pixcol import Level, Mask
+        >>> level = Level(Mask.box(100, 50))
+        >>> crater = Mask.disc(10, origin="center")
+        >>> level.erase(crater, (30, 0))
+        (25, 0, 10, 5)
+        >>> print(level.erase(crater, (30, 0)))
+        None
+        """
+    @property
+    def _box(self) -> Rect:
+        """The level's (x, y, width, height)."""
+    @property
+    def _edits(self) -> int:
+        """How many edits the level has had."""
+    @property
+    def _walls(self) -> int:
+        """A bit for each side that is solid outside: left, top, right, bottom."""
+    @classmethod
+    def _from_mask(cls, solid: Mask, walls: int, /) -> Self: ...
+    @classmethod
+    def _from_tiles(cls, size: Point, tiles: tuple[Mask, ...], walls: int, /) -> Self: ...
+    def _put_slots(self, corner: Point, slots: NDArray[np.int32], /) -> None:
+        """Fill a block of cells from `corner` on. Slot 0 is empty, and slot i + 1 is tile i."""
+    def _slot_in(self, cell: Point, /) -> int: ...
+    def _tile_state(self) -> tuple[NDArray[np.int32], list[Mask], list[Mask]]: ...
+    def _crop(self, region: Rect, /) -> Mask: ...
+
+def sample(source: Mask | Level | Field, corner: Point, size: Point, factor: int, /) -> Flags:
+    """Read a `size` grid of cells, each `factor` pixels wide. A cell is set if any pixel is."""

@@ -1,0 +1,183 @@
+"""The part of the C extension for collisions between sprites."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pixcol._base.types import (
+    Counts,
+    MaskLike,
+    Point,
+    PointLike,
+    Points,
+)
+from pixcol._model.batches import Hits
+from pixcol._model.level import Level
+from pixcol._model.sprites import Impact
+from pixcol._model.world import World
+
+def collide(a: MaskLike, position_a: PointLike, b: MaskLike, position_b: PointLike) -> Point | None:
+    """Find a pixel at which two sprites overlap.
+
+    Parameters
+    ----------
+    a : Mask
+        The first sprite's mask, or anything that `Mask()` accepts.
+    position_a : tuple of int
+        The (x, y) of the first mask's origin, in pixels.
+    b : Mask
+        The second sprite's mask.
+    position_b : tuple of int
+        The (x, y) of the second mask's origin.
+
+    Returns
+    -------
+    tuple of int or None
+        The leftmost pixel in the top row of the overlap, in the same coordinates as the
+        positions. None if the sprites do not overlap.
+
+    Examples
+    --------
+    >>> from pixcol import Mask, collide
+    >>> bullet, ship = Mask.box(2, 2), Mask.box(10, 10, origin="center")
+    >>> collide(bullet, (94, 50), ship, (100, 50))
+    (95, 50)
+    >>> print(collide(bullet, (93, 50), ship, (100, 50)))
+    None
+    """
+
+def collide_swept(
+    a: MaskLike,
+    start_a: PointLike,
+    end_a: PointLike,
+    b: MaskLike,
+    start_b: PointLike,
+    end_b: PointLike,
+) -> Impact | None:
+    """Find when two moving sprites first collide, however fast they move.
+
+    Both move in a straight line over the same time. `a` is swept one pixel at a time along its
+    motion relative to `b`, so the sprites cannot pass through each other.
+
+    Parameters
+    ----------
+    a : Mask
+        The first sprite's mask, or anything that `Mask` accepts.
+    start_a, end_a : tuple of float
+        The (x, y) of that mask's origin before and after the motion, in pixels. Fractions are
+        rounded down.
+    b : Mask
+        The second sprite's mask.
+    start_b, end_b : tuple of float
+        The second sprite's positions, in the same way.
+
+    Returns
+    -------
+    Impact or None
+        The moment just before the sprites overlap, or None if they never do.
+
+    Raises
+    ------
+    TypeError
+        If a position is not a pair of numbers.
+    ValueError
+        If a position, or one sprite's position relative to the other, is not within +-2^29.
+
+    Examples
+    --------
+    >>> from pixcol import Mask, collide_swept
+    >>> bullet, ship = Mask.box(2, 2), Mask.box(10, 10)
+    >>> impact = collide_swept(bullet, (0, 4), (300, 4), ship, (102, 0), (2, 0))
+    >>> impact.time, impact.position_a, impact.position_b, impact.normal
+    (0.25, (75, 4), (77, 0), (-1, 0))
+    >>> collide_swept(bullet, (0, 40), (300, 40), ship, (102, 0), (2, 0)) is None
+    True
+    """
+
+def collide_mask(left: Any, right: Any) -> Point | None:
+    """Find a pixel at which two sprites overlap, like `pygame.sprite.collide_mask`.
+
+    You can pass this function as `collided=` to pygame's `spritecollide` and `groupcollide`.
+
+    Parameters
+    ----------
+    left : pygame.sprite.Sprite
+        A sprite with a `rect`, and a `mask` or an `image`.
+    right : pygame.sprite.Sprite
+        The other sprite.
+
+    Returns
+    -------
+    tuple of int or None
+        The leftmost pixel in the top row of the overlap, as (x, y) from `left.rect.topleft`. None
+        if the sprites do not overlap.
+
+    Examples
+    --------
+    >>> import pygame
+    >>> from pixcol import Mask
+    >>> from pixcol.pygame import collide_mask
+    >>> ship, rock = pygame.sprite.Sprite(), pygame.sprite.Sprite()
+    >>> ship.mask, ship.rect = Mask.box(8, 8), pygame.Rect(100, 100, 8, 8)
+    >>> rock.mask, rock.rect = Mask.box(8, 8), pygame.Rect(105, 102, 8, 8)
+    >>> collide_mask(ship, rock)
+    (5, 2)
+    """
+
+def overlapping_sprites(first: tuple[Any, ...], second: tuple[Any, ...], /) -> dict[Any, list[Any]]:
+    """For each pygame sprite of `first` that overlaps any of `second`, a list of those."""
+
+def colliding_pairs(
+    masks_a: MaskLike,
+    positions_a: Points,
+    masks_b: MaskLike | None = None,
+    positions_b: Points | None = None,
+) -> Counts:
+    """Find all overlapping pairs of sprites, between two groups or within one.
+
+    Only sprites whose rectangles overlap are compared pixel by pixel, so large groups are fast.
+
+    Parameters
+    ----------
+    masks_a : Mask or list of Mask
+        A mask for each sprite of the first group, or one mask for all of them.
+    positions_a : array_like of shape (N, 2)
+        The (x, y) of each of those masks' origins, in pixels.
+    masks_b : Mask or list of Mask, optional
+        The second group's masks. By default, pairs are found within the first group.
+    positions_b : array_like of shape (M, 2), optional
+        The second group's positions.
+
+    Returns
+    -------
+    numpy.ndarray
+        A sorted int64 array of shape (K, 2). Each row is an index into the first group and an
+        index into the second. Within one group, each pair appears once, lower index first.
+
+    Raises
+    ------
+    TypeError
+        If only one of `masks_b` and `positions_b` is given.
+    ValueError
+        If a group's numbers of masks and positions differ, or it has more than 2^26 sprites.
+
+    Examples
+    --------
+    >>> from pixcol import Mask, colliding_pairs
+    >>> bullet, ship = Mask.box(2, 2), Mask.box(10, 10)
+    >>> ships = [(50, 0), (100, 0), (105, 5)]
+    >>> colliding_pairs(bullet, [(0, 0), (52, 3)], ship, ships).tolist()
+    [[1, 0]]
+    >>> colliding_pairs(ship, ships).tolist()
+    [[1, 2]]
+    """
+
+def first_hits(
+    masks: MaskLike,
+    starts: Points,
+    ends: Points,
+    target_masks: MaskLike,
+    target_positions: Points,
+    level: Level | World | None,
+    ignores: str | Iterable[str],
+    /,
+) -> Hits: ...

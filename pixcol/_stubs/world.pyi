@@ -1,0 +1,383 @@
+"""The part of the C extension for worlds and their members."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from typing_extensions import Self, disjoint_base
+
+from pixcol._base.types import (
+    MaskLike,
+    Point,
+    PointLike,
+    Rule,
+    Vector,
+)
+from pixcol._model.body import Body, Bounce
+from pixcol._model.level import Level
+from pixcol._model.mask import Mask
+from pixcol._model.members import Area, Solid
+from pixcol._model.world import Crush, World
+from pixcol._stubs.field import Field, Move
+
+_Member = TypeVar("_Member", bound=Body | Solid | Area)
+
+@disjoint_base
+class MemberBase:
+    """What `Body`, `Solid` and `Area` share."""
+
+    data: Any
+    """Any object of your game's, such as the sprite of this member. pixcol never looks at it."""
+    enabled: bool
+    """Whether the member takes part in its world. You can set it at any time.
+
+    A member that is switched off keeps its place in the world, but meets nothing, and no query
+    finds it. A solid or an area still moves by its velocity, and a body still collides with the
+    level.
+    """
+    group: str
+    """The name of the member's group, which other members can list in their `ignores`."""
+    _remainder: Point
+    @property
+    def ignores(self) -> frozenset[str]:
+        """The names of the groups whose members this one never meets.
+
+        Two members pass through each other if either ignores the other's `group`. You can set it
+        to one name, or to a collection of names. A world's members may use 64 names in all.
+        """
+    @ignores.setter
+    def ignores(self, value: str | Iterable[str]) -> None: ...
+    @property
+    def position(self) -> Point:
+        """The (x, y) of the mask's origin, in whole pixels.
+
+        Setting it puts the member there at once, and clears any fraction of a pixel that was left
+        over. There is no collision test, and nothing is pushed or carried.
+        """
+    @position.setter
+    def position(self, value: PointLike) -> None: ...
+    @property
+    def world(self) -> World | None:
+        """The `World` that the member is in, or None."""
+    @property
+    def _shape(self) -> Mask:
+        """The mask that collides now. A solid's `mask` may be waiting for the next step."""
+
+@disjoint_base
+class MoverBase(MemberBase):
+    """What `Solid` and `Area` share: `World.step` moves them."""
+
+    name: str
+    """The label that `repr` and error messages show. You can set it at any time."""
+    _next_mask: Mask
+    @property
+    def mask(self) -> Mask:
+        """The `Mask` of the shape. Set it to turn, resize or animate the member.
+
+        An area changes at once. A solid in a world collides with its old shape until the next
+        `World.step`, which lifts or pushes the bodies that the new shape would overlap.
+        """
+    @mask.setter
+    def mask(self, value: MaskLike) -> None: ...
+    @property
+    def velocity(self) -> Vector:
+        """The (dx, dy) that each `World.step` moves the member by, in pixels.
+
+        You can set it at any time. Fractions of a pixel are carried to the next step.
+        """
+    @velocity.setter
+    def velocity(self, value: PointLike) -> None: ...
+    @property
+    def _one_way(self) -> bool: ...
+    @property
+    def _carries(self) -> bool: ...
+    def _set_kind(self, is_area: bool, flag: object, /) -> None: ...
+    def _clone(self) -> Self:
+        """A copy that is in no world, without the attributes that a subclass adds."""
+
+@disjoint_base
+class BodyBase(MemberBase):
+    """The part of `Body` that is written in C."""
+
+    rule: Rule
+    """The `Rule` that `move` uses. You can set it at any time."""
+    field: Field
+    """The `Field` in which the body moves. In a world, it includes the members that the body meets.
+
+    Set it to change the body's down, collider, level or world. The body joins the new field's
+    world, if it has one, and leaves any other. It stays at its position, with no collision test.
+    """
+    solid: bool
+    """Whether the body blocks other bodies, and carries those that stand on it."""
+    pushable: bool
+    """Whether other bodies shove this one when they move into it. If so, it is solid too."""
+    _inside: tuple[Area, ...]
+    _crossed: tuple[Area, ...]
+    _touched: Iterable[str]
+    @property
+    def areas(self) -> tuple[Area, ...]:
+        """The areas that the body was in at the end of its last `move` or `bounce`."""
+    def move(self, velocity: PointLike, *, drop: bool = False) -> Move:
+        """Move the body by one frame's velocity, sliding along walls and climbing slopes.
+
+        The velocity is added to `remainder`. The body moves by the whole pixels of that sum, as
+        `Field.move` does, and keeps the fraction for the next call. An axis's remainder is cleared
+        when the body is blocked in that direction. A body that starts inside something solid does
+        not move. In a `World`, the body shoves the pushable bodies in its way, and if it is solid,
+        it carries those that stand on it.
+
+        Parameters
+        ----------
+        velocity : tuple of float
+            The (dx, dy) to move by, in pixels, up to 65,536 either way on each axis.
+        drop : bool, default False
+            If true, fall through one-way platforms during this move.
+
+        Returns
+        -------
+        Move
+            Where the body ended, and whether it is against a floor, ceiling or wall there.
+
+        Raises
+        ------
+        ValueError
+            If `velocity` is too large or not finite, or if the body's rule returns a position
+            that is blocked or has a fraction.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask
+        >>> field = Level(Mask.box(100, 10).shift((0, 50))).field(Mask.box(8, 8))
+        >>> body = Body(field, (10, 40))
+        >>> body.move((1.5, 3)).on_ground
+        True
+        >>> body.position, body.remainder
+        ((11, 42), (0.5, 0.0))
+        """
+    def bounce(
+        self, velocity: PointLike, *, restitution: float = 0.5, friction: float = 0
+    ) -> Bounce:
+        """Move the body by one frame's velocity, and rebound from the first surface that it hits.
+
+        Call this instead of `move` for a ball or a grenade. It reflects the velocity about the
+        slope of the surface that it hits. The body's `rule` is not used, and it shoves nothing.
+
+        Parameters
+        ----------
+        velocity : tuple of float
+            The (dx, dy) to move by, in pixels, up to 65,536 either way on each axis.
+        restitution : float, default 0.5
+            The fraction of the speed into the surface that is returned, from 0 to 1.
+        friction : float, default 0
+            The fraction of the speed along the surface that is lost, from 0 to 1.
+
+        Returns
+        -------
+        Bounce
+            The velocity for the next frame, and the normal of the surface hit, if any.
+
+        Raises
+        ------
+        ValueError
+            If an argument is out of range.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask
+        >>> level = Level(Mask.box(100, 10).shift((0, 50)))
+        >>> ball = Body(level.field(Mask.disc(4)), (50, 40))
+        >>> bounce = ball.bounce((4, 10), friction=0.25)
+        >>> bounce.velocity, bounce.normal
+        ((3.0, -5.0), (0.0, -1.0))
+        """
+    def set_collider(self, collider: MaskLike, *, within: int = 0) -> bool:
+        """Change the body's shape, if the new shape fits.
+
+        Use this for crouching, or for a new animation frame. Give the masks an origin at the feet,
+        such as "midbottom", so that the feet stay on the ground. A position at which the feet would
+        be below a one-way platform that they were above counts as blocked.
+
+        Parameters
+        ----------
+        collider : Mask
+            The new shape: a mask, or anything that `Mask()` accepts.
+        within : int, default 0
+            How far the body may move to make the new shape fit, from 0 to 1024 pixels. Only the
+            nearest free position is tried, and the old shape must be able to reach it in a
+            straight line.
+
+        Returns
+        -------
+        bool
+            True if the shape changed. False if it does not fit, in which case nothing changes.
+
+        Raises
+        ------
+        ValueError
+            If `collider` has no solid pixel, or `within` is out of range.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask
+        >>> standing = Mask.box(8, 16, origin="midbottom")
+        >>> crouching = Mask.box(8, 8, origin="midbottom")
+        >>> low_ceiling = Level(Mask.box(20, 4))
+        >>> body = Body(low_ceiling.field(crouching), (10, 14))
+        >>> body.set_collider(standing)
+        False
+        >>> body.position = (40, 14)
+        >>> body.set_collider(standing)
+        True
+        """
+    @classmethod
+    def _make(cls, field: Field, /) -> Self: ...
+    def _clone(self) -> Self:
+        """A copy that is in no world and in no area."""
+
+@disjoint_base
+class WorldBase:
+    """The part of `World` that is written in C."""
+
+    @property
+    def level(self) -> Level:
+        """The `Level` that is this world's terrain."""
+    @property
+    def bodies(self) -> tuple[Body, ...]:
+        """The world's bodies, in the order in which they were added."""
+    @property
+    def solids(self) -> tuple[Solid, ...]:
+        """The world's solids, in the order in which they were added."""
+    @property
+    def areas(self) -> tuple[Area, ...]:
+        """The world's areas, in the order in which they were added."""
+    @property
+    def _members(self) -> tuple[Body | Solid | Area, ...]: ...
+    def add(self, member: _Member) -> _Member:
+        """Put a body, a solid or an area in the world. If it is already there, nothing changes.
+
+        Parameters
+        ----------
+        member : Body, Solid or Area
+            What to add. A body gets a new `field`, which includes the world's members.
+
+        Returns
+        -------
+        Body, Solid or Area
+            `member` itself.
+
+        Raises
+        ------
+        ValueError
+            If `member` is in another world, or is a body in another level, or if it brings the
+            world more than 64 names of groups.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask, World
+        >>> level = Level(Mask.box(100, 10))
+        >>> world = World(level)
+        >>> player = world.add(Body(level.field(Mask.box(8, 8)), (0, -8)))
+        >>> player.world is world
+        True
+        """
+    def remove(self, member: Body | Solid | Area) -> None:
+        """Take a body, a solid or an area out of the world.
+
+        Parameters
+        ----------
+        member : Body, Solid or Area
+            What to remove. A body can still move afterwards, but collides only with the level.
+
+        Raises
+        ------
+        ValueError
+            If `member` is not in this world.
+
+        Examples
+        --------
+        >>> from pixcol import Level, Mask, Solid, World
+        >>> world = World(Level(Mask.box(0, 0)))
+        >>> door = world.add(Solid(Mask.box(4, 20), (30, 0)))
+        >>> world.remove(door)
+        >>> world.solids
+        ()
+        """
+    def step(self) -> list[Crush]:
+        """Move every solid and area by its velocity, carrying and pushing bodies.
+
+        First, each solid whose `mask` was set takes on that shape. Then the solids and areas move
+        together, one pixel at a time. A solid pushes a body that it runs into, with any solid
+        bodies behind that one, and up a slope if the body's rule allows that. A compiled rule is
+        used as it is, but any other Python rule is treated as `Rules()`. A body that is not pushed
+        is carried by the first moving solid that it stands on, or carrying area that it is in, as
+        far as the way is free. If this raises, or Ctrl-C stops it, nothing has moved.
+
+        Returns
+        -------
+        list of Crush
+            The bodies that could not be pushed out of the way. Your game decides what happens to
+            them.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask, Solid, World
+        >>> world = World(Level(Mask.box(100, 10).shift((0, 50))))
+        >>> player = Body(world.field(Mask.box(8, 8)), (10, 42))
+        >>> press = world.add(Solid(Mask.box(30, 10), (0, 29), velocity=(0, 2), name="press"))
+        >>> world.step()
+        []
+        >>> [crush.solid.name for crush in world.step()]
+        ['press']
+        """
+    def members_at(self, point: PointLike) -> tuple[Body | Solid | Area, ...]:
+        """Find the members that cover a pixel, such as the one under the mouse.
+
+        Parameters
+        ----------
+        point : tuple of int
+            The (x, y) of the pixel.
+
+        Returns
+        -------
+        tuple of Body, Solid and Area
+            The enabled members that have a solid pixel there, in the order in which they were
+            added.
+
+        Examples
+        --------
+        >>> from pixcol import Level, Mask, Solid, World
+        >>> world = World(Level(Mask.box(0, 0)))
+        >>> door = world.add(Solid(Mask.box(4, 20), (30, 0), name="door"))
+        >>> world.members_at((31, 5)), world.members_at((29, 5))
+        ((<Solid 'door' at (30, 0)>,), ())
+        """
+    def members_under(
+        self, mask: MaskLike, position: PointLike = (0, 0)
+    ) -> tuple[Body | Solid | Area, ...]:
+        """Find the members that a mask overlaps, such as those caught in an explosion.
+
+        Parameters
+        ----------
+        mask : Mask
+            The shape to test: a mask, or anything that `Mask()` accepts.
+        position : tuple of int, default (0, 0)
+            The (x, y) of the mask's origin, in pixels.
+
+        Returns
+        -------
+        tuple of Body, Solid and Area
+            The enabled members that share a solid pixel with the mask, in the order in which they
+            were added.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask, World
+        >>> world = World(Level(Mask.box(0, 0)))
+        >>> for x in (0, 20, 60):
+        ...     worm = Body(world.field(Mask.box(8, 8)), (x, 0), data=f"worm at {x}")
+        >>> [worm.data for worm in world.members_under(Mask.disc(30), (0, -10))]
+        ['worm at 0', 'worm at 20']
+        """
+    def _set_level(self, level: Level, /) -> None: ...
+
+def advance(remainder: Point, velocity: PointLike, /) -> tuple[Point, Point]:
+    """Add a velocity to a remainder in 1/FIXED_ONE pixels. Returns (whole pixels, remainder)."""
