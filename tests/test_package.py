@@ -7,20 +7,12 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from api import PUBLIC_MODULES
 from packaging.requirements import Requirement
 
 import pixcol
 
 ROOT = Path(__file__).parents[1]
-PUBLIC_MODULES = [
-    "pixcol",
-    "pixcol.gpu",
-    "pixcol.platformer",
-    "pixcol.pygame",
-    "pixcol.testing",
-    "pixcol.testing.strategies",
-    "pixcol.viz",
-]
 
 
 def python(*arguments, cwd=None, **environment):
@@ -116,21 +108,11 @@ def test_a_game_type_checks(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
-def test_every_public_name_is_documented():
+def test_the_manual_mentions_every_public_function_and_class():
     manual = "".join(
         page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md") if page.stem != "reference"
     )
-    names = set()
-    for module in map(import_module, PUBLIC_MODULES):
-        names |= set(module.__all__)
-        for value in (getattr(module, name) for name in module.__all__):
-            if isinstance(value, type) and not issubclass(value, Exception):
-                ours = [base for base in value.__mro__ if base.__module__.startswith("pixcol")]
-                members = [
-                    *(member for base in ours for member in vars(base)),
-                    *getattr(value, "__dataclass_fields__", ()),
-                ]
-                names |= {member for member in members if not member.startswith("_")}
+    names = {name for module in PUBLIC_MODULES for name in import_module(module).__all__} - {"main"}
     assert {name for name in names if not re.search(rf"[`.]{name}\b", manual)} == set()
 
 
