@@ -26,7 +26,7 @@ if _find_spec("pixcol._core") is None:
         "folder to use an installed pixcol."
     )
 
-from pixcol import _register  # noqa: F401
+from pixcol import _notebook  # noqa: F401
 from pixcol._base.types import Rule
 from pixcol._core import (
     Field,

@@ -1,17 +1,11 @@
 """The C extension, whose source is in csrc/python. Most of its names are declared in _stubs."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from pixcol._base.types import (
     Point,
     PointArray,
 )
-from pixcol._model.batches import Hits, Moves, Sweeps
-from pixcol._model.body import Bounce
-from pixcol._model.mask import Mask
-from pixcol._model.sprites import Impact
-from pixcol._model.world import Crush
 from pixcol._stubs.field import *
 from pixcol._stubs.flow import *
 from pixcol._stubs.gpu import *
@@ -21,6 +15,8 @@ from pixcol._stubs.reach import *
 from pixcol._stubs.rule import *
 from pixcol._stubs.sprites import *
 from pixcol._stubs.world import *
+
+_Registered = TypeVar("_Registered")
 
 MAX_CELLS: int
 MAX_COORDINATE: int
@@ -57,20 +53,5 @@ def to_point(point: object, name: str, whole: bool = False, /) -> Point:
     """Check the point argument `name`. A fraction is rounded down, or is an error if `whole`."""
 
 def to_points(points: object, name: str, /) -> PointArray: ...
-def register_types(
-    mask: type[Mask],
-    crush: type[Crush],
-    sweeps: type[Sweeps],
-    moves: type[Moves],
-    hits: type[Hits],
-    impact: type[Impact],
-    bounce: type[Bounce],
-    symbol: type,
-    stand_in_field: type,
-    to_mask: Callable[[object, str], Mask],
-    reduce: Callable[[object], tuple[Any, ...]],
-    to_png: Callable[[Any], bytes],
-    processors: int,
-    /,
-) -> None:
-    """Tell the extension which Python classes to return, and which Python functions to call."""
+def register(value: _Registered, /) -> _Registered:
+    """A decorator for each Python class that the binding makes, and each function that it calls."""

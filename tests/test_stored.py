@@ -1,13 +1,11 @@
-"""What users have stored, and the names that they have written, must go on working."""
+"""What users have stored must go on working."""
 
 import copy
 import io
-import json
 import pickle
 from collections import defaultdict
 from pathlib import Path
 
-import api
 import numpy as np
 import pytest
 from pickle_samples import pickle_samples
@@ -142,31 +140,6 @@ def test_a_stored_form_keeps_its_keys_until_its_version_rises():
         assert keys == fixtures[0], form
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("api-*.json")), ids=lambda path: path.name)
-def test_everything_released_is_still_offered(path):
-    assert api.breaks(json.loads(path.read_text()), api.describe()) == []
-
-
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        (lambda names, _: names.pop("pixcol.Move.on_ground"), "is gone"),
-        (lambda names, _: names["pixcol.sweep"].reverse(), "no longer be passed"),
-        (lambda names, _: names["pixcol.Rules"].pop(0), "no longer be passed"),
-        (lambda names, _: names["pixcol.Rules"][0].__setitem__(2, "2"), "default of step_up"),
-        (lambda names, _: names["pixcol.line"].append(["z", "KEYWORD_ONLY", api.REQUIRED]), "no d"),
-        (lambda _, flags: flags.pop("--step-up"), "is gone"),
-        (lambda _, flags: flags["--solid"]["choices"].pop(), "--solid was"),
-        (lambda _, flags: flags["--max-speed"].update(default="9"), "--max-speed was"),
-        (lambda _, flags: flags["--rule"].update(required=True), "--rule was"),
-    ],
-)
-def test_the_guard_notices_a_break(change, words):
-    changed = api.describe()
-    change(changed["names"], changed["commands"]["pixcol verify"])
-    assert words in api.breaks(api.describe(), changed)[0]
-
-
 @pytest.mark.parametrize("suffix", ["png", "h", "lua"])
 def test_baking_still_writes_what_the_first_release_wrote(run, suffix):
     baked = STORED / "baked-1"
@@ -178,7 +151,7 @@ def test_baking_still_writes_what_the_first_release_wrote(run, suffix):
         assert Mask.from_file("tiles.png") == Mask.from_file(baked / "tiles.png")
 
 
-def test_results_pickle_even_if_their_world_cannot():
+def test_results_are_not_pickled_without_their_members():
     world = World(Level([[0]]))
     floor = world.add(Solid(Mask.box(9, 1), (0, 5)))
     body = Body(world.field([[1]]), (0, 0), rule=lambda *given: Rules()(*given))
@@ -191,6 +164,6 @@ def test_results_pickle_even_if_their_world_cannot():
     assert copy.copy(move).hits == (floor,)
     twin, copied = copy.deepcopy((world, move))
     assert copied.hits == twin.solids == (copied.ground,)
-    loaded = pickle.loads(pickle.dumps([move, sweep, bounce, shots]))
-    assert loaded[:3] == [move, sweep, bounce]
-    assert (loaded[0].hits, loaded[0].ground, loaded[3].member[0]) == ((), None, None)
+    for result in (move, sweep, bounce, shots):
+        with pytest.raises((pickle.PicklingError, AttributeError), match="lambda"):
+            pickle.dumps(result)

@@ -27,46 +27,29 @@
 
 python_layer registered;
 
-PyObject *reduce_object(PyObject *self, PyObject *Py_UNUSED(none))
+static PyObject *register_object(PyObject *Py_UNUSED(module), PyObject *object)
 {
-    return PyObject_CallOneArg(registered.reduce, self);
-}
-
-/* Defines the base's public methods again on the subclass. CPython's fastest path for calling a C
- * method applies only if the object's exact type defines the method, not if it inherits it. */
-static bool copy_public_methods(PyTypeObject *subclass, PyTypeObject *base)
-{
-    bool done = true;
-    for (PyMethodDef *method = base->tp_methods; done && method->ml_name; method++)
-        if (method->ml_name[0] != '_' && !(method->ml_flags & METH_STATIC)) {
-            PyObject *descriptor = PyDescr_NewMethod(subclass, method);
-            done = descriptor &&
-                   PyObject_SetAttrString((PyObject *)subclass, method->ml_name, descriptor) == 0;
-            Py_XDECREF(descriptor);
-        }
-    return done;
-}
-
-/* pixcol/_register.py calls this once, with the members of python_layer in order. */
-static PyObject *register_types(PyObject *Py_UNUSED(module), PyObject *args)
-{
-    python_layer given;
-    PyTypeObject *type = &PyType_Type;
-    if (!PyArg_ParseTuple(
-            args, "O!OO!O!O!O!O!O!O!OOOi", type, &given.mask_class, &given.crush_class, type,
-            &given.sweeps_class, type, &given.moves_class, type, &given.hits_class, type,
-            &given.impact_class, type, &given.bounce_class, type, &given.symbol_class, type,
-            &given.stand_in_class, &given.to_mask, &given.reduce, &given.to_png, &given.processors))
-        return NULL;
-    if (!PyType_IsSubtype((PyTypeObject *)given.mask_class, &MaskBase_Type))
-        return PyErr_Format(PyExc_TypeError, "the mask class must derive from MaskBase");
-    if (!copy_public_methods((PyTypeObject *)given.mask_class, &MaskBase_Type))
-        return NULL;
-    /* This slot is not inherited. */
-    ((PyTypeObject *)given.mask_class)->tp_vectorcall = locked_vectorcall(mask_vectorcall);
-    Py_INCREF(args); /* The tuple is never freed, which keeps the registered objects alive. */
-    registered = given;
-    Py_RETURN_NONE;
+    static const struct {
+        const char *name;
+        void *slot;
+    } slots[] = {
+        {"Bounce", &registered.bounce_class},   {"Crush", &registered.crush_class},
+        {"Hits", &registered.hits_class},       {"Impact", &registered.impact_class},
+        {"Moves", &registered.moves_class},     {"Sweeps", &registered.sweeps_class},
+        {"Symbol", &registered.symbol_class},   {"StandInField", &registered.stand_in_class},
+        {"processors", &registered.processors}, {"to_mask", &registered.to_mask},
+        {"to_png", &registered.to_png},
+    };
+    PyObject *name = PyObject_GetAttrString(object, "__name__");
+    size_t i = 0, count = Py_ARRAY_LENGTH(slots);
+    while (name && i < count && PyUnicode_CompareWithASCIIString(name, slots[i].name) != 0)
+        i++;
+    Py_XDECREF(name);
+    if (!name || i == count)
+        return PyErr_Format(PyExc_SystemError, "the binding has no use for %R", object);
+    Py_INCREF(object); /* It is never released. */
+    memcpy(slots[i].slot, &object, sizeof object);
+    return Py_NewRef(object);
 }
 
 /* Picks the SIMD kernels that PIXCOL_SIMD names, or else the fastest for this processor. */
@@ -102,8 +85,8 @@ static bool export_limits(PyObject *module)
            PyModule_AddIntConstant(module, "FIXED_ONE", PC_ONE) == 0;
 }
 
-static PyMethodDef setup_functions[] = {
-    METHOD("register_types", register_types, METH_VARARGS, DOC_register_types), {0}};
+static PyMethodDef setup_functions[] = {METHOD("register", register_object, METH_O, DOC_register),
+                                        {0}};
 
 static PyModuleDef definition = {
     .m_base = PyModuleDef_HEAD_INIT,

@@ -1,5 +1,6 @@
 """The results of batch queries. Each attribute is a column: an array with a row for each query."""
 
+import os
 from dataclasses import dataclass, field, fields
 from typing import Any, final
 
@@ -7,6 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.types import Counts, Flags, PointArray
+from pixcol._core import register
+from pixcol._storage import (
+    State,
+    attributes,
+    each,
+    load_array,
+    save_array,
+    store,
+)
 
 
 def _columns_equal(a: Any, b: Any) -> bool:
@@ -42,6 +52,7 @@ class Batch:
         )
 
 
+@register
 @final
 @dataclass(frozen=True, eq=False)
 class Sweeps(Batch):
@@ -87,6 +98,7 @@ class Sweeps(Batch):
     start_blocked: Flags
 
 
+@register
 @final
 @dataclass(frozen=True, eq=False)
 class Hits(Batch):
@@ -137,6 +149,7 @@ class Hits(Batch):
             vars(self)["member"] = np.full(len(self), None)
 
 
+@register
 @final
 @dataclass(frozen=True, eq=False)
 class Moves(Batch):
@@ -184,3 +197,44 @@ class Moves(Batch):
     on_wall_left: Flags
     on_wall_right: Flags
     touched: dict[str, Flags]
+
+
+@register
+def processors() -> int:
+    """How many threads a large batch uses by default."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _store_batch(cls: Any, version: int, *names: str) -> None:
+    """Stores an array for each of `names`. Version 1 of Hits has no "member"."""
+
+    def save(batch: Any) -> State:
+        state: State = {
+            "columns": each(save_array, attributes(*names)(batch)),
+            "touched": each(save_array, getattr(batch, "touched", {})),
+        }
+        if cls is Hits:
+            state["member"] = batch.member.tolist()
+        return state
+
+    def load(state: State) -> Any:
+        columns = each(load_array, state["columns"])
+        if cls is Moves:
+            columns["touched"] = each(load_array, state["touched"])
+        if "member" in state:
+            columns["member"] = np.fromiter(state["member"], object)
+        return cls(**columns)
+
+    store(cls, version, save, load)
+
+
+_store_batch(Sweeps, 1, "position", "hit", "normal", "blocked_at", "steps", "start_blocked")
+_store_batch(Hits, 2, "position", "hit", "target", "contact", "normal", "steps")
+_store_batch(
+    Moves,
+    1,
+    *("position", "start_blocked", "blocked_x", "blocked_y"),
+    *("on_ground", "on_ceiling", "on_wall_left", "on_wall_right"),
+)

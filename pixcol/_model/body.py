@@ -7,13 +7,25 @@ from dataclasses import dataclass, field
 from typing import Any, final
 
 from pixcol._base.types import PointLike, Rule, Vector
-from pixcol._core import FIXED_ONE, BodyBase, Field, Rules
+from pixcol._core import FIXED_ONE, BodyBase, Field, Rules, register
+from pixcol._model.field import field_in
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
+from pixcol._model.world_links import (
+    declare_links,
+    in_two_parts,
+    member_options,
+)
+from pixcol._storage import (
+    State,
+    declare,
+    store_keywords,
+)
 
 _DEFAULT_RULE = Rules()
 
 
+@register
 @final
 @dataclass(frozen=True)
 class Bounce:
@@ -133,9 +145,41 @@ class Body(BodyBase):
         """The `Mask` of the body's shape. Change it with `set_collider`."""
         return self.field.collider
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return in_two_parts("Body", self)
+
     def __copy__(self) -> Body:
         """Make a copy of the body, in the same level but in no world."""
         return self._clone()
 
     def __repr__(self) -> str:
         return f"<Body of {self.collider} at {self.position}>"
+
+
+def _save_body(body: Body) -> State:
+    state = {"collider": body.collider, "down": body.field.down, "remainder": body._remainder}
+    options = member_options(body, "solid", "pushable")
+    return state | {"level": body.field.level, "options": options, "touched": sorted(body._touched)}
+
+
+def _load_body(state: State) -> Any:
+    if "options" not in state:
+        return load_early_body(state)
+    body = Body(field_in(state["level"], state), **state["options"])
+    body._remainder, body._touched = state["remainder"], state["touched"]
+    return body
+
+
+def load_early_body(state: State) -> Any:
+    """Versions 1 and 2, in which a body of a world was that world and an index."""
+    if "world" in state:
+        return state["world"].bodies[state["index"]]
+    own = state["body"]
+    body = Body(field_in(state["level"], own), own["position"], rule=own["rule"])
+    body._remainder = own["remainder"]
+    return body
+
+
+declare("Body", 3, _save_body, _load_body)
+declare_links("Body", 1, "data", "rule", "_inside", "_crossed")
+store_keywords(Bounce, 2, "velocity", "normal", "touched", "hits", "entered", "exited")

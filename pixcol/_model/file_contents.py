@@ -9,6 +9,11 @@ from typing import Any
 
 from pixcol._base.types import Point, Vector
 from pixcol._model.mask import Mask
+from pixcol._storage import (
+    attributes,
+    each,
+    store,
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -120,3 +125,18 @@ class SpriteInfo:
     def __repr__(self) -> str:
         names = f"tags {list(self.tags)}, slices {list(self.slices)}"
         return f"<SpriteInfo of {len(self.durations)} frames, {names}>"
+
+
+def _store_with_mappings(cls: Any, *names: str) -> None:
+    """Read-only mappings are stored as dicts."""
+
+    def plain(value: object) -> object:
+        return dict(value) if isinstance(value, Mapping) else value
+
+    store(cls, 1, lambda one: each(plain, attributes(*names)(one)), lambda state: cls(**state))
+
+
+_store_with_mappings(
+    MapObject, "name", "type", "layer", "level", "id", "position", "mask", "points", "properties"
+)
+_store_with_mappings(SpriteInfo, "durations", "tags", "slices", "pivots")

@@ -14,6 +14,13 @@ from pixcol._base.types import MaskLike, Origin, Point, PointLike, Rect
 from pixcol._core import MAX_SENSORS, LevelBase, to_origin, to_point
 from pixcol._model import tiles as _tiles
 from pixcol._model.mask import Mask, to_mask
+from pixcol._storage import (
+    State,
+    each,
+    load_array,
+    save_array,
+    store,
+)
 
 Beyond: TypeAlias = Literal["empty", "solid"]
 Outside: TypeAlias = Beyond | Mapping[str, Beyond]
@@ -459,3 +466,43 @@ def _copy_to_level(source: object, name: str, walls: int = 0) -> Level:
     if source.tile_size:
         level._tile_numbers, level._tile_properties = source._tile_numbers, source._tile_properties
     return level
+
+
+def _save_layer(level: Level) -> State:
+    if level.tile_size is None:
+        return {"bitmap": level._crop(level._box)}
+    slots, tiles, edited = level._tile_state()
+    return {
+        "slots": save_array(slots.astype(np.min_scalar_type(len(tiles)))),
+        "tiles": dict(zip(level._tile_numbers.tolist(), tiles, strict=True)),
+        "edited": edited,
+        "properties": level._tile_properties,
+    }
+
+
+def _load_layer(state: State) -> Level | Mask:
+    if "bitmap" in state:
+        return Mask(state["bitmap"])
+    numbers = np.array([-1, *sorted(state["tiles"])])
+    grid = numbers.astype(np.min_scalar_type(-numbers[-1] - 1))[load_array(state["slots"])]
+    level = Level.from_tiles(grid, state["tiles"])
+    properties = state.get("properties", {})  # Version 1 has none.
+    level._tile_properties = None if properties is None else each(dict, properties)
+    for cell in state["edited"]:
+        level.erase(Mask.box(cell.width, cell.height, origin=cell.origin))
+        level.draw(cell)
+    return level
+
+
+def _save_level(level: Level) -> State:
+    layers = {name: _save_layer(layer) for name, layer in level._layers().items()}
+    return {"outside": level.outside, "layers": layers}
+
+
+def _load_level(state: State) -> Level:
+    layers = {name: _load_layer(layer) for name, layer in state["layers"].items()}
+    solid, one_way = layers.pop("solid"), layers.pop("one_way", None)
+    return Level(solid, outside=state["outside"], one_way=one_way, sensors=layers)
+
+
+store(Level, 2, _save_level, _load_level)

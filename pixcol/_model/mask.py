@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from pixcol._base.checks import error_prefix, file_name
 from pixcol._base.types import Color, FilePath, MaskLike, Origin, PointLike
-from pixcol._core import MaskBase, to_point
+from pixcol._core import MaskBase, register, to_point
 from pixcol._image.colors import color_bytes, surface_color
 from pixcol._image.pixels import (
     check_threshold,
@@ -18,6 +18,11 @@ from pixcol._image.pixels import (
     rect_corners,
     solid_bytes,
     to_picture,
+)
+from pixcol._storage import (
+    State,
+    attributes,
+    store,
 )
 
 if TYPE_CHECKING:
@@ -528,9 +533,21 @@ class Mask(MaskBase):
         return f"<Mask {self.width}x{self.height}{origin}, {self.count()} solid>"
 
 
+@register
 def to_mask(pixels: MaskLike, name: str) -> Mask:
     """Convert an argument to a Mask. An error's message starts with the argument's `name`."""
     if isinstance(pixels, Mask):
         return pixels
     with error_prefix(name):
         return Mask(pixels)
+
+
+def _save_mask(mask: Mask) -> State:
+    return attributes("width", "height", "origin")(mask) | {"bits": mask._to_stream()}
+
+
+def _load_mask(state: State) -> Mask:
+    return Mask._from_stream(state["width"], state["height"], state["origin"], state["bits"])
+
+
+store(Mask, 1, _save_mask, _load_mask)

@@ -8,6 +8,17 @@ from typing import Any, TypeVar
 from pixcol._base.attributes import copy_attributes
 from pixcol._base.types import MaskLike, PointLike
 from pixcol._core import MoverBase
+from pixcol._model.world_links import (
+    declare_links,
+    in_two_parts,
+    member_options,
+    new_instance,
+    subclass_of,
+)
+from pixcol._storage import (
+    State,
+    declare,
+)
 
 _Self = TypeVar("_Self", bound="Mover")
 
@@ -96,6 +107,9 @@ class Solid(Mover):
         """Whether the solid is a one-way platform, which blocks only bodies that land on it."""
         return self._one_way
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return in_two_parts("Solid", self)
+
 
 class Area(Mover):
     """A trigger: a shape that blocks nothing, and that bodies enter and exit.
@@ -166,3 +180,32 @@ class Area(Mover):
     def carries(self) -> bool:
         """Whether the area takes the bodies that overlap it along as it moves."""
         return self._carries
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return in_two_parts("Area", self)
+
+
+def _declare_mover(base: type, version: int, flag: str) -> None:
+    def save(mover: Any) -> State:
+        options = member_options(mover, "velocity", flag) | {"mask": mover._shape}
+        state = {
+            "class": subclass_of(mover, base),
+            "options": options,
+            "remainder": mover._remainder,
+        }
+        return state | {"next mask": mover._next_mask}
+
+    def load(state: State) -> Any:
+        if "world" in state:  # In version 1, a world held the state of its solids.
+            return state["world"].solids[state["index"]]
+        mover = new_instance(base, state)
+        base.__init__(mover, **state["options"])  # type: ignore[misc]
+        mover._remainder, mover._next_mask = state["remainder"], state.get("next mask", mover.mask)
+        return mover
+
+    declare(base.__name__, version, save, load)
+    declare_links(base.__name__, 1, "data", "name")
+
+
+_declare_mover(Solid, 2, "one_way")
+_declare_mover(Area, 1, "carries")

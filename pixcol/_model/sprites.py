@@ -9,14 +9,20 @@ from typing import final
 
 from pixcol._base.checks import integer, real, real_pair
 from pixcol._base.types import MaskLike, Point, PointLike, Points
-from pixcol._core import MAX_COORDINATE
+from pixcol._core import MAX_COORDINATE, register
 from pixcol._core import first_hits as _first_hits
 from pixcol._model.batches import Hits
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask, to_mask
 from pixcol._model.world import World
+from pixcol._storage import (
+    State,
+    store,
+    store_keywords,
+)
 
 
+@register
 @final
 @dataclass(frozen=True)
 class Impact:
@@ -193,3 +199,11 @@ def _flip_scale_rotate(
     frames: tuple[Mask, ...], pivot: PointLike, frame: int, angle: float, flip_x: bool, flip_y: bool
 ) -> Mask:
     return frames[frame]._flip_scale_rotate(angle, 1, flip_x, flip_y, pivot)
+
+
+def _save_poses(poses: Poses) -> State:
+    return {name: getattr(poses, f"_{name}") for name in ("frames", "step", "pivot", "max_size")}
+
+
+store(Poses, 1, _save_poses, lambda state: Poses(**state))
+store_keywords(Impact, 1, "time", "position_a", "position_b", "contact", "normal")

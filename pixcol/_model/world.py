@@ -7,14 +7,27 @@ from typing import Any, TypeVar, final
 
 from pixcol._base.attributes import copy_attributes
 from pixcol._base.types import MaskLike, PointLike
-from pixcol._core import Field, WorldBase
-from pixcol._model.body import Body
+from pixcol._core import Field, WorldBase, register
+from pixcol._model.body import Body, load_early_body
 from pixcol._model.level import Level
 from pixcol._model.members import Solid
+from pixcol._model.world_links import (
+    in_two_parts,
+    new_instance,
+    subclass_of,
+    subclass_state,
+)
+from pixcol._storage import (
+    State,
+    declare,
+    restore,
+    store_keywords,
+)
 
 _Self = TypeVar("_Self", bound="World")
 
 
+@register
 @final
 @dataclass(frozen=True)
 class Crush:
@@ -104,6 +117,9 @@ class World(WorldBase):
         """
         return self.level.field(collider, down=down)._in_world(self, None)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return in_two_parts("World", self)
+
     def __copy__(self: _Self) -> _Self:
         """Make a world with the same level, and a copy of each member."""
         copy = WorldBase.__new__(type(self))
@@ -121,3 +137,33 @@ class World(WorldBase):
         counts = f"{len(self.bodies)} bodies, {len(self.solids)} solids"
         areas = f", {len(self.areas)} areas" if self.areas else ""
         return f"<World of {self.level}, {counts}{areas}>"
+
+
+def _save_world(world: World) -> State:
+    return {"class": subclass_of(world, World), "level": world.level}
+
+
+def _load_world(state: State) -> Any:
+    world = new_instance(World, state)
+    world._set_level(state["level"])
+    # Versions 1 and 2 held the state of the members.
+    for body in state.get("bodies", ()):
+        world.add(load_early_body({"level": world.level, "body": body}))
+    for solid in state.get("solids", ()):
+        world.add(restore("Solid", 1, solid))
+    return world
+
+
+def _save_world_links(world: World) -> State:
+    return {"owner": world, "members": world._members, "added": subclass_state(world)}
+
+
+def _load_world_links(state: State) -> Any:
+    for member in state["members"]:
+        WorldBase.add(state["owner"], member)
+    return state["added"]
+
+
+declare("World", 3, _save_world, _load_world)
+declare("World links", 1, _save_world_links, _load_world_links)
+store_keywords(Crush, 1, "body", "solid")

@@ -10,6 +10,9 @@ from typing import Any
 
 from pixcol._base.types import Point, Rule
 from pixcol._core import MAX_SENSORS, CompiledRuleBase, Field, Rules, check_rule
+from pixcol._storage import (
+    store,
+)
 from pixcol._trace.questions import (
     DIRECTIONS,
     DOWN,
@@ -225,13 +228,13 @@ def _row(node: Node, first: int, terms: TermTable, sets: dict[Any, int]) -> tupl
 _NAMES = ("__module__", "__name__", "__qualname__", "__doc__")
 
 
-def save(rule: CompiledRule) -> dict[str, Any]:
+def _save(rule: CompiledRule) -> dict[str, Any]:
     names = tuple(vars(rule).get(name) for name in _NAMES)
     trees = [([*map(_saved, tree.nodes)], tree.roots) for tree in rule._trees.values()]
     return {"trees": trees, "names": names}
 
 
-def load(state: dict[str, Any]) -> CompiledRule:
+def _load(state: dict[str, Any]) -> CompiledRule:
     trees = [Tree(tuple(_loaded(*row) for row in rows), roots) for rows, roots in state["trees"]]
     rule = CompiledRule(dict(zip(DOWNS, trees, strict=True)))
     names = zip(_NAMES, state["names"], strict=True)
@@ -266,3 +269,6 @@ def _loaded(kind: str, first: Any, *rest: Any) -> Node:
         else classes[kind](Place(*first), *details)
     )
     return Branch(question, yes, no)
+
+
+store(CompiledRule, 1, _save, _load)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from pixcol._base.types import Point
-from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, line, to_point
+from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, line, register, to_point
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._trace.questions import DIRECTIONS, DOWN, LEFT, RIGHT, UP, Down, Place, opposite
@@ -77,6 +77,7 @@ class StandInValue(StandIn):
         self._refuse("__hash__")
 
 
+@register
 class StandInField(StandIn):
     """`sensors` and `collider` are None where the trace must hold for any."""
 

@@ -19,6 +19,7 @@ from typing import Any, NoReturn, Protocol, TypeAlias
 
 import numpy as np
 
+from pixcol._core import register
 from pixcol._trace.questions import Expression, evaluate, variables_of
 
 Terms: TypeAlias = tuple[tuple[Expression, int], ...]
@@ -71,6 +72,7 @@ def _size(expression: Expression) -> int:
     return 1 + _size(expression[1]) + _size(expression[2]) if isinstance(expression, tuple) else 1
 
 
+@register
 class Symbol:
     """The sum of `_offset` and each of `_terms`, which are (expression, factor)."""
 

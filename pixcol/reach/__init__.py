@@ -5,12 +5,9 @@
 # deaths (_conditions). C follows those trees from every position (_search, and
 # csrc/core/search/reach_*).
 
-from pixcol import _storage
 from pixcol.reach._controller import Controller
 from pixcol.reach._exploration import Exploration
 from pixcol.reach._route import Route
 from pixcol.reach._search import Undecided
-
-_storage.make_picklable(Controller, Exploration, Route)
 
 __all__ = ["Controller", "Exploration", "Route", "Undecided"]

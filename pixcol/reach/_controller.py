@@ -10,6 +10,9 @@ from pixcol._base.checks import integer
 from pixcol._base.errors import Message, message_of
 from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
+from pixcol._storage import (
+    store,
+)
 from pixcol._trace.refusal import name_of
 from pixcol.reach import _platformer
 from pixcol.reach._conditions import Condition, Goal
@@ -241,3 +244,6 @@ class Controller:
 
     def __repr__(self) -> str:
         return f"<Controller of {name_of(self.step)}, with {len(self.inputs)} inputs>"
+
+
+store(Controller, 1, Controller._save, Controller._load)

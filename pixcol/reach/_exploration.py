@@ -9,6 +9,9 @@ from pixcol._base.errors import Message, message_of
 from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._model.mask import Mask
+from pixcol._storage import (
+    store,
+)
 from pixcol.reach._conditions import Condition, Goal
 from pixcol.reach._fields import Fields
 from pixcol.reach._modes import LimitError
@@ -340,3 +343,6 @@ class Exploration:
         if self.complete and (limit, states, positions) != (None, self._states, self._positions):
             raise ValueError("the controller has changed since this was pickled; explore again")
         self._stored = None
+
+
+store(Exploration, 1, Exploration._save, Exploration._load)

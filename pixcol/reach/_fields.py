@@ -9,6 +9,7 @@ from pixcol._base.rects import box_of, grow, join, moved
 from pixcol._base.types import Point, Rect
 from pixcol._core import Field
 from pixcol._model.obstacles import obstacles_of
+from pixcol._storage import reduce
 from pixcol._trace.surroundings import solids_of
 
 _MIN_ROOM_ABOVE = 256  # pixels
@@ -52,7 +53,7 @@ def check_field(field: object) -> None:
 
 def _key(field: Any) -> Hashable:
     """Equal for two Field objects if they are views of one level or world, and act alike."""
-    _, (_, _, stored) = field.__reduce__()
+    _, (_, _, stored) = reduce(field)
     return tuple(id(value) if name == "place" else value for name, value in stored.items())
 
 

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from typing import Any, final
 
 from pixcol._base.types import Point
+from pixcol._storage import (
+    store,
+)
 from pixcol.reach._conditions import Condition
 from pixcol.reach._states import position_of
 from pixcol.reach._steps import StepLearner, Steps
@@ -128,3 +131,6 @@ def _play_side_by_side(learner: StepLearner, first: Any, inputs: list[Any]) -> N
                 f"that it was taken for diverge after the inputs {inputs[:frames]!r:.1000}. "
                 f"{_OVERLOOKED}"
             )
+
+
+store(Route, 1, Route._save, Route._load)

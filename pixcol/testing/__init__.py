@@ -1,14 +1,11 @@
 """Design collision rules in pytest: draw a case, explain a move, and check or prove a rule."""
 
-from pixcol import _storage
 from pixcol.testing._compare import Comparison, Difference, compare
 from pixcol.testing._explain import Explanation, Step, explain_move, explain_sweep
 from pixcol.testing._prove import prove
 from pixcol.testing._report import Failure, Report
 from pixcol.testing._scene import Scene
 from pixcol.testing._verify import verify
-
-_storage.make_picklable(Comparison, Difference, Explanation, Failure, Report, Step)
 
 __all__ = [
     "Comparison",

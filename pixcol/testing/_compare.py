@@ -14,6 +14,14 @@ from pixcol import Field
 from pixcol._base.checks import integer
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
+from pixcol._storage import (
+    State,
+    attributes,
+    load_array,
+    save_array,
+    store,
+    store_keywords,
+)
 from pixcol._trace.compiled import runs_in_c
 from pixcol.testing._explain import check_field
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
@@ -205,3 +213,16 @@ def _difference(
     titles = "before", "first", "second"
     drawing = side_by_side([t, *level.panel(at)] for t, at in zip(titles, shown, strict=True))
     return Difference(position, delta, real[0], real[1], count, drawing + level.key)
+
+
+def _save_comparison(comparison: Comparison) -> State:
+    state = attributes("field", "origin", "moves", "cases")(comparison)
+    return state | {"counts": save_array(comparison.counts)}
+
+
+def _load_comparison(state: State) -> Comparison:
+    return Comparison(**state | {"counts": load_array(state["counts"])})
+
+
+store(Comparison, 1, _save_comparison, _load_comparison)
+store_keywords(Difference, 1, "position", "delta", "first", "second", "count", "drawing")

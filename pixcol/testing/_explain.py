@@ -13,6 +13,9 @@ import numpy as np
 from pixcol import Field, Move, Rules, Sweep, line
 from pixcol._base.types import Point, PointLike, Rule
 from pixcol._core import to_point
+from pixcol._storage import (
+    store_keywords,
+)
 from pixcol.testing._mirror import along, walking_axis
 from pixcol.testing._scene_level import DOWN, SceneLevel
 from pixcol.testing._shrink import at_origin, smallest_window
@@ -375,3 +378,9 @@ def _platform_pixel(field: Field, position: Point, down: Point) -> Point | None:
     return next(
         ((x + down[0], y + down[1]) for x, y in feet if not dot.can_step((x, y), down)), None
     )
+
+
+store_keywords(
+    Step, 2, "position", "direction", "result", "blocked_by", "by_platform", "tried", "down"
+)
+store_keywords(Explanation, 1, "field", "start", "delta", "rule", "drop", "steps", "result")

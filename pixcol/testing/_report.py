@@ -11,6 +11,12 @@ from pixcol import Field, Solid, World
 from pixcol._base.errors import Message, Option
 from pixcol._base.types import Point
 from pixcol._model.obstacles import obstacles_of
+from pixcol._storage import (
+    State,
+    attributes,
+    store,
+    store_keywords,
+)
 from pixcol.testing._explain import explain_move
 from pixcol.testing._properties import Checker, with_advice
 from pixcol.testing._scene_level import SceneLevel
@@ -176,3 +182,14 @@ def describe_failure(
     test = level.source(label, [start], "verify", {"move": delta, **checker.arguments(name)})
     failure = Failure(name, count, position, delta, story, test, checker.field)
     return replace(failure, position=start, field=level.field) if small else failure
+
+
+def _save_failure(failure: Failure) -> State:
+    state = attributes("property", "count", "position", "delta", "story", "test")(failure)
+    return state | {"field": failure._field_to_store()}
+
+
+store(Failure, 2, _save_failure, lambda state: Failure(**state))
+store_keywords(
+    Report, 2, "positions", "moves", "properties", "failures", "max_speed", "scope", "undecided"
+)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 
 from pixcol import Body, Level, Mask, Rules
-from pixcol._storage import restore
+from pixcol._storage import reduce, restore
 
 
 def round_trip(value):
@@ -21,7 +21,7 @@ def test_masks_survive_pickling(mask):
 
 
 def test_a_mask_is_stored_as_a_stream_of_bits():
-    _, (kind, version, state) = Mask.from_text("#..\n.##\n..#", origin=(1, 2)).__reduce__()
+    _, (kind, version, state) = reduce(Mask.from_text("#..\n.##\n..#", origin=(1, 2)))
     assert (kind, version) == ("Mask", 1)
     assert state == {"width": 3, "height": 3, "origin": (1, 2), "bits": bytes([0b00110001, 1])}
 
@@ -63,7 +63,7 @@ def test_a_copy_of_an_edited_tile_level_is_complete_and_independent(duplicate):
 
 
 def test_newer_and_damaged_pickles_are_refused():
-    _, (kind, version, state) = Mask.box(9, 9).__reduce__()
+    _, (kind, version, state) = reduce(Mask.box(9, 9))
     with pytest.raises(ValueError, match="newer pixcol"):
         restore(kind, version + 1, state)
     for head in ((kind, 0), (kind, "1"), ([], 1)):

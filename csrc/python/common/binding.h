@@ -23,23 +23,19 @@
 
 #include "core/base/geometry.h"
 
-/* The Python classes and functions that the binding needs. pixcol/_register.py supplies them when
- * pixcol is imported. */
+/* The Python classes that the binding makes, and the functions that it calls. Each is marked
+ * `@register` where it is defined, except Mask, which is noted when it derives from MaskBase. */
 typedef struct {
     PyObject *mask_class, *crush_class;
     PyTypeObject *sweeps_class, *moves_class, *hits_class, *impact_class, *bounce_class;
     PyTypeObject *symbol_class; /* the tracer's stand-in for a coordinate */
     PyObject *stand_in_class;   /* and for a Field */
     PyObject *to_mask;          /* (pixels, argument name) -> Mask */
-    PyObject *reduce;           /* (object) -> the result of __reduce__ */
     PyObject *to_png;           /* (object) -> the picture that a notebook shows */
-    int processors;             /* how many this process may use */
+    PyObject *processors;       /* () -> how many this process may use */
 } python_layer;
 
 extern python_layer registered;
-
-/* The __reduce__ method of every type in the binding. It calls registered.reduce. */
-PyObject *reduce_object(PyObject *self, PyObject *unused);
 
 /* PyVarObject_HEAD_INIT without its trailing comma, which misleads clang-format. */
 #define TYPE_HEAD {PyObject_HEAD_INIT(NULL) 0}
@@ -53,7 +49,6 @@ PyObject *reduce_object(PyObject *self, PyObject *unused);
 #define FAST_METHOD_WITH(name, function, flags, doc)                                             \
     METHOD(name, (void (*)(void))(fast_function)function, METH_FASTCALL | METH_KEYWORDS | flags, \
            doc)
-#define REDUCE_METHOD METHOD("__reduce__", reduce_object, METH_NOARGS, NULL)
 
 /* WebAssembly stops a program that calls a function with the wrong number of arguments. So those
  * macros first cast the function to the type that Python calls it by, which GCC's

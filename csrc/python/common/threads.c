@@ -75,11 +75,23 @@ static double nanoseconds(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+/* How many threads the rows are worth, up to one for each processor. Returns -1 on failure. */
+static Py_ssize_t default_threads(Py_ssize_t row_count)
+{
+    if (row_count < 2 * MIN_ROWS_PER_THREAD)
+        return 1;
+    PyObject *answer = PyObject_CallNoArgs(registered.processors);
+    Py_ssize_t processors = answer ? PyLong_AsSsize_t(answer) : -1;
+    Py_XDECREF(answer);
+    return Py_MIN(processors, row_count / MIN_ROWS_PER_THREAD);
+}
+
 bool batch_run(const batch *rows, batch_work work, const void *context)
 {
-    Py_ssize_t threads = rows->threads
-                             ? Py_MIN(rows->threads, rows->count)
-                             : Py_MIN(registered.processors, rows->count / MIN_ROWS_PER_THREAD);
+    Py_ssize_t threads =
+        rows->threads ? Py_MIN(rows->threads, rows->count) : default_threads(rows->count);
+    if (threads < 0)
+        return false;
     threads = Py_MAX(1, Py_MIN(threads, MAX_THREADS));
     work_queue queue = {
         .work = work, .context = context, .rows = rows, .lock = PyThread_allocate_lock()};

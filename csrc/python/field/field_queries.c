@@ -267,6 +267,5 @@ PyMethodDef field_methods[] = {
     METHOD("_logging", field_logging, METH_VARARGS, NULL),
     METHOD("_dropping", field_dropping, METH_NOARGS, NULL),
     METHOD("_repr_png_", field_repr_png, METH_NOARGS, NULL),
-    REDUCE_METHOD,
     {0},
 };

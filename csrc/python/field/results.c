@@ -102,7 +102,6 @@ static PyMemberDef sweep_members[] = {
 
 static PyMethodDef sweep_methods[] = {
     METHOD("_restore", sweep_restore, METH_VARARGS | METH_STATIC, NULL),
-    REDUCE_METHOD,
     {0},
 };
 
@@ -217,7 +216,6 @@ static PyMemberDef move_members[] = {
 
 static PyMethodDef move_methods[] = {
     METHOD("_restore", move_restore, METH_VARARGS | METH_STATIC, NULL),
-    REDUCE_METHOD,
     {0},
 };
 

@@ -201,7 +201,6 @@ static PyMethodDef level_methods[] = {
     METHOD("_slot_in", level_slot_in, METH_O, NULL),
     METHOD("_tile_state", level_tile_state, METH_NOARGS, NULL),
     METHOD("_crop", level_crop, METH_O, NULL),
-    REDUCE_METHOD,
     {0},
 };
 

@@ -57,12 +57,11 @@ PyObject *mask_from_bytes(PyObject *Py_UNUSED(none), PyObject *args)
 }
 
 /* Reads Mask()'s options if they are at most `origin` and a whole `threshold`. Never raises. */
-static bool read_simple_options(PyObject *const *values, PyObject *kwnames, PyObject **origin,
-                                long *threshold)
+static bool read_simple_options(PyObject *options, PyObject **origin, long *threshold)
 {
     int overflow;
-    for (Py_ssize_t i = 0; kwnames && i < PyTuple_GET_SIZE(kwnames); i++) {
-        PyObject *name = PyTuple_GET_ITEM(kwnames, i), *value = values[i];
+    PyObject *name, *value;
+    for (Py_ssize_t at = 0; options && PyDict_Next(options, &at, &name, &value);) {
         if (PyLong_Check(value) && PyUnicode_CompareWithASCIIString(name, "threshold") == 0)
             *threshold = PyLong_AsLongAndOverflow(value, &overflow);
         else if (PyUnicode_CompareWithASCIIString(name, "origin") == 0)
@@ -75,29 +74,21 @@ static bool read_simple_options(PyObject *const *values, PyObject *kwnames, PyOb
 
 /* A game may convert a surface or a pygame.Mask in every frame, so the usual cases of those are
  * handled in C. Every other call goes to Mask._from_pixels in Python. */
-PyObject *mask_vectorcall(PyObject *type, PyObject *const *args, size_t flags, PyObject *kwnames)
+PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options)
 {
     PyObject *origin = Py_None, *mask = NULL;
     long threshold = 127;
-    if (PyVectorcall_NARGS(flags) == 1 &&
-        read_simple_options(args + 1, kwnames, &origin, &threshold)) {
-        if (is_surface(args[0]))
-            mask = mask_from_surface(args[0], (uint8_t)threshold, origin);
-        else if (is_pygame_mask(args[0]) && threshold < 255)
-            mask = mask_from_pygame_mask(args[0], origin);
+    if (PyTuple_GET_SIZE(args) == 1 && read_simple_options(options, &origin, &threshold)) {
+        PyObject *pixels = PyTuple_GET_ITEM(args, 0);
+        if (is_surface(pixels))
+            mask = mask_from_surface(pixels, (uint8_t)threshold, origin);
+        else if (is_pygame_mask(pixels) && threshold < 255)
+            mask = mask_from_pygame_mask(pixels, origin);
         if (mask || PyErr_Occurred())
             return mask;
     }
-    PyObject *from_pixels = PyObject_GetAttrString(type, "_from_pixels");
-    mask = from_pixels ? PyObject_Vectorcall(from_pixels, args, flags, kwnames) : NULL;
-    Py_XDECREF(from_pixels);
-    return mask;
-}
-
-PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options)
-{
     PyObject *from_pixels = PyObject_GetAttrString((PyObject *)type, "_from_pixels");
-    PyObject *mask = from_pixels ? PyObject_Call(from_pixels, args, options) : NULL;
+    mask = from_pixels ? PyObject_Call(from_pixels, args, options) : NULL;
     Py_XDECREF(from_pixels);
     return mask;
 }

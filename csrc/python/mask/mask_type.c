@@ -104,6 +104,24 @@ static PyObject *mask_origin(MaskObject *self, void *Py_UNUSED(closure))
     return new_point(origin_of(self->core.box));
 }
 
+static PyObject *mask_init_subclass(PyObject *subclass, PyObject *Py_UNUSED(none))
+{
+    if (registered.mask_class)
+        Py_RETURN_NONE;
+    registered.mask_class = Py_NewRef(subclass);
+    /* CPython's fastest call of a C method applies only if the object's exact type defines it. */
+    for (PyMethodDef *method = MaskBase_Type.tp_methods; method->ml_name; method++) {
+        if (method->ml_name[0] == '_' || method->ml_flags & METH_STATIC)
+            continue;
+        PyObject *own = PyDescr_NewMethod((PyTypeObject *)subclass, method);
+        bool done = own && PyObject_SetAttrString(subclass, method->ml_name, own) == 0;
+        Py_XDECREF(own);
+        if (!done)
+            return NULL;
+    }
+    Py_RETURN_NONE;
+}
+
 static PyMemberDef mask_members[] = {
     {"width", T_OBJECT_EX, offsetof(MaskObject, width), READONLY, DOC_MaskBase_width},
     {"height", T_OBJECT_EX, offsetof(MaskObject, height), READONLY, DOC_MaskBase_height},
@@ -161,8 +179,8 @@ static PyMethodDef mask_methods[] = {
     FAST_METHOD("_crop", mask_crop, NULL),
     METHOD("_flip_scale_rotate", mask_flip_scale_rotate, METH_VARARGS, NULL),
     METHOD("_transform", mask_transform, METH_VARARGS, NULL),
+    METHOD("__init_subclass__", mask_init_subclass, METH_NOARGS | METH_CLASS, NULL),
     METHOD("_bounds", mask_bounds_or_zeros, METH_NOARGS, NULL),
-    REDUCE_METHOD,
     {0},
 };
 

@@ -57,8 +57,7 @@ PyObject *mask_from_buffer(PyObject *pixels, int x_axis, uint8_t threshold, PyOb
 PyObject *mask_check_size(PyObject *unused, PyObject *args);
 /* _from_bytes(pixels, threshold, origin): solid where a 2-D array's byte is above `threshold`. */
 PyObject *mask_from_bytes(PyObject *unused, PyObject *args);
-/* The constructor, Mask(...), in both of Python's calling conventions. */
-PyObject *mask_vectorcall(PyObject *type, PyObject *const *args, size_t flags, PyObject *kwnames);
+/* The constructor, Mask(...). */
 PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options);
 /* The public static method Mask.box. */
 PyObject *mask_box(PyObject *unused, FAST_ARGS);

@@ -172,7 +172,6 @@ static PyObject *compiled_rule_call(PyObject *self, PyObject *args, PyObject *kw
 
 static PyMethodDef compiled_rule_methods[] = {
     METHOD("_make", compiled_rule_make, METH_VARARGS | METH_CLASS, NULL),
-    REDUCE_METHOD,
     {0},
 };
 

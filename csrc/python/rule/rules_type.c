@@ -276,7 +276,6 @@ static PyGetSetDef rules_attributes[] = {
 
 static PyMethodDef rules_methods[] = {
     METHOD("_step_asking", rules_step_asking, METH_VARARGS, NULL),
-    REDUCE_METHOD,
     {0},
 };
 

@@ -185,7 +185,6 @@ static PyMethodDef flow_methods[] = {
         "direction_many($self, /, positions, *, threads=None)\n--\n\n" DOC_Flow_direction_many),
     METHOD("_state", flow_state, METH_NOARGS, NULL),
     METHOD("_restore", flow_restore, METH_VARARGS | METH_STATIC, NULL),
-    REDUCE_METHOD,
     {0},
 };
 

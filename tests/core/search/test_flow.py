@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from model import subtract
 
 from pixcol import Body, Flow, Level, Mask
+from pixcol._storage import reduce
 
 
 def check_against_dijkstra(rng, max_side):
@@ -139,6 +140,6 @@ def test_bad_arguments_are_named(call, error, words):
 
 
 def test_a_damaged_pickle_is_refused():
-    restore, (kind, version, state) = Level([[0]]).field([[1]]).flow((0, 0)).__reduce__()
+    restore, (kind, version, state) = reduce(Level([[0]]).field([[1]]).flow((0, 0)))
     with pytest.raises(ValueError, match="Flow is damaged"):
         restore(kind, version, state | {"region": (0, 0, 50, 50)})
