@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from pixcol._base.types import Flags, Point, Rect
 from pixcol._core import Field, sample
+from pixcol._draw.background import Background
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 
@@ -30,11 +32,24 @@ ONE_WAY = "#cc79a7"
 MOVING = "#76809a"
 AREA = "#b9a7e8"
 SENSORS = ("#f0e442", "#56b4e9", "#8ccfb8", "#f3c79a")
+BODY = "#b5763a"
+REACHED = "#cdeadf"
 TRAP = "#f2a58a"
 FAINT = "#9aa1ad"
 
 ARROW_LENGTH = 32  # in image pixels
 _MARGIN = 14
+_OVER_A_BACKGROUND = 0.45  # the opacity of a layer, so that the picture shows through it
+
+
+class Layer(NamedTuple):
+    """A shape to paint in one colour, with its label in the legend."""
+
+    label: str
+    shape: Mask | Level | Field
+    color: str
+    position: Point = (0, 0)
+    alpha: float = 1
 
 
 class Canvas:
@@ -45,7 +60,13 @@ class Canvas:
     walls stay visible. The methods take points in the level's coordinates.
     """
 
-    def __init__(self, region: Rect, size: Point = (960, 640), max_zoom: int = 16) -> None:
+    def __init__(
+        self,
+        region: Rect,
+        size: Point = (960, 640),
+        max_zoom: int = 16,
+        background: Background | None = None,
+    ) -> None:
         self.corner = region[:2]
         width, height = max(region[2], 1), max(region[3], 1)
         self.factor = max(math.ceil(width / size[0]), math.ceil(height / size[1]))
@@ -53,6 +74,11 @@ class Canvas:
         self.cells = math.ceil(width / self.factor), math.ceil(height / self.factor)
         self.image = Image.new("RGB", (self.cells[0] * self.zoom, self.cells[1] * self.zoom), PAPER)
         self._pen = ImageDraw.Draw(self.image)
+        self.opacity = _OVER_A_BACKGROUND if background else 1
+        if background:
+            covered = *self.corner, self.cells[0] * self.factor, self.cells[1] * self.factor
+            picture = background.crop(covered, self.image.size)
+            self.image.paste(picture, mask=picture)
 
     def sample(self, shape: Mask | Level | Field, position: Point = (0, 0)) -> Flags:
         """Find the cells that `shape` covers at `position`. For a field, the blocked ones."""
@@ -64,6 +90,14 @@ class Canvas:
     ) -> None:
         """Paint the cells that `shape` covers at `position`."""
         self._paint(self.sample(shape, position), color, alpha)
+
+    def paint(self, layers: Iterable[Layer]) -> dict[str, str]:
+        """Paint layers from back to front, and return their legend. A background shows through."""
+        legend = {}
+        for label, shape, color, position, alpha in layers:
+            self.fill(shape, color, position, min(alpha, self.opacity))
+            legend[label] = color
+        return legend
 
     def points(self, points: ArrayLike, color: str) -> None:
         """Paint the cell of each point."""
@@ -118,6 +152,8 @@ class Canvas:
         return (x + 0.5) * self.zoom, (y + 0.5) * self.zoom
 
     def _paint(self, cells: Flags, color: str, alpha: float = 1) -> None:
+        if not cells.any():
+            return
         opacity = Image.fromarray(cells * np.uint8(255 * alpha))
         zoomed = opacity.resize(self.image.size, Image.Resampling.NEAREST)
         self.image.paste(ImageColor.getrgb(color), mask=zoomed)

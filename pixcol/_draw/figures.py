@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import cycle
+from typing import TypeAlias
 
 from PIL import Image
 
@@ -13,50 +14,90 @@ from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._core import Field, line
 from pixcol._draw import canvas as colors
-from pixcol._draw.canvas import Canvas, figure
+from pixcol._draw.canvas import Canvas, Layer, figure
+from pixcol._model.body import Body
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol._model.members import Area
-from pixcol._model.obstacles import Obstacle, areas_of, as_obstacle, obstacles_of
+from pixcol._model.members import Area, Solid
+from pixcol._model.obstacles import areas_of, obstacles_of
 from pixcol._model.world import World
+
+Place: TypeAlias = Level | World | Field
 
 CELL_SIZE = 640, 400  # The largest size of a picture in a notebook cell.
 _MAX_PATH_POINTS = 1 << 20
 
 
-def layers(
-    canvas: Canvas, level: Level, solids: Sequence[Obstacle] = (), areas: Sequence[Area] = ()
-) -> dict[str, str]:
-    """Draw a level's layers, and some members of a world. Returns the legend for them."""
-    legend, pixels = {}, level._layers()
-    for area in areas:
-        canvas.fill(area.mask, colors.AREA, area.position, alpha=0.6)
-        legend["area"] = colors.AREA
-    for name, color in zip(level.sensors, cycle(colors.SENSORS)):
-        canvas.fill(pixels[name], color, alpha=0.6)
-        legend[f"sensor {name}"] = color
+def level_layers(level: Level) -> list[Layer]:
+    """A level's sensors, platforms and solid pixels, from back to front."""
+    pixels = level._layers()
+    found = [
+        Layer(f"sensor {name}", pixels[name], color, alpha=0.6)
+        for name, color in zip(level.sensors, cycle(colors.SENSORS))
+    ]
     if "one_way" in pixels:
-        canvas.fill(pixels["one_way"], colors.ONE_WAY)
-        legend["one-way"] = colors.ONE_WAY
-    canvas.fill(level, colors.SOLID)
-    for solid in solids:
-        color = colors.ONE_WAY if solid.one_way else colors.MOVING
-        canvas.fill(solid.mask, color, solid.position)
-        legend["one-way" if solid.one_way else "moving solid"] = color
+        found.append(Layer("one-way", pixels["one_way"], colors.ONE_WAY))
+    return [*found, Layer("level", level, colors.SOLID)]
+
+
+def member_layers(members: Iterable[Area | Solid | Body]) -> list[Layer]:
+    """The members that are enabled, where they are now. Areas come first, as they lie behind."""
+    areas, others = [], []
+    for member in members:
+        if not member.enabled:
+            continue
+        if isinstance(member, Area):
+            areas.append(Layer("area", member.mask, colors.AREA, member.position, 0.6))
+        elif isinstance(member, Body):
+            others.append(Layer("body", member.collider, colors.BODY, member.position))
+        elif member.one_way:
+            others.append(Layer("one-way", member.mask, colors.ONE_WAY, member.position))
+        else:
+            others.append(Layer("moving solid", member.mask, colors.MOVING, member.position))
+    return areas + others
+
+
+def members_of(place: Place) -> list[Area | Solid | Body]:
+    """All the members of a world, or those that a field can meet. A level has none."""
+    if isinstance(place, World):
+        return [*place.areas, *place.solids, *place.bodies]
+    if isinstance(place, Field):
+        return [*areas_of(place), *(obstacle.member for obstacle in obstacles_of(place))]
+    return []
+
+
+def level_of(place: Place) -> Level:
+    return place if isinstance(place, Level) else place.level
+
+
+def draw_place(canvas: Canvas, place: Place) -> dict[str, str]:
+    """Draw a level, or that of a world or a field with its members. Returns the legend."""
+    legend = canvas.paint(level_layers(level_of(place)))
+    for label, shape, color, position, alpha in member_layers(members_of(place)):
+        canvas.fill(shape, color, position, alpha)
+        legend[label] = color
     return {"level": colors.SOLID} | legend
+
+
+def layers(canvas: Canvas, level: Level, solids: Iterable[Solid] = ()) -> dict[str, str]:
+    """Draw a level's layers, and some solids. Returns the legend for them."""
+    return draw_place(canvas, level) | canvas.paint(member_layers(solids))
+
+
+def difference_layer(field: Field) -> Layer:
+    return Layer("Minkowski difference", field, colors.DIFFERENCE)
 
 
 def terrain(canvas: Canvas, field: Field, difference: bool = True) -> dict[str, str]:
     """Draw a field's level, over its blocked positions if `difference`. Returns the legend."""
-    if difference:
-        canvas.fill(field, colors.DIFFERENCE)
-    legend = layers(canvas, field.level, obstacles_of(field), areas_of(field))
-    return legend | ({"Minkowski difference": colors.DIFFERENCE} if difference else {})
+    band = canvas.paint([difference_layer(field)] if difference else [])
+    return draw_place(canvas, field) | band
 
 
-def extent(level: Level) -> Rect:
-    """The rectangle around all the layers of a level."""
-    return join(*map(box_of, level._layers().values()))
+def extent(place: Place) -> Rect:
+    """The rectangle around all the layers of a level, and any members that are drawn with it."""
+    members = (box_of(one._shape, one.position) for one in members_of(place) if one.enabled)
+    return join(*map(box_of, level_of(place)._layers().values()), *members)
 
 
 def region_to_draw(field: Field, positions: Sequence[Point], close: bool = False) -> Rect:
@@ -68,7 +109,7 @@ def region_to_draw(field: Field, positions: Sequence[Point], close: bool = False
     visited = join(*(box_of(field.collider, at) for at in positions))
     if close:
         return grow(visited, 2 + max(visited[2:]) // 6)
-    whole = join(extent(field.level), visited)
+    whole = join(extent(field), visited)
     return (
         whole if whole[2] <= 480 and whole[3] <= 320 else grow(visited, 48 + max(visited[2:]) // 20)
     )
@@ -85,12 +126,10 @@ def png_of(value: Mask | Level | Field | World) -> bytes:
     """Draw the PNG that a notebook shows for a mask, level, field or world."""
     if isinstance(value, Mask):
         image = _mask_figure(value)
-    elif isinstance(value, Level):
-        image = _level_figure(value)
     elif isinstance(value, Field):
         image = _field_figure(value)
     else:
-        image = _world_figure(value)
+        image = _place_figure(value)
     return colors.png_bytes(image)
 
 
@@ -109,14 +148,14 @@ def _mask_figure(mask: Mask) -> Image.Image:
     return figure(canvas, f"Mask {mask.width}x{mask.height}", legend)
 
 
-def _level_figure(level: Level) -> Image.Image:
-    canvas = Canvas(extent(level), CELL_SIZE)
-    legend = layers(canvas, level)
-    return figure(canvas, repr(level).strip("<>"), legend)
+def _place_figure(place: Level | World) -> Image.Image:
+    canvas = Canvas(extent(place), CELL_SIZE)
+    legend = draw_place(canvas, place)
+    return figure(canvas, repr(place).strip("<>"), legend)
 
 
 def _field_figure(field: Field) -> Image.Image:
-    collider, region = field.collider, extent(field.level)
+    collider, region = field.collider, extent(field)
     x, y, width, height = collider._bounds()
     # The positions at which the collider's rectangle overlaps the level's.
     left, top = region[0] - x - width + 1, region[1] - y - height + 1
@@ -124,19 +163,6 @@ def _field_figure(field: Field) -> Image.Image:
     canvas = Canvas(join(region, positions), CELL_SIZE)
     legend = terrain(canvas, field)
     return figure(canvas, f"Field of a collider of {collider.width}x{collider.height}", legend)
-
-
-def _world_figure(world: World) -> Image.Image:
-    solids = [as_obstacle(solid) for solid in world.solids if solid.enabled]
-    areas = [area for area in world.areas if area.enabled]
-    boxes = [box_of(solid.mask, solid.position) for solid in solids]
-    boxes += [box_of(area.mask, area.position) for area in areas]
-    canvas = Canvas(join(extent(world.level), *boxes), CELL_SIZE)
-    legend = layers(canvas, world.level, solids, areas) | {"body": colors.STOP}
-    for body in world.bodies:
-        if body.enabled:
-            canvas.fill(body.collider, colors.STOP, body.position)
-    return figure(canvas, "World", legend)
 
 
 def sweep_figure(

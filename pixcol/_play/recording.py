@@ -12,16 +12,16 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from pixcol import Level
 from pixcol._base.types import Point
+from pixcol._draw.gif import gif_bytes
 from pixcol._play import screen, stage
 from pixcol._play.game import Game, Input
 from pixcol._play.player import Player
@@ -129,32 +129,18 @@ def _point(value: Any) -> Point:
 
 
 def gif(game: Game, inputs: list[Input]) -> bytes:
-    """Replay the inputs, and return an animated GIF at twice the game's size.
+    """Replay the inputs, and return an animated GIF at twice the game's size."""
+    return gif_bytes(_pictures(game, inputs), _PICTURE_MILLISECONDS)
 
-    Each picture is encoded at once, and only where it changed, so that a long replay needs little
-    memory.
-    """
-    file, last = BytesIO(), None
-    for frame in _pictures(game, inputs):
-        changed = np.ones_like(frame) if last is None else frame != last
-        (rows,), (columns,) = (np.nonzero(changed.any(axis)) for axis in (1, 0))
-        top, bottom = (rows[0], rows[-1] + 1) if len(rows) else (0, 1)
-        left, right = (columns[0], columns[-1] + 1) if len(rows) else (0, 1)
-        image = Image.fromarray(frame[top:bottom, left:right].repeat(2, 0).repeat(2, 1))
+
+def _pictures(game: Game, inputs: list[Input]) -> Iterator[Image.Image]:
+    def picture(aim: Point | None) -> Image.Image:
+        image = Image.fromarray(screen.draw(game, aim).repeat(2, 0).repeat(2, 1))
         image.putpalette(np.ravel(screen.PALETTE).tolist())
-        if last is None:
-            file.writelines(GifImagePlugin.getheader(image, info={"loop": 0, "optimize": False})[0])
-        corner = 2 * int(left), 2 * int(top)
-        file.writelines(
-            GifImagePlugin.getdata(image, corner, duration=_PICTURE_MILLISECONDS, disposal=1)
-        )
-        last = frame
-    return file.getvalue() + b";"  # A GIF ends with a semicolon.
+        return image
 
-
-def _pictures(game: Game, inputs: list[Input]) -> Iterator[screen.Frame]:
-    yield screen.draw(game, None)
+    yield picture(None)
     for frame_input in inputs:
         game.update(frame_input)
         if game.frame % _FRAMES_PER_PICTURE == 0:
-            yield screen.draw(game, frame_input.aim)
+            yield picture(frame_input.aim)

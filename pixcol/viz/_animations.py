@@ -5,11 +5,9 @@ from __future__ import annotations
 import copy
 from base64 import b64encode
 from collections.abc import Sequence
-from io import BytesIO
 from pathlib import Path
 from typing import final
 
-import numpy as np
 from PIL import Image
 
 from pixcol import Field, Level, line
@@ -20,15 +18,12 @@ from pixcol._core import to_points
 from pixcol._draw import canvas as colors
 from pixcol._draw.canvas import Canvas, figure
 from pixcol._draw.figures import CELL_SIZE, region_to_draw, terrain
+from pixcol._draw.gif import animate
 from pixcol._play.recording import Recording, gif
 from pixcol.reach import Route
 from pixcol.reach._route import check_route
 from pixcol.reach._states import position_of
 from pixcol.testing._explain import check_field
-
-_MAX_PICTURES = 300
-_PICTURES_PER_SECOND = 20
-_FINAL_PAUSE_MILLISECONDS = 1200
 
 
 @final
@@ -269,29 +264,17 @@ def _animate(
     difference: bool,
 ) -> Animation:
     """Draw the collider moving along `path`, in each position's field. `contact` is marked last."""
-    count = int(np.clip(seconds * _PICTURES_PER_SECOND, 1, min(_MAX_PICTURES, len(path))))
-    # Count down from the end, so that the last position is shown even if there is only one picture.
-    shown = np.linspace(len(path) - 1, 0, count).round().astype(int)[::-1].tolist()
-    region, pictures = region_to_draw(fields[0], path), []
-    for index in shown:
+    region = region_to_draw(fields[0], path)
+
+    def draw(index: int) -> Image.Image:
         canvas, field = Canvas(region, CELL_SIZE), fields[index]
         legend = terrain(canvas, field, difference)
         legend |= {"collider": colors.STOP, "path of the origin": colors.PATH}
         legend |= {"pixel hit": colors.CONTACT} if contact else {}
         canvas.fill(field.collider, colors.STOP, path[index])
         canvas.path(path[: index + 1], colors.PATH)
-        if contact and index == shown[-1]:
+        if contact and index == len(path) - 1:
             canvas.ring(contact, colors.CONTACT)
-        pictures.append(figure(canvas, title, legend))
-    # The last picture has every colour. Sharing its palette keeps the colours from flickering.
-    palette = pictures[-1].quantize(64)
-    first, *rest = (
-        picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures
-    )
-    durations = [min(max(round(1000 * seconds / count), 20), 60_000)] * len(rest) + [
-        _FINAL_PAUSE_MILLISECONDS
-    ]
-    first.save(
-        file := BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0
-    )
-    return Animation(file.getvalue())
+        return figure(canvas, title, legend)
+
+    return Animation(animate(draw, len(path), seconds))

@@ -1,0 +1,53 @@
+"""Writes animated GIFs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from io import BytesIO
+from itertools import chain, pairwise
+
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageChops
+
+from pixcol._draw.canvas import PAPER
+
+_MAX_PICTURES, _PICTURES_PER_SECOND = 300, 20
+_FINAL_PAUSE_MILLISECONDS = 1200
+
+
+def gif_bytes(pictures: Iterable[Image.Image], milliseconds: int, last: int | None = None) -> bytes:
+    """A looping GIF that shows each picture for `milliseconds`, and the final one for `last`.
+
+    Each is encoded at once, and only where it differs from the one before, so a long animation
+    needs little memory. All are cut or padded to the size of the first.
+    """
+    file, before = BytesIO(), None
+    for picture, following in pairwise(chain(pictures, [None])):
+        assert picture is not None
+        if before is not None and picture.size != before.size:
+            picture = picture.transform(
+                before.size, Image.Transform.EXTENT, (0, 0, *before.size), fillcolor=PAPER
+            )
+        box = None if before is None else ImageChops.difference(picture, before).getbbox()
+        patch = picture if before is None else picture.crop(box or (0, 0, 1, 1))
+        if patch.mode != "P":
+            patch = patch.quantize(len(patch.getcolors() or range(256)))
+        if before is None:
+            file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0, "optimize": False})[0])
+        duration = last if last and following is None else milliseconds
+        options = {"duration": duration, "disposal": 1, "include_color_table": True}
+        file.writelines(GifImagePlugin.getdata(patch, box[:2] if box else (0, 0), **options))
+        before = picture
+    return file.getvalue() + b";"  # A GIF ends with a semicolon.
+
+
+def animate(draw: Callable[[int], Image.Image], frames: int, seconds: float) -> bytes:
+    """A GIF that plays `frames` frames in `seconds`, and then holds the last for a moment.
+
+    It skips frames if there are too many. `draw(frame)` is called for the others, in order.
+    """
+    count = int(np.clip(seconds * _PICTURES_PER_SECOND, 1, min(_MAX_PICTURES, frames)))
+    # Count down from the end, so that the last frame is shown even if there is only one picture.
+    shown = np.linspace(frames - 1, 0, count).round().astype(int)[::-1].tolist()
+    milliseconds = min(max(round(1000 * seconds / count), 20), 60_000)
+    return gif_bytes(map(draw, shown), milliseconds, _FINAL_PAUSE_MILLISECONDS)
