@@ -151,33 +151,39 @@ static PyObject *check_rule_function(PyObject *Py_UNUSED(module), PyObject *rule
 
 /* to_point(point, name, whole=False). This and the next two functions let the Python layer accept
  * exactly the same points, with the same errors, as the binding does. */
-static PyObject *to_point(PyObject *Py_UNUSED(module), PyObject *args)
+static PyObject *to_point(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
-    PyObject *object;
+    static const signature wanted = {"to_point", 2, 3, {"point", "name", "whole"}};
+    PyObject *found[3] = {0};
     const char *name;
-    int whole = false;
+    bool whole = false;
     pc_point point;
-    if (!PyArg_ParseTuple(args, "Os|p", &object, &name, &whole) ||
-        !parse_point(object, name, whole ? WHOLE : POSITION, &point))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_text(found[1], "name", &name) ||
+        !parse_flag(found[2], &whole) ||
+        !parse_point(found[0], name, whole ? WHOLE : POSITION, &point))
         return NULL;
     return new_point(point);
 }
 
-static PyObject *to_origin(PyObject *Py_UNUSED(module), PyObject *args)
+static PyObject *to_origin(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
-    PyObject *object;
+    static const signature wanted = {"to_origin", 2, 2, {"origin", "size"}};
+    PyObject *found[2] = {0};
     pc_point size, origin;
-    if (!PyArg_ParseTuple(args, "O(ii)", &object, &size.x, &size.y) ||
-        !parse_origin(object, size, &origin))
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[1], "size", WHOLE, &size) || !parse_origin(found[0], size, &origin))
         return NULL;
     return new_point(origin);
 }
 
-static PyObject *to_points(PyObject *Py_UNUSED(module), PyObject *args)
+static PyObject *to_points(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
+    static const signature wanted = {"to_points", 2, 2, {"points", "name"}};
+    PyObject *found[2] = {0};
     batch_input input = {.kind = POSITION};
-    if (!PyArg_ParseTuple(args, "Os", &input.object, &input.name))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_text(found[1], "name", &input.name))
         return NULL;
+    input.object = found[0];
     batch rows;
     PyObject *points =
         batch_start(&rows, input, NO_INPUT, NULL) ? new_column(&rows, POINT_COLUMN) : NULL;
@@ -207,11 +213,11 @@ PyMethodDef module_functions[] = {
     METHOD("first_hits", first_hits, METH_VARARGS, DOC_first_hits),
     METHOD("check_rule", check_rule_function, METH_O, DOC_check_rule),
     METHOD("pose", pose, METH_VARARGS, DOC_pose),
-    METHOD("to_origin", to_origin, METH_VARARGS, DOC_to_origin),
+    FAST_METHOD("to_origin", to_origin, DOC_to_origin),
     METHOD("simd", simd, METH_NOARGS, "simd()\n--\n\n" DOC_simd),
     METHOD("advance", advance, METH_VARARGS, DOC_advance),
     METHOD("sample", sample, METH_VARARGS, DOC_sample),
-    METHOD("to_point", to_point, METH_VARARGS, DOC_to_point),
-    METHOD("to_points", to_points, METH_VARARGS, DOC_to_points),
+    FAST_METHOD("to_point", to_point, DOC_to_point),
+    FAST_METHOD("to_points", to_points, DOC_to_points),
     {0},
 };

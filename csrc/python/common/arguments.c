@@ -27,7 +27,8 @@ static bool store_keyword(const signature *wanted, PyObject *name, PyObject *val
     return false;
 }
 
-bool unpack_general(const signature *wanted, FAST_ARGS, PyObject **found)
+static bool store_positional(const signature *wanted, PyObject *const *args, Py_ssize_t nargs,
+                             PyObject **found)
 {
     if (nargs > wanted->positional) {
         PyErr_Format(PyExc_TypeError, "%s() takes at most %d positional arguments (%zd given)",
@@ -36,9 +37,11 @@ bool unpack_general(const signature *wanted, FAST_ARGS, PyObject **found)
     }
     for (Py_ssize_t i = 0; i < nargs; i++)
         found[i] = args[i];
-    for (Py_ssize_t i = 0; kwnames && i < PyTuple_GET_SIZE(kwnames); i++)
-        if (!store_keyword(wanted, PyTuple_GET_ITEM(kwnames, i), args[nargs + i], found))
-            return false;
+    return true;
+}
+
+static bool check_required(const signature *wanted, PyObject *const *found)
+{
     for (int i = 0; i < wanted->required; i++)
         if (!found[i]) {
             PyErr_Format(PyExc_TypeError, "%s() is missing the argument '%s'", wanted->function,
@@ -46,6 +49,24 @@ bool unpack_general(const signature *wanted, FAST_ARGS, PyObject **found)
             return false;
         }
     return true;
+}
+
+bool unpack_general(const signature *wanted, FAST_ARGS, PyObject **found)
+{
+    bool valid = store_positional(wanted, args, nargs, found);
+    for (Py_ssize_t i = 0; valid && kwnames && i < PyTuple_GET_SIZE(kwnames); i++)
+        valid = store_keyword(wanted, PyTuple_GET_ITEM(kwnames, i), args[nargs + i], found);
+    return valid && check_required(wanted, found);
+}
+
+bool unpack_tuple(const signature *wanted, PyObject *args, PyObject *keywords, PyObject **found)
+{
+    bool valid = store_positional(wanted, PySequence_Fast_ITEMS(args), Py_SIZE(args), found) &&
+                 (!keywords || PyArg_ValidateKeywordArguments(keywords));
+    PyObject *name, *value;
+    for (Py_ssize_t at = 0; valid && keywords && PyDict_Next(keywords, &at, &name, &value);)
+        valid = store_keyword(wanted, name, value, found);
+    return valid && check_required(wanted, found);
 }
 
 bool coordinate_from_double(double number, point_kind kind, int32_t *coordinate)
@@ -270,6 +291,45 @@ bool parse_integer(PyObject *object, const char *name, int32_t minimum, int32_t 
     }
     *value = (int32_t)number;
     return true;
+}
+
+bool parse_int64(PyObject *object, const char *name, int64_t *value)
+{
+    if (!PyIndex_Check(object))
+        return raise_must_be(PyExc_TypeError, name, "an integer", object, "");
+    *value = PyLong_AsLongLong(object);
+    return *value != -1 || !PyErr_Occurred();
+}
+
+bool parse_flag(PyObject *object, bool *flag)
+{
+    int truth = object ? PyObject_IsTrue(object) : *flag;
+    *flag = truth > 0;
+    return truth >= 0;
+}
+
+bool parse_text(PyObject *object, const char *name, const char **text)
+{
+    return check_type(object, name, &PyUnicode_Type) && (*text = PyUnicode_AsUTF8(object));
+}
+
+bool check_type(PyObject *object, const char *name, PyTypeObject *type)
+{
+    if (PyObject_TypeCheck(object, type))
+        return true;
+    char wanted[80];
+    PyOS_snprintf(wanted, sizeof wanted, "of type %s", type->tp_name);
+    return raise_must_be(PyExc_TypeError, name, wanted, object, "");
+}
+
+PyObject *const *tuple_items(PyObject *object, const char *name, Py_ssize_t count)
+{
+    if (PyTuple_Check(object) && PyTuple_GET_SIZE(object) == count)
+        return PySequence_Fast_ITEMS(object);
+    char wanted[40];
+    PyOS_snprintf(wanted, sizeof wanted, "a tuple of %d items", (int)count);
+    raise_must_be(PyExc_TypeError, name, wanted, object, "");
+    return NULL;
 }
 
 bool parse_rect(PyObject *object, pc_rect *rect)

@@ -8,7 +8,7 @@
 
 #include "python/common/binding.h"
 
-enum { MAX_ARGUMENTS = 6 };
+enum { MAX_ARGUMENTS = 13 };
 
 /* The parameters of a METH_FASTCALL function. Those after the positional ones are keyword-only. */
 typedef struct {
@@ -30,6 +30,9 @@ static inline bool unpack(const signature *wanted, FAST_ARGS, PyObject **found)
         found[i] = i < nargs ? args[i] : NULL;
     return true;
 }
+
+/* `unpack`, for tp_new and tp_call, which get a tuple and a dict that may be NULL. */
+bool unpack_tuple(const signature *wanted, PyObject *args, PyObject *keywords, PyObject **found);
 
 /* The kind of a point sets its limit, and whether it may have a fraction. */
 typedef enum {
@@ -64,6 +67,16 @@ bool parse_down(PyObject *object, pc_point *down);
 /* Reads an int, or any object with __index__. */
 bool parse_integer(PyObject *object, const char *name, int32_t minimum, int32_t maximum,
                    int32_t *value);
+/* Like parse_integer, for any value of 64 bits. */
+bool parse_int64(PyObject *object, const char *name, int64_t *value);
+/* Reads any object as true or false. An omitted argument, NULL, leaves `flag` as it is. */
+bool parse_flag(PyObject *object, bool *flag);
+/* Reads a str as UTF-8, which lasts as long as the object does. */
+bool parse_text(PyObject *object, const char *name, const char **text);
+/* Checks that the object is an instance of `type`. */
+bool check_type(PyObject *object, const char *name, PyTypeObject *type);
+/* Checks that the object is a tuple of `count` items, and returns its items, or NULL. */
+PyObject *const *tuple_items(PyObject *object, const char *name, Py_ssize_t count);
 /* Reads an argument called `region`: a sequence (x, y, width, height) of ints. */
 bool parse_rect(PyObject *object, pc_rect *rect);
 
