@@ -115,8 +115,8 @@ bool note_crossed(area_record *record, MemberObject *area)
          * If that frees little, grow all the same, so that this is not done at every call. */
         keep_distinct(crossed, NULL);
         if (2 * crossed->count > crossed->capacity)
-            crossed->items =
-                pc_list_grown(crossed->items, &crossed->capacity, sizeof *crossed->items);
+            crossed->items = pc_list_grown(crossed->items, &crossed->capacity,
+                                           crossed->capacity + 1, sizeof *crossed->items);
     }
     return add_member(crossed, area);
 }
