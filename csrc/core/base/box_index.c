@@ -5,21 +5,28 @@
 
 enum { BUCKETS_PER_SLOT = 4 };
 
-/* The side of a cell in each size class, as a power of two. */
-static const int cell_shifts[8] = {5, 7, 9, 11, 13, 15, 17, 20};
-_Static_assert(PC_MAX_SIDE <= 1 << 20, "the largest cells must hold any mask");
+/* The side of a cell in a size class, as a power of two. The last class holds any mask. */
+static int cell_shift(const pc_box_index *index, int size_class)
+{
+    return size_class == 7 ? pc_lowest_bit(PC_MAX_SIDE) : 5 - index->halvings + 2 * size_class;
+}
 
-static int class_of_side(int32_t side)
+static int class_of_side(const pc_box_index *index, int32_t side)
 {
     int size_class = 0;
-    while (side > 1 << cell_shifts[size_class])
+    while (side > 1 << cell_shift(index, size_class))
         size_class++;
     return size_class;
 }
 
-static pc_point cell_at(int32_t grid, int32_t x, int32_t y)
+static pc_point cell_at(const pc_box_grid *grid, int32_t x, int32_t y)
 {
-    return (pc_point){x >> cell_shifts[grid & 7], y >> cell_shifts[grid >> 3 & 7]};
+    return (pc_point){x >> grid->cell_shift.x, y >> grid->cell_shift.y};
+}
+
+static pc_point cell_of(const pc_box_index *index, const pc_indexed_box *entry)
+{
+    return cell_at(&index->grids[entry->grid], entry->box.x0, entry->box.y0);
 }
 
 static uint32_t bucket_of(const pc_box_index *index, int32_t grid, pc_point cell)
@@ -32,8 +39,7 @@ static uint32_t bucket_of(const pc_box_index *index, int32_t grid, pc_point cell
 static void add_to_bucket(pc_box_index *index, int32_t slot)
 {
     pc_indexed_box *entry = &index->boxes[slot];
-    entry->bucket =
-        bucket_of(index, entry->grid, cell_at(entry->grid, entry->box.x0, entry->box.y0));
+    entry->bucket = bucket_of(index, entry->grid, cell_of(index, entry));
     int32_t *first = &index->buckets[entry->bucket];
     entry->in_bucket = (pc_links){*first, 0};
     index->boxes[*first].in_bucket.previous = slot; /* Slot 0 takes the writes for "none". */
@@ -52,13 +58,16 @@ static void remove_from_bucket(pc_box_index *index, int32_t slot)
 
 void pc_box_index_add(pc_box_index *index, int32_t slot, int category, pc_rect box)
 {
-    const int size_class = class_of_side(pc_width(box)) + 8 * class_of_side(pc_height(box));
+    const int across = class_of_side(index, pc_width(box)),
+              down = class_of_side(index, pc_height(box));
+    const int size_class = across + 8 * down;
     const int32_t number = category * PC_SIZE_CLASSES + size_class;
     pc_box_grid *grid = &index->grids[number];
     index->boxes[slot] = (pc_indexed_box){.box = box, .in_grid.next = grid->first, .grid = number};
     index->boxes[grid->first].in_grid.previous = slot;
     grid->first = slot;
     grid->count++;
+    grid->cell_shift = (pc_point){cell_shift(index, across), cell_shift(index, down)};
     grid->largest.x = pc_max(grid->largest.x, pc_width(box));
     grid->largest.y = pc_max(grid->largest.y, pc_height(box));
     index->occupied[category] |= (uint64_t)1 << size_class;
@@ -88,25 +97,41 @@ void pc_box_index_remove(pc_box_index *index, int32_t slot)
 void pc_box_index_shift(pc_box_index *index, int32_t slot, pc_point by)
 {
     pc_indexed_box *entry = &index->boxes[slot];
-    const pc_point before = cell_at(entry->grid, entry->box.x0, entry->box.y0);
+    const pc_point before = cell_of(index, entry);
     entry->box = pc_rect_moved(entry->box, by);
-    if (!pc_same(before, cell_at(entry->grid, entry->box.x0, entry->box.y0))) {
+    if (!pc_same(before, cell_of(index, entry))) {
         remove_from_bucket(index, slot);
         add_to_bucket(index, slot);
     }
 }
 
-bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t capacity)
+static bool allocate(pc_box_index *index, int32_t capacity, int halvings)
 {
     const size_t buckets = (size_t)capacity * BUCKETS_PER_SLOT;
-    *copy = (pc_box_index){.boxes = calloc((size_t)capacity, sizeof *copy->boxes),
-                           .buckets = calloc(buckets, sizeof *copy->buckets),
-                           .capacity = capacity,
-                           .hash_shift = 32 - pc_lowest_bit(buckets)};
-    if (!copy->boxes || !copy->buckets) {
-        pc_box_index_free(copy);
+    *index = (pc_box_index){.boxes = calloc((size_t)capacity, sizeof *index->boxes),
+                            .buckets = calloc(buckets, sizeof *index->buckets),
+                            .capacity = capacity,
+                            .hash_shift = 32 - pc_lowest_bit(buckets),
+                            .halvings = halvings};
+    if (index->boxes && index->buckets)
+        return true;
+    pc_box_index_free(index);
+    return false;
+}
+
+bool pc_box_index_new(pc_box_index *index, int32_t count, int32_t side)
+{
+    /* Cells that are twice as wide as a search balance the cells read against the boxes tested. */
+    int halvings = 0;
+    while (halvings < 3 && side <= 8 >> halvings)
+        halvings++;
+    return allocate(index, 2 << pc_highest_bit((uint64_t)count | 1), halvings);
+}
+
+bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t capacity)
+{
+    if (!allocate(copy, capacity, index->halvings))
         return false;
-    }
     for (int grid = 0; grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++)
         for (int32_t slot = index->grids[grid].first; slot; slot = index->boxes[slot].in_grid.next)
             pc_box_index_add(copy, slot, grid / PC_SIZE_CLASSES, index->boxes[slot].box);
@@ -125,8 +150,8 @@ static bool search_grid(const pc_box_index *index, int32_t number, pc_rect rect,
     const pc_box_grid *grid = &index->grids[number];
     const pc_indexed_box *boxes = index->boxes;
     const pc_point first =
-        cell_at(number, rect.x0 - grid->largest.x + 1, rect.y0 - grid->largest.y + 1);
-    const pc_point last = cell_at(number, rect.x1 - 1, rect.y1 - 1);
+        cell_at(grid, rect.x0 - grid->largest.x + 1, rect.y0 - grid->largest.y + 1);
+    const pc_point last = cell_at(grid, rect.x1 - 1, rect.y1 - 1);
     if ((int64_t)(last.x - first.x + 1) * (last.y - first.y + 1) >= grid->count) {
         for (int32_t slot = grid->first; slot; slot = boxes[slot].in_grid.next)
             if (pc_boxes_meet(boxes[slot].box, rect) && visit(context, slot))
@@ -139,7 +164,7 @@ static bool search_grid(const pc_box_index *index, int32_t number, pc_rect rect,
             const pc_rect box = boxes[slot].box;
             /* Other cells may share the bucket. */
             if (pc_boxes_meet(box, rect) && boxes[slot].grid == number &&
-                pc_same(cell_at(number, box.x0, box.y0), cell) && visit(context, slot))
+                pc_same(cell_at(grid, box.x0, box.y0), cell) && visit(context, slot))
                 return true;
         }
     }

@@ -1,4 +1,4 @@
-/* A broad phase for boxes that move: it finds those that overlap a rectangle.
+/* The broad phase of worlds and of sprites: it finds the boxes that overlap a rectangle.
  *
  * Each box is listed in one grid cell, the one that holds its top left corner. There is a grid for
  * each size class, with cells at least as wide and as high as its boxes, so a search has to look
@@ -7,8 +7,6 @@
  *
  * A box belongs to one of four categories, each with its own grids. A search pays nothing for the
  * categories that it does not ask about.
- *
- * query/broad_phase.c is the broad phase for boxes that are all given at once.
  */
 #ifndef PC_BOX_INDEX_H
 #define PC_BOX_INDEX_H
@@ -32,6 +30,7 @@ typedef struct {
 typedef struct {
     int32_t first, count; /* the list of all of its boxes */
     pc_point largest;     /* no box in the grid is wider or higher than this */
+    pc_point cell_shift;  /* a cell's width and height, as powers of two */
 } pc_box_grid;
 
 /* All zeros is an empty index with no slots. */
@@ -40,11 +39,15 @@ typedef struct {
     int32_t *buckets;      /* the first slot in each */
     int32_t capacity;      /* the number of slots: 0, or a power of two */
     int hash_shift;
+    int halvings; /* The smallest cells have 32 pixels a side, halved this many times: 0 to 3. */
     unsigned categories;              /* a bit for each category that has a box */
     uint64_t occupied[PC_CATEGORIES]; /* a bit for each size class that has a box */
     pc_box_grid grids[PC_CATEGORIES * PC_SIZE_CLASSES];
 } pc_box_index;
 
+/* Makes an empty index with at least the slots 1 to `count`, for searches with rectangles that are
+ * about `side` pixels across. Returns false if memory ran out. */
+bool pc_box_index_new(pc_box_index *index, int32_t count, int32_t side);
 /* Makes a copy with `capacity` slots, which is a power of two, and no fewer than the original has.
  * Returns false if memory ran out. */
 bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t capacity);

@@ -1,4 +1,4 @@
-/* colliding_pairs and first_hits. broad_phase.c, or box_tree.c for long shots, finds the pairs
+/* colliding_pairs and first_hits. A box index, or box_tree.c for long shots, finds the pairs
  * whose bounding boxes overlap, and this file, the narrow phase, tests their pixels. */
 #include "core/query/crowd.h"
 
@@ -12,7 +12,86 @@
 enum {
     LONG_SHOT_STEPS = 128, /* A shot with more steps than this is long. */
     MAX_LONG_SHOTS_WITHOUT_TREE = 8,
+    MAX_BOXES_WITHOUT_INDEX = 12, /* With a list this short, testing every pair is faster. */
+    BOX_COST_NS = 100,            /* a rough time for one search or pair, for pc_poll_cancel */
 };
+
+/* One list of boxes is put in an index, and each box of the other, the probe, is looked up there.
+ */
+typedef struct {
+    pc_pair_visitor visit;
+    void *context;
+    bool first_is_indexed;
+    int32_t probe;
+    int64_t elapsed_ns;
+} pair_search;
+
+static bool visit_pair(void *context, int32_t slot)
+{
+    pair_search *search = context;
+    const int32_t i = search->first_is_indexed ? slot - 1 : search->probe;
+    const int32_t j = search->first_is_indexed ? search->probe : slot - 1;
+    return !pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS) ||
+           !search->visit(search->context, i, j);
+}
+
+static void add_box(pc_box_index *index, const pc_mask *masks, int32_t i)
+{
+    if (!pc_rect_empty(masks[i].box))
+        pc_box_index_add(index, i + 1, 0, masks[i].box);
+}
+
+static int32_t mean_side(const pc_mask *masks, int32_t count)
+{
+    int64_t sum = 0;
+    for (int32_t i = 0; i < count; i++)
+        sum += pc_max(pc_width(masks[i].box), pc_height(masks[i].box));
+    return (int32_t)(sum / count);
+}
+
+/* With `indexed` NULL, each probe is paired with the probes before it. */
+static bool search_index(pair_search *search, const pc_mask *indexed, int32_t indexed_count,
+                         const pc_mask *probes, int32_t count)
+{
+    pc_box_index index;
+    if (!pc_box_index_new(&index, indexed ? indexed_count : count, mean_side(probes, count)))
+        return false;
+    bool ok = true;
+    for (int32_t i = 0; ok && indexed && i < indexed_count; i++) {
+        add_box(&index, indexed, i);
+        ok = pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS);
+    }
+    for (; ok && search->probe < count; search->probe++) {
+        ok = pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS) &&
+             !pc_box_index_search(&index, 1, probes[search->probe].box, visit_pair, search);
+        if (!indexed)
+            add_box(&index, probes, search->probe);
+    }
+    pc_box_index_free(&index);
+    return ok;
+}
+
+/* Calls `visit` once for each pair of masks whose boxes overlap, in no particular order. The lists
+ * are as for pc_mask_pairs, but only their boxes are read. Those of `a` may be larger than any mask
+ * if `a_is_swept`. Returns false if memory ran out, or the call was cancelled or stopped. */
+static bool visit_box_pairs(const pc_mask *a, int32_t a_count, const pc_mask *b, int32_t b_count,
+                            bool a_is_swept, pc_pair_visitor visit, void *context)
+{
+    pair_search search = {visit, context, !b || (a_count < b_count && !a_is_swept), 0, 0};
+    if ((b ? pc_min(a_count, b_count) : a_count / 2) > MAX_BOXES_WITHOUT_INDEX) {
+        if (!b)
+            return search_index(&search, NULL, 0, a, a_count);
+        return search.first_is_indexed ? search_index(&search, a, a_count, b, b_count)
+                                       : search_index(&search, b, b_count, a, a_count);
+    }
+    const pc_mask *others = b ? b : a;
+    for (int32_t i = 0; i < a_count; i++)
+        for (int32_t j = b ? 0 : i + 1; j < (b ? b_count : a_count); j++)
+            if (pc_rects_meet(a[i].box, others[j].box) &&
+                !(pc_poll_cancel(&search.elapsed_ns, BOX_COST_NS) && visit(context, i, j)))
+                return false;
+    return true;
+}
 
 typedef struct {
     const pc_mask *a, *b;
@@ -22,28 +101,18 @@ typedef struct {
 static bool keep_if_overlapping(void *context, int32_t i, int32_t j)
 {
     const pair_context *masks = context;
-    pc_pairs *pairs = masks->pairs;
-    if (!pc_overlaps(&masks->a[i], &masks->b[j]))
-        return true;
-    if (pairs->count == pairs->capacity) {
-        size_t capacity = 2 * pairs->capacity + 1024;
-        int64_t *keys = realloc(pairs->keys, capacity * sizeof *keys);
-        if (!keys)
-            return false;
-        *pairs = (pc_pairs){keys, pairs->count, capacity};
-    }
-    pairs->keys[pairs->count++] = (int64_t)i << 32 | j;
-    return true;
+    return !pc_overlaps(&masks->a[i], &masks->b[j]) ||
+           PC_APPEND(*masks->pairs, (int64_t)i << 32 | j);
 }
 
 bool pc_mask_pairs(pc_pairs *pairs, const pc_mask *a, int32_t a_count, const pc_mask *b,
                    int32_t b_count)
 {
     *pairs = (pc_pairs){0};
-    bool ok = pc_box_pairs(a, a_count, b, b_count, keep_if_overlapping,
-                           &(pair_context){a, b ? b : a, pairs});
+    bool ok = visit_box_pairs(a, a_count, b, b_count, false, keep_if_overlapping,
+                              &(pair_context){a, b ? b : a, pairs});
     if (!ok)
-        free(pairs->keys);
+        free(pairs->items);
     return ok;
 }
 
@@ -138,7 +207,7 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
     }
     shot_context all = {shots, targets};
     ok = ok && sweep_long_shots(&all, swept, count, target_count) &&
-         pc_box_pairs(swept, count, targets, target_count, sweep_against_target, &all);
+         visit_box_pairs(swept, count, targets, target_count, true, sweep_against_target, &all);
     free(swept);
     return ok;
 }

@@ -5,26 +5,18 @@
 #ifndef PC_CROWD_H
 #define PC_CROWD_H
 
+#include "core/base/list.h"
 #include "core/query/sweep.h"
 
 /* Called with index i in the first list and j in the second. Returns false to stop the search. */
 typedef bool (*pc_pair_visitor)(void *context, int32_t i, int32_t j);
 
-/* Calls `visit` once for each pair of masks whose boxes overlap, in no particular order. If `b` is
- * NULL, the pairs are within `a`, and i < j. Only the masks' boxes are read. Returns false if
- * memory ran out, the call was cancelled or `visit` stopped the search. */
-bool pc_box_pairs(const pc_mask *a, int32_t a_count, const pc_mask *b, int32_t b_count,
-                  pc_pair_visitor visit, void *context);
+/* Pairs of indices. Each is i << 32 | j. */
+typedef PC_LIST(int64_t) pc_pairs;
 
-/* A growable array of index pairs. */
-typedef struct {
-    int64_t *keys; /* each is i << 32 | j */
-    size_t count, capacity;
-} pc_pairs;
-
-/* Collects the pairs whose pixels overlap, in no particular order. The lists are as for
- * pc_box_pairs. On success the caller frees `pairs->keys`. Returns false if memory ran out or the
- * call was cancelled. */
+/* Collects the pairs whose pixels overlap, in no particular order. If `b` is NULL, the pairs
+ * are within `a`, and i < j. On success the caller frees `pairs->items`. Returns false if memory
+ * ran out or the call was cancelled. */
 bool pc_mask_pairs(pc_pairs *pairs, const pc_mask *a, int32_t a_count, const pc_mask *b,
                    int32_t b_count);
 

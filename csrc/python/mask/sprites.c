@@ -96,17 +96,17 @@ static PyObject *sorted_pairs(const pc_pairs *pairs)
     npy_intp shape[2] = {(npy_intp)pairs->count, 2};
     bool sorted = true;
     for (size_t k = 1; sorted && k < pairs->count; k++)
-        sorted = pairs->keys[k - 1] < pairs->keys[k];
+        sorted = pairs->items[k - 1] < pairs->items[k];
     if (!sorted) {
-        PyObject *keys = PyArray_SimpleNewFromData(1, shape, NPY_INT64, pairs->keys);
+        PyObject *keys = PyArray_SimpleNewFromData(1, shape, NPY_INT64, pairs->items);
         sorted = keys && PyArray_Sort((PyArrayObject *)keys, 0, NPY_QUICKSORT) == 0;
         Py_XDECREF(keys);
     }
     PyObject *array = sorted ? PyArray_SimpleNew(2, shape, NPY_INT64) : NULL;
     int64_t *out = array ? PyArray_DATA((PyArrayObject *)array) : NULL;
     for (size_t k = 0; out && k < pairs->count; k++) {
-        *out++ = pairs->keys[k] >> 32;
-        *out++ = pairs->keys[k] & INT32_MAX;
+        *out++ = pairs->items[k] >> 32;
+        *out++ = pairs->items[k] & INT32_MAX;
     }
     return array;
 }
@@ -121,7 +121,7 @@ PyObject *find_pairs(const pc_mask *a, int32_t a_count, const pc_mask *b, int32_
         return NULL;
     }
     PyObject *result = sorted_pairs(&pairs);
-    free(pairs.keys);
+    free(pairs.items);
     return result;
 }
 
