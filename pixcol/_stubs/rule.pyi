@@ -139,14 +139,7 @@ class CompiledRuleBase:
     """The C half of what `compile_rule` returns."""
 
     @classmethod
-    def _make(
-        cls,
-        nodes: tuple[Any, ...],
-        roots: tuple[tuple[int, ...], ...],
-        terms: tuple[Any, ...],
-        sensor_sets: tuple[Any, ...],
-        /,
-    ) -> Self: ...
+    def _make(cls, trees: tuple[Any, ...], /) -> Self: ...
     def __call__(
         self, field: Field, position: PointLike, direction: PointLike, delta: PointLike
     ) -> Point: ...

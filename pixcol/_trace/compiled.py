@@ -10,26 +10,17 @@ from typing import Any
 
 from pixcol._base.types import Point, Rule
 from pixcol._core import MAX_SENSORS, CompiledRuleBase, Field, Rules, check_rule
-from pixcol._storage import (
-    store,
-)
+from pixcol._storage import store
 from pixcol._trace.questions import (
     DIRECTIONS,
     DOWN,
     DOWNS,
-    AtLeast,
-    Blocked,
-    CanStepDown,
     Down,
-    Expression,
-    Place,
-    Question,
     Touches,
 )
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_rule
-from pixcol._trace.terms import TermTable
-from pixcol._trace.tree import Branch, Node, Raises, Result, Tree
+from pixcol._trace.tree import Branch, Raises, Tree
 
 
 def compile_rule(rule: Rule) -> Rule:
@@ -142,16 +133,7 @@ class CompiledRule(CompiledRuleBase):
 
     def __new__(cls, trees: Mapping[Down, Tree]) -> CompiledRule:
         trees = {down: trees[down] for down in DOWNS}
-        terms = TermTable()
-        sensor_sets: dict[tuple[tuple[str, ...], bool], int] = {}
-        rows: list[tuple[Any, ...]] = []
-        roots = []
-        for tree in trees.values():  # C keeps the nodes of all the trees in one table.
-            first = len(rows)
-            rows += [_row(node, first, terms, sensor_sets) for node in tree.nodes]
-            roots.append(tuple(first + root for root in tree.roots))
-        sets = tuple((frozenset(names), others) for names, others in sensor_sets)
-        self = cls._make(tuple(rows), tuple(roots), tuple(terms.rows), sets)
+        self = cls._make(tuple(tree.to_rows() for tree in trees.values()))
         self._trees = trees
         return self
 
@@ -204,71 +186,20 @@ class CompiledRule(CompiledRuleBase):
         return f"<compiled rule {vars(self).get('__name__', '')}".rstrip() + ">"
 
 
-def _row(node: Node, first: int, terms: TermTable, sets: dict[Any, int]) -> tuple[Any, ...]:
-    """(kind, place, operand, value, yes, no), as compiled_rule_type.c reads it.
-
-    `first` is the row of the first node of this node's tree.
-    """
-    nowhere = Place(0, 0)
-    if isinstance(node, Raises):
-        return "raises", nowhere, 0, 0, 0, 0
-    if isinstance(node, Result):
-        return "free result" if node.known_free else "result", node.at, 0, 0, 0, 0
-    question, children = node.question, (first + node.yes, first + node.no)
-    if isinstance(question, AtLeast):
-        return "at least", nowhere, terms.index(question.expression), question.value, *children
-    if isinstance(question, Touches):
-        return "touches", question.at, sets.setdefault(question[1:], len(sets)), 0, *children
-    return question.kind, question.at, 0, 0, *children
-
-
-# The stored form, version 1. It has a tree for each of DOWNS. Each node is a tuple of built-in
-# values that starts with its kind.
-
 _NAMES = ("__module__", "__name__", "__qualname__", "__doc__")
 
 
 def _save(rule: CompiledRule) -> dict[str, Any]:
     names = tuple(vars(rule).get(name) for name in _NAMES)
-    trees = [([*map(_saved, tree.nodes)], tree.roots) for tree in rule._trees.values()]
-    return {"trees": trees, "names": names}
+    return {"trees": [tree.to_rows() for tree in rule._trees.values()], "names": names}
 
 
 def _load(state: dict[str, Any]) -> CompiledRule:
-    trees = [Tree(tuple(_loaded(*row) for row in rows), roots) for rows, roots in state["trees"]]
+    trees = [Tree.from_rows(rows, roots) for rows, roots in state["trees"]]
     rule = CompiledRule(dict(zip(DOWNS, trees, strict=True)))
     names = zip(_NAMES, state["names"], strict=True)
     vars(rule).update((name, value) for name, value in names if value is not None)
     return rule
-
-
-def _saved(node: Node) -> tuple[Any, ...]:
-    if isinstance(node, Raises):
-        return "raises", node.message
-    if isinstance(node, Result):
-        return "result", tuple(node.at), node.known_free
-    question, *children = node
-    if isinstance(question, AtLeast):
-        return "at least", question.expression, question.value, *children
-    if isinstance(question, Touches):
-        return "touches", tuple(question.at), question.names, question.others, *children
-    return question.kind, tuple(question.at), *children
-
-
-def _loaded(kind: str, first: Any, *rest: Any) -> Node:
-    if kind == "raises":
-        return Raises(first)
-    if kind == "result":
-        return Result(Place(*first), *rest)
-    *details, yes, no = rest
-    expression: Expression = first
-    classes = {"blocked": Blocked, "down": CanStepDown, "touches": Touches}
-    question: Question = (
-        AtLeast(expression, *details)
-        if kind == "at least"
-        else classes[kind](Place(*first), *details)
-    )
-    return Branch(question, yes, no)
 
 
 store(CompiledRule, 1, _save, _load)

@@ -9,12 +9,11 @@ from typing import Any, NoReturn
 import numpy as np
 
 from pixcol._base.types import Point
-from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, line, register, to_point
+from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, line, to_point
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._trace.questions import DIRECTIONS, DOWN, LEFT, RIGHT, UP, Down, Place, opposite
 from pixcol._trace.run import MAX_QUESTIONS, Run
-from pixcol._trace.symbols import Symbol
 
 DEFAULT_RULE = Rules()
 
@@ -77,7 +76,6 @@ class StandInValue(StandIn):
         self._refuse("__hash__")
 
 
-@register
 class StandInField(StandIn):
     """`sensors` and `collider` are None where the trace must hold for any."""
 
@@ -85,16 +83,6 @@ class StandInField(StandIn):
 
     def __init__(self, run: Run, sensors: tuple[str, ...] | None, collider: Mask | None) -> None:
         self._run, self._sensors, self._collider = run, sensors, collider
-
-    @staticmethod
-    def _for(field: Any, position: Any) -> StandInField:
-        """C calls this when a rule or a real field is given a stand-in, to find who answers."""
-        if issubclass(type(field), StandInField):
-            return field  # type: ignore[no-any-return]
-        if type(field) is not Field:
-            DEFAULT_RULE(field, (0, 0), RIGHT, RIGHT)  # raises TypeError
-        symbol = next(coordinate for coordinate in position if type(coordinate) is Symbol)
-        return symbol._run.stand_in_for(field)  # type: ignore[attr-defined, no-any-return]
 
     @property
     def collider(self) -> Mask:

@@ -19,7 +19,6 @@ from typing import Any, NoReturn, Protocol, TypeAlias
 
 import numpy as np
 
-from pixcol._core import register
 from pixcol._trace.questions import Expression, evaluate, variables_of
 
 Terms: TypeAlias = tuple[tuple[Expression, int], ...]
@@ -50,6 +49,7 @@ class Decider(Protocol):
     def at_least(self, expression: Expression, value: int) -> bool: ...
     def value_of(self, expression: Expression) -> int: ...
     def rebased(self, symbol: Symbol) -> Any: ...
+    def stand_in_for(self, field: Any) -> Any: ...
 
 
 def _whole(value: object) -> int | None:
@@ -72,7 +72,6 @@ def _size(expression: Expression) -> int:
     return 1 + _size(expression[1]) + _size(expression[2]) if isinstance(expression, tuple) else 1
 
 
-@register
 class Symbol:
     """The sum of `_offset` and each of `_terms`, which are (expression, factor)."""
 
@@ -85,6 +84,10 @@ class Symbol:
     def __class__(self) -> type:
         """So that isinstance(x, int) holds, as it does for the real value."""
         return int
+
+    def _field_for(self, field: Any) -> Any:
+        """C calls this when a real field is asked about this coordinate, to find who answers."""
+        return self._run.stand_in_for(field)
 
     def _expression(self) -> Expression:
         return _sum_of(self._terms, self._offset)

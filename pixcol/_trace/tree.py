@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from pixcol._base.types import Point
-from pixcol._trace.questions import DIRECTIONS, Place, Question, answer
+from pixcol._trace.questions import (
+    DIRECTIONS,
+    AtLeast,
+    Blocked,
+    CanStepDown,
+    Place,
+    Question,
+    Touches,
+    answer,
+)
 
 
 class Branch(NamedTuple):
@@ -32,6 +41,7 @@ class Raises(NamedTuple):
 
 
 Node: TypeAlias = Branch | Result | Raises
+Row: TypeAlias = tuple[Any, ...]
 Path: TypeAlias = tuple[tuple[Question, bool], ...]
 
 
@@ -65,6 +75,41 @@ class Tree:
                 stack.append(((*path, (node.question, False)), node.no))
             else:
                 yield path, node
+
+    def to_rows(self) -> tuple[tuple[Row, ...], tuple[int, ...]]:
+        """The tree as plain values, which C reads and pickles hold. tree_rows.h lists the rows."""
+        return tuple(map(_row_of, self.nodes)), self.roots
+
+    @staticmethod
+    def from_rows(rows: Iterable[Row], roots: tuple[int, ...]) -> Tree:
+        return Tree(tuple(_node_of(*row) for row in rows), roots)
+
+
+def _row_of(node: Node) -> Row:
+    match node:
+        case Raises(message):
+            return "raises", message
+        case Result(at, known_free):
+            return "result", tuple(at), known_free
+        case Branch(AtLeast(expression, value), yes, no):
+            return "at least", expression, value, yes, no
+        case Branch(Touches(at, names, others), yes, no):
+            return "touches", tuple(at), names, others, yes, no
+        case Branch(Blocked(at, kind) | CanStepDown(at, kind), yes, no):
+            return kind, tuple(at), yes, no
+    raise AssertionError(node)
+
+
+def _node_of(kind: str, first: Any, *rest: Any) -> Node:
+    if kind == "raises":
+        return Raises(first)
+    if kind == "result":
+        return Result(Place(*first), *rest)
+    *details, yes, no = rest
+    if kind == "at least":
+        return Branch(AtLeast(first, *details), yes, no)
+    question = {"blocked": Blocked, "down": CanStepDown, "touches": Touches}[kind]
+    return Branch(question(Place(*first), *details), yes, no)
 
 
 class TreeBuilder:

@@ -16,7 +16,7 @@ typedef struct {
 } pc_rules;
 
 /* Returns the rule with these options. `rules` must outlive it. Its `step` never fails.
- * The tracer relies on two things: the rule asks the field only through pc_field_can_step, and of
+ * Callers may rely on two things: the rule asks the field only through pc_field_can_step, and of
  * the delta it reads only the sign on the axis at right angles to the step. */
 pc_rule pc_rule_from(const pc_rules *rules);
 

@@ -1,7 +1,7 @@
 /* Whole-number expressions of a position and a delta, such as `y` or `(x + 3) % 16`.
  *
- * A traced Python function may compare such an expression with a number. The tracer turns each one
- * into rows of a table, and has checked that no value in it can overflow 64 bits.
+ * A rule's decision tree may compare such an expression with a number. Each is a few rows of a
+ * table. Whoever builds the tree checks that no value in it can overflow 64 bits.
  */
 #ifndef PC_TERMS_H
 #define PC_TERMS_H
@@ -39,8 +39,8 @@ static inline int64_t pc_evaluate(const pc_term *terms, int64_t index, const pc_
                                               : pc_evaluate_operator(terms, index, variables);
 }
 
-/* A position that a traced function names. On each axis it is either an offset from the position
- * at which the function started, or a fixed coordinate. */
+/* A position that a decision tree names. On each axis it is either an offset from the position
+ * at which the step started, or a fixed coordinate. */
 typedef struct {
     pc_point offset;
     pc_point follows; /* all bits set on an axis that follows the start, and 0 on a fixed one */

@@ -7,8 +7,6 @@
  *     blocked at (x, y - 1)? -- yes --> stay at (x, y)
  *         | no
  *        ...
- *
- * pixcol/_trace builds the tree.
  */
 #ifndef PC_TREE_RULE_H
 #define PC_TREE_RULE_H
@@ -24,7 +22,6 @@ typedef enum {
     PC_NODE_FREE_RESULT,   /* The result is `place`, which the answers have shown to be free. */
     PC_NODE_RESULT,        /* The result is `place`, which may be blocked. */
     PC_NODE_RAISES,        /* The Python function raises an exception here. */
-    PC_NODE_KINDS
 } pc_node_kind;
 
 typedef struct pc_rule_node {
@@ -47,12 +44,12 @@ typedef struct {
      * down and up. */
     const pc_rule_node *roots[5][4];
     const pc_term *terms;
-    const pc_short_tables *short_tables; /* from pc_tree_fill_short_tables */
-    int32_t reach;                       /* as in pc_rule */
+    const pc_short_tables *short_tables;
+    int32_t reach; /* as in pc_rule */
     /* For each set of sensors that the tree asks about, the bits that they have in this level. */
     uint32_t sensor_sets[PC_MAX_SENSORS];
     bool allow_blocked;     /* If false, a blocked result makes the step fail. */
-    bool plain_in_the_open; /* the result of pc_tree_is_plain_in_the_open */
+    bool plain_in_the_open; /* as in pc_rule */
 } pc_rule_tree;
 
 /* The place of a unit step in the order right, left, down, up. (0, 0) comes after those. */
@@ -67,12 +64,14 @@ static inline const pc_rule_node *pc_tree_root(const pc_rule_tree *tree, pc_poin
     return tree->roots[pc_step_index(down)][pc_step_index(direction)];
 }
 
-/* From tree_table.c: the members `table` and `plain_in_the_open` of a tree's pc_rule. */
+/* Given a tree's `roots` and `terms`, works out what lets a move skip steps. `nodes` are all those
+ * of the tree. This fills in `tables`, which must outlive the tree. */
+void pc_tree_finish(pc_rule_tree *tree, const pc_rule_node *nodes, size_t count,
+                    pc_short_tables *tables);
+
+/* The `table` of a tree's pc_rule. */
 pc_step_table pc_tree_table(const void *tree, const pc_field *field, pc_point direction,
                             pc_point delta);
-bool pc_tree_is_plain_in_the_open(const pc_rule_tree *tree);
-/* Needs only the tree's `roots` and `terms`. */
-void pc_tree_fill_short_tables(const pc_rule_tree *tree, pc_short_tables *tables);
 
 /* Returns the rule that follows `tree`, which must outlive it. A step fails if it reaches a
  * PC_NODE_RAISES, or if its result is blocked or beyond PC_MAX_COORDINATE. */

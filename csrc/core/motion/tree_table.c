@@ -102,7 +102,7 @@ static pc_point step_towards(pc_point delta, int axis)
     return axis ? (delta.y < 0 ? PC_UP : PC_DOWN) : (delta.x < 0 ? PC_LEFT : PC_RIGHT);
 }
 
-void pc_tree_fill_short_tables(const pc_rule_tree *tree, pc_short_tables *tables)
+static void fill_short_tables(const pc_rule_tree *tree, pc_short_tables *tables)
 {
     for (int32_t y = -PC_SHORT_MOVE; y <= PC_SHORT_MOVE; y++)
         for (int32_t x = -PC_SHORT_MOVE; x <= PC_SHORT_MOVE; x++)
@@ -147,7 +147,7 @@ static bool always_takes_step(const pc_rule_node *node, pc_point down, pc_point 
     return false;
 }
 
-bool pc_tree_is_plain_in_the_open(const pc_rule_tree *tree)
+static bool is_plain_in_the_open(const pc_rule_tree *tree)
 {
     const pc_point steps[] = {PC_RIGHT, PC_LEFT, PC_DOWN, PC_UP, {0, 0}};
     for (int down = 0; down < 5; down++)
@@ -158,4 +158,26 @@ bool pc_tree_is_plain_in_the_open(const pc_rule_tree *tree)
                 return false;
         }
     return true;
+}
+
+/* How far the nodes look from the start of a step; 0 if one looks at a fixed place. */
+static int32_t reach_of(const pc_rule_node *nodes, size_t count)
+{
+    int32_t farthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!pc_place_is_relative(nodes[i].place))
+            return 0;
+        pc_point offset = nodes[i].place.offset;
+        farthest = pc_max(farthest, pc_max(abs(offset.x), abs(offset.y)));
+    }
+    return farthest + 1; /* A step down looks one pixel beyond its place. */
+}
+
+void pc_tree_finish(pc_rule_tree *tree, const pc_rule_node *nodes, size_t count,
+                    pc_short_tables *tables)
+{
+    fill_short_tables(tree, tables);
+    tree->short_tables = tables;
+    tree->reach = reach_of(nodes, count);
+    tree->plain_in_the_open = is_plain_in_the_open(tree);
 }

@@ -1,116 +1,37 @@
-/* CompiledRuleBase: builds the core's decision tree from the tracer's table, and calls it. */
+/* CompiledRuleBase: holds the core's decision tree for a rule, and calls it. */
 #include "python/rule/compiled_rule_type.h"
 
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/rule/rules_type.h"
-#include "python/rule/traced.h"
+#include "python/rule/stand_ins.h"
+#include "python/rule/tree_rows.h"
 
 typedef struct {
     PyObject_HEAD
     pc_rule_tree tree; /* Its sensor_sets are those of the level whose names are `sensor_names`. */
-    pc_rule_node *nodes;
-    pc_term *terms;
+    tree_parts parts;
     pc_short_tables *short_tables;
-    PyObject *sets;         /* for each set of sensors: (its names, whether it means all others) */
     PyObject *sensor_names; /* NULL until the first use */
 } CompiledRuleObject;
 
-/* Reads node `index`. `operands` holds how many terms and how many sets of sensors there are. */
-static bool parse_node(PyObject *row, pc_rule_node *nodes, Py_ssize_t index,
-                       const Py_ssize_t operands[2])
+/* _make(trees): tree_rows.h describes the argument. */
+static PyObject *compiled_rule_make(PyTypeObject *type, PyObject *trees)
 {
-    static const char *const names[PC_NODE_KINDS] = {"blocked",     "down",   "touches", "at least",
-                                                     "free result", "result", "raises"};
-    pc_rule_node *node = &nodes[index];
-    const char *name;
-    int kind, operand, yes, no;
-    long long value;
-    if (!PyArg_Parse(row, "(sO&iLii)", &name, parse_place, &node->place, &operand, &value, &yes,
-                     &no) ||
-        (kind = parse_kind(name, names, PC_NODE_KINDS)) < 0)
-        return false;
-    /* Children come first, so that every walk ends. */
-    bool valid = kind >= PC_NODE_FREE_RESULT ? !yes && !no
-                                             : yes >= 0 && yes < index && no >= 0 && no < index;
-    if (kind == PC_NODE_AT_LEAST || kind == PC_NODE_TOUCHES)
-        valid = valid && operand >= 0 && operand < operands[kind == PC_NODE_TOUCHES];
-    if (valid)
-        *node = (pc_rule_node){kind, operand, node->place, value, nodes + yes, nodes + no};
-    else
-        PyErr_SetString(PyExc_ValueError, "a traced rule's tree is malformed");
-    return valid;
-}
-
-/* How far the tree looks from the start of a step; 0 if it looks at a fixed place. */
-static int32_t reach_of(const pc_rule_node *nodes, Py_ssize_t count)
-{
-    int32_t farthest = 0;
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!pc_place_is_relative(nodes[i].place))
-            return 0;
-        pc_point offset = nodes[i].place.offset;
-        farthest = pc_max(farthest, pc_max(abs(offset.x), abs(offset.y)));
-    }
-    return farthest + 1; /* A step down looks one pixel beyond its place. */
-}
-
-/* Reads the indices of the roots for one value of down. */
-static bool parse_roots(PyObject *row, const pc_rule_node *nodes, Py_ssize_t count,
-                        const pc_rule_node *roots[4])
-{
-    int indices[4];
-    if (!PyArg_Parse(row, "(iiii)", indices, indices + 1, indices + 2, indices + 3))
-        return false;
-    for (int i = 0; i < 4; i++) {
-        if (indices[i] < 0 || indices[i] >= count)
-            return PyErr_BadArgument();
-        roots[i] = &nodes[indices[i]];
-    }
-    return true;
-}
-
-/* _make(nodes, roots, terms, sets): see _row in pixcol/_trace/compiled.py. */
-static PyObject *compiled_rule_make(PyTypeObject *type, PyObject *args)
-{
-    PyObject *rows, *roots, *terms, *sets;
-    if (!PyArg_ParseTuple(args, "O!O!O!O!", &PyTuple_Type, &rows, &PyTuple_Type, &roots,
-                          &PyTuple_Type, &terms, &PyTuple_Type, &sets))
-        return NULL;
     CompiledRuleObject *self = (CompiledRuleObject *)type->tp_alloc(type, 0);
-    if (!self)
-        return NULL;
-    const Py_ssize_t count = PyTuple_GET_SIZE(rows);
-    const Py_ssize_t operands[2] = {PyTuple_GET_SIZE(terms),
-                                    Py_MIN(PyTuple_GET_SIZE(sets), PC_MAX_SENSORS)};
-    self->sets = PyTuple_GetSlice(sets, 0, operands[1]);
-    bool done = self->sets && (self->terms = parse_terms(terms)) &&
-                ((self->nodes = PyMem_New(pc_rule_node, (size_t)count)) || no_memory()) &&
-                ((self->short_tables = PyMem_New(pc_short_tables, 1)) || no_memory());
-    for (Py_ssize_t i = 0; done && i < count; i++)
-        done = parse_node(PyTuple_GET_ITEM(rows, i), self->nodes, i, operands);
-    for (int i = 0; done && i < (int)Py_ARRAY_LENGTH(self->tree.roots); i++) {
-        PyObject *row = PyTuple_GetItem(roots, i);
-        done = row && parse_roots(row, self->nodes, count, self->tree.roots[i]);
-    }
-    if (done) {
-        self->tree.terms = self->terms;
-        pc_tree_fill_short_tables(&self->tree, self->short_tables);
-        self->tree.short_tables = self->short_tables;
-        self->tree.reach = reach_of(self->nodes, count);
-        self->tree.plain_in_the_open = pc_tree_is_plain_in_the_open(&self->tree);
-    } else {
+    if (self && parse_trees(trees, &self->tree, &self->parts) &&
+        ((self->short_tables = PyMem_New(pc_short_tables, 1)) || no_memory()))
+        pc_tree_finish(&self->tree, self->parts.nodes, (size_t)self->parts.node_count,
+                       self->short_tables);
+    else
         Py_CLEAR(self);
-    }
     return (PyObject *)self;
 }
 
 static void compiled_rule_dealloc(CompiledRuleObject *self)
 {
-    PyMem_Free(self->nodes);
-    PyMem_Free(self->terms);
+    free_tree_parts(&self->parts);
     PyMem_Free(self->short_tables);
-    Py_XDECREF(self->sets);
     Py_XDECREF(self->sensor_names);
     Py_TYPE(self)->tp_free(self);
 }
@@ -118,10 +39,10 @@ static void compiled_rule_dealloc(CompiledRuleObject *self)
 /* Finds the bits that each of the rule's sets of sensors has among a level's `names`. */
 static bool find_sensor_bits(PyObject *sets, PyObject *names, uint32_t *bits)
 {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(sets); i++) {
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(sets); i++) {
         PyObject *wanted;
         int others;
-        if (!PyArg_Parse(PyTuple_GET_ITEM(sets, i), "(Op)", &wanted, &others))
+        if (!PyArg_Parse(PyList_GET_ITEM(sets, i), "(Op)", &wanted, &others))
             return false;
         bits[i] = 0;
         for (Py_ssize_t bit = 0; bit < PyTuple_GET_SIZE(names); bit++) {
@@ -140,7 +61,7 @@ bool prepare_tree(pc_rule_tree *tree, PyObject *rule, const LevelObject *level)
     *tree = self->tree;
     if (self->sensor_names == level->sensor_names)
         return true;
-    if (!find_sensor_bits(self->sets, level->sensor_names, tree->sensor_sets))
+    if (!find_sensor_bits(self->parts.sensor_sets, level->sensor_names, tree->sensor_sets))
         return false;
     self->tree = *tree;
     Py_XSETREF(self->sensor_names, Py_NewRef(level->sensor_names));
@@ -153,8 +74,8 @@ static PyObject *compiled_rule_call(PyObject *self, PyObject *args, PyObject *kw
     rule_call call;
     if (!unpack_rule_call(&call, "OOOO:rule", args, kwargs))
         return NULL;
-    if (is_traced_call(call.arguments[0], call.arguments[1]))
-        return trace_rule_call(self, call.arguments);
+    if (is_for_stand_in(call.arguments))
+        return forward_rule_call(self, call.arguments);
     pc_rule_tree tree;
     if (!parse_rule_call(&call) || !prepare_tree(&tree, self, call.field->level))
         return NULL;
@@ -171,7 +92,7 @@ static PyObject *compiled_rule_call(PyObject *self, PyObject *args, PyObject *kw
 }
 
 static PyMethodDef compiled_rule_methods[] = {
-    METHOD("_make", compiled_rule_make, METH_VARARGS | METH_CLASS, NULL),
+    METHOD("_make", compiled_rule_make, METH_O | METH_CLASS, NULL),
     {0},
 };
 

@@ -5,7 +5,7 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/common/values.h"
-#include "python/rule/traced.h"
+#include "python/rule/stand_ins.h"
 
 typedef struct {
     PyObject_HEAD
@@ -226,8 +226,8 @@ static PyObject *rules_call(RulesObject *self, PyObject *args, PyObject *kwargs)
     rule_call call;
     if (!unpack_rule_call(&call, "OOOO:Rules.__call__", args, kwargs))
         return NULL;
-    if (is_traced_call(call.arguments[0], call.arguments[1]))
-        return trace_rule_call((PyObject *)self, call.arguments);
+    if (is_for_stand_in(call.arguments))
+        return forward_rule_call((PyObject *)self, call.arguments);
     if (!parse_rule_call(&call))
         return NULL;
     pc_point position = call.position;
@@ -248,7 +248,7 @@ static bool ask_python(void *can_step, pc_point position, pc_point direction, bo
 }
 
 /* _step_asking(can_step, direction, delta, down): one step from (0, 0), in a level that only
- * `can_step(position, direction)` knows. The tracer follows the real rule through this. */
+ * `can_step(position, direction)` knows. A stand-in for a field uses this. */
 static PyObject *rules_step_asking(RulesObject *self, PyObject *args)
 {
     static const pc_level no_level;

@@ -1,0 +1,38 @@
+/* Lets Python objects stand in for a field, or for a coordinate, and answer calls themselves.
+ *
+ * - An object that stands in for a field has `_call_rule(rule, position, direction, delta)`. A
+ * Rules or a compiled rule that is given it returns what that method does.
+ * - An object that stands in for a coordinate has `_field_for(field)`. A real field that is given
+ *   it passes the call on to the object that this method returns.
+ */
+#ifndef PIXCOL_STAND_INS_H
+#define PIXCOL_STAND_INS_H
+
+#include "python/common/binding.h"
+
+/* Whether the object's class has this method. For a number, or a Field, this tests only a flag. */
+static inline bool stands_in(PyObject *object, const char *method)
+{
+    return PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE) &&
+           PyObject_HasAttrString((PyObject *)Py_TYPE(object), method);
+}
+
+/* Returns a borrowed reference to a coordinate of `point` that is a stand-in. If it has none, this
+ * returns NULL without raising. */
+static inline PyObject *stand_in_within(PyObject *point)
+{
+    if (PyTuple_CheckExact(point) && PyTuple_GET_SIZE(point) == 2)
+        for (int axis = 0; axis < 2; axis++)
+            if (stands_in(PyTuple_GET_ITEM(point, axis), "_field_for"))
+                return PyTuple_GET_ITEM(point, axis);
+    return NULL;
+}
+
+/* Passes on a call of a Field's method. `position` must have a stand-in within it. */
+PyObject *forward_field_call(PyObject *field, const char *method, PyObject *position, FAST_ARGS);
+
+/* These two take the arguments of `rule(field, position, direction, delta)`. */
+bool is_for_stand_in(PyObject *const arguments[4]);
+PyObject *forward_rule_call(PyObject *rule, PyObject *const arguments[4]);
+
+#endif
