@@ -14,10 +14,10 @@ from collections.abc import Sequence
 
 import pixcol
 from pixcol._base.errors import message_of
+from pixcol._base.files import files_read
 from pixcol.cli import _bake, _demo, _info, _minkowski, _play, _prove, _reach, _sweep, _verify
 from pixcol.cli._definitions import files_run
 from pixcol.cli._inputs import as_flag
-from pixcol.io._reading import files_read
 
 __all__ = ["main"]
 

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from pixcol.io._reading import files_read
+from pixcol._base.files import files_read
 
 # Each file is run once in a command, so that the things that it defines belong together.
 files_run: ContextVar[dict[str, dict[str, Any]]] = ContextVar("files_run")

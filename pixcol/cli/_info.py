@@ -9,9 +9,9 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import pixcol
+from pixcol._base.files import reading
 from pixcol.cli import _inputs
 from pixcol.io._load import open_source
-from pixcol.io._reading import reading
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from pixcol._base.checks import error_prefix
 from pixcol._base.errors import Message, Option
+from pixcol._base.files import decode, parse_json, read_bytes, whole_number
 from pixcol._base.rects import clip
 from pixcol._base.types import Point, Rect
 from pixcol._image.aseprite import draw_frames
@@ -19,13 +20,9 @@ from pixcol.io._options import choose, is_named
 from pixcol.io._reading import (
     MAX_TILE_SIDE,
     check_frames,
-    decode,
     find_reference,
     leading_bytes,
-    parse_json,
-    read_bytes,
     resolve_reference,
-    whole_number,
 )
 
 ToMask = Callable[[object], Mask]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.errors import Message, Option
-from pixcol.io._reading import check_cells, whole_number
+from pixcol._base.files import check_cells, whole_number
 
 BLANK = -(1 << 40)  # stands for a cell with nothing in it; no value in a file can be this low
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pixcol._base.checks import file_name, integer
+from pixcol._base.files import reading
 from pixcol._base.types import Color, FilePath, Origin, Point
 from pixcol._image.pixels import check_threshold
 from pixcol._model.mask import Mask
 from pixcol.io._options import to_names, to_size
-from pixcol.io._reading import MAX_TILE_SIDE, check_frames, listed, reading
+from pixcol.io._reading import MAX_TILE_SIDE, check_frames, listed
 from pixcol.io._sprite_info import tagged_frames
 
 

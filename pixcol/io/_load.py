@@ -10,12 +10,13 @@ from typing import Any, Literal, TypeAlias
 
 from pixcol._base.checks import error_prefix, file_name
 from pixcol._base.errors import Message, Option, warn
+from pixcol._base.files import decode, read_bytes, reading
 from pixcol._base.types import Color, FilePath, MaskLike, Point, Rect
 from pixcol._core import sample
 from pixcol._model.level import Level, Outside
 from pixcol._model.mask import Mask
 from pixcol.io._options import Options, Source
-from pixcol.io._reading import decode, leading_bytes, read_bytes, reading
+from pixcol.io._reading import leading_bytes
 
 Layer: TypeAlias = str | Sequence[str] | Mapping[str, Any] | Mask | Level
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from pixcol._base.checks import file_name
 from pixcol._base.errors import warn
+from pixcol._base.files import reading
 from pixcol._base.rects import join, moved
 from pixcol._base.types import FilePath, Origin, Point, Rect
 from pixcol._core import to_origin
 from pixcol._model.file_contents import SpriteInfo
 from pixcol._model.mask import Mask
 from pixcol.io._options import to_names
-from pixcol.io._reading import MAX_PIXELS, reading
+from pixcol.io._reading import MAX_PIXELS
 from pixcol.io._shapes import union
 
 if TYPE_CHECKING:

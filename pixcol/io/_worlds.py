@@ -9,12 +9,13 @@ from unicodedata import normalize
 
 import numpy as np
 
+from pixcol._base.files import MAX_CELLS
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Point, Rect
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol.io._options import choose, is_named
-from pixcol.io._reading import MAX_CELLS, MAX_TILE_SIDE
+from pixcol.io._reading import MAX_TILE_SIDE
 from pixcol.io._shapes import union
 from pixcol.io._where import Properties
 

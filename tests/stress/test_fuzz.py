@@ -200,11 +200,9 @@ def picture(name):
 
 
 def recording(folder):
-    (path := folder / "a.json").write_bytes(
-        Recording("meadow", (1, 2), (3, 4), [])
-        .to_bytes()
-        .replace(b"[]", b'[[2, "LJ", [1, 2], null]]')
-    )
+    head = {"format": "pixcol-inputs", "version": 1, "stage": "meadow"}
+    game = {"start": [1, 2], "end": [3, 4], "frames": [[2, "LJ", [1, 2], None]]}
+    path = maps.write_json(folder / "a.json", head | game)
     return path, lambda: Recording.read(path)
 
 

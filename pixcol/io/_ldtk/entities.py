@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from math import ceil
 from typing import Any
 
+from pixcol._base.files import number, whole_number
 from pixcol._base.types import Point
 from pixcol._model.mask import Mask
 from pixcol.io._ldtk.layers import Node, geometry
-from pixcol.io._reading import check_pixels, number, whole_number
+from pixcol.io._reading import check_pixels
 from pixcol.io._where import Properties
 
 

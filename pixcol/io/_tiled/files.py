@@ -21,7 +21,8 @@ from xml.parsers import expat
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol.io._reading import check_cells, decode, leading_bytes, parse_json
+from pixcol._base.files import check_cells, decode, parse_json
+from pixcol.io._reading import leading_bytes
 
 Node = dict[str, Any]
 

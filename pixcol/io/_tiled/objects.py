@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from pixcol._base.affine import Affine
+from pixcol._base.files import number, whole_number
 from pixcol._base.types import Vector
 from pixcol._core import pose
-from pixcol.io._reading import number, whole_number
 from pixcol.io._tiled.files import Node
 from pixcol.io._tiled.properties import class_of, inherited, properties_of
 from pixcol.io._tiled.tiles import FileCache, Tile, TileSet

@@ -7,19 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from pixcol._base.affine import Affine
+from pixcol._base.files import number, read_bytes, reading, whole_number
 from pixcol._base.types import Flags, Point, Vector
 from pixcol._model.mask import Mask
 from pixcol.io._options import Options
-from pixcol.io._reading import (
-    MAX_TILE_SIDE,
-    find_reference,
-    number,
-    read_bytes,
-    read_opaque_pixels,
-    reading,
-    resolve_reference,
-    whole_number,
-)
+from pixcol.io._reading import MAX_TILE_SIDE, find_reference, read_opaque_pixels, resolve_reference
 from pixcol.io._tiled.files import Node, from_base64, parse_document
 from pixcol.io._tiled.properties import class_of, properties_of
 from pixcol.io._where import Properties

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
+from pixcol._base.files import read_bytes, reading, whole_number
 from pixcol._base.types import Point
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
 from pixcol.io._listing import details
 from pixcol.io._options import Options, choose
-from pixcol.io._reading import read_bytes, reading, resolve_reference, whole_number
+from pixcol.io._reading import resolve_reference
 from pixcol.io._tiled.files import Node, parse_document
 from pixcol.io._tiled.map import MAP_OPTIONS, SOLID_PARTS, Layer, Map
 from pixcol.io._tiled.tiles import FileCache
