@@ -15,12 +15,14 @@ from pixcol._storage import (
 )
 from pixcol._trace.refusal import name_of
 from pixcol.reach import _platformer
-from pixcol.reach._conditions import Condition, Goal
-from pixcol.reach._exploration import Exploration
+from pixcol.reach._conditions import Condition
+from pixcol.reach._exploration import Exploration, explore
+from pixcol.reach._goals import Goal
 from pixcol.reach._modes import LimitError
 from pixcol.reach._route import Route
-from pixcol.reach._search import MAX_STATES, Problem, Undecided, reporter, too_many_states
+from pixcol.reach._search import MAX_STATES, Problem, reporter, too_many_states
 from pixcol.reach._steps import Steps
+from pixcol.reach._undecided import Undecided
 
 _MAX_INPUTS = 4096
 
@@ -28,10 +30,6 @@ _MAX_INPUTS = 4096
 @final
 class Controller:
     """A game's movement code, with which to search levels for every state that it can reach.
-
-    It traces `step` as it searches, and then repeats in C what it has learned. It keeps that for
-    other levels and after edits, so reuse one Controller. It learns afresh if a variable that
-    `step` reads has changed. What cannot be traced is answered by plain calls, with a warning.
 
     Parameters
     ----------
@@ -46,6 +44,10 @@ class Controller:
         Maps a state to an equivalent one, so that fewer states have to be told apart. The two must
         act alike for all later inputs. If `step` is left out, the default forgets what the
         platformer never reads again, such as the last frame's horizontal velocity.
+    reuse : bool, default False
+        If true, `explore` keeps what it learns about `step`, which makes later searches of any
+        level several times faster. You promise that nothing that `step` reads will change, other
+        than its arguments. `pixcol.platformer` needs no promise, unless its rule is in Python.
 
     Raises
     ------
@@ -73,6 +75,9 @@ class Controller:
         step: Callable[[Any, Any], Any] | None = None,
         inputs: Iterable[Any] | None = None,
         simplify: Callable[[Any], Any] | None = None,
+        *,
+        player: str | Callable[[Any], Any] | None = None,
+        reuse: bool = False,
     ) -> None:
         if step is None:
             step, simplify = _platformer.step, simplify or _platformer.simplify
@@ -86,7 +91,8 @@ class Controller:
         listed = tuple(islice(inputs, _MAX_INPUTS + 1))
         if not 0 < len(listed) <= _MAX_INPUTS:
             raise ValueError(f"inputs must have from 1 to {_MAX_INPUTS:,} items")
-        self._steps = Steps(step, listed, simplify)
+        self._steps = Steps(step, listed, simplify, bool(reuse))
+        self._player = player
 
     @property
     def step(self) -> Callable[[Any, Any], Any]:
@@ -114,23 +120,24 @@ class Controller:
     ) -> Exploration:
         """Find every state that the player can reach from `start`.
 
-        A state that meets `avoid`, or is outside `region`, is a death. It is not counted, meets no
-        goal and leads nowhere.
+        `step`, `simplify` and `avoid` must be pure functions. A state that meets `avoid`, or has
+        fallen out of the level, is a death. It is not counted, meets no goal and leads nowhere.
 
         Parameters
         ----------
         start : state
-            The first state. Its field may be a world's, if the world's solids stand still.
-        avoid : str, Mask, function, or a list of them, optional
-            What kills the player: a sensor's name, a mask in level coordinates that the collider
-            overlaps, or a function of the state.
+            The first state. Its field may be a world's, if nothing in it moves or can be pushed.
+        avoid : goal, or a list of goals, optional
+            What kills the player. `Exploration` lists the kinds of goal.
         region : (x, y, width, height), optional
-            The positions to search. The default is those at which the collider's bounding box
-            overlaps or touches the level's, and room to jump above them: the level's height, or
-            256 pixels if that is more. It also covers any other level that `step` leads to.
+            The positions to search; any other is a death. By default they are those of the level,
+            its world's members and any other level that `step` leads to, with room on every side.
+            Only a fall out of that is a death, and an answer that depends on another way out of it
+            raises `Undecided`.
         max_states : int, default 200,000,000
             The search stops when it has found this many states. It also stops at 2 GiB of memory,
-            or at 250,000 combinations of the attributes other than the position.
+            at 250,000 combinations of the attributes other than the position, or when it is clear
+            that one of those attributes will never run out of values.
         progress : bool or function, default True
             Whether to show a progress bar after a second; or a function to call with
             `(states, max_states)`.
@@ -138,14 +145,15 @@ class Controller:
         Returns
         -------
         Exploration
-            Ask it for routes and traps. Its `complete` is false if the search stopped at a limit.
+            Ask it for routes and traps. Its `complete` says whether every state was found.
 
         Raises
         ------
         TypeError
             If `start`, or what `step` returns, is not a state.
         ValueError
-            If the start is blocked, the level lacks a sensor that `avoid` names, or a solid moves.
+            If the start is blocked or is a death, the level lacks a sensor that `avoid` names, the
+            world has a crate or a member that moves, or a function is found not to be pure.
 
         Examples
         --------
@@ -157,8 +165,7 @@ class Controller:
         >>> found.positions.bounds()
         (0, 0, 3, 1)
         """
-        limit = integer(max_states, "max_states", 1, 1 << 62)
-        return Exploration._explore(self._problem(start, avoid, region), limit, progress)
+        return explore(self._steps, start, avoid, region, max_states, progress)
 
     def find_route(
         self,
@@ -240,7 +247,7 @@ class Controller:
     @classmethod
     def _load(cls, stored: dict[str, Any]) -> Controller:
         steps = Steps.load(stored)
-        return cls(steps.step, steps.inputs, steps.simplify)
+        return cls(steps.step, steps.inputs, steps.simplify, reuse=steps.reuse)
 
     def __repr__(self) -> str:
         return f"<Controller of {name_of(self.step)}, with {len(self.inputs)} inputs>"

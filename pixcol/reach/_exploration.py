@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, final
 
+from pixcol._base.checks import integer
 from pixcol._base.errors import Message, message_of
 from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
@@ -16,9 +17,10 @@ from pixcol.reach._conditions import Condition, Goal
 from pixcol.reach._fields import Fields
 from pixcol.reach._modes import LimitError
 from pixcol.reach._route import Route
-from pixcol.reach._search import EDITED, Problem, Undecided, reporter, too_many_states
+from pixcol.reach._search import EDITED, Problem, reporter, too_many_states
 from pixcol.reach._states import position_of
 from pixcol.reach._steps import Knowledge, Steps
+from pixcol.reach._undecided import Undecided
 
 __tracebackhide__ = True
 
@@ -292,12 +294,22 @@ class Exploration:
         found = f"{self.states:,} states at {self.positions.count():,} positions"
         return f"<Exploration of {found}{', not complete' * (not self.complete)}>"
 
+    def _picture(self, goal: Goal | None = None) -> Any:
+        """What pixcol.viz, notebooks and the command line draw."""
+        from pixcol.reach._pictures import of_exploration
+
+        return of_exploration(self, goal)
+
     def _repr_png_(self) -> bytes:
         """Return the picture with which a notebook shows this."""
         from pixcol._draw.canvas import png_bytes
-        from pixcol.reach._pictures import of_exploration
 
-        return png_bytes(of_exploration(self).image())
+        return png_bytes(self._picture().image())
+
+    @property
+    def _avoid(self) -> list[Any]:
+        """The parts of `avoid`."""
+        return self._problem.avoid.parts if self._problem.avoid else []
 
     # A pickle holds what was learned, and not the states, which take far more room. The search in C
     # is repeated when the first question is asked.
@@ -343,6 +355,21 @@ class Exploration:
         if self.complete and (limit, states, positions) != (None, self._states, self._positions):
             raise ValueError("the controller has changed since this was pickled; explore again")
         self._stored = None
+
+
+def explore(
+    steps: Steps,
+    start: Any,
+    avoid: object,
+    region: Rect | None,
+    max_states: int,
+    progress: Progress,
+) -> Exploration:
+    """See Controller.explore."""
+    limit = integer(max_states, "max_states", 1, 1 << 62)
+    problem = Problem(steps, start, avoid, region)
+    problem.check_start()
+    return Exploration._explore(problem, limit, progress)
 
 
 store(Exploration, 1, Exploration._save, Exploration._load)

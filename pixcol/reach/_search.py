@@ -13,12 +13,13 @@ from pixcol._base.rects import join
 from pixcol._base.types import Rect
 from pixcol._core import Search
 from pixcol._model.obstacles import obstacles_of
+from pixcol.reach._checks import check_variants, replay
 from pixcol.reach._conditions import Condition, ConditionLearner
 from pixcol.reach._copies import place_of
 from pixcol.reach._fields import check_field, default_region, sensor_names
 from pixcol.reach._learner import StartAgain
 from pixcol.reach._modes import LimitError
-from pixcol.reach._route import Route, check_variants, replay
+from pixcol.reach._route import Route
 from pixcol.reach._states import StateClass, position_of
 from pixcol.reach._steps import Knowledge, StepLearner, Steps, Trust
 
@@ -29,26 +30,6 @@ MAX_BYTES = 2 << 30
 EDITED = "the level or its world has changed since it was explored; explore again"
 
 Report = Callable[[int, int], None]
-
-
-class Undecided(Exception):
-    """A search reached a limit before it could answer. The message says which, and gives advice.
-
-    It is raised in place of any "no" that the search has not proved.
-
-    Examples
-    --------
-    >>> from pixcol import Level, Mask
-    >>> from pixcol.platformer import State
-    >>> from pixcol.reach import Controller, Undecided
-    >>> field = Level(Mask.box(100, 1).shift((0, 9))).field(Mask.box(1, 1))
-    >>> found = Controller().explore(State(field, (0, 8)), max_states=50)
-    >>> try:
-    ...     found.route(lambda state: state.position[0] > 90)
-    ... except Undecided:
-    ...     print("not known")
-    not known
-    """
 
 
 def too_many_states(max_states: int) -> Message:

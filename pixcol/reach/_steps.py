@@ -156,8 +156,9 @@ class Steps:
         step: Callable[[Any, Any], Any],
         inputs: tuple[Any, ...],
         simplify: Callable[[Any], Any] | None,
+        reuse: bool = False,
     ) -> None:
-        self.step, self.inputs, self.simplify = step, inputs, simplify
+        self.step, self.inputs, self.simplify, self.reuse = step, inputs, simplify, reuse
         self.knowledge: Knowledge | None = None
         self.lock = threading.RLock()  # Hold it while using any of its Knowledge.
 
@@ -167,13 +168,13 @@ class Steps:
     def stored(self) -> dict[str, Any]:
         """The default `simplify` is private, so it is stored by a name that will not change."""
         simplify = "platformer" if self.simplify is _platformer.simplify else self.simplify
-        return {"step": self.step, "inputs": self.inputs, "simplify": simplify}
+        return {"step": self.step, "inputs": self.inputs, "simplify": simplify, "reuse": self.reuse}
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> Steps:
         is_default = stored["simplify"] == "platformer"
         simplify = _platformer.simplify if is_default else stored["simplify"]
-        return cls(stored["step"], stored["inputs"], simplify)
+        return cls(stored["step"], stored["inputs"], simplify, stored.get("reuse", False))
 
 
 def _is_at(state: Any, position: object, point: Point) -> bool:

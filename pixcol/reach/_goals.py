@@ -1,0 +1,47 @@
+"""What a user may give as a goal or as `avoid`. Every kind of search reads them here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, TypeAlias
+
+from pixcol._core import to_point
+from pixcol._model.file_contents import MapObject
+from pixcol._model.mask import Mask
+from pixcol._model.members import Area
+
+Part: TypeAlias = str | Mask | Area | Callable[[Any], object]
+Goal: TypeAlias = Part | MapObject
+
+
+def parts_of(given: object, name: str) -> list[Part]:
+    """Checks the argument `name`, which is met if any part is. Only `avoid` may list several."""
+    is_list = name == "avoid" and isinstance(given, Iterable) and not _is_goal(given)
+    goals: list[Any] = [*given] if is_list else [given]  # type: ignore[misc]
+    for goal in goals:
+        if not _is_goal(goal):
+            raise TypeError(
+                f"{name} must be a sensor's name, a Mask, an Area, a map object or a function of "
+                f"the state, not {goal!r:.80}. For one position, use "
+                "`lambda state: state.position == (x, y)`"
+            )
+    return [pixels_of(goal) if isinstance(goal, MapObject) else goal for goal in goals]
+
+
+def _is_goal(value: object) -> bool:
+    return isinstance(value, str | Mask | Area | MapObject) or callable(value)
+
+
+def pixels_of(place: Mask | Area | MapObject) -> Mask:
+    """The pixels that it covers now, in level coordinates."""
+    if isinstance(place, Mask):
+        return place
+    return place.mask.shift(to_point(place.position, "the object's position"))
+
+
+def check_sensors(parts: Iterable[Part], name: str, known: Collection[str]) -> None:
+    """A misspelt name would never be met, so each must be one of `known`."""
+    for part in parts:
+        if isinstance(part, str) and part not in known:
+            sensors = f"its sensors are {sorted(known)}" if known else "it has no sensors"
+            raise ValueError(f"{name} is {part!r}, which the level lacks: {sensors}")
