@@ -1,32 +1,17 @@
 /* Creates, reads and reuses occlusion queries. See queries.h. */
 #include "gpu/queries.h"
 
-#include "gpu/arrays.h"
-
-static bool reserve_names(pc_query_pool *pool, size_t needed)
-{
-    gl_name *names = pc_with_room(pool->names, &pool->capacity, needed, sizeof *names);
-    if (names)
-        pool->names = names;
-    return names != NULL;
-}
-
 pc_query *pc_queries_take(const pc_gl *gl, pc_query_pool *pool, pc_query_list *list, size_t count)
 {
-    pc_query *items =
-        pc_with_room(list->items, &list->capacity, list->count + count, sizeof *items);
-    if (!items)
+    if (!PC_RESERVE_TOTAL(*list, list->count + count) || !PC_RESERVE_TOTAL(*pool, count))
         return NULL;
-    list->items = items;
     if (pool->count < count) {
-        if (!reserve_names(pool, count))
-            return NULL;
-        gl->GenQueries((int)(count - pool->count), pool->names + pool->count);
+        gl->GenQueries((int)(count - pool->count), pool->items + pool->count);
         pool->count = count;
     }
-    pc_query *taken = items + list->count;
+    pc_query *taken = list->items + list->count;
     for (size_t i = 0; i < count; i++)
-        taken[i].name = pool->names[--pool->count];
+        taken[i].name = pool->items[--pool->count];
     list->count += count;
     return taken;
 }
@@ -52,10 +37,10 @@ void pc_queries_read(const pc_gl *gl, const pc_query_list *list, int64_t *areas)
 
 void pc_queries_recycle(const pc_gl *gl, pc_query_pool *pool, pc_query_list *list)
 {
-    if (!reserve_names(pool, pool->count + list->count))
+    if (!PC_RESERVE_TOTAL(*pool, pool->count + list->count))
         pc_queries_delete(gl, list);
     while (list->count)
-        pool->names[pool->count++] = list->items[--list->count].name;
+        pool->items[pool->count++] = list->items[--list->count].name;
 }
 
 void pc_queries_delete(const pc_gl *gl, pc_query_list *list)
@@ -67,5 +52,5 @@ void pc_queries_delete(const pc_gl *gl, pc_query_list *list)
 void pc_queries_trim(const pc_gl *gl, pc_query_pool *pool, size_t keep)
 {
     while (pool->count > keep)
-        gl->DeleteQueries(1, &pool->names[--pool->count]);
+        gl->DeleteQueries(1, &pool->items[--pool->count]);
 }

@@ -2,6 +2,7 @@
 #ifndef PC_GPU_QUERIES_H
 #define PC_GPU_QUERIES_H
 
+#include "core/base/list.h"
 #include "gpu/gl.h"
 
 /* A query that counts the overlap of a pair, or a part of it if the pair is large. */
@@ -10,17 +11,11 @@ typedef struct {
     int32_t row; /* the pair's index */
 } pc_query;
 
-/* Queries in the order in which they were issued. Free `items` with free(). */
-typedef struct {
-    pc_query *items;
-    size_t count, capacity;
-} pc_query_list;
+/* Queries in the order in which they were issued. */
+typedef PC_LIST(pc_query) pc_query_list;
 
-/* Query objects that the GPU has finished with. Free `names` with free(). */
-typedef struct {
-    gl_name *names;
-    size_t count, capacity;
-} pc_query_pool;
+/* Query objects that the GPU has finished with. */
+typedef PC_LIST(gl_name) pc_query_pool;
 
 /* Moves `count` queries from the pool to the end of `list`, creating any that the pool lacks.
  * Returns the first of them, whose rows the caller must set, or NULL if memory ran out. */

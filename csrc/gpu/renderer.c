@@ -177,5 +177,5 @@ void pc_renderer_close(pc_renderer *r)
 void pc_renderer_free(pc_renderer *r)
 {
     pc_atlas_free(&r->atlas);
-    free(r->pool.names);
+    free(r->pool.items);
 }

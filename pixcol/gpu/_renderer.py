@@ -34,7 +34,7 @@ class Renderer:
         self._unread: dict[int, bytearray] = {}  # by id
         self._ctx = ctx
         self._programs: list[moderngl.Program] = []
-        signature = int.from_bytes(os.urandom(8), "little")
+        signature = int.from_bytes(os.urandom(8), "little", signed=True)
         self._core = GpuRenderer(
             function_loader(ctx), self._compile, ctx.version_code, signature, ATLAS_BYTES // 8
         )

@@ -3,8 +3,8 @@
 
 #include <structmember.h>
 
+#include "core/base/list.h"
 #include "docstrings.h"
-#include "gpu/arrays.h"
 #include "python/common/arguments.h"
 #include "python/gpu/gpu_sprite_type.h"
 
@@ -13,7 +13,9 @@ enum { MAX_PAIRS = 1 << 28, RECENT_BITS = 7 };
 typedef struct {
     GpuPairsObject *pairs;
     PyObject *to_sprite; /* (object, argument name) -> Sprite */
-    size_t sprite_capacity, row_capacity;
+    /* The arrays that `pairs` owns, while they grow. It keeps the counts itself. */
+    PC_LIST(pc_gpu_sprite) sprites;
+    PC_LIST(pc_gpu_pair) rows;
     /* The sprites added lately, by address, so that most repeats are not added again. */
     struct {
         PyObject *object;
@@ -40,13 +42,11 @@ static int32_t append_sprite(builder *b, PyObject *object)
 {
     GpuPairsObject *pairs = b->pairs;
     Py_ssize_t index = PyList_GET_SIZE(pairs->owners);
-    pc_gpu_sprite *sprites =
-        pc_with_room(pairs->core.sprites, &b->sprite_capacity, index + 1, sizeof *sprites);
-    if (!sprites) {
+    if (!PC_RESERVE_TOTAL(b->sprites, index + 1)) {
         no_memory();
         return -1;
     }
-    pairs->core.sprites = sprites;
+    pc_gpu_sprite *sprites = pairs->core.sprites = b->sprites.items;
     bool is_sprite = is_gpu_sprite(object);
     GpuSpriteObject *sprite = (GpuSpriteObject *)object;
     sprites[index] = is_sprite ? sprite->core : sprite_of_mask((MaskObject *)object);
@@ -101,10 +101,9 @@ static bool reserve_rows(builder *b, Py_ssize_t count)
         PyErr_Format(PyExc_ValueError, "a call is limited to 2^%d pairs", EXPONENT_OF(MAX_PAIRS));
         return false;
     }
-    pc_gpu_pair *rows = pc_with_room(b->pairs->core.rows, &b->row_capacity, count, sizeof *rows);
-    if (rows)
-        b->pairs->core.rows = rows;
-    return rows || count == 0 || no_memory();
+    bool reserved = PC_RESERVE_TOTAL(b->rows, count);
+    b->pairs->core.rows = b->rows.items;
+    return reserved || no_memory();
 }
 
 /* Appends the pair in a tuple (a, b, offset), for which a row must have been reserved. */
@@ -122,13 +121,14 @@ static bool append_row(builder *b, PyObject *tuple)
     return valid;
 }
 
-static PyObject *pairs_from_one(PyObject *Py_UNUSED(type), PyObject *args)
+static PyObject *pairs_from_one(PyObject *Py_UNUSED(type), FAST_ARGS)
 {
-    PyObject *pair, *to_sprite;
+    static const signature wanted = {"from_one", 2, 2, {"pair", "to_sprite"}};
+    PyObject *found[2] = {0};
     builder b;
-    if (!PyArg_UnpackTuple(args, "from_one", 2, 2, &pair, &to_sprite))
+    if (!unpack(&wanted, args, nargs, kwnames, found))
         return NULL;
-    return finish(&b, start(&b, to_sprite) && reserve_rows(&b, 1) && append_row(&b, pair));
+    return finish(&b, start(&b, found[1]) && reserve_rows(&b, 1) && append_row(&b, found[0]));
 }
 
 /* Like append_row, but `check_row` gets any row that it refuses, to convert it or to raise. */
@@ -145,16 +145,16 @@ static bool append_any_row(builder *b, PyObject *row, PyObject *check_row)
     return valid;
 }
 
-static PyObject *pairs_from_rows(PyObject *Py_UNUSED(type), PyObject *args)
+static PyObject *pairs_from_rows(PyObject *Py_UNUSED(type), FAST_ARGS)
 {
-    PyObject *rows, *to_sprite, *check_row, *iterator, *row;
+    static const signature wanted = {"from_rows", 3, 3, {"rows", "to_sprite", "check_row"}};
+    PyObject *found[3] = {0}, *iterator, *row;
     builder b;
-    if (!PyArg_UnpackTuple(args, "from_rows", 3, 3, &rows, &to_sprite, &check_row) ||
-        !(iterator = PyObject_GetIter(rows)))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !(iterator = PyObject_GetIter(found[0])))
         return NULL;
-    bool valid = start(&b, to_sprite);
+    bool valid = start(&b, found[1]);
     while (valid && (row = PyIter_Next(iterator))) {
-        valid = reserve_rows(&b, b.pairs->core.count + 1) && append_any_row(&b, row, check_row);
+        valid = reserve_rows(&b, b.pairs->core.count + 1) && append_any_row(&b, row, found[2]);
         Py_DECREF(row);
     }
     Py_DECREF(iterator);
@@ -276,18 +276,21 @@ static bool append_columns(builder *b, const columns *given)
     return true;
 }
 
-static PyObject *pairs_from_columns(PyObject *Py_UNUSED(type), PyObject *args)
+static PyObject *pairs_from_columns(PyObject *Py_UNUSED(type), FAST_ARGS)
 {
-    columns given = {0};
-    PyObject *offsets, *angles, *scales, *to_sprite;
-    builder b;
-    if (!PyArg_ParseTuple(args, "O!O!OOOO", &PyTuple_Type, &given.a, &PyTuple_Type, &given.b,
-                          &offsets, &angles, &scales, &to_sprite) ||
-        !read_column(offsets, NPY_INT32, 2, &given.offsets) ||
-        !read_column(angles, NPY_DOUBLE, 1, &given.angles) ||
-        !read_column(scales, NPY_DOUBLE, 1, &given.scales))
+    static const signature wanted = {
+        "from_columns", 6, 6, {"a", "b", "offsets", "angles", "scales", "to_sprite"}};
+    PyObject *found[6] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found))
         return NULL;
-    return finish(&b, start(&b, to_sprite) && append_columns(&b, &given));
+    columns given = {.a = found[0], .b = found[1]};
+    builder b;
+    if (!check_type(given.a, "a", &PyTuple_Type) || !check_type(given.b, "b", &PyTuple_Type) ||
+        !read_column(found[2], NPY_INT32, 2, &given.offsets) ||
+        !read_column(found[3], NPY_DOUBLE, 1, &given.angles) ||
+        !read_column(found[4], NPY_DOUBLE, 1, &given.scales))
+        return NULL;
+    return finish(&b, start(&b, found[5]) && append_columns(&b, &given));
 }
 
 static void pairs_dealloc(GpuPairsObject *self)
@@ -301,10 +304,9 @@ static void pairs_dealloc(GpuPairsObject *self)
 }
 
 static PyMethodDef pairs_methods[] = {
-    METHOD("from_one", pairs_from_one, METH_VARARGS | METH_STATIC, DOC_GpuPairs_from_one),
-    METHOD("from_rows", pairs_from_rows, METH_VARARGS | METH_STATIC, DOC_GpuPairs_from_rows),
-    METHOD("from_columns", pairs_from_columns, METH_VARARGS | METH_STATIC,
-           DOC_GpuPairs_from_columns),
+    FAST_METHOD_WITH("from_one", pairs_from_one, METH_STATIC, DOC_GpuPairs_from_one),
+    FAST_METHOD_WITH("from_rows", pairs_from_rows, METH_STATIC, DOC_GpuPairs_from_rows),
+    FAST_METHOD_WITH("from_columns", pairs_from_columns, METH_STATIC, DOC_GpuPairs_from_columns),
     {0},
 };
 

@@ -41,11 +41,15 @@ static bool open_renderer(pc_renderer *r, PyObject *load, PyObject *compile, int
     if (!r->gl.GetString(GL_VERSION))
         return refuse("ctx must be the current context");
     PyObject *programs = PyObject_CallNoArgs(compile);
-    bool compiled =
-        programs && PyArg_Parse(programs, "(II)", &r->mask_program, &r->texture_program);
+    PyObject *const *items = programs ? tuple_items(programs, "programs", 2) : NULL;
+    int64_t names[2];
+    bool compiled = items && parse_int64(items[0], "a program", &names[0]) &&
+                    parse_int64(items[1], "a program", &names[1]);
     Py_XDECREF(programs);
     if (!compiled)
         return false;
+    r->mask_program = (gl_name)names[0];
+    r->texture_program = (gl_name)names[1];
     pc_open_status status = pc_renderer_open(r, atlas_words);
     if (status == PC_RENDERER_NO_STENCIL)
         return refuse("the driver refused a stencil buffer");
@@ -54,17 +58,22 @@ static bool open_renderer(pc_renderer *r, PyObject *load, PyObject *compile, int
 
 static PyObject *renderer_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords))
 {
-    PyObject *load, *compile;
-    int version, atlas_words;
-    unsigned long long signature;
-    if (!PyArg_ParseTuple(args, "OOiKi", &load, &compile, &version, &signature, &atlas_words))
+    static const signature wanted = {
+        "GpuRenderer", 5, 5, {"load", "compile", "version", "signature", "atlas_words"}};
+    PyObject *found[5] = {0};
+    int32_t version, atlas_words;
+    int64_t random;
+    if (!unpack_tuple(&wanted, args, NULL, found) ||
+        !parse_integer(found[2], "version", 0, INT32_MAX, &version) ||
+        !parse_int64(found[3], "signature", &random) ||
+        !parse_integer(found[4], "atlas_words", 1, INT32_MAX, &atlas_words))
         return NULL;
     GpuRendererObject *self = (GpuRendererObject *)type->tp_alloc(type, 0);
     if (!self)
         return NULL;
     self->core.gl.version = version;
-    self->core.signature = signature;
-    if (open_renderer(&self->core, load, compile, atlas_words))
+    self->core.signature = (uint64_t)random;
+    if (open_renderer(&self->core, found[0], found[1], atlas_words))
         self->status = IDLE;
     else
         Py_CLEAR(self);
@@ -195,14 +204,15 @@ static PyObject *renderer_is_ready(GpuRendererObject *self, PyObject *object)
     return PyBool_FromLong(ready);
 }
 
-static PyObject *renderer_read(GpuRendererObject *self, PyObject *args)
+static PyObject *renderer_read(GpuRendererObject *self, FAST_ARGS)
 {
-    PyObject *object;
-    PyArrayObject *areas;
+    static const signature wanted = {"read", 2, 2, {"queries", "areas"}};
+    PyObject *found[2] = {0};
     pc_query_list queries;
-    if (!PyArg_ParseTuple(args, "OO!", &object, &PyArray_Type, &areas) ||
-        !as_queries(object, &queries))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !as_queries(found[0], &queries) ||
+        !check_type(found[1], "areas", &PyArray_Type))
         return NULL;
+    PyArrayObject *areas = (PyArrayObject *)found[1];
     npy_intp rows = queries.count ? (npy_intp)queries.items[queries.count - 1].row + 1 : 0;
     if (PyArray_TYPE(areas) != NPY_INT64 || !PyArray_ISCARRAY(areas) || PyArray_SIZE(areas) < rows)
         return PyErr_Format(PyExc_ValueError, "areas must have an int64 for each pair");
@@ -211,7 +221,7 @@ static PyObject *renderer_read(GpuRendererObject *self, PyObject *args)
     WITHOUT_GIL_IF(true, pc_queries_read(&self->core.gl, &queries, PyArray_DATA(areas)));
     pc_queries_recycle(&self->core.gl, &self->core.pool, &queries);
     leave(self);
-    return forget_queries(object);
+    return forget_queries(found[0]);
 }
 
 static PyObject *renderer_discard(GpuRendererObject *self, PyObject *object)
@@ -271,7 +281,7 @@ static PyMethodDef renderer_methods[] = {
     METHOD("count", renderer_count, METH_O, DOC_GpuRenderer_count),
     METHOD("submit", renderer_submit, METH_O, DOC_GpuRenderer_submit),
     METHOD("is_ready", renderer_is_ready, METH_O, DOC_GpuRenderer_is_ready),
-    METHOD("read", renderer_read, METH_VARARGS, DOC_GpuRenderer_read),
+    FAST_METHOD("read", renderer_read, DOC_GpuRenderer_read),
     METHOD("discard", renderer_discard, METH_O, DOC_GpuRenderer_discard),
     METHOD("passes", renderer_passes, METH_O, DOC_GpuRenderer_passes),
     METHOD("is_current", renderer_is_current, METH_NOARGS, DOC_GpuRenderer_is_current),

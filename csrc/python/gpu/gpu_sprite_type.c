@@ -5,6 +5,8 @@
 #include <math.h>
 #include <structmember.h>
 
+#include <float.h>
+
 #include "docstrings.h"
 #include "python/common/arguments.h"
 
@@ -51,12 +53,25 @@ pc_gpu_sprite sprite_of_mask(MaskObject *mask)
                            pc_gpu_unposed(box)};
 }
 
-/* Reads (name, channels, alpha cutoff) if the source is a texture. */
+/* Reads (name, channels, alpha cutoff). */
+static bool parse_texture(PyObject *texture, pc_gpu_source *source)
+{
+    PyObject *const *items = tuple_items(texture, "texture", 3);
+    int64_t name;
+    double cutoff;
+    if (!items || !parse_int64(items[0], "name", &name) ||
+        !parse_integer(items[1], "channels", 1, 4, &source->channels) ||
+        !parse_real(items[2], "cutoff", -FLT_MAX, FLT_MAX, &cutoff))
+        return false;
+    source->texture = (gl_name)name;
+    source->alpha_cutoff = (float)cutoff;
+    return true;
+}
+
 static bool parse_source(PyObject *object, PyObject *texture, pc_gpu_source *source)
 {
     if (!PyObject_TypeCheck(object, &MaskBase_Type))
-        return PyArg_Parse(texture, "(Iif)", &source->texture, &source->channels,
-                           &source->alpha_cutoff);
+        return parse_texture(texture, source);
     pc_gpu_source whole = sprite_of_mask((MaskObject *)object).source;
     source->mask = whole.mask;
     source->mask_id = whole.mask_id;
@@ -68,16 +83,16 @@ static bool parse_source(PyObject *object, PyObject *texture, pc_gpu_source *sou
 
 static bool parse_sprite(GpuSpriteObject *sprite, PyObject *args)
 {
-    PyObject *texture, *region, *given_origin, *pose;
+    static const signature wanted = {
+        "GpuSprite", 6, 6, {"source", "texture", "region", "bottom_up", "origin", "pose"}};
+    PyObject *found[6] = {0};
     pc_gpu_source *source = &sprite->core.source;
-    int bottom_up;
-    if (!PyArg_ParseTuple(args, "OOOpOO!", &sprite->source, &texture, &region, &bottom_up,
-                          &given_origin, &PyTuple_Type, &pose) ||
-        !parse_rect(region, &source->region) || !parse_source(sprite->source, texture, source))
+    if (!unpack_tuple(&wanted, args, NULL, found) || !parse_rect(found[2], &source->region) ||
+        !parse_source(sprite->source = found[0], found[1], source) ||
+        !parse_flag(found[3], &source->bottom_up) || !check_type(found[5], "pose", &PyTuple_Type))
         return false;
-    source->bottom_up = bottom_up;
     pc_point origin, size = {pc_width(source->region), pc_height(source->region)};
-    if (!parse_origin(given_origin, size, &origin) || !parse_pose(pose, &sprite->options))
+    if (!parse_origin(found[4], size, &origin) || !parse_pose(found[5], &sprite->options))
         return false;
     sprite->unposed_box = pc_rect_at((pc_point){-origin.x, -origin.y}, size);
     return compute_gpu_pose(sprite->unposed_box, &sprite->options, &sprite->core.pose);
