@@ -24,6 +24,11 @@ def reporting(
     else:
         from tqdm.auto import tqdm
 
+        class Bar(tqdm):  # type: ignore[type-arg]
+            monitor_interval = 0  # Start no thread, which Pyodide cannot do.
+
         shown = None if is_limit else total
-        with tqdm(total=shown, unit=f" {unit}", unit_scale=True, delay=1, leave=False) as bar:
+        with Bar(
+            total=shown, unit=f" {unit}", unit_scale=True, delay=1, miniters=1, leave=False
+        ) as bar:
             yield lambda done: bar.update(done - bar.n)
