@@ -8,7 +8,7 @@ from gpu import game_context
 from harness import Report, best_times, format_duration, format_ratio, pygame_mask
 
 from pixcol import Mask
-from pixcol.gpu import OverlapTester, Sprite
+from pixcol.gpu import OverlapTester, Sprite, _context
 
 SIZE, PAIRS = 64, 2000
 
@@ -33,6 +33,7 @@ def batched_calls(report, tester, masks, offsets):
 
 def main():
     os.environ["GALLIUM_NOOP"] = "1"  # Mesa reads this when it creates the first context.
+    _context._checked_renderer = _context.Renderer  # It would refuse a driver that draws nothing.
     with OverlapTester(game_context()) as tester, OverlapTester() as headless:
         if tester.overlaps(Mask.box(4, 4), Mask.box(4, 4)):
             sys.exit(f"{tester.renderer} ignores GALLIUM_NOOP. This script needs a Mesa driver.")

@@ -21,6 +21,7 @@ _Registered = TypeVar("_Registered")
 MAX_CELLS: int
 MAX_COORDINATE: int
 MAX_DELTA: int
+MAX_PAIRS: int
 MAX_SENSORS: int
 MAX_SIDE: int
 MAX_STEP: int

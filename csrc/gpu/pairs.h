@@ -5,6 +5,8 @@
 #include "core/mask/transform.h"
 #include "gpu/gl.h"
 
+enum { PC_MAX_PAIRS = 1 << 28 };
+
 /* A sprite's pixels: a region of a mask, or of one of the game's textures. A pixel of either is
  * called a texel here, to tell it from the pixels that are drawn. */
 typedef struct {

@@ -45,11 +45,27 @@ static bool create_framebuffer(pc_renderer *r)
     return gl->CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
 }
 
-/* The vertex shader reads its quad from a buffer texture, so the vertex array has no attributes. */
+/* A vertex's one attribute is its own number. The shader could read that from gl_VertexID, but some
+ * drivers of AMD and Apple draw nothing unless attribute 0 is enabled. */
+static void create_vertex_array(pc_renderer *r)
+{
+    const pc_gl *gl = &r->gl;
+    float numbers[4 * 2 * PC_MAX_QUADS];
+    for (int i = 0; i < 4 * 2 * PC_MAX_QUADS; i++)
+        numbers[i] = (float)i;
+    gl->GenVertexArrays(1, &r->vertex_array);
+    gl->BindVertexArray(r->vertex_array);
+    gl->GenBuffers(1, &r->vertex_buffer);
+    gl->BindBuffer(GL_ARRAY_BUFFER, r->vertex_buffer);
+    gl->BufferData(GL_ARRAY_BUFFER, sizeof numbers, numbers, GL_STATIC_DRAW);
+    gl->VertexAttribPointer(0, 1, GL_FLOAT, false, 0, NULL);
+    gl->EnableVertexAttribArray(0);
+}
+
+/* The vertex shader reads its quad from a buffer texture. */
 static void create_quad_buffer(pc_renderer *r)
 {
     const pc_gl *gl = &r->gl;
-    gl->GenVertexArrays(1, &r->vertex_array);
     gl->GenBuffers(1, &r->quad_buffer);
     gl->BindBuffer(GL_ARRAY_BUFFER, r->quad_buffer);
     gl->BufferData(GL_ARRAY_BUFFER, sizeof(pc_quad), NULL, GL_STREAM_DRAW);
@@ -68,6 +84,10 @@ static void set_texture_units(const pc_gl *gl, gl_name program)
 pc_open_status pc_renderer_open(pc_renderer *r, int32_t atlas_words)
 {
     const pc_gl *gl = &r->gl;
+    /* A context that was made without naming a profile may report neither. */
+    r->gl.is_compatibility =
+        !(pc_gl_get(gl, GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) &&
+        !(pc_gl_get(gl, GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT);
     int game_framebuffer = pc_gl_get(gl, GL_DRAW_FRAMEBUFFER_BINDING);
     bool has_stencil = create_framebuffer(r);
     pc_gl_state saved;
@@ -75,6 +95,7 @@ pc_open_status pc_renderer_open(pc_renderer *r, int32_t atlas_words)
 
     gl->ActiveTexture(GL_TEXTURE0 + PC_SPRITE_UNIT);
     bool has_atlas = pc_atlas_open(&r->atlas, gl, atlas_words);
+    create_vertex_array(r);
     create_quad_buffer(r);
     create_sampler(r);
     set_texture_units(gl, r->mask_program);
@@ -93,8 +114,8 @@ pc_open_status pc_renderer_open(pc_renderer *r, int32_t atlas_words)
 /* Another context may use the same names for its own objects, but will not have the signature. */
 static bool finds_signature(const pc_renderer *r)
 {
-    if (!r->gl.GetString(GL_VERSION) || !r->gl.IsSampler(r->sampler))
-        return false; /* The first test fails if no context is current. */
+    if (!pc_gl_has_context(&r->gl) || !r->gl.IsSampler(r->sampler))
+        return false;
     float wanted[4], found[4] = {0};
     signature_colour(r, wanted);
     r->gl.GetSamplerParameterfv(r->sampler, GL_TEXTURE_BORDER_COLOR, found);
@@ -168,6 +189,7 @@ void pc_renderer_close(pc_renderer *r)
     pc_atlas_close(&r->atlas, gl);
     gl->DeleteTextures(1, &r->quad_texture);
     gl->DeleteBuffers(1, &r->quad_buffer);
+    gl->DeleteBuffers(1, &r->vertex_buffer);
     gl->DeleteSamplers(1, &r->sampler);
     gl->DeleteVertexArrays(1, &r->vertex_array);
     gl->DeleteFramebuffers(1, &r->framebuffer);

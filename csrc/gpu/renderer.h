@@ -27,7 +27,8 @@ typedef struct {
     gl_name mask_program, texture_program;
     uint64_t signature; /* a random number, by which the renderer recognises its context */
 
-    gl_name framebuffer, stencil_buffer, vertex_array, sampler, quad_buffer, quad_texture;
+    gl_name framebuffer, stencil_buffer, vertex_array, vertex_buffer, sampler;
+    gl_name quad_buffer, quad_texture;
     int alpha_channel_uniform;
     pc_atlas atlas;
     pc_query_pool pool;

@@ -1,12 +1,13 @@
 /* Saves and restores the game's OpenGL state. See state.h. */
 #include "gpu/state.h"
 
-/* Drawing needs the first of these enabled, and the others disabled. */
+/* Drawing needs the first of these enabled, and the others disabled. The last two exist only in a
+ * compatibility profile. */
 static const gl_enum capabilities[] = {
     GL_STENCIL_TEST,       GL_SCISSOR_TEST,       GL_DEPTH_TEST,         GL_CULL_FACE,
     GL_POLYGON_SMOOTH,     GL_RASTERIZER_DISCARD, GL_CLIP_DISTANCE0,     GL_CLIP_DISTANCE0 + 1,
     GL_CLIP_DISTANCE0 + 2, GL_CLIP_DISTANCE0 + 3, GL_CLIP_DISTANCE0 + 4, GL_CLIP_DISTANCE0 + 5,
-    GL_CLIP_DISTANCE0 + 6, GL_CLIP_DISTANCE0 + 7};
+    GL_CLIP_DISTANCE0 + 6, GL_CLIP_DISTANCE0 + 7, GL_ALPHA_TEST,         GL_POLYGON_STIPPLE};
 enum { CAPABILITIES = sizeof capabilities / sizeof *capabilities, ENABLED_FOR_DRAWING = 1 };
 
 enum { FUNCTION, REFERENCE, VALUE_MASK, FAIL, DEPTH_FAIL, DEPTH_PASS, WRITE_MASK, STENCIL_VALUES };
@@ -32,7 +33,7 @@ void pc_gl_save_and_reset(const pc_gl *gl, pc_gl_state *saved)
                            .active_texture = pc_gl_get(gl, GL_ACTIVE_TEXTURE)};
     gl->GetIntegerv(GL_VIEWPORT, saved->viewport);
     gl->GetIntegerv(GL_POLYGON_MODE, saved->polygon_modes);
-    for (int i = 0; i < CAPABILITIES; i++)
+    for (int i = 0; i < (gl->is_compatibility ? CAPABILITIES : CAPABILITIES - 2); i++)
         saved->enabled |= (uint32_t)(gl->IsEnabled(capabilities[i]) != 0) << i;
     for (int face = 0; face < 2; face++)
         for (int i = 0; i < STENCIL_VALUES; i++)

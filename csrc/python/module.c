@@ -74,6 +74,7 @@ static bool export_limits(PyObject *module)
     return PyModule_AddIntConstant(module, "MAX_CELLS", PC_MAX_CELLS) == 0 &&
            PyModule_AddIntConstant(module, "MAX_COORDINATE", PC_MAX_COORDINATE) == 0 &&
            PyModule_AddIntConstant(module, "MAX_DELTA", PC_MAX_DELTA) == 0 &&
+           PyModule_AddIntConstant(module, "MAX_PAIRS", PC_MAX_PAIRS) == 0 &&
            PyModule_AddIntConstant(module, "MAX_SENSORS", PC_MAX_SENSORS) == 0 &&
            PyModule_AddIntConstant(module, "MAX_SIDE", PC_MAX_SIDE) == 0 &&
            PyModule_AddIntConstant(module, "MAX_STEP", PC_MAX_STEP) == 0 &&

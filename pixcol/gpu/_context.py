@@ -10,7 +10,9 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pixcol._model.mask import Mask
 from pixcol.gpu._moderngl import create_context, is_context, is_released, release_context
+from pixcol.gpu._pairs import from_rows
 from pixcol.gpu._renderer import Renderer
 from pixcol.gpu._thread import WorkerThread
 
@@ -36,7 +38,7 @@ _OTHER_PLATFORMS = (
 
 
 class UnavailableError(RuntimeError):
-    """Raised by `OverlapTester` when moderngl or an OpenGL 3.3 context is not available.
+    """Raised by `OverlapTester` when moderngl or a working OpenGL 3.3 driver is missing.
 
     The message says what was tried, and what to install. pixcol never falls back to the CPU by
     itself, so catch this error if your game should.
@@ -56,6 +58,20 @@ class UnavailableError(RuntimeError):
     """
 
 
+def _checked_renderer(ctx: moderngl.Context) -> Renderer:
+    """Open a renderer, and have it count a batch whose answer the CPU knows."""
+    renderer, a, b = Renderer(ctx), Mask.disc(9), Mask.from_text("#..#\n.###\n##..")
+    offsets = [(-1, 0), (2, 3), (6, 6), (8, 8)]
+    found = renderer.count(from_rows((a, b, offset) for offset in offsets)).tolist()
+    if found != (expected := [a.overlap_area(b, offset) for offset in offsets]):
+        renderer.close()
+        raise UnavailableError(
+            f"the OpenGL driver of {renderer.name!r} counts pixels wrongly: it gave {found} for "
+            f"{expected}. Update the driver, or use Mask.overlap_area"
+        )
+    return renderer
+
+
 class GameContext:
     """A context that the game created. It must be current on the calling thread."""
 
@@ -66,7 +82,7 @@ class GameContext:
         self.call(lambda: None)  # Raises if the context has been released.
         if ctx.version_code < 330:
             raise UnavailableError(f"ctx must be OpenGL 3.3 or later, not {ctx.version_code / 100}")
-        self.renderer = Renderer(ctx)
+        self.renderer = _checked_renderer(ctx)
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
         if is_released(self._ctx):
@@ -95,7 +111,7 @@ class HeadlessContext:
         self.call = self._thread.call
         try:
             self._ctx = self.call(_create_headless_context)
-            self.renderer = self.call(Renderer, self._ctx)
+            self.renderer = self.call(_checked_renderer, self._ctx)
         except BaseException:
             self._thread.stop()
             raise

@@ -5,6 +5,7 @@ moderngl is not installed on every platform, and `pixcol.gpu` must be importable
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -31,7 +32,15 @@ def is_released(resource: moderngl.Context | moderngl.Texture) -> bool:
 def function_loader(ctx: moderngl.Context) -> Callable[[str], int]:
     """Return the function that finds the address of a GL function, such as "glFlush"."""
     load: Callable[[str], int] = ctx.mglo._context.load_opengl_function
-    return load
+    return lambda name: _cgl_function(name) if name.startswith("CGL") else load(name)
+
+
+def _cgl_function(name: str) -> int:
+    """The address of a function of macOS's own interface to OpenGL, or 0 on other platforms."""
+    if sys.platform == "darwin":
+        library = ctypes.CDLL("/System/Library/Frameworks/OpenGL.framework/OpenGL")
+        return ctypes.cast(library[name], ctypes.c_void_p).value or 0
+    return 0
 
 
 def create_context(**settings: Any) -> moderngl.Context:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pixcol._base.checks import error_prefix
 from pixcol._base.types import MaskLike, Point, PointLike, Points
-from pixcol._core import GpuPairs, to_point, to_points
+from pixcol._core import MAX_PAIRS, GpuPairs, to_point, to_points
 from pixcol._model.mask import Mask
 from pixcol.gpu._moderngl import is_texture
 from pixcol.gpu._sprite import Sprite
@@ -28,12 +29,14 @@ def from_one(a: SpriteLike, b: SpriteLike, offset: PointLike) -> GpuPairs:
 
 
 def from_rows(pairs: Pairs) -> GpuPairs:
+    _check_lengths(pairs)
     return GpuPairs.from_rows(pairs, _to_sprite, _check_row)
 
 
 def from_columns(
     a: Sprites, b: Sprites, offsets: Points, angles: ArrayLike | None, scales: ArrayLike | None
 ) -> GpuPairs:
+    _check_lengths(a, b, offsets, angles, scales)
     return GpuPairs.from_columns(
         _sprite_column(a),
         _sprite_column(b),
@@ -42,6 +45,12 @@ def from_columns(
         None if scales is None else _number_column(scales, "scales", per_axis=True),
         _to_sprite,
     )
+
+
+def _check_lengths(*columns: object) -> None:
+    """Refuse too many pairs before any column is copied."""
+    if max(map(length_hint, columns)) > MAX_PAIRS:
+        raise ValueError(f"a call is limited to 2^{MAX_PAIRS.bit_length() - 1} pairs")
 
 
 def _to_sprite(value: SpriteLike, name: str) -> Sprite:

@@ -15,6 +15,7 @@ const int low_bits = {QUAD_LOW_BITS}, fraction_bits = {SAMPLE_BITS};
 VERTEX = (
     _HEADER
     + """
+layout(location = 0) in float number;  // of the vertex; a quad has four
 uniform isamplerBuffer quads;
 out vec2 pixel;  // from the quad's corner
 flat out ivec2 source;
@@ -24,14 +25,14 @@ ivec2 unpack(int point) { return ivec2(point & 0xffff, point >> 16); }
 
 void main() {
     // A draw call's first vertex selects a quad, and each further instance takes the next one.
-    int first = 5 * ((gl_VertexID >> 2) + gl_InstanceID);
+    int vertex = int(number), first = 5 * ((vertex >> 2) + gl_InstanceID);
     ivec4 head = texelFetch(quads, first);
     source = head.zw;
     start = texelFetch(quads, first + 1);
     across = texelFetch(quads, first + 2);
     down = texelFetch(quads, first + 3);
     region = texelFetch(quads, first + 4);
-    pixel = vec2(unpack(head.y) * (ivec2(gl_VertexID, gl_VertexID >> 1) & 1));
+    pixel = vec2(unpack(head.y) * (ivec2(vertex, vertex >> 1) & 1));
     gl_Position = vec4((vec2(unpack(head.x)) + pixel) * (2.0 / stencil_side) - 1.0, 0.0, 1.0);
 }
 """

@@ -51,16 +51,15 @@ class Passes:
         `(x - origin[0], y - origin[1])`.
     count : int
         The number of overlapping pixels, as the occlusion query counted them.
-    failed : ndarray of bool, shape (height, width), or None
-        The other pixels of sprite `b`, which failed the stencil test. `OverlapTester.passes`
-        always gives an array.
+    failed : ndarray of bool, shape (height, width)
+        The other pixels of sprite `b`, which failed the stencil test.
     """
 
     stencil: NDArray[np.uint8]
     passed: Flags
     origin: Point
     count: int
-    failed: Flags | None = None
+    failed: Flags
 
 
 @final
@@ -153,8 +152,8 @@ class OverlapTester:
     Raises
     ------
     UnavailableError
-        If moderngl is not installed, no OpenGL 3.3 context can be created, or `ctx` is of an older
-        version.
+        If moderngl is not installed, no OpenGL 3.3 context can be created, `ctx` is of an older
+        version, or the driver miscounts a small batch that the tester tries when it opens.
     TypeError
         If `ctx` is neither a `moderngl.Context` nor None.
 

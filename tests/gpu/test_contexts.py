@@ -18,7 +18,7 @@ import pytest
 from alarms import alarm
 
 from pixcol import Mask
-from pixcol.gpu import OverlapTester, UnavailableError, _context
+from pixcol.gpu import OverlapTester, UnavailableError, _context, _moderngl
 
 DISC = Mask.disc(6)
 BACK, ALWAYS, EQUAL, STENCIL_REF, OCCLUSION_TEST_RESULT_HP = 0x405, 0x207, 0x202, 0xB97, 0x8166
@@ -60,6 +60,7 @@ def test_only_result_waits_for_the_gpu_and_a_batch_draws_before_it_waits(ctx, in
     intercept("glBeginQuery", (c_uint, c_uint), record(0))
     intercept("glGetQueryObjectuiv", (c_uint, c_uint, c_void_p), record(1))
     with OverlapTester(ctx) as tester:
+        calls.clear()
         assert tester.submit(DISC, DISC).ready in (False, True)
         assert calls == [SAMPLES_PASSED, QUERY_RESULT_AVAILABLE]
         tester.overlap_area_many(Mask.box(400, 400), Mask.box(400, 400), np.zeros((3, 2)))
@@ -74,17 +75,96 @@ def test_one_call_draws_all_the_first_sprites(ctx, intercept):
         lambda real, *arguments: (instances.append(arguments[3]), real(*arguments)),
     )
     with OverlapTester(ctx) as tester:
+        instances.clear()
         areas = tester.overlap_area_many(discs, discs, (0, 0))
     assert (areas.tolist(), instances) == ([disc.count() for disc in discs], [32])
 
 
-def test_the_count_comes_from_the_stencil_test(ctx, intercept):
-    types = c_uint, c_uint, c_int, c_uint
-    intercept(
-        "glStencilFuncSeparate", types, lambda real, face, _, *rest: real(face, ALWAYS, *rest)
-    )
-    with OverlapTester(ctx) as tester:
-        assert tester.overlap_area(Mask.from_text("#..."), Mask.box(4, 1)) == 4
+@pytest.mark.parametrize(
+    ("name", "types", "fault"),
+    [
+        (
+            "glStencilFuncSeparate",
+            (c_uint, c_uint, c_int, c_uint),
+            lambda real, face, _, *rest: real(face, ALWAYS, *rest),
+        ),
+        ("glDrawArrays", (c_uint, c_int, c_int), lambda *_: None),
+        (
+            "glDrawArraysInstanced",
+            (c_uint, c_int, c_int, c_int),
+            lambda real, *arguments: real(*arguments[:3], 1),
+        ),
+        ("glEnableVertexAttribArray", (c_uint,), lambda *_: None),
+    ],
+    ids=["no stencil test", "draws nothing", "no instances", "no attribute"],
+)
+def test_a_driver_that_miscounts_is_refused(ctx, intercept, name, types, fault):
+    before = count_objects(ctx)
+    intercept(name, types, fault)
+    with pytest.raises(UnavailableError, match="counts pixels wrongly"):
+        OverlapTester(ctx)
+    assert count_objects(ctx) == before
+
+
+def test_no_gl_function_is_called_when_macos_says_that_there_is_no_context(
+    ctx, intercept, monkeypatch
+):
+    """There, any GL call would crash, as after pygame.quit()."""
+    calls, current = [], [1]
+    get_current = ctypes.CFUNCTYPE(c_void_p)(lambda: current[0])
+    address = ctypes.cast(get_current, c_void_p).value
+    monkeypatch.setattr(_moderngl, "_cgl_function", lambda name: address)
+    intercept("glGetString", (c_uint,), lambda *_: calls.append("glGetString"))
+    tester, before = OverlapTester(ctx), count_objects(ctx)
+    current[0] = None
+    with pytest.raises(RuntimeError, match="not the current one"):
+        tester.overlaps(DISC, DISC)
+    with pytest.raises(RuntimeError, match="must be the current"):
+        OverlapTester(ctx)
+    tester.close()
+    assert (calls, count_objects(ctx)) == ([], before)
+
+
+FIXED_FUNCTION = """
+import ctypes, moderngl, pygame
+from pixcol import Mask
+from pixcol.gpu import OverlapTester
+
+pygame.display.set_mode((8, 8), pygame.OPENGL)  # a compatibility profile
+ctx = moderngl.create_context()
+
+def gl(name, *arguments):
+    return ctypes.CFUNCTYPE(ctypes.c_bool)(ctx.mglo._context.load_opengl_function(name))(*arguments)
+
+ALPHA_TEST, POLYGON_STIPPLE, NEVER = 0x0BC0, 0x0B42, 0x0200
+gl("glAlphaFunc", NEVER, ctypes.c_float(0))
+gl("glPolygonStipple", bytes(128))
+ctx.enable_direct(ALPHA_TEST)
+ctx.enable_direct(POLYGON_STIPPLE)
+tester = OverlapTester(ctx)
+print(tester.overlap_area(Mask.box(4, 4), Mask.box(4, 4), (1, 1)), ctx.error)
+print(gl("glIsEnabled", ALPHA_TEST), gl("glIsEnabled", POLYGON_STIPPLE))
+pygame.quit()
+tester.close()
+"""
+
+
+@pytest.mark.slow
+def test_a_games_fixed_function_tests_do_not_change_a_count(tester, display, tmp_path):
+    command = [sys.executable, "-c", FIXED_FUNCTION]
+    out = subprocess.check_output(command, env=display, cwd=tmp_path, text=True)
+    assert out.split() == ["9", "GL_NO_ERROR", "True", "True"]
+
+
+@pytest.mark.parametrize("column", ["offsets", "angles", "scales"])
+def test_too_many_pairs_are_refused_before_they_are_copied(tester, column):
+    many = np.broadcast_to(np.int32(1), (2**28 + 1, 2) if column == "offsets" else 2**28 + 1)
+    tracemalloc.start()
+    with pytest.raises(ValueError, match=r"2\^28"):
+        tester.overlap_area_many(DISC, DISC, **{"offsets": (0, 0), column: many})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20
 
 
 @pytest.mark.parametrize("other_has_a_tester", [False, True])

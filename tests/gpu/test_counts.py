@@ -54,6 +54,7 @@ def test_a_mask_is_uploaded_once(ctx, intercept):
         lambda real, *arguments: (sizes.append(arguments[2]), real(*arguments)),
     )
     with OverlapTester(ctx) as tester:
+        sizes.clear()
         for angle in range(3):
             assert tester.overlaps(disc, Sprite(box, angle=angle))
     assert sizes == [9 * 8, 5 * 8]

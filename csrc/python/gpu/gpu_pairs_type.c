@@ -8,7 +8,7 @@
 #include "python/common/arguments.h"
 #include "python/gpu/gpu_sprite_type.h"
 
-enum { MAX_PAIRS = 1 << 28, RECENT_BITS = 7 };
+enum { RECENT_BITS = 7 };
 
 typedef struct {
     GpuPairsObject *pairs;
@@ -97,8 +97,9 @@ static int32_t sprite_index(builder *b, PyObject *object, const char *name, Py_s
 
 static bool reserve_rows(builder *b, Py_ssize_t count)
 {
-    if (count > MAX_PAIRS) {
-        PyErr_Format(PyExc_ValueError, "a call is limited to 2^%d pairs", EXPONENT_OF(MAX_PAIRS));
+    if (count > PC_MAX_PAIRS) {
+        PyErr_Format(PyExc_ValueError, "a call is limited to 2^%d pairs",
+                     EXPONENT_OF(PC_MAX_PAIRS));
         return false;
     }
     bool reserved = PC_RESERVE_TOTAL(b->rows, count);

@@ -38,7 +38,9 @@ static bool open_renderer(pc_renderer *r, PyObject *load, PyObject *compile, int
                          missing);
         return false;
     }
-    if (!r->gl.GetString(GL_VERSION))
+    if (PyErr_Occurred())
+        return false;
+    if (!pc_gl_has_context(&r->gl))
         return refuse("ctx must be the current context");
     PyObject *programs = PyObject_CallNoArgs(compile);
     PyObject *const *items = programs ? tuple_items(programs, "programs", 2) : NULL;
@@ -66,7 +68,7 @@ static PyObject *renderer_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
     if (!unpack_tuple(&wanted, args, NULL, found) ||
         !parse_integer(found[2], "version", 0, INT32_MAX, &version) ||
         !parse_int64(found[3], "signature", &random) ||
-        !parse_integer(found[4], "atlas_words", 1, INT32_MAX, &atlas_words))
+        !parse_integer(found[4], "atlas_words", 0, INT32_MAX, &atlas_words))
         return NULL;
     GpuRendererObject *self = (GpuRendererObject *)type->tp_alloc(type, 0);
     if (!self)
