@@ -49,8 +49,18 @@ class Buttons(enum.Flag):
     JUMP = 8
 
 
+class _Versioned:
+    """Marks a pickle with its format, so that a later one can add attributes and still read it."""
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"version": 1}
+
+    def __setstate__(self, stored: dict[str, object]) -> None:
+        vars(self).update({name: value for name, value in stored.items() if name != "version"})
+
+
 @dataclass(frozen=True, kw_only=True)
-class Tuning:
+class Tuning(_Versioned):
     """The speeds and timings that decide how the player moves.
 
     Speeds are in pixels per frame. Gravity is the speed that is gained in each frame.
@@ -83,8 +93,6 @@ class Tuning:
         For how many frames a press of `JUMP` is remembered if the player cannot jump yet.
     rule : Rule, default Rules()
         How to treat slopes, ledges and corners: a `Rules`, or a function of your own.
-    version : int, default 1
-        The version of the pickled form. Leave it at the default.
 
     Examples
     --------
@@ -109,11 +117,10 @@ class Tuning:
     coyote_frames: int = 0
     buffer_frames: int = 0
     rule: Rule = dataclasses.field(default_factory=Rules)
-    version: int = dataclasses.field(default=1, repr=False)
 
 
 @dataclass(frozen=True)
-class State:
+class State(_Versioned):
     """Everything about the player in one frame.
 
     To start a game, give `field`, `position` and perhaps `tuning`. `step` sets the rest. A state
@@ -147,8 +154,6 @@ class State:
         The frames left in which the player counts as on the ground for a jump.
     buffered : int, default 0
         The frames left in which a press of `JUMP` is remembered.
-    version : int, default 1
-        The version of the pickled form. Leave it at the default.
 
     Examples
     --------
@@ -174,7 +179,6 @@ class State:
     wall_jumping: int = 0
     coyote: int = 0
     buffered: int = 0
-    version: int = dataclasses.field(default=1, repr=False)
 
 
 def step(state: State, buttons: Buttons) -> State:

@@ -1,3 +1,4 @@
+import pickle
 from itertools import accumulate
 
 import numpy as np
@@ -96,3 +97,11 @@ def test_states_are_values():
 def test_a_field_with_another_down_is_refused(down):
     with pytest.raises(ValueError, match=r"needs a field with down=\(0, 1\)"):
         step(State(Level([[0]]).field([[1]], down=down), (0, 0)), Buttons.NONE)
+
+
+def test_the_version_of_a_pickle_is_stored_but_is_no_attribute():
+    start = player(gravity=0.25)
+    data = pickle.dumps(start)
+    loaded = pickle.loads(data)
+    assert (loaded, b"version" in data) == (start, True)
+    assert not any(hasattr(value, "version") for value in (loaded, loaded.tuning))
