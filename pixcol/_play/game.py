@@ -2,43 +2,33 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from pixcol import Body, Field, Level, Mask, Rules, World
-from pixcol._base.rects import box_of, clip
-from pixcol._base.types import Point
+from pixcol import Body, Field, Level, Mask, World
+from pixcol._base.rects import box_of, clip, grow, join, moved
+from pixcol._base.types import Point, Rect
+from pixcol._core import to_point
+from pixcol._draw.figures import extent
 from pixcol._play import stage
-from pixcol._play.player import Player
-from pixcol.platformer import Buttons, State, Tuning, step
-from pixcol.reach._conditions import Condition
-from pixcol.reach._fields import default_region
-from pixcol.reach._states import StateClass, position_of
+from pixcol._play.keyboard import Keyboard
+from pixcol._play.player import HERO, Player
 
-HERO = Mask.from_text(
-    """
-    .#...#.
-    .#####.
-    #######
-    #######
-    #######
-    .#####.
-    .#####.
-    .#####.
-    """,
-    origin=(3, 4),
-)
 DIG_SHAPE = Mask.disc(13, origin=(6, 6))
-_TUNING = Tuning(coyote_frames=5, buffer_frames=5, rule=Rules(corner_correction=2, ceiling_slide=1))
-_PIT_DEPTH = 64  # A player who falls this many pixels below the level starts again.
-_BUTTONS = {"left": Buttons.LEFT, "right": Buttons.RIGHT, "down": Buttons.DOWN, "z": Buttons.JUMP}
+PIT_DEPTH = 64  # A player who falls this many pixels out of the level starts again.
+FAR = 1 << 26  # farther than anyone can walk in the length of a recording
+
+WIDTH, HEIGHT = 320, 176  # of the screen, in cells
+MAX_FACTOR = 64
+_MIN_TILES_ACROSS, _MIN_PLAYERS_HIGH = 20, 6
 
 
 class Input(NamedTuple):
     """The player's input for one frame."""
 
-    buttons: Buttons | int = Buttons.NONE  # for a Player, an index into its controller's inputs
+    number: int = 0  # an index into the controller's inputs
     dig: Point | None = None  # where the mouse digs, while its button is down
     aim: Point | None = None  # the mouse's position, while the field and a sweep to it are shown
 
@@ -50,55 +40,68 @@ def free_start(field: Field, wanted: Point) -> Point:
     return found
 
 
+def position_of(state: Any) -> Point:
+    return to_point(state.position, "a state's position", True)
+
+
+def above_the_pit(field: Field, start: Point) -> Rect:
+    """Every position but those of a fall out of the level. With no `down`, those near the level."""
+    around = join(extent(field), box_of(field.collider, start), (*start, 1, 1))
+    if field.down is None:
+        return grow(around, PIT_DEPTH)
+    up = PIT_DEPTH - FAR
+    return moved(grow(around, FAR), (up * field.down[0], up * field.down[1]))
+
+
+def _first_factor(level: Level, collider: Mask) -> int:
+    """Zoom out until enough tiles are in view and the player has room, or all the level is."""
+    across = _MIN_TILES_ACROSS * (level.tile_size or (0, 0))[0]
+    high = _MIN_PLAYERS_HIGH * max(collider.width, collider.height)
+    wanted = max(min(across, level.width) / WIDTH, min(high, level.height) / HEIGHT)
+    return min(max(math.ceil(wanted), 1), MAX_FACTOR)
+
+
 class Game:
     """A player in a level. If `level` is None, the built-in level and its platforms are used.
 
-    If `own` is None, the player is the built-in hero. `player` is the current state.
+    `factor` and `aim` affect only what is drawn. A cell of the screen shows `factor` by `factor` of
+    the level's pixels, and `aim` is that of the last input.
     """
 
-    def __init__(self, level: Level | None, start: Point | None, own: Player | None = None) -> None:
-        self.world, self.own = World(level or stage.level()), own
+    def __init__(self, level: Level | None, start: Point | None, player: Player = HERO) -> None:
+        self.world, self.player = World(level or stage.level()), player
+        self.keyboard = Keyboard(player.controller.inputs, player.read_keys)
         self._movers = [] if level else stage.movers()
         for mover in self._movers:
             self.world.add(mover.solid)
-        field = self.world.field(own.collider, down=own.down) if own else self.world.field(HERO)
+        field = self.world.field(player.collider, down=player.down)
         left, top, width, height = box_of(self.world.level)
         wanted = start or ((left + width // 2, top + height // 2) if level else stage.START)
         self.start, self.frame = free_start(field, wanted), 0
-        self._bottom = top + height + _PIT_DEPTH
-        self._first = (own.make_state if own else partial(State, tuning=_TUNING))(field, self.start)
-        self.player: Any = self._first
-        if own:
-            StateClass(type(self._first))  # Raises TypeError if it is no state.
-            self._avoid = Condition(own.avoid, "avoid")
-            self._region = own.region or default_region(field, self.start)
+        self.state = self._first = player.make_state(field, self.start)
+        if not (hasattr(self.state, "field") and hasattr(self.state, "position")):
+            raise TypeError(f"a state must have a field and a position, unlike {self.state!r:.80}")
+        self.region = player.region or above_the_pit(field, self.start)
+        self.factor = _first_factor(self.world.level, field.collider)
+        self.aim: Point | None = None
         # Moving solids carry and push only bodies, so this body is kept at the player's position.
         self._body = Body(field, self.start)
 
     @property
     def position(self) -> Point:
-        return position_of(self.player)
-
-    def buttons_for(self, keys: frozenset[str]) -> Buttons | int:
-        if self.own:
-            return self.own.input_number(keys)
-        return Buttons(sum(button.value for key, button in _BUTTONS.items() if key in keys))
+        return position_of(self.state)
 
     def update(self, frame_input: Input) -> None:
         """Advance one frame: dig, move the platforms, then move the player."""
         if frame_input.dig:
             self.world.level.erase(DIG_SHAPE, frame_input.dig)
-        self.frame += 1
+        self.frame, self.aim = self.frame + 1, frame_input.aim
         crushed = self._move_platforms() if self._movers else False
-        buttons: Any = frame_input.buttons
-        if self.own:
-            self.player = self.own.controller.step(self.player, self.own.controller.inputs[buttons])
-            dead = self._avoid.is_met(self.player) or not clip(self._region, (*self.position, 1, 1))
-        else:
-            self.player = step(self.player, buttons)
-            dead = "spikes" in self.player.touched or self.position[1] > self._bottom
-        if crushed or dead:
-            self.player = self._first
+        controller = self.player.controller
+        self.state = controller.step(self.state, controller.inputs[frame_input.number])
+        fell = not clip(self.region, (*self.position, 1, 1))
+        if crushed or fell or self.player.meets_avoid(self.state):
+            self.state = self._first
 
     def _move_platforms(self) -> bool:
         """Returns whether the player was crushed."""
@@ -108,6 +111,6 @@ class Game:
             if self.frame % mover.period == 0:
                 mover.solid.velocity = [-speed for speed in mover.solid.velocity]
         if self._body.position != self.position:
-            change = getattr(self.player, "_replace", None) or partial(replace, self.player)
-            self.player = change(position=self._body.position)
+            change = getattr(self.state, "_replace", None) or partial(replace, self.state)
+            self.state = change(position=self._body.position)
         return bool(crushed)

@@ -1,19 +1,16 @@
-"""A player that the user has chosen: its shape, its controller, and what kills it."""
+"""Who is playing: a shape, a controller, and what kills it."""
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from pixcol import Field, Mask
+from pixcol import Field, Mask, Rules
 from pixcol._base.types import Point, Rect
+from pixcol.platformer import State, Tuning
 from pixcol.reach import Controller
-from pixcol.reach._conditions import Goal
-
-KEYS = ("left", "right", "up", "down", "z", "x", "c")
-_KEY_FOR_BUTTON = {"LEFT": "left", "RIGHT": "right", "UP": "up", "DOWN": "down", "JUMP": "z"}
 
 
 @dataclass(frozen=True)
@@ -22,36 +19,36 @@ class Player:
     collider: Mask
     down: Point | None
     make_state: Callable[[Field, Point], Any]
-    avoid: list[Goal]
-    region: Rect | None = None  # as for Controller.explore
+    avoid: list[str | Mask]
+    region: Rect | None = None  # The player dies at any other position.
     read_keys: Callable[[frozenset[str]], Any] | None = None
 
-    def input_number(self, keys: frozenset[str]) -> int:
-        """The index in `controller.inputs` for the held keys. So only those can be played."""
-        inputs = self.controller.inputs
-        if self.read_keys:
-            if (wanted := self.read_keys(keys)) not in inputs:
-                raise ValueError(
-                    f"the function for --keys gave {wanted!r:.80} for {sorted(keys)}, which is not "
-                    "one of the controller's inputs"
-                )
-            return inputs.index(wanted)
-        if not all(isinstance(one, enum.Flag) for one in inputs):
-            raise ValueError(
-                "the controller's inputs are not an enum.Flag, so give --keys a function that "
-                "turns the held keys into an input"
-            )
-        held = sum(button for button, key in _keys_of(type(inputs[0])).items() if key in keys)
-        # If the very combination is missing, the nearest one is used.
-        return min(range(len(inputs)), key=lambda n: _distance(inputs[n].value, held))
+    def meets_avoid(self, state: Any) -> bool:
+        field, position = state.field, state.position
+        touched = state.touched if hasattr(state, "touched") else field.touching(position)
+        return any(
+            place in touched if isinstance(place, str) else place.overlaps(field.collider, position)
+            for place in self.avoid
+        )
 
 
-def _keys_of(buttons: type[enum.Flag]) -> dict[int, str | None]:
-    """The key for each single button's value. Those with unknown names get the keys left over."""
-    single = {name: b.value for name, b in buttons.__members__.items() if b.value.bit_count() == 1}
-    spare = iter(("z", "x", "c")["JUMP" in single :])
-    return {value: _KEY_FOR_BUTTON.get(name) or next(spare, None) for name, value in single.items()}
+_HERO_SHAPE = """
+    .#...#.
+    .#####.
+    #######
+    #######
+    #######
+    .#####.
+    .#####.
+    .#####.
+"""
+_TUNING = Tuning(coyote_frames=5, buffer_frames=5, rule=Rules(corner_correction=2, ceiling_slide=1))
 
-
-def _distance(buttons: int, held: int) -> tuple[int, int]:
-    return (buttons & ~held).bit_count(), (held & ~buttons).bit_count()
+# The player unless the user chooses one. Recordings depend on all of this.
+HERO = Player(
+    Controller(),
+    Mask.from_text(_HERO_SHAPE, origin=(3, 4)),
+    (0, 1),
+    partial(State, tuning=_TUNING),
+    ["spikes"],
+)

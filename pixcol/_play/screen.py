@@ -10,9 +10,8 @@ from pixcol import Field, Level, Mask, line
 from pixcol._base.rects import box_of
 from pixcol._base.types import Flags, Point
 from pixcol._core import sample
-from pixcol._play.game import Game
-
-WIDTH, HEIGHT = 320, 176
+from pixcol._play.game import HEIGHT, WIDTH, Game
+from pixcol._play.player import HERO
 
 _SKY = ["#8fc7e8", "#a3d1ea", "#b9dceb", "#d0e7ea", "#e9f1e4"]
 _NAMED = {
@@ -56,37 +55,39 @@ _BACKDROP = _backdrop()
 
 def camera(game: Game) -> Point:
     """The top left of the view, which follows the player but stays within the level."""
-    box, corner = box_of(game.world.level), []
-    for axis, span in enumerate((WIDTH, HEIGHT)):
+    box, factor, corner = box_of(game.world.level), game.factor, []
+    for axis, span in enumerate((WIDTH * factor, HEIGHT * factor)):
         spare = box[axis + 2] - span
         wanted = game.position[axis] - span // 2 - box[axis]
-        corner.append(box[axis] + (spare // 2 if spare < 0 else min(max(wanted, 0), spare)))
+        offset = spare // 2 if spare < 0 else min(max(wanted, 0), spare)
+        corner.append(box[axis] + offset // factor * factor)  # Whole cells, so nothing shimmers.
     return corner[0], corner[1]
 
 
 class _Painter:
     """Draws on one frame, whose top left is at `corner` in the level."""
 
-    def __init__(self, corner: Point) -> None:
-        self.frame, (self._left, self._top) = _BACKDROP.copy(), corner
+    def __init__(self, corner: Point, factor: int) -> None:
+        self.frame, (self._left, self._top), self._factor = _BACKDROP.copy(), corner, factor
 
     def visible(self, shape: Mask | Level | Field, at: Point = (0, 0)) -> Flags:
-        """The pixels of the screen that `shape` covers when it is placed at `at`."""
-        return sample(shape, (self._left - at[0], self._top - at[1]), (WIDTH, HEIGHT), 1)
+        """The cells of the screen that `shape` covers when it is placed at `at`."""
+        return sample(shape, (self._left - at[0], self._top - at[1]), (WIDTH, HEIGHT), self._factor)
 
     def paint(self, where: Flags, color: str) -> None:
         self.frame[where] = _INDEX[color]
 
     def dots(self, points: NDArray[np.int32], color: str) -> None:
-        x, y = (points - (self._left, self._top)).T
+        x, y = ((points - (self._left, self._top)) // self._factor).T
         seen = (x >= 0) & (x < WIDTH) & (y >= 0) & (y < HEIGHT)
         self.frame[y[seen], x[seen]] = _INDEX[color]
 
     def terrain(self, level: Level) -> None:
         """Draw the solid layer as earth with pebbles, dark edges and grass on top."""
-        around = np.asarray(level.to_mask(region=(self._left, self._top - 4, WIDTH, HEIGHT + 4)))
+        corner = self._left, self._top - 4 * self._factor
+        around = sample(level, corner, (WIDTH, HEIGHT + 4), self._factor)
         solid, above = around[4:], [around[4 - rise : -rise] for rise in range(1, 5)]
-        x, y = _X + self._left, _Y + self._top
+        x, y = _X + self._left // self._factor, _Y + self._top // self._factor
         self.paint(solid, "earth")
         self.paint(solid & ((x // 2 * 7 + y * y * 3 + x // 2 * y) % 41 == 0), "pebble")
         padded = np.pad(solid, 1, "edge")
@@ -100,9 +101,10 @@ class _Painter:
         self.paint(where & ~np.pad(where[1:], ((0, 1), (0, 0))), underside)
 
 
-def draw(game: Game, aim: Point | None) -> Frame:
-    """Draw one frame. If `aim` is given, also draw the field and the player's sweep to `aim`."""
-    painter, level, player = _Painter(camera(game)), game.player.field.level, game.player
+def draw(game: Game) -> Frame:
+    """Draw one frame. If the game has an `aim`, also draw the field and a sweep to it."""
+    painter, player = _Painter(camera(game), game.factor), game.state
+    level, aim = player.field.level, game.aim
     shape, position = player.field.collider, game.position
     if aim:
         painter.paint(painter.visible(player.field) & _CHECKER, "difference")
@@ -111,7 +113,7 @@ def draw(game: Game, aim: Point | None) -> Frame:
             painter.platform(
                 painter.visible(layer), "plank" if name == "one_way" else "metal", "edge"
             )
-    for place in game.own.avoid if game.own else ():
+    for place in game.player.avoid:
         if isinstance(place, Mask):  # A sensor has been drawn already.
             painter.paint(painter.visible(place), "contact")
     painter.terrain(level)
@@ -123,7 +125,7 @@ def draw(game: Game, aim: Point | None) -> Frame:
         )
 
     painter.paint(painter.visible(shape, position), "hero")
-    if not game.own:
+    if game.player is HERO and game.factor == 1:
         eyes = np.array([(-1, -1), (1, -1), (-1, -2), (1, -2)], np.int32)
         painter.dots(eyes[: 2 if player.sliding else 4] + position + (player.facing, 0), "ink")
     if aim:

@@ -8,8 +8,9 @@ from contextlib import closing
 from typing import Any
 
 from pixcol._play import screen
-from pixcol._play.game import Game, Input
-from pixcol._play.player import KEYS
+from pixcol._play.game import MAX_FACTOR, Game, Input
+from pixcol._play.keyboard import KEYS
+from pixcol._play.player import HERO
 from pixcol._play.recording import MAX_FRAMES
 
 _ZOOM = 3
@@ -17,15 +18,17 @@ _FINAL_PAUSE_FRAMES = 60
 
 
 def help_for(game: Game) -> str:
-    keys = "Arrows, Z, X and C play" if game.own else "Arrows move, Z jumps, Down+Z slides or drops"
-    return f"{keys}, the mouse digs, Tab shows the field, Esc quits"
+    keys = "Arrows, Z, X and C play"
+    if game.player is HERO:
+        keys = "Arrows move, Z jumps, Down+Z slides or drops"
+    return f"{keys}, the mouse digs, the wheel zooms, Tab shows the field, Esc quits"
 
 
 def play(game: Game, inputs: list[Input]) -> None:
     """Run the game until the player quits, and append each frame's input to `inputs`."""
     pygame, show_field = _pygame(), False
     codes = {name: getattr(pygame, f"K_{name.upper() if name[1:] else name}") for name in KEYS}
-    with closing(_frames(game, inputs, help_for(game))) as frames:
+    with closing(_frames(game, help_for(game))) as frames:
         for events in frames:
             if len(inputs) >= MAX_FRAMES:
                 break
@@ -38,19 +41,17 @@ def play(game: Game, inputs: list[Input]) -> None:
             down = pygame.key.get_pressed()
             held = frozenset(name for name, key in codes.items() if down[key] or key in tapped)
             (left, top), (x, y) = screen.camera(game), pygame.mouse.get_pos()
-            mouse = left + x // _ZOOM, top + y // _ZOOM
+            mouse = left + x * game.factor // _ZOOM, top + y * game.factor // _ZOOM
             dig = mouse if clicked or pygame.mouse.get_pressed()[0] else None
-            inputs.append(Input(game.buttons_for(held), dig, mouse if show_field else None))
+            inputs.append(Input(game.keyboard.number(held), dig, mouse if show_field else None))
             game.update(inputs[-1])
 
 
 def watch(game: Game, inputs: list[Input]) -> None:
     """Replay the inputs in a window, until they end or the user quits."""
-    shown: list[Input] = []
-    with closing(_frames(game, shown, "a replay; Esc quits")) as frames:
+    with closing(_frames(game, "a replay; the wheel zooms, Esc quits")) as frames:
         for frame, _ in zip(range(len(inputs) + _FINAL_PAUSE_FRAMES), frames, strict=False):
             if frame < len(inputs):
-                shown.append(inputs[frame])
                 game.update(inputs[frame])
 
 
@@ -65,7 +66,13 @@ def _pygame() -> Any:
     return pygame
 
 
-def _frames(game: Game, inputs: list[Input], caption: str) -> Generator[list[Any], None, None]:
+def _zoom_steps(pygame: Any, event: Any) -> int:
+    if event.type == pygame.KEYDOWN:
+        return {"+": 1, "=": 1, "-": -1}.get(event.unicode, 0)
+    return int(event.y) if event.type == pygame.MOUSEWHEEL else 0
+
+
+def _frames(game: Game, caption: str) -> Generator[list[Any], None, None]:
     """Open the window, and give each frame's events until the user quits. Draws after each."""
     pygame, size = _pygame(), (screen.WIDTH * _ZOOM, screen.HEIGHT * _ZOOM)
     try:
@@ -87,8 +94,10 @@ def _frames(game: Game, inputs: list[Input], caption: str) -> Generator[list[Any
                 for event in events
             ):
                 return
+            closer = sum(_zoom_steps(pygame, event) for event in events)
+            game.factor = min(max(game.factor - closer, 1), MAX_FACTOR)
             yield events
-            frame = screen.draw(game, inputs[-1].aim if inputs else None)
+            frame = screen.draw(game)
             pygame.surfarray.blit_array(picture, frame.T)
             pygame.transform.scale(picture.convert(), size, window)
             pygame.display.flip()

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pixcol import Level
-from pixcol._base.checks import error_prefix
+from pixcol._base.checks import error_prefix, integer
 from pixcol._base.errors import warn
 from pixcol._base.files import check_outputs, write_files
 from pixcol.cli import _inputs, _player
 from pixcol.io._reading import files_read
 
 if TYPE_CHECKING:
+    from pixcol._play.game import Game
     from pixcol._play.player import Player
     from pixcol._play.recording import Recording
 
@@ -32,7 +34,14 @@ def configure(parser: ArgumentParser) -> None:
         "--keys",
         metavar="NAME",
         help="the function in the controller's file that turns the set of held keys into an input; "
-        "not needed if the inputs are an enum.Flag",
+        "by default that is guessed from the inputs",
+    )
+    parser.add_argument(
+        "--view",
+        type=int,
+        metavar="WIDTH",
+        help="how many of the level's pixels to show across, rounded up to a multiple of 320 "
+        "(default: at least 20 tiles); the mouse wheel, + and - also zoom",
     )
     record_or_replay = parser.add_mutually_exclusive_group()
     record_or_replay.add_argument(
@@ -56,6 +65,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from pixcol._play import stage
+    from pixcol._play.player import HERO
     from pixcol._play.recording import Recording
 
     if options.gif and not options.replay:
@@ -66,8 +76,8 @@ def run(options: Namespace) -> None:
         raise ValueError("the options for reading a level need a LEVEL")
     level = _inputs.read_level(options) if options.path else None
     recording = Recording.read(options.replay) if options.replay else None
-    player = None
-    if _player.is_given(options) or options.keys or (recording and recording.input_count):
+    player = HERO
+    if _player.is_given(options) or options.keys or (recording and not recording.hero):
         options.avoid = options.avoid or ([] if level else ["spikes"])
         player = _player.read_player(options, level or stage.level(), options.keys)
     if recording:
@@ -76,17 +86,17 @@ def run(options: Namespace) -> None:
         _play(options, level, player)
 
 
-def _play(options: Namespace, level: Level | None, player: Player | None) -> None:
+def _play(options: Namespace, level: Level | None, player: Player) -> None:
     from pixcol._play import window
-    from pixcol._play.game import HERO, Game
+    from pixcol._play.game import Game
     from pixcol._play.recording import Recording
 
-    collider = player.collider if player else HERO
+    collider = player.collider
     start = None if options.start is None else _inputs.find_start(options, options.start, collider)
-    game = Game(level, start, player)
-    game.buttons_for(frozenset())  # Any error comes before the window opens.
+    game = _zoomed(Game(level, start, player), options)
+    game.keyboard.number(frozenset())  # Any error comes before the window opens.
     check_outputs([options.record] if options.record else [], files_read.get())
-    recording = Recording.at_start(level, game.start, player)
+    recording = Recording.at_start(level, game.start, player, game.region)
     print(window.help_for(game), flush=True)
     try:
         window.play(game, recording.inputs)
@@ -97,9 +107,7 @@ def _play(options: Namespace, level: Level | None, player: Player | None) -> Non
             print(f"wrote {options.record}: {len(recording.inputs)} frames")
 
 
-def _replay(
-    options: Namespace, recording: Recording, level: Level | None, player: Player | None
-) -> None:
+def _replay(options: Namespace, recording: Recording, level: Level | None, player: Player) -> None:
     from pixcol._play import window
     from pixcol._play.recording import gif
 
@@ -107,6 +115,7 @@ def _replay(
         raise ValueError("give either --gif or --watch")
     with error_prefix(str(options.replay)):
         game = recording.game(level, player)
+    _zoomed(game, options)
     if options.gif:
         write_files({options.gif: gif(game, recording.inputs)}, files_read.get())
     elif options.watch:
@@ -116,5 +125,13 @@ def _replay(
             game.update(frame_input)
     print(f"replayed {game.frame} frames, and ended at {game.position}")
     if game.frame == len(recording.inputs) and game.position != recording.end:
-        changed = "the level or the player" if player else "the level"
+        changed = "the level" if recording.hero else "the level or the player"
         warn(f"the recording ended at {recording.end}, so {changed} must have changed")
+
+
+def _zoomed(game: Game, options: Namespace) -> Game:
+    from pixcol._play.game import MAX_FACTOR, WIDTH
+
+    if options.view is not None:
+        game.factor = math.ceil(integer(options.view, "--view", 1, MAX_FACTOR * WIDTH) / WIDTH)
+    return game

@@ -65,8 +65,8 @@ def add_player(parser: ArgumentParser, default_collider: str) -> None:
         "--positions",
         type=_inputs.integers,
         metavar="X,Y,W,H",
-        help="the player dies at any position outside this rectangle (default: the level, with "
-        "room to jump above it)",
+        help="the player dies at any position outside this rectangle (default: only by "
+        "falling out of the level)",
     )
 
 

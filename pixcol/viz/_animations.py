@@ -19,10 +19,10 @@ from pixcol._draw import canvas as colors
 from pixcol._draw.canvas import Canvas, figure
 from pixcol._draw.figures import CELL_SIZE, region_to_draw, terrain
 from pixcol._draw.gif import animate
+from pixcol._play.game import position_of
 from pixcol._play.recording import Recording, gif
 from pixcol.reach import Route
 from pixcol.reach._route import check_route
-from pixcol.reach._states import position_of
 from pixcol.testing._explain import check_field
 
 
