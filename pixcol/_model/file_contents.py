@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from types import MappingProxyType
-from typing import Any
+from typing import Any, NoReturn
 
 from pixcol._base.types import Point, Vector
 from pixcol._model.mask import Mask
@@ -14,6 +13,20 @@ from pixcol._storage import (
     each,
     store,
 )
+
+
+class FrozenDict(dict[str, Any]):
+    """A dict that cannot be changed. Its copies, and its pickle, are plain dicts."""
+
+    __slots__ = ()
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("this mapping is read-only; make a copy with dict() to change it")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -71,7 +84,7 @@ class MapObject:
     properties: Mapping[str, Any] = field(hash=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "properties", MappingProxyType(dict(self.properties)))
+        object.__setattr__(self, "properties", FrozenDict(self.properties))
 
     def __repr__(self) -> str:
         label = f"{self.name!r} " * bool(self.name) + f"of type {self.type!r} " * bool(self.type)
@@ -120,7 +133,7 @@ class SpriteInfo:
 
     def __post_init__(self) -> None:
         for name in ("tags", "slices", "pivots"):
-            object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
+            object.__setattr__(self, name, FrozenDict(getattr(self, name)))
 
     def __repr__(self) -> str:
         names = f"tags {list(self.tags)}, slices {list(self.slices)}"

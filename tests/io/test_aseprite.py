@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import aseprite_files as ase
@@ -129,6 +130,7 @@ def test_tags_durations_and_slices_from_both_forms(tmp_path):
         assert list(info.tags.values()) == [(1, 2, 3), (3, 2, 1), (1, 2, 3, 2), (3, 2, 1, 2)]
         assert [box.bounds() for box in info.slices["fist"]] == [None, *[(-1, -1, 2, 1)] * 2, None]
         assert info.pivots["fist"] == (None, (0, 0), (0, 0), None)
+        assert pickle.loads(pickle.dumps([info.tags, info.slices])) == [info.tags, info.slices]
         assert [*map(row, load_frames(path, tag="reverse"))] == [".#..", "..#.", "...#"]
 
 

@@ -1,3 +1,4 @@
+import copy
 import json
 import pickle
 
@@ -304,3 +305,13 @@ def test_sample_objects(shared):
         for one in instance["entityInstances"]
     }
     assert {found.id: found.position for found in load_objects(path, level="*")} == stated
+
+
+def test_properties_are_read_only_but_can_be_copied_and_pickled(folder):
+    found = objects(folder, THINGS)[0].properties
+    for duplicate in copy.copy(found), copy.deepcopy(found), pickle.loads(pickle.dumps(found)):
+        duplicate["hp"] += 1
+        assert duplicate == {"hp": 4}
+    with pytest.raises(TypeError, match="read-only"):
+        found["hp"] = 0
+    assert json.dumps(found) == '{"hp": 3}'
