@@ -118,9 +118,14 @@ def check_cells(columns: int, rows: int) -> None:
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Raise ValueError if an output is a folder, has no parent folder, or is one of the inputs."""
-    existing = [path for path in inputs if path.exists()]
+    """Raise ValueError if an output is a folder, has no folder, is an input or is named twice."""
+    existing, seen = [path for path in inputs if path.exists()], set()
     for path in outputs:
+        # Windows and macOS ignore letter case.
+        if (target := str(path.resolve()).casefold()) in seen:
+            raise ValueError(f"{path}: two outputs have this path; give each its own")
+        if path.is_file() or not path.exists():  # A device, such as /dev/null, can take several.
+            seen.add(target)
         if path.is_dir():
             raise ValueError(f"{path}: this is a folder; name a file to write")
         if not path.parent.is_dir():

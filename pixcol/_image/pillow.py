@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
+from pixcol._base.files import files_read
 from pixcol._core import MaskBase
 from pixcol._image.aseprite import draw_frames
 from pixcol._image.aseprite_file import AsepriteFile, is_aseprite
@@ -27,6 +28,8 @@ _GREY_MODES = ("1", "L", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 
 def read_picture(source: str | Path | bytes) -> Picture:
     """Read the first frame of an image file, given its path or its bytes."""
+    if not isinstance(source, bytes):
+        files_read.get([]).append(Path(source))
     data = source if isinstance(source, bytes) else _read_aseprite(Path(source))
     if data and is_aseprite(data):
         return next(draw_frames(AsepriteFile(data), [0]))

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from pixcol._base.checks import error_prefix, integer
 from pixcol._base.errors import warn
-from pixcol._base.files import write_files
 from pixcol._core import MAX_DELTA
-from pixcol.cli import _inputs, _rules
+from pixcol.cli import _inputs, _outputs, _rules
 from pixcol.io._options import to_size
 
 _MAX_CART_CHARACTERS, _MAX_CART_TOKENS = 65535, 8192  # PICO-8's limits on code
@@ -98,7 +97,7 @@ def run(options: Namespace) -> None:
             note = f"; {len(code):,} of a cart's 65,535 characters, {tokens:,} of its 8,192 tokens"
             if len(code) > _MAX_CART_CHARACTERS or tokens > _MAX_CART_TOKENS:
                 warn("this Lua is too large for a cart")
-    write_files(files, _inputs.input_paths(options))
+    _outputs.write(files)
     count, (width, height) = len(baked.tiles), baked.size
     tiles = f"{count} collision tile{'s' * (count != 1)} of {width}x{height}"
     if moves:

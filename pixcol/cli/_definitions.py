@@ -37,9 +37,16 @@ def _run(path: str) -> dict[str, Any]:
     Path(path).open("rb").close()  # so that a missing file or a folder gets the usual message
     files_read.get().append(Path(path))
     sys.path.insert(0, str(Path(path).parent))  # so that it can import the modules beside it
+    known = set(sys.modules)
     try:
-        return runpy.run_path(path)
+        names = runpy.run_path(path)
     except Exception as error:
         frames = traceback.walk_tb(error.__traceback__)
         lines = [f", line {line}" for frame, line in frames if frame.f_code.co_filename == path]
         raise ValueError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    folder = Path(path).resolve().parent
+    for module in sys.modules.keys() - known:  # The modules beside it are inputs too.
+        file = getattr(sys.modules[module], "__file__", None)
+        if file and folder in Path(file).resolve().parents and "site-packages" not in file:
+            files_read.get().append(Path(file))
+    return names

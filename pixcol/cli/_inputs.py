@@ -12,7 +12,6 @@ from typing import Any
 from pixcol import Level, MapObject, Mask, load, load_frames, load_objects
 from pixcol._base.checks import error_prefix
 from pixcol._base.errors import Option, message_of, warn
-from pixcol._base.files import files_read
 from pixcol._base.types import Color, Point
 from pixcol._core import to_point
 from pixcol._model.level import Outside
@@ -366,8 +365,3 @@ def read_collider(options: Namespace) -> Mask:
     if not mask.count():
         raise ValueError(f"{options.collider}: a collider must have a solid pixel, but has none")
     return Mask(mask, origin=options.origin)
-
-
-def input_paths(options: Namespace) -> list[Path]:
-    """Every file that the command has read, including tile sets and their pictures."""
-    return [Path(options.path), Path(options.collider), *files_read.get()]

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from pixcol import minkowski_difference
 from pixcol._base.checks import error_prefix
-from pixcol._base.files import write_files
-from pixcol.cli import _inputs
+from pixcol.cli import _inputs, _outputs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,7 +32,7 @@ def run(options: Namespace) -> None:
     with error_prefix(options.path):
         difference = minkowski_difference(level.to_mask(), collider)
         to_image(difference).save(file, "PNG")
-    write_files({options.output: file.getvalue()}, _inputs.input_paths(options))
+    _outputs.write({options.output: file.getvalue()})
     print(
         f"wrote {options.output}: {difference.width}x{difference.height}, {difference.count()} "
         f"solid; its pixel {difference.origin} is the position (0, 0)"

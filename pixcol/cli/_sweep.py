@@ -7,8 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pixcol import Field, Sweep
-from pixcol._base.files import write_files
-from pixcol.cli import _inputs
+from pixcol.cli import _inputs, _outputs
 
 _ATTRIBUTES = ("position", "hit", "normal", "blocked_at", "steps", "start_blocked")
 
@@ -58,7 +57,7 @@ def run(options: Namespace) -> None:
         from pixcol._draw.figures import sweep_figure
 
         picture = sweep_figure(field, options.start, options.end, summary.capitalize())
-        write_files({options.png: png_bytes(picture)}, _inputs.input_paths(options))
+        _outputs.write({options.png: png_bytes(picture)})
     result = {name: getattr(sweep, name) for name in _ATTRIBUTES}
     result["contact"] = field.contact(sweep.blocked_at)
     print(json.dumps(result) if options.json else summary)

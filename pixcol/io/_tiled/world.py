@@ -51,14 +51,7 @@ class MapWorld:
     has_layers = True
 
     def __init__(self, path: Path, node: Node) -> None:
-        places: dict[str, Point] = {}
-        for entry in node.get("maps") or []:
-            x, y = (whole_number(entry.get(axis, 0), axis) for axis in "xy")
-            places.setdefault(entry["fileName"], (x, y))
-        for pattern in node.get("patterns") or []:
-            for name, position in _matching_files(pattern, path.parent):
-                places.setdefault(name, position)
-        if not places:
+        if not (places := map_places(node, path.parent)):
             raise ValueError("the world has no maps")
         self._entries = [_Entry(path.parent, name, position) for name, position in places.items()]
 
@@ -99,6 +92,18 @@ class MapWorld:
         bare = partial(_SUFFIX.sub, "")
         wanted = bare(level) if isinstance(level, str) else [*map(bare, level)]
         return choose_levels(wanted, self._entries, lambda entry: entry.name.split("/"))
+
+
+def map_places(world: Node, folder: Path) -> dict[str, Point]:
+    """The position of each of a world's maps, by the name of its file."""
+    places: dict[str, Point] = {}
+    for entry in world.get("maps") or []:
+        x, y = (whole_number(entry.get(axis, 0), axis) for axis in "xy")
+        places.setdefault(entry["fileName"], (x, y))
+    for pattern in world.get("patterns") or []:
+        for name, position in _matching_files(pattern, folder):
+            places.setdefault(name, position)
+    return places
 
 
 def _choose_layers(wanted: list[str] | None, entries: list[_Entry]) -> set[tuple[str, ...]]:
