@@ -6,23 +6,16 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any, final
 
-from pixcol._base.checks import integer
-from pixcol._base.errors import Message, message_of
 from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
-from pixcol._storage import (
-    store,
-)
+from pixcol._storage import store
 from pixcol._trace.refusal import name_of
 from pixcol.reach import _platformer
-from pixcol.reach._conditions import Condition
 from pixcol.reach._exploration import Exploration, explore
 from pixcol.reach._goals import Goal
-from pixcol.reach._modes import LimitError
 from pixcol.reach._route import Route
-from pixcol.reach._search import MAX_STATES, Problem, reporter, too_many_states
+from pixcol.reach._search import MAX_STATES
 from pixcol.reach._steps import Steps
-from pixcol.reach._undecided import Undecided
 
 _MAX_INPUTS = 4096
 
@@ -214,31 +207,7 @@ class Controller:
         >>> Controller().find_route(start, lambda state: state.position == (50, 0)) is not None
         True
         """
-        limit = integer(max_states, "max_states", 1, 1 << 62)
-        problem, condition = self._problem(start, avoid, region), Condition(goal, "goal")
-        with self._steps.lock, reporter(progress, limit) as report:
-
-            def search() -> tuple[bool, Any]:
-                any_route = problem.search._any_route
-                return problem.with_goal(condition, lambda goal: any_route(report, goal, limit))
-
-            try:
-                complete, frames = problem.run(search)
-                reason = too_many_states(limit)
-            except LimitError as error:
-                complete, frames, reason = False, None, message_of(error)
-            if frames is not None:
-                return problem.route(frames, condition)
-            condition.check_sensors(problem.learner.fields, problem.learner.modes)
-            if not complete:
-                raise Undecided(Message(f"no route to {condition} has been found, but ", reason))
-            problem.check_before_saying_no(condition)
-            return None
-
-    def _problem(self, start: Any, avoid: object, region: Rect | None) -> Problem:
-        problem = Problem(self._steps, start, avoid, region)
-        problem.check_start()
-        return problem
+        return explore(self._steps, start, avoid, region, max_states, progress).route(goal)
 
     def _save(self) -> dict[str, Any]:
         """What was learned is left out, since `step` may have changed when this is loaded."""

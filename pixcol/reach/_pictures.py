@@ -2,79 +2,156 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from PIL import Image
 
-from pixcol import Mask, minkowski_sum
-from pixcol._base.rects import box_of, grow, join
+from pixcol import Area, Level, Mask, minkowski_sum
+from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw import canvas as colors
-from pixcol._draw.canvas import Canvas, figure
-from pixcol._draw.figures import CELL_SIZE, extent, layers, region_to_draw
+from pixcol._draw.background import Background, to_background
+from pixcol._draw.canvas import REACHED, Canvas, Layer, figure
+from pixcol._draw.figures import CELL_SIZE, extent, level_layers, member_layers, members_of
+from pixcol._draw.gif import animate
+from pixcol.reach._goals import pixels_of
 from pixcol.reach._states import position_of
 
-if TYPE_CHECKING:
-    from pixcol._core import Field
+_SMALL_LEVEL = 480, 320  # A level up to this size is always drawn whole.
+_SAMPLES = 240  # of a route's frames, for the tracks of what moves
 
-REACHED = "#cdeadf"
+
+class Scene(NamedTuple):
+    """One frame of a game."""
+
+    position: Point
+    collider: Mask
+    level: Level | None
+    things: Mapping[int, Layer]  # all else but the player, by a number that stays with each
+
+    @property
+    def layers(self) -> list[Layer]:
+        """Everything but the player, from back to front."""
+        return [*(level_layers(self.level) if self.level else ()), *self.things.values()]
+
+    @property
+    def box(self) -> Rect:
+        boxes = (box_of(thing.shape, thing.position) for thing in self.things.values())  # type: ignore[arg-type]
+        return join(*([extent(self.level)] if self.level else []), *boxes)
+
+
+def things_of(members: Iterable[Any]) -> dict[int, Layer]:
+    return {id(member): layer for member in members for layer in member_layers([member])}
+
+
+def scene_of(state: Any) -> Scene:
+    field = state.field
+    return Scene(position_of(state), field.collider, field.level, things_of(members_of(field)))
+
+
+class Mark(NamedTuple):
+    """A ring round the player's middle at a position."""
+
+    label: str
+    position: Point
+    color: str
 
 
 class Picture(NamedTuple):
     """What to draw. `areas` gives a label, positions and a colour for each, from back to front."""
 
     title: str
-    start: Any
+    start: Scene
     areas: tuple[tuple[str, Mask, str], ...] = ()
-    states: tuple[Any, ...] = ()  # of a route
+    route: Any = None
     route_label: str = "route"
-    goal: object = None  # It is drawn if it is a Mask.
+    goal: Mask | None = None
     avoid: tuple[Mask, ...] = ()
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def level(self) -> Level | None:
+        return self.start.level
+
+    @property
+    def states(self) -> tuple[Point, ...]:
+        return self.route.positions if self.route else ()
 
     @property
     def path(self) -> list[Point]:
-        """The middle of the collider in each of the route's states."""
-        boxes = (state.field.collider._bounds() for state in self.states)
-        pairs = zip(boxes, map(position_of, self.states), strict=True)
-        return [(x + left + w // 2, y + top + h // 2) for (left, top, w, h), (x, y) in pairs]
+        """The middle of the collider in each of the route's frames."""
+        if self.route and isinstance(self.route.states, tuple):
+            return [
+                _middle(state.field.collider, position_of(state)) for state in self.route.states
+            ]
+        return [_middle(self.start.collider, position) for position in self.states]
 
     @property
     def region(self) -> Rect:
-        field: Field = self.start.field
-        visited = [*map(position_of, (self.start, *self.states))]
+        """The whole level, unless what the player did covers a small part of it."""
+        played = [self.start.position, *self.states, *(mark.position for mark in self.marks)]
+        boxes = [box_of(self.start.collider, position) for position in played]
+        whole = join(self.start.box, *boxes)
         for _, positions, _ in self.areas:
             if positions.count():
                 left, top, width, height = positions._bounds()
-                visited += (left, top), (left + width - 1, top + height - 1)
-        near, whole = region_to_draw(field, visited), extent(field.level)
-        if self.areas and max(whole[2:]) <= 4 * max(near[2:]):
-            near = join(whole, *(box_of(field.collider, at) for at in visited))
-        return join(near, grow(box_of(self.goal), 1)) if isinstance(self.goal, Mask) else near
+                corners = (left, top), (left + width - 1, top + height - 1)
+                reached = join(*(box_of(self.start.collider, corner) for corner in corners))
+                # Leave out most of the empty space through which the player can fall.
+                boxes.append(clip(reached, grow(whole, max(whole[2:]) // 16 + 8)) or boxes[0])
+        visited = join(*boxes)
+        near = grow(visited, 48 + max(visited[2:]) // 20)
+        is_small = whole[2] <= _SMALL_LEVEL[0] and whole[3] <= _SMALL_LEVEL[1]
+        if is_small or max(whole[2:]) <= (4 if self.areas else 2) * max(near[2:]):
+            near = join(whole, visited)
+        return join(near, grow(box_of(self.goal), 1)) if self.goal else near
 
     def paint(self, canvas: Canvas) -> dict[str, str]:
         """Paints all but the route's line. Returns the legend."""
-        field, legend = self.start.field, {}
-        for label, positions, color in self.areas:
-            if positions.count():  # The space that the collider covers is easier to read.
-                canvas.fill(minkowski_sum(positions, field.collider), color)
-                legend[label] = color
-        legend |= layers(canvas, field.level, field._world.solids if field._world else ())
-        for mask in self.avoid:
-            canvas.fill(mask, colors.CONTACT)
-            legend["avoid"] = colors.CONTACT
-        if isinstance(self.goal, Mask):
+        start = self.start
+        # The space that the collider covers is easier to read than its positions.
+        legend = canvas.paint(
+            Layer(label, minkowski_sum(positions, start.collider), color)
+            for label, positions, color in self.areas
+            if positions.count()
+        )
+        legend |= canvas.paint(start.layers)
+        legend |= canvas.paint(Layer("avoid", mask, colors.CONTACT) for mask in self.avoid)
+        if self.goal:
             canvas.fill(self.goal, colors.INK, alpha=0.35)
             legend["goal"] = colors.FAINT
-        canvas.fill(field.collider, colors.START, position_of(self.start))
+        last = self._paint_tracks(canvas) if len(self.states) > 1 else None
+        canvas.fill(start.collider, colors.START, start.position)
         legend["start"] = colors.START
-        if len(self.states) > 1:
-            last = self.states[-1]
-            canvas.fill(last.field.collider, colors.STOP, position_of(last))
+        if last:
+            canvas.fill(last.collider, colors.STOP, last.position)
             legend["end"] = colors.STOP
+        for label, position, color in self.marks:
+            canvas.ring(_middle(start.collider, position), color)
+            legend[label] = color
         return legend
 
-    def image(self, size: Point = CELL_SIZE) -> Image.Image:
-        canvas = Canvas(self.region, size)
+    def _paint_tracks(self, canvas: Canvas) -> Scene:
+        """Shows where each thing that moves goes, and ends. Returns the route's last scene."""
+        view, last = _viewer(self.route), len(self.states) - 1
+        tracks: dict[tuple[int, str], list[Point]] = defaultdict(list)
+        for frame in [*range(0, last, last // _SAMPLES + 1), last]:
+            scene = view(frame)
+            for number, (_, shape, color, position, _) in scene.things.items():
+                tracks[number, color].append(_middle(shape, position))  # type: ignore[arg-type]
+        for (number, color), points in tracks.items():
+            if len(set(points)) > 1:
+                for segment in pairwise(points):
+                    canvas.line(*segment, color)
+                if thing := scene.things.get(number):
+                    canvas.fill(thing.shape, color, thing.position, 0.35)
+        return scene
+
+    def image(self, size: Point = CELL_SIZE, background: Background | None = None) -> Image.Image:
+        canvas = Canvas(self.region, size, background=background)
         legend, path = self.paint(canvas), self.path
         if path:
             canvas.polyline(path, colors.PATH)
@@ -82,34 +159,71 @@ class Picture(NamedTuple):
         return figure(canvas, self.title, legend)
 
 
+def _middle(mask: Mask, position: Point) -> Point:
+    left, top, width, height = mask._bounds()
+    return position[0] + left + width // 2, position[1] + top + height // 2
+
+
+def _viewer(route: Any) -> Callable[[int], Scene]:
+    if isinstance(route.states, tuple):
+        return lambda frame: scene_of(route.states[frame])
+    return route.states.viewer()  # type: ignore[no-any-return]
+
+
 def of_route(route: Any) -> Picture:
-    return Picture(repr(route).strip("<>"), route.states[0], states=route.states)
+    return Picture(repr(route).strip("<>"), _viewer(route)(0), route=route)
+
+
+def gif_of(route: Any, fps: float, background: object = None) -> bytes:
+    """Each picture shows its own frame's level, members and collider."""
+    picture, view = of_route(route), _viewer(route)
+    region, path, behind = picture.region, picture.path, to_background(background, picture.level)
+    legend: dict[str, str] = {}
+
+    def draw(frame: int) -> Image.Image:
+        scene, canvas = view(frame), Canvas(region, CELL_SIZE, background=behind)
+        found = canvas.paint(scene.layers) | {"player": colors.STOP, "route": colors.PATH}
+        legend.update(() if legend else found)  # All pictures must have the same size.
+        canvas.polyline(path[: frame + 1], colors.PATH)
+        canvas.fill(scene.collider, colors.STOP, scene.position)
+        return figure(canvas, picture.title, legend)
+
+    return animate(draw, len(path), len(path) / fps)
+
+
+def with_goals(picture: Picture, goal: object, avoid: Iterable[object]) -> Picture:
+    """Adds the goal and the deaths that are shapes, and are not drawn as members of a world."""
+
+    def shapes(parts: Iterable[Any]) -> list[Mask]:
+        drawn = (part for part in parts if not (isinstance(part, str) or callable(part)))
+        return [pixels_of(part) for part in drawn if not (isinstance(part, Area) and part.world)]
+
+    goals = [] if goal is None else shapes([goal])
+    return picture._replace(goal=goals[0] if goals else None, avoid=tuple(shapes(avoid)))
 
 
 def of_exploration(found: Any, goal: object = None) -> Picture:
     """With a goal, it shows the traps and a route to one; or if there is none, one to the goal."""
-    avoid = found._problem.avoid
-    masks = (part for part in (avoid.parts if avoid else ()) if isinstance(part, Mask))
-    return _of_verdict(found, goal)._replace(avoid=tuple(masks))
+    return with_goals(_of_verdict(found, goal), goal, found._avoid)
 
 
 def _of_verdict(found: Any, goal: object) -> Picture:
-    reached = "can be reached", found.positions, REACHED
+    start, reached = scene_of(found.start), ("can be reached", found.positions, REACHED)
     if goal is None:
-        return Picture(repr(found).strip("<>"), found.start, (reached,))
+        return Picture(repr(found).strip("<>"), start, (reached,))
     name = repr(goal) if isinstance(goal, str) else "The goal"
     route = found.route(goal)
     if route is None:
-        return Picture(f"{name} cannot be reached", found.start, (reached,), goal=goal)
+        return Picture(f"{name} cannot be reached", start, (reached,))
     title = f"{name} can be reached in {len(route.inputs):,} frames"
     if not found.complete:
-        return Picture(f"{title}; not complete", found.start, (reached,), route.states, goal=goal)
+        return Picture(f"{title}; not complete", start, (reached,), route)
     to_trap = found.route_to_trap(goal)
     if to_trap is None:
-        return Picture(f"{title}, with no trap", found.start, (reached,), route.states, goal=goal)
+        return Picture(f"{title}, with no trap", start, (reached,), route)
     areas = reached, ("traps", found.traps(goal), colors.TRAP)
     title += ", but the player can get stuck"
-    return Picture(title, found.start, areas, to_trap.states, "route to a trap", goal)
+    return Picture(title, start, areas, to_trap, "route to a trap")
 
 
 def of_difference(first: Any, second: Any, labels: tuple[str, str]) -> Picture:
@@ -122,4 +236,4 @@ def of_difference(first: Any, second: Any, labels: tuple[str, str]) -> Picture:
     )
     title = f"Positions: {lost.count():,} only {labels[0]}, and {gained.count():,} only {labels[1]}"
     complete = first.complete and second.complete
-    return Picture(title + "; not complete" * (not complete), first.start, areas)
+    return Picture(title + "; not complete" * (not complete), scene_of(first.start), areas)
