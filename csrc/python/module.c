@@ -36,7 +36,6 @@ static PyObject *register_object(PyObject *Py_UNUSED(module), PyObject *object)
         {"Bounce", &registered.bounce_class},   {"Crush", &registered.crush_class},
         {"Hits", &registered.hits_class},       {"Impact", &registered.impact_class},
         {"Moves", &registered.moves_class},     {"Sweeps", &registered.sweeps_class},
-        {"Symbol", &registered.symbol_class},   {"StandInField", &registered.stand_in_class},
         {"processors", &registered.processors}, {"to_mask", &registered.to_mask},
         {"to_png", &registered.to_png},
     };

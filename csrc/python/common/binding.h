@@ -28,8 +28,6 @@
 typedef struct {
     PyObject *mask_class, *crush_class;
     PyTypeObject *sweeps_class, *moves_class, *hits_class, *impact_class, *bounce_class;
-    PyTypeObject *symbol_class; /* the tracer's stand-in for a coordinate */
-    PyObject *stand_in_class;   /* and for a Field */
     PyObject *to_mask;          /* (pixels, argument name) -> Mask */
     PyObject *to_png;           /* (object) -> the picture that a notebook shows */
     PyObject *processors;       /* () -> how many this process may use */
