@@ -5,6 +5,7 @@ Each runs for PIXCOL_STRESS seconds.
 """
 
 import gc
+import inspect
 import itertools
 import os
 import pickle
@@ -65,13 +66,27 @@ def test_importing_pixcol_leaves_the_gil_off():
     subprocess.run([sys.executable, "-W", "error", "-c", code], check=True)
 
 
+def test_a_c_function_can_be_inspected_and_pickled():
+    assert str(inspect.signature(Mask.box(1, 1).overlaps)) == "(other, offset=(0, 0))"
+    assert pickle.loads(pickle.dumps(colliding_pairs)) is colliding_pairs
+
+
 def test_the_types_have_only_slots_that_take_the_lock():
-    """If this fails, add the new slot to lock_slots in csrc/python/common/free_threading.c."""
-    source = "".join(path.read_text("utf-8") for path in BINDING.rglob("*.[ch]"))
-    filled = set(re.findall(r"\b(?:am|bf|mp|nb|sq|tp)_(\w+) =(?!=)(?!\s*locked_)", source))
-    locked = set(re.findall(r"WRAP\(.*->\w\w_(\w+)\);", source))
+    """If this fails, add the new slot to add_locked_type in csrc/python/common/free_threading.c."""
+    source = "".join(
+        path.read_text("utf-8") for path in BINDING.rglob("*.[ch]") if path.stem != "free_threading"
+    )
+    filled = set(re.findall(r"\b(?:am|bf|mp|nb|sq|tp)_(\w+) =(?!=)", source))
+    locked = set(
+        re.findall(r"LOCK_SLOT\((\w+)\);", (BINDING / "common/free_threading.c").read_text())
+    )
     not_calls = "as_number as_sequence base basicsize doc flags getset members methods name"
-    assert filled - locked - set(not_calls.split()) == {"traverse"}
+    assert filled - locked - set(not_calls.split()) == {
+        "traverse",
+        "richcompare",
+        "contains",
+        "bool",
+    }
 
 
 @pytest.mark.parametrize("tiled", [False, True])

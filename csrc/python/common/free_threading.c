@@ -1,7 +1,8 @@
-/* Wraps every entry point of the binding in one lock. See free_threading.h.
+/* Takes one lock around every call into the binding. See free_threading.h.
  *
- * The wrapping is done on the method tables and type objects, when the module is imported, so that
- * a new method is covered without any code of its own.
+ * Python reaches the binding in two ways. Functions, methods and attributes are objects in a dict,
+ * so each is put inside a `Locked` object. Slots are C pointers, so each kind of slot has one
+ * function here, which takes the lock and calls the type's own.
  */
 #include "python/common/free_threading.h"
 
@@ -10,11 +11,6 @@
 bool add_locked_type(PyObject *module, PyTypeObject *type)
 {
     return PyModule_AddType(module, type) == 0;
-}
-
-vectorcallfunc locked_vectorcall(vectorcallfunc function)
-{
-    return function;
 }
 
 bool lock_module(PyObject *Py_UNUSED(module))
@@ -53,189 +49,192 @@ static void replace_lock(void)
 }
 #endif
 
-/* Python tells a C function nothing about which method it was called as. So each function needs a
- * wrapper of its own, and each signature has a pool of them: wrapper n calls originals[n]. */
-enum { POOL_SIZE = 128 };
-
-typedef void (*any_function)(void);
-
+/* Stands for a function, method or attribute, and uses it with the lock held. */
 typedef struct {
-    any_function *originals, wrappers[POOL_SIZE];
-    int used;
-} wrapper_pool;
+    PyObject_HEAD
+    PyObject *original; /* Neither object is ever freed. */
+    vectorcallfunc call;
+} LockedObject;
 
-/* clang-format off */
-/* Expands X(n, ...) for each n below POOL_SIZE, written in octal. */
-#define EIGHT(X, n, ...)                                                                    \
-    X(n##0, __VA_ARGS__) X(n##1, __VA_ARGS__) X(n##2, __VA_ARGS__) X(n##3, __VA_ARGS__)     \
-    X(n##4, __VA_ARGS__) X(n##5, __VA_ARGS__) X(n##6, __VA_ARGS__) X(n##7, __VA_ARGS__)
-#define SIXTY_FOUR(X, n, ...)                                                               \
-    EIGHT(X, n##0, __VA_ARGS__) EIGHT(X, n##1, __VA_ARGS__) EIGHT(X, n##2, __VA_ARGS__)     \
-    EIGHT(X, n##3, __VA_ARGS__) EIGHT(X, n##4, __VA_ARGS__) EIGHT(X, n##5, __VA_ARGS__)     \
-    EIGHT(X, n##6, __VA_ARGS__) EIGHT(X, n##7, __VA_ARGS__)
-#define EACH_WRAPPER(X, ...) SIXTY_FOUR(X, 00, __VA_ARGS__) SIXTY_FOUR(X, 01, __VA_ARGS__)
+static PyObject *original_of(PyObject *self)
+{
+    return ((LockedObject *)self)->original;
+}
 
-#define UNPACK(...) __VA_ARGS__
-#define WRAPPER_ADDRESS(n, pool) (any_function)pool##_##n,
-#define DEFINE_WRAPPER(n, pool, type, parameters, arguments)                                \
-    static type pool##_##n parameters { return call_##pool(UNPACK arguments, n); }
+static PyObject *locked_call(PyObject *self, PyObject *const *args, size_t flags, PyObject *kwnames)
+{
+    PyObject *result;
+    WITH_LOCK(result = PyObject_Vectorcall(original_of(self), args, flags, kwnames));
+    return result;
+}
 
-/* Defines `pool`, for functions that take `parameters` and return `type`. */
-#define DEFINE_POOL(pool, type, parameters, arguments)                                      \
-    static any_function pool##_originals[POOL_SIZE];                                        \
-    static Py_NO_INLINE type call_##pool(UNPACK parameters, int n)                          \
-    {                                                                                       \
-        type result;                                                                        \
-        WITH_LOCK(result = ((type (*) parameters)pool##_originals[n]) arguments);           \
-        return result;                                                                      \
-    }                                                                                       \
-    EACH_WRAPPER(DEFINE_WRAPPER, pool, type, parameters, arguments)                         \
-    static wrapper_pool pool = {pool##_originals, {EACH_WRAPPER(WRAPPER_ADDRESS, pool)}, 0};
+static PyObject *locked_get(PyObject *self, PyObject *instance, PyObject *type)
+{
+    PyObject *original = original_of(self), *value;
+    PyTypeObject *kind = Py_TYPE(original);
+    if (kind == &PyClassMethodDescr_Type)
+        return PyMethod_New(self, type ? type : (PyObject *)Py_TYPE(instance));
+    if (!instance || !kind->tp_descr_get)
+        return Py_NewRef(self);
+    if (kind == &PyMethodDescr_Type)
+        return PyMethod_New(self, instance);
+    WITH_LOCK(value = kind->tp_descr_get(original, instance, type));
+    return value;
+}
 
-DEFINE_POOL(unary, PyObject *, (PyObject *a), (a))
-DEFINE_POOL(binary, PyObject *, (PyObject *a, PyObject *b), (a, b))
-DEFINE_POOL(ternary, PyObject *, (PyObject *a, PyObject *b, PyObject *c), (a, b, c))
-DEFINE_POOL(fast, PyObject *, (PyObject *a, FAST_ARGS), (a, args, nargs, kwnames))
-DEFINE_POOL(vector, PyObject *, (PyObject *a, PyObject *const *b, size_t c, PyObject *d),
-            (a, b, c, d))
-DEFINE_POOL(comparison, PyObject *, (PyObject *a, PyObject *b, int op), (a, b, op))
-DEFINE_POOL(unary_to_size, Py_ssize_t, (PyObject *a), (a))
-DEFINE_POOL(unary_to_int, int, (PyObject *a), (a))
-DEFINE_POOL(binary_to_int, int, (PyObject *a, PyObject *b), (a, b))
-DEFINE_POOL(ternary_to_int, int, (PyObject *a, PyObject *b, PyObject *c), (a, b, c))
+static int locked_set(PyObject *self, PyObject *instance, PyObject *value)
+{
+    descrsetfunc set = Py_TYPE(original_of(self))->tp_descr_set;
+    int status = -1;
+    if (set)
+        WITH_LOCK(status = set(original_of(self), instance, value));
+    else
+        PyErr_Format(PyExc_AttributeError, "%R cannot be replaced", original_of(self));
+    return status;
+}
 
-static any_function deallocator_originals[POOL_SIZE];
-static void call_deallocator(PyObject *self, int n);
-#define DEFINE_DEALLOCATOR(n, pool) static void pool##_##n(PyObject *a) { call_##pool(a, n); }
-EACH_WRAPPER(DEFINE_DEALLOCATOR, deallocator)
-static wrapper_pool deallocator = {
-    deallocator_originals, {EACH_WRAPPER(WRAPPER_ADDRESS, deallocator)}, 0};
-/* clang-format on */
+/* help(), inspect and pickle see the original's name, docstring and signature. */
+static PyObject *locked_getattr(PyObject *self, PyObject *name)
+{
+    return PyUnicode_EqualToUTF8(name, "__wrapped__") ? Py_NewRef(original_of(self))
+                                                      : PyObject_GetAttr(original_of(self), name);
+}
 
-static Py_NO_INLINE void call_deallocator(PyObject *self, int n)
+static PyTypeObject Locked_Type = {
+    .ob_base = TYPE_HEAD,
+    .tp_name = "pixcol._core.Locked",
+    .tp_basicsize = sizeof(LockedObject),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
+    .tp_vectorcall_offset = offsetof(LockedObject, call),
+    .tp_call = PyVectorcall_Call,
+    .tp_getattro = locked_getattr,
+    .tp_descr_get = locked_get,
+    .tp_descr_set = locked_set,
+};
+
+static bool runs_our_code(PyObject *value)
+{
+    PyTypeObject *kind = Py_TYPE(value);
+    return kind == &PyCFunction_Type || kind == &PyMethodDescr_Type ||
+           kind == &PyStaticMethod_Type || kind == &PyClassMethodDescr_Type ||
+           kind == &PyGetSetDescr_Type || kind == &PyMemberDescr_Type;
+}
+
+static bool lock_values(PyObject *dict)
+{
+    PyObject *name, *value;
+    bool done = PyType_Ready(&Locked_Type) == 0;
+    for (Py_ssize_t at = 0; done && PyDict_Next(dict, &at, &name, &value);) {
+        if (!runs_our_code(value) ||
+            PyUnicode_EqualToUTF8(name, "__new__")) /* That calls a slot. */
+            continue;
+        LockedObject *locked = PyObject_New(LockedObject, &Locked_Type);
+        if (locked) {
+            locked->original = Py_IS_TYPE(value, &PyStaticMethod_Type)
+                                   ? PyObject_GetAttrString(value, "__func__")
+                                   : Py_NewRef(value);
+            locked->call = locked_call;
+        }
+        done = locked && locked->original && PyDict_SetItem(dict, name, (PyObject *)locked) == 0;
+    }
+    return done;
+}
+
+/* Each of the binding's types, beside a copy that has its slots as they were written. */
+static struct {
+    PyTypeObject *type, written;
+} types[32];
+static size_t type_count;
+
+/* The slots of the nearest of the binding's types that `type` derives from. */
+static const PyTypeObject *written(PyTypeObject *type)
+{
+    for (;; type = type->tp_base)
+        for (size_t i = 0; i < type_count; i++)
+            if (types[i].type == type)
+                return &types[i].written;
+}
+
+static PyObject *new_slot(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    PyObject *result;
+    WITH_LOCK(result = written(type)->tp_new(type, args, keywords));
+    return result;
+}
+
+static int init_slot(PyObject *self, PyObject *args, PyObject *keywords)
+{
+    int status;
+    WITH_LOCK(status = written(Py_TYPE(self))->tp_init(self, args, keywords));
+    return status;
+}
+
+static PyObject *call_slot(PyObject *self, PyObject *args, PyObject *keywords)
+{
+    PyObject *result;
+    WITH_LOCK(result = written(Py_TYPE(self))->tp_call(self, args, keywords));
+    return result;
+}
+
+static PyObject *repr_slot(PyObject *self)
+{
+    PyObject *result;
+    WITH_LOCK(result = written(Py_TYPE(self))->tp_repr(self));
+    return result;
+}
+
+static Py_hash_t hash_slot(PyObject *self)
+{
+    Py_hash_t hash;
+    WITH_LOCK(hash = written(Py_TYPE(self))->tp_hash(self));
+    return hash;
+}
+
+static int clear_slot(PyObject *self)
+{
+    int status;
+    WITH_LOCK(status = written(Py_TYPE(self))->tp_clear(self));
+    return status;
+}
+
+static void dealloc_slot(PyObject *self)
 {
     /* The garbage collector may run while this waits for the lock, and must not find the object. */
     if (PyObject_IS_GC(self))
         PyObject_GC_UnTrack(self);
-    WITH_LOCK(((destructor)deallocator_originals[n])(self));
+    WITH_LOCK(written(Py_TYPE(self))->tp_dealloc(self));
 }
 
-/* Returns a wrapper of `function`, which may be NULL. If the pool is used up, this sets an
- * exception, and returns the function itself. */
-static any_function wrap(wrapper_pool *pool, any_function function)
-{
-    if (!function)
-        return NULL;
-    if (pool->used == POOL_SIZE) {
-        PyErr_SetString(PyExc_SystemError, "POOL_SIZE in free_threading.c is too small");
-        return function;
-    }
-    pool->originals[pool->used] = function;
-    return pool->wrappers[pool->used++];
-}
-
-#define WRAP(pool, type, slot) ((slot) = (type)wrap(&pool, (any_function)(slot)))
-
-static void lock_method(PyMethodDef *method)
-{
-    int convention = method->ml_flags & ~(METH_CLASS | METH_STATIC);
-    if (convention == METH_NOARGS || convention == METH_O || convention == METH_VARARGS)
-        WRAP(binary, PyCFunction, method->ml_meth);
-    else if (convention == (METH_VARARGS | METH_KEYWORDS))
-        WRAP(ternary, PyCFunction, method->ml_meth);
-    else if (convention == (METH_FASTCALL | METH_KEYWORDS))
-        WRAP(fast, PyCFunction, method->ml_meth);
-    else
-        PyErr_Format(PyExc_SystemError, "free_threading.c cannot wrap %s", method->ml_name);
-}
-
-/* tp_traverse is left alone, because it runs while every other thread is stopped.
- * tests/binding/test_threads.py fails if a type has a slot that is not listed here. */
-static void lock_slots(PyTypeObject *type)
-{
-    WRAP(deallocator, destructor, type->tp_dealloc);
-    WRAP(unary_to_int, inquiry, type->tp_clear);
-    WRAP(ternary, newfunc, type->tp_new);
-    WRAP(ternary_to_int, initproc, type->tp_init);
-    WRAP(ternary, ternaryfunc, type->tp_call);
-    WRAP(unary, reprfunc, type->tp_repr);
-    WRAP(unary_to_size, hashfunc, type->tp_hash);
-    WRAP(comparison, richcmpfunc, type->tp_richcompare);
-    if (type->tp_as_number)
-        WRAP(unary_to_int, inquiry, type->tp_as_number->nb_bool);
-    if (type->tp_as_sequence)
-        WRAP(binary_to_int, objobjproc, type->tp_as_sequence->sq_contains);
-}
-
-static PyObject *get_locked(PyObject *self, void *descriptor)
-{
-    PyObject *value;
-    WITH_LOCK(value = Py_TYPE(descriptor)->tp_descr_get(descriptor, self, NULL));
-    return value;
-}
-
-static int set_locked(PyObject *self, PyObject *value, void *descriptor)
-{
-    int status;
-    WITH_LOCK(status = Py_TYPE(descriptor)->tp_descr_set(descriptor, self, value));
-    return status;
-}
-
-/* Replaces an attribute's descriptor with one that calls it with the lock held. */
-static bool lock_attribute(PyTypeObject *type, const char *name, const char *doc)
-{
-    PyObject *original;
-    if (PyDict_GetItemStringRef(type->tp_dict, name, &original) < 0)
-        return false;
-    PyGetSetDef *definition = PyMem_RawMalloc(sizeof *definition); /* Neither is ever freed. */
-    if (!definition)
-        return no_memory();
-    *definition = (PyGetSetDef){name, get_locked, set_locked, doc, original};
-    PyObject *locked = PyDescr_NewGetSet(type, definition);
-    bool done = locked && PyDict_SetItemString(type->tp_dict, name, locked) == 0;
-    Py_XDECREF(locked);
-    return done;
-}
-
-/* Slots must be wrapped before PyType_Ready copies them to the type's dict and to its subtypes. */
-static bool lock_type(PyTypeObject *type)
-{
-    if (!type || PyType_HasFeature(type, Py_TPFLAGS_READY))
-        return true;
-    lock_slots(type);
-    for (PyMethodDef *method = type->tp_methods; method && method->ml_name; method++)
-        lock_method(method);
-    bool done = !PyErr_Occurred() && lock_type(type->tp_base) && PyType_Ready(type) == 0;
-    for (PyGetSetDef *getset = type->tp_getset; done && getset && getset->name; getset++)
-        done = lock_attribute(type, getset->name, getset->doc);
-    for (PyMemberDef *member = type->tp_members; done && member && member->name; member++)
-        done = lock_attribute(type, member->name, member->doc);
-    if (done)
-        PyType_Modified(type);
-    return done;
-}
-
+/* Comparisons, `in` and truth read only values that never change, and tp_traverse runs while every
+ * other thread is stopped, so those need no lock. tests/binding/test_threads.py fails if a type has
+ * any other slot. A type must be added after its base, and have each of these that its base has. */
 bool add_locked_type(PyObject *module, PyTypeObject *type)
 {
-    return lock_type(type) && PyModule_AddType(module, type) == 0;
-}
-
-vectorcallfunc locked_vectorcall(vectorcallfunc function)
-{
-    return (vectorcallfunc)wrap(&vector, (any_function)function);
+    if (type_count == Py_ARRAY_LENGTH(types))
+        return no_memory();
+    types[type_count].type = type;
+    types[type_count++].written = *type;
+#define LOCK_SLOT(name) type->tp_##name = type->tp_##name ? name##_slot : NULL
+    LOCK_SLOT(new);
+    LOCK_SLOT(init);
+    LOCK_SLOT(call);
+    LOCK_SLOT(repr);
+    LOCK_SLOT(hash);
+    LOCK_SLOT(clear);
+    LOCK_SLOT(dealloc);
+    bool done = PyModule_AddType(module, type) == 0 && lock_values(type->tp_dict);
+    PyType_Modified(type);
+    return done;
 }
 
 bool lock_module(PyObject *module)
 {
-    PyObject *value;
-    for (Py_ssize_t at = 0; PyDict_Next(PyModule_GetDict(module), &at, NULL, &value);)
-        if (PyCFunction_Check(value))
-            lock_method(((PyCFunctionObject *)value)->m_ml);
 #ifdef HAVE_FORK
     if (pthread_atfork(NULL, NULL, replace_lock) != 0)
         return no_memory();
 #endif
-    return !PyErr_Occurred() && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) == 0;
+    return lock_values(PyModule_GetDict(module)) &&
+           PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) == 0;
 }
 
 #endif

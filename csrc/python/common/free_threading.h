@@ -1,6 +1,6 @@
 /* On a free-threaded Python, one lock does for the binding what the GIL does elsewhere.
  *
- * Every function, method, attribute and type slot takes the lock when Python calls it. The lock is
+ * Every function, method and attribute takes the lock when Python calls it. The lock is
  * held in a critical section, so Python releases it whenever it would release the GIL: in
  * WITHOUT_GIL_IF, and while the thread waits for anything. So read "the GIL" in the binding's
  * comments as this lock.
@@ -25,8 +25,6 @@
 
 /* PyModule_AddType, which also makes the type's methods, attributes and slots take the lock. */
 bool add_locked_type(PyObject *module, PyTypeObject *type);
-/* Returns a wrapper of `function` that takes the lock, to be stored in a class's tp_vectorcall. */
-vectorcallfunc locked_vectorcall(vectorcallfunc function);
 /* Makes the module's functions take the lock, and tells Python that it does not need the GIL. Call
  * this once, after adding every function. */
 bool lock_module(PyObject *module);

@@ -5,6 +5,7 @@
 
 #include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/common/free_threading.h"
 #include "python/mask/mask_pygame.h"
 #include "python/mask/pose.h"
 
@@ -109,8 +110,10 @@ static PyObject *mask_init_subclass(PyObject *subclass, PyObject *Py_UNUSED(none
     if (registered.mask_class)
         Py_RETURN_NONE;
     registered.mask_class = Py_NewRef(subclass);
-    /* CPython's fastest call of a C method applies only if the object's exact type defines it. */
-    for (PyMethodDef *method = MaskBase_Type.tp_methods; method->ml_name; method++) {
+    /* CPython's fastest call of a C method applies only if the object's exact type defines it.
+     * A free-threaded Python must use the inherited methods, which take the lock. */
+    for (PyMethodDef *method = MaskBase_Type.tp_methods; !FREE_THREADED && method->ml_name;
+         method++) {
         if (method->ml_name[0] == '_' || method->ml_flags & METH_STATIC)
             continue;
         PyObject *own = PyDescr_NewMethod((PyTypeObject *)subclass, method);
