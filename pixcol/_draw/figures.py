@@ -88,10 +88,11 @@ def difference_layer(field: Field) -> Layer:
     return Layer("Minkowski difference", field, colors.DIFFERENCE)
 
 
-def terrain(canvas: Canvas, field: Field, difference: bool = True) -> dict[str, str]:
-    """Draw a field's level, over its blocked positions if `difference`. Returns the legend."""
-    band = canvas.paint([difference_layer(field)] if difference else [])
-    return draw_place(canvas, field) | band
+def terrain(canvas: Canvas, place: Place, difference: bool = True) -> dict[str, str]:
+    """`draw_place`, over a field's blocked positions if `difference`. Returns the legend."""
+    band = [difference_layer(place)] if difference and isinstance(place, Field) else []
+    behind = canvas.paint(band)
+    return draw_place(canvas, place) | behind
 
 
 def extent(place: Place) -> Rect:

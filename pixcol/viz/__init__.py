@@ -19,7 +19,7 @@ try:
     from pixcol.viz._decisions import decisions
     from pixcol.viz._explorer import Explorer
     from pixcol.viz._heat_map import heat_map
-    from pixcol.viz._motion import move, rays, sweep, trajectory, two_spaces
+    from pixcol.viz._motion import level, move, rays, sweep, trajectory, two_spaces
     from pixcol.viz._paths import flow, path
     from pixcol.viz._reach import reach, reach_difference, route
     from pixcol.viz._shapes import collision_tiles, construction, overlap, passes
@@ -41,6 +41,7 @@ __all__ = [
     "decisions",
     "flow",
     "heat_map",
+    "level",
     "move",
     "overlap",
     "passes",

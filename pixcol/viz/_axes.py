@@ -17,9 +17,12 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
+from pixcol import Field, World
 from pixcol._base.types import Point, Rect, Vector
 from pixcol._draw import canvas as colors
+from pixcol._draw.background import Background, BackgroundLike, to_background
 from pixcol._draw.canvas import Canvas
+from pixcol._draw.figures import Place, level_of, terrain
 
 _FIGURE_WIDTH_INCHES = 7.5
 
@@ -31,13 +34,13 @@ class Panel:
     methods, which add their own legend entries. Then call `finish`.
     """
 
-    def __init__(self, ax: Axes, region: Rect) -> None:
+    def __init__(self, ax: Axes, region: Rect, background: Background | None) -> None:
         self.ax = ax
         screen_box = ax.get_window_extent()
         # Keep the canvas smaller than the axes are on the screen. Otherwise matplotlib would shrink
         # it by skipping pixels, and a thin wall could vanish.
         size = max(int(screen_box.width * 0.75), 8), max(int(screen_box.height * 0.75), 8)
-        self.canvas = Canvas(region, size, max_zoom=1)
+        self.canvas = Canvas(region, size, max_zoom=1, background=background)
         self.legend: dict[str, str | Artist] = {}
 
     def line(self, points: Any, label: str, color: str, **style: Any) -> None:
@@ -122,7 +125,9 @@ def add_legend(ax: Axes, entries: Mapping[str, str | Artist], columns: int) -> N
         text.set_parse_math(False)  # A "$" in a sensor's name must not start a formula.
 
 
-def panels(ax: Axes | Sequence[Axes] | None, *regions: Rect) -> list[Panel]:
+def panels(
+    ax: Axes | Sequence[Axes] | None, *regions: Rect, background: Background | None = None
+) -> list[Panel]:
     """Return a panel for each region: on the axes `ax`, or side by side on a new figure."""
     if ax is None:
         aspect_ratios = [
@@ -136,4 +141,24 @@ def panels(ax: Axes | Sequence[Axes] | None, *regions: Rect) -> list[Panel]:
     axes = list(np.ravel(np.array(ax, object)))
     if len(axes) != len(regions) or not all(isinstance(one, Axes) for one in axes):
         raise ValueError(f"ax must be {len(regions)} of matplotlib's Axes, not {ax!r:.80}")
-    return [*map(Panel, axes, regions)]
+    return [Panel(one, region, background) for one, region in zip(axes, regions, strict=True)]
+
+
+def terrain_panel(
+    ax: Axes | None, region: Rect, place: Place, difference: bool, background: BackgroundLike | None
+) -> Panel:
+    """One panel, with the user's background and the level on it."""
+    (panel,) = panels(ax, region, background=to_background(background, level_of(place)))
+    panel.legend |= terrain(panel.canvas, place, difference)
+    return panel
+
+
+def field_of(place: Field | World) -> Field:
+    """Check a figure's `field` argument. In a world, what moves is one pixel."""
+    if isinstance(place, World):
+        return place.field([[1]])
+    if not isinstance(place, Field):
+        raise TypeError(
+            f"field must be a Field, from level.field(collider), or a World, not {place!r:.80}"
+        )
+    return place

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from pixcol._draw import canvas as colors
+from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.figures import terrain
 from pixcol.testing import Comparison
 from pixcol.viz._axes import Panel, panels
@@ -24,7 +25,13 @@ _LEVEL_OPACITY = 0.4
 _DOT_POINTS = 6.5  # a dot's diameter, in points of 1/72 inch
 
 
-def heat_map(comparison: Comparison, *, difference: bool = True, ax: Axes | None = None) -> Axes:
+def heat_map(
+    comparison: Comparison,
+    *,
+    difference: bool = True,
+    background: BackgroundLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Plot the starting positions from which two rules give different results.
 
     The darker a position is, the more of the moves from it end differently. Where a pixel is too
@@ -36,6 +43,8 @@ def heat_map(comparison: Comparison, *, difference: bool = True, ax: Axes | None
         The result of `pixcol.testing.compare`.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -66,7 +75,8 @@ def heat_map(comparison: Comparison, *, difference: bool = True, ax: Axes | None
             f"not {comparison!r:.80}"
         )
     (x, y), (height, width) = comparison.origin, comparison.counts.shape
-    (panel,) = panels(ax, (-x, -y, width, height))
+    behind = to_background(background, comparison.field.level)
+    (panel,) = panels(ax, (-x, -y, width, height), background=behind)
     for label, color in terrain(panel.canvas, comparison.field, difference).items():
         panel.legend[label] = Patch(facecolor=color, alpha=_LEVEL_OPACITY)
     picture = panel.canvas.image

@@ -8,18 +8,63 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from pixcol import Field, Level, line
+from pixcol import Field, Level, Rules, World, line
 from pixcol._base.checks import integer
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, PointLike, Points, Rule
 from pixcol._core import to_point, to_points
 from pixcol._draw import canvas as colors
-from pixcol._draw.figures import region_to_draw, terrain
+from pixcol._draw.background import BackgroundLike, to_background
+from pixcol._draw.figures import extent, region_to_draw, terrain
 from pixcol.testing import explain_move
-from pixcol.testing._explain import DEFAULT_RULE, check_field
-from pixcol.viz._axes import Panel, panels
+from pixcol.viz._axes import Panel, field_of, panels, terrain_panel
 
+DEFAULT_RULE = Rules()
 _MAX_STEPS_DRAWN = 20_000
+
+
+def level(
+    place: Level | World, *, background: BackgroundLike | None = None, ax: Axes | None = None
+) -> Axes:
+    """Plot a level, or a world with its members where they are now.
+
+    Parameters
+    ----------
+    place : Level or World
+        What to draw.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, such as Tiled and LDtk export. Its top left is put
+        at the level's. If it has the level's proportions, it is scaled to cover the level. An array
+        must be of `uint8`. The level's layers are then drawn so that the picture shows through.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default a new figure is created.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    TypeError
+        If `place` is neither a `Level` nor a `World`, or `background` is no picture.
+    OSError, ValueError
+        If the background's file cannot be read.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> from PIL import Image
+    >>> from pixcol import Level, Mask, viz
+    >>> level = Level(Mask.from_text("....\\n####"))
+    >>> viz.level(level, background=Image.new("RGB", (4, 2), "skyblue")).get_title("left")
+    'Level 4x2'
+    >>> plt.close()
+    """
+    if not isinstance(place, Level | World):
+        raise TypeError(f"place must be a Level or a World, not {place!r:.80}")
+    panel = terrain_panel(ax, extent(place), place, False, background)
+    return panel.finish(repr(place).replace("<", "").replace(">", ""))
 
 
 def _draw_start_and_stop(panel: Panel, field: Field, start: Point, stop: Point) -> None:
@@ -56,23 +101,27 @@ def _draw_hit(panel: Panel, field: Field, start: Point, end: Point) -> str:
 
 
 def sweep(
-    field: Field,
+    field: Field | World,
     start: PointLike,
     end: PointLike,
     *,
     difference: bool = True,
+    background: BackgroundLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot a sweep: its path, the collider at both ends, the pixel hit and the normal.
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     start, end : (x, y)
         Where the collider's origin starts and where it is heading, in pixels.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -84,7 +133,7 @@ def sweep(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
 
     Examples
     --------
@@ -99,16 +148,21 @@ def sweep(
     >>> plt.close()
     """
     first, last = to_point(start, "start"), to_point(end, "end")
-    stop = check_field(field).sweep(first, last).position
-    (panel,) = panels(ax, region_to_draw(field, [first, stop]))
-    panel.legend |= terrain(panel.canvas, field, difference)
+    place, field = field, field_of(field)
+    stop = field.sweep(first, last).position
+    panel = terrain_panel(ax, region_to_draw(field, [first, stop]), place, difference, background)
     _draw_start_and_stop(panel, field, first, stop)
     _draw_sweep_path(panel, field, first, last, "path of the origin")
     return panel.finish(_draw_hit(panel, field, first, last))
 
 
 def two_spaces(
-    field: Field, start: PointLike, end: PointLike, *, ax: Sequence[Axes] | None = None
+    field: Field | World,
+    start: PointLike,
+    end: PointLike,
+    *,
+    background: BackgroundLike | None = None,
+    ax: Sequence[Axes] | None = None,
 ) -> list[Axes]:
     """Plot one sweep in two ways, to show why a field is fast.
 
@@ -117,10 +171,13 @@ def two_spaces(
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     start, end : (x, y)
         Where the collider's origin starts and where it is heading, in pixels.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : sequence of two matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -132,7 +189,7 @@ def two_spaces(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
     ValueError
         If `ax` does not hold exactly two axes.
 
@@ -147,10 +204,11 @@ def two_spaces(
     >>> plt.close()
     """
     first, last = to_point(start, "start"), to_point(end, "end")
-    result = check_field(field).sweep(first, last)
+    place, field = field, field_of(field)
+    result = field.sweep(first, last)
     region = region_to_draw(field, [first, result.position])
-    shape, point = panels(ax, region, region)
-    shape.legend |= terrain(shape.canvas, field, difference=False)
+    shape, point = panels(ax, region, region, background=to_background(background, field.level))
+    shape.legend |= terrain(shape.canvas, place, difference=False)
     _draw_start_and_stop(shape, field, first, result.position)
     _draw_hit(shape, field, first, last)
     point.canvas.fill(field, colors.DIFFERENCE)
@@ -165,20 +223,22 @@ def two_spaces(
 
 
 def move(
-    field: Field,
+    field: Field | World,
     position: PointLike,
     delta: PointLike,
     *,
     rule: Rule = DEFAULT_RULE,
     difference: bool = True,
+    background: BackgroundLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot a move: its path, the collider at both ends, and the last pixel that blocked a step.
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     position : (x, y)
         Where the collider's origin starts, in pixels.
     delta : (x, y)
@@ -187,6 +247,8 @@ def move(
         Decides what each one-pixel step does, as in `Field.move`.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -198,7 +260,7 @@ def move(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
 
     Examples
     --------
@@ -210,9 +272,10 @@ def move(
     >>> ax = viz.move(field, (5, 10), (30, 12))  # The box lands, and slides along the floor.
     >>> plt.close()
     """
+    place, field = field, field_of(field)
     explanation = explain_move(field, position, delta, rule=rule)
-    (panel,) = panels(ax, region_to_draw(field, explanation.path))
-    panel.legend |= terrain(panel.canvas, field, difference)
+    region = region_to_draw(field, explanation.path)
+    panel = terrain_panel(ax, region, place, difference, background)
     _draw_start_and_stop(panel, field, explanation.start, explanation.path[-1])
     panel.line(explanation.path, "path of the origin", colors.PATH)
     for step in [step for step in explanation.steps if step.blocked_by][-1:]:
@@ -223,19 +286,29 @@ def move(
     return panel.finish(f"A move by {explanation.delta} {explanation._ending()}")
 
 
-def trajectory(field: Field, positions: Points, *, every: int = 8, ax: Axes | None = None) -> Axes:
+def trajectory(
+    field: Field | World,
+    positions: Points,
+    *,
+    every: int = 8,
+    background: BackgroundLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Plot a collider's path over many frames of a game.
 
     The positions are drawn as they are given. They are not checked for collisions.
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     positions : array_like, shape (N, 2)
         The position of the collider's origin in each frame, in pixels.
     every : int, default 8
         The number of frames between the faint copies of the collider drawn along the path.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -247,7 +320,7 @@ def trajectory(field: Field, positions: Points, *, every: int = 8, ax: Axes | No
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
     ValueError
         If `positions` is empty, or `every` is less than 1.
 
@@ -267,8 +340,8 @@ def trajectory(field: Field, positions: Points, *, every: int = 8, ax: Axes | No
     path = [(x, y) for x, y in to_points(positions, "positions").tolist()]
     if not path:
         raise ValueError("positions must hold at least one point")
-    (panel,) = panels(ax, region_to_draw(check_field(field), path))
-    panel.legend |= terrain(panel.canvas, field, difference=False)
+    place, field = field, field_of(field)
+    panel = terrain_panel(ax, region_to_draw(field, path), place, False, background)
     for position in dict.fromkeys(path[:: integer(every, "every", 1, 1 << 30)]):
         panel.canvas.fill(field.collider, colors.FAINT, position, alpha=0.45)
     _draw_start_and_stop(panel, field, path[0], path[-1])
@@ -280,21 +353,22 @@ def trajectory(field: Field, positions: Points, *, every: int = 8, ax: Axes | No
 
 
 def rays(
-    place: Level | Field,
+    place: Level | World | Field,
     start: PointLike,
     *,
     count: int = 72,
     reach: int = 100,
     difference: bool = True,
+    background: BackgroundLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot rays that fan out from one point in all directions, and mark where they hit.
 
     Parameters
     ----------
-    place : Level or Field
-        With a level, each ray is one pixel wide. With a field, each ray is a sweep of the field's
-        collider.
+    place : Level, World or Field
+        With a level or a world, each ray is one pixel wide. With a field, each ray is a sweep of
+        the field's collider.
     start : (x, y)
         Where the rays start, in pixels.
     count : int, default 72
@@ -303,6 +377,8 @@ def rays(
         The length of each ray in pixels, from 1 to 2^24.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -314,7 +390,7 @@ def rays(
     Raises
     ------
     TypeError
-        If `place` is neither a `Level` nor a `Field`.
+        If `place` is not a `Level`, a `World` or a `Field`.
     ValueError
         If `count` or `reach` is out of range.
 
@@ -329,9 +405,9 @@ def rays(
     '3 of 8 rays hit within 20 pixels'
     >>> plt.close()
     """
-    if not isinstance(place, Level | Field):
-        raise TypeError(f"place must be a Level or a Field, not {place!r:.80}")
-    field = place.field([[1]]) if isinstance(place, Level) else place
+    if not isinstance(place, Level | World | Field):
+        raise TypeError(f"place must be a Level or a Field, or a World, not {place!r:.80}")
+    field = place if isinstance(place, Field) else place.field([[1]])
     centre = to_point(start, "start")
     angles = np.linspace(0, 2 * np.pi, integer(count, "count", 1, 100_000), endpoint=False)
     ends = np.round(
@@ -339,8 +415,8 @@ def rays(
     )
     fan = field.sweep_many(centre, ends + centre)
     low, high = fan.position.min(axis=0).tolist(), fan.position.max(axis=0).tolist()
-    (panel,) = panels(ax, grow(join(*(box_of(field.collider, (x, y)) for x, y in (low, high))), 8))
-    panel.legend |= terrain(panel.canvas, field, difference and place is field)
+    region = grow(join(*(box_of(field.collider, (x, y)) for x, y in (low, high))), 8)
+    panel = terrain_panel(ax, region, place, difference, background)
     lines = LineCollection(
         [np.array([centre, stop]) for stop in fan.position], color=colors.PATH, linewidth=0.6
     )

@@ -13,14 +13,14 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from pixcol import Field, Flow
+from pixcol import Field, Flow, World
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Point, PointArray, PointLike, Points, Rect
 from pixcol._core import MAX_COORDINATE, to_point, to_points
 from pixcol._draw import canvas as colors
+from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.figures import region_to_draw, terrain
-from pixcol.testing._explain import check_field
-from pixcol.viz._axes import Panel, panels
+from pixcol.viz._axes import Panel, field_of, panels, terrain_panel
 
 _ARROWS_ACROSS = 40
 # The darkest greens would hide the arrows, and the palest would look like positions with no way.
@@ -32,28 +32,30 @@ def describe_path(waypoints: PointArray | None, start: Point, goal: Point) -> st
     if waypoints is None:
         return f"No path from {start} to {goal}"
     length, legs = np.hypot(*np.diff(waypoints, axis=0).T).sum(), len(waypoints) - 1
-    size = f"{length:,.0f} pixels in {legs} leg{'s' * (legs != 1)}"
+    size = f"{length:,.0f} pixels in {legs} {'leg' if legs == 1 else 'legs'}"
     if (end := tuple(waypoints[-1].tolist())) == goal:
         return f"A path of {size}"
     return f"No path to {goal}. The nearest is {end}, after {size}"
 
 
 def path(
-    field: Field,
+    field: Field | World,
     start: PointLike,
     goal: PointLike,
     *,
     nearest: bool = False,
     region: Rect | None = None,
     difference: bool = True,
+    background: BackgroundLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot the result of `Field.path`: its legs, and the collider at each waypoint.
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     start, goal : (x, y)
         Where the collider's origin starts and where it is heading, in pixels.
     nearest : bool, default False
@@ -62,6 +64,8 @@ def path(
         The positions that the path may use, as in `Field.path`.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -73,7 +77,7 @@ def path(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
 
     Examples
     --------
@@ -86,10 +90,11 @@ def path(
     >>> plt.close()
     """
     first, last = to_point(start, "start"), to_point(goal, "goal")
-    waypoints = check_field(field).path(first, last, nearest=nearest, region=region)
+    place, field = field, field_of(field)
+    waypoints = field.path(first, last, nearest=nearest, region=region)
     visited = [first] if waypoints is None else [(x, y) for x, y in waypoints.tolist()]
-    (panel,) = panels(ax, region_to_draw(field, [*visited, last]))
-    panel.legend |= terrain(panel.canvas, field, difference)
+    shown = region_to_draw(field, [*visited, last])
+    panel = terrain_panel(ax, shown, place, difference, background)
     for position in visited[1:-1]:
         panel.canvas.fill(field.collider, colors.FAINT, position, alpha=0.6)
     panel.canvas.fill(field.collider, colors.START, first, alpha=0.85)
@@ -107,12 +112,13 @@ def path(
 
 
 def flow(
-    field: Field,
+    field: Field | World,
     goal: Points,
     *,
     within: float | None = None,
     region: Rect | None = None,
     difference: bool = True,
+    background: BackgroundLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot the result of `Field.flow`, with colours for distances and arrows for directions.
@@ -121,8 +127,9 @@ def flow(
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     goal : (x, y), or array_like of shape (N, 2)
         The position of the collider's origin at the goal, or at each of several, in pixels.
     within : float, optional
@@ -131,6 +138,8 @@ def flow(
         The positions to cover, as in `Field.flow`.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -142,7 +151,7 @@ def flow(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
 
     Examples
     --------
@@ -155,7 +164,8 @@ def flow(
     'The ways to (50, 50)'
     >>> plt.close()
     """
-    found = check_field(field).flow(goal, within=within, region=region)
+    place, field = field, field_of(field)
+    found = field.flow(goal, within=within, region=region)
     goals = to_points(goal, "goal")
     free_goals = goals[found.distance_many(goals) == 0]
     # Include what the collider covers, so that the walls that bound the flow are in view.
@@ -164,9 +174,9 @@ def flow(
     shown = join(found.region, *(box_of(field.collider, at) for at in corners + goals.tolist()))
     if not len(free_goals):
         shown = region_to_draw(field, goals.tolist())
-    (panel,) = panels(ax, shown)
+    (panel,) = panels(ax, shown, background=to_background(background, field.level))
     _draw_distances(panel, found)
-    panel.legend |= terrain(panel.canvas, field, difference)
+    panel.legend |= terrain(panel.canvas, place, difference)
     _draw_directions(panel, found, shown)
     if len(free_goals):
         panel.mark(free_goals, "goal", colors.STOP, 9)
@@ -191,7 +201,8 @@ def _draw_distances(panel: Panel, found: Flow) -> None:
         return
     scale = ScalarMappable(Normalize(0, max(distances.max(), 1)), _DISTANCE_COLORS)
     picture = Image.fromarray(scale.to_rgba(distances, bytes=True))
-    canvas.image.paste(picture, mask=picture)
+    opacity = picture.getchannel("A").point(lambda alpha: round(alpha * canvas.opacity))
+    canvas.image.paste(picture, mask=opacity)
     bar = panel.ax.figure.colorbar(scale, cax=panel.ax.inset_axes((1.02, 0, 0.025, 1)))
     bar.ax.tick_params(labelsize=8)
     bar.set_label("distance in pixels", fontsize=8)
