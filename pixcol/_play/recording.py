@@ -22,6 +22,7 @@ from PIL import Image
 
 from pixcol import Level
 from pixcol._base.checks import to_rect
+from pixcol._base.files import decode, parse_json, read_bytes, reading, whole_number
 from pixcol._base.rects import box_of, join, moved
 from pixcol._base.types import Point, Rect
 from pixcol._draw.figures import extent
@@ -30,7 +31,6 @@ from pixcol._play import screen, stage
 from pixcol._play.game import FAR, PIT_DEPTH, Game, Input, above_the_pit, position_of
 from pixcol._play.keyboard import Keyboard
 from pixcol._play.player import HERO, Player
-from pixcol.io._reading import decode, parse_json, read_bytes, reading, whole_number
 from pixcol.reach import Route
 
 VERSION = 3

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pixcol import Level, Mask
-from pixcol._base.files import write_files
+from pixcol.cli import _outputs
 from pixcol.cli._sweep import describe
 
 _SPRITE = """
@@ -66,5 +66,5 @@ def run(options: Namespace) -> None:
     sweep_title = "A sweep: the sprite hits just where its origin meets the Minkowski difference"
     walk_title = "A walk to the right: up and down the slopes, pixel by pixel, until a wall"
     figures = sweep_figure(field, start, end, sweep_title), walk_figure(field, path, walk_title)
-    write_files({options.output: png_bytes(stack(figures))})
+    _outputs.write({options.output: png_bytes(stack(figures))})
     print(f"Drew both in {options.output}.")

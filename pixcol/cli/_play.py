@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 from pixcol import Level
 from pixcol._base.checks import error_prefix, integer
 from pixcol._base.errors import warn
-from pixcol._base.files import check_outputs, write_files
-from pixcol.cli import _inputs, _player
-from pixcol.io._reading import files_read
+from pixcol.cli import _inputs, _outputs, _player
 
 if TYPE_CHECKING:
     from pixcol._play.game import Game
@@ -95,7 +93,7 @@ def _play(options: Namespace, level: Level | None, player: Player) -> None:
     start = None if options.start is None else _inputs.find_start(options, options.start, collider)
     game = _zoomed(Game(level, start, player), options)
     game.keyboard.number(frozenset())  # Any error comes before the window opens.
-    check_outputs([options.record] if options.record else [], files_read.get())
+    _outputs.check(options.record)
     recording = Recording.at_start(level, game.start, player, game.region)
     print(window.help_for(game), flush=True)
     try:
@@ -103,7 +101,7 @@ def _play(options: Namespace, level: Level | None, player: Player) -> None:
     finally:  # The recording is saved even after Ctrl-C.
         if options.record and recording.inputs:
             recording.end = game.position
-            write_files({options.record: recording.to_bytes()})
+            _outputs.write({options.record: recording.to_bytes()})
             print(f"wrote {options.record}: {len(recording.inputs)} frames")
 
 
@@ -116,8 +114,9 @@ def _replay(options: Namespace, recording: Recording, level: Level | None, playe
     with error_prefix(str(options.replay)):
         game = recording.game(level, player)
     _zoomed(game, options)
+    _outputs.check(options.gif)
     if options.gif:
-        write_files({options.gif: gif(game, recording.inputs)}, files_read.get())
+        _outputs.write({options.gif: gif(game, recording.inputs)})
     elif options.watch:
         window.watch(game, recording.inputs)
     else:
