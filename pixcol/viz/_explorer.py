@@ -34,8 +34,8 @@ from pixcol._draw.figures import extent, sweep_figure, terrain, walk_figure
 from pixcol._model.mask import to_mask
 from pixcol.testing import Explanation, explain_move, explain_sweep
 from pixcol.testing._explain import DEFAULT_RULE
+from pixcol.viz._camera import View
 from pixcol.viz._explorer_copy import scene_test
-from pixcol.viz._explorer_view import View
 from pixcol.viz._paths import describe_path
 
 _RULE_OPTIONS = list(inspect.signature(Rules).parameters)
@@ -98,7 +98,7 @@ class Explorer(anywidget.AnyWidget):
     """
 
     _esm = Path(__file__).with_name("explorer.js")
-    _css = Path(__file__).with_name("explorer.css")
+    _css = Path(__file__).with_name("board.css")
     # Each dict is sent only when it changes, so dragging does not resend the picture of the level.
     _backdrop = traitlets.Dict().tag(sync=True)
     _controls = traitlets.Dict().tag(sync=True)
