@@ -1,5 +1,6 @@
-"""Time tile levels against bitmap levels, and edits against rebuilding the level."""
+"""Time tile levels against bitmap levels, edits against rebuilding the level, and copies."""
 
+import copy
 import subprocess
 import sys
 import time
@@ -97,6 +98,42 @@ def edits(report):
     )
 
 
+def snapshots(report):
+    """Time a deep copy of a game and one move in it, on a large level and on a small one."""
+    cave, box = scenes.cave(report.rng, 512), Mask.box(8, 8)
+
+    def copy_and_move(field):
+        start = field.nearest_free((256, 256), within=256)
+
+        def run():
+            for _ in range(200):
+                copy.deepcopy(field).move(start, (3, 2))
+
+        return run
+
+    fields = [Level(np.tile(cave, (n, n))).field(box) for n in (16, 1)]
+    large, small = np.divide(best_times(*map(copy_and_move, fields), repeats=25), 200)
+    report.table("`deepcopy` and one move", "8192x8192", "512x512", "ratio", "target")
+    report.row(
+        "a field", *map(format_duration, (large, small)), *report.at_most(large / small, 1.5)
+    )
+
+
+def growth(report):
+    """Time drawing ground past the right edge, again and again, as an endless runner does."""
+    box, ground = Mask.box(8, 8), Mask.box(16, 100)
+
+    def run(count):
+        level = Level(np.zeros((400, 16)))
+        level.field(box)
+        for column in range(count):
+            level.draw(ground, (16 * column, 300))
+
+    long, short = best_times(partial(run, 10_000), partial(run, 1000), repeats=5)
+    report.table("A level that grows", "10,000 draws", "1,000 draws", "ratio", "target")
+    report.row("one field", *map(format_duration, (long, short)), *report.at_most(long / short, 15))
+
+
 def main():
     report = Report(__doc__)
     command = [sys.executable, "-c", "import levels; levels.huge_level()"]
@@ -120,6 +157,8 @@ def main():
     grid = np.where(pieces.any(axis=(1, 2)), np.arange(len(pieces)), -1).reshape(128, 128)
     tile_sweeps(report, "no two tiles alike", Level.from_tiles(grid, pieces))
     edits(report)
+    snapshots(report)
+    growth(report)
     report.finish()
 
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from types import MappingProxyType
 from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pixcol._base.checks import error_prefix, integer, to_rect
+from pixcol._base.checks import error_prefix, to_rect
 from pixcol._base.types import MaskLike, Origin, Point, PointLike, Rect
 from pixcol._core import MAX_SENSORS, LevelBase, to_origin, to_point
 from pixcol._model import tiles as _tiles
+from pixcol._model.file_contents import FrozenDict
 from pixcol._model.mask import Mask, to_mask
 from pixcol._storage import (
     State,
@@ -49,8 +49,12 @@ class Level(LevelBase):
     To test or move something in a level, get its `Field` from `field(collider)`. Unlike a mask, a
     level can be edited, with `draw` and `erase`. For a tile map, use `Level.from_tiles`.
 
+    `copy.copy` and `copy.deepcopy` both make an independent level, and take the same short time
+    for any size. The copies share each layer, and their fields, until one of them edits it.
+
     Each layer below may be a mask, anything that `Mask()` accepts, or another level, whose solid
-    pixels are then used. The pixels are copied and keep their coordinates.
+    pixels are then used. The pixels keep their coordinates, and later edits to that other level do
+    not affect this one.
 
     Parameters
     ----------
@@ -90,13 +94,15 @@ class Level(LevelBase):
     """
 
     __module__ = "pixcol"
-    __slots__ = ("__weakref__", "_layer_tiles", "_tile_numbers", "_tile_properties")
+    __slots__ = ("__weakref__", "_grid_box", "_layer_tiles", "_tile_numbers", "_tile_properties")
 
     # A tile level's sorted tile numbers. The module `tiles` explains how they map to slots.
     _tile_numbers: NDArray[np.int64]
     # The properties of those tiles that have any, by number. None if a file's tiles were not kept.
     _tile_properties: dict[int, dict[str, Any]] | None
-    # Those two attributes, by name, for each other layer that was given as tiles.
+    # The rectangle that a tile level's grid covers. Unlike `_box`, it never grows.
+    _grid_box: Rect
+    # Tile numbers and properties, by name, for each other layer that was given as tiles.
     _layer_tiles: dict[str, tuple[NDArray[np.int64], dict[int, dict[str, Any]] | None]]
 
     def __new__(
@@ -107,8 +113,7 @@ class Level(LevelBase):
         one_way: MaskLike | None = None,
         sensors: Mapping[str, MaskLike] | None = None,
     ) -> Level:
-        level = _copy_to_level(solid, "solid", _wall_bits(outside))
-        return level._attach_layers(one_way, sensors, _copy_to_level)
+        return _join_layers(_to_layer(solid, "solid"), outside, one_way, sensors, _to_layer)
 
     def __init_subclass__(cls) -> None:
         raise TypeError("Level cannot be subclassed; keep one in an attribute of your class")
@@ -131,10 +136,12 @@ class Level(LevelBase):
 
         Parameters
         ----------
-        grid : array_like of shape (rows, columns)
-            The number of the tile in each cell. A negative number is an empty cell.
-        tiles : list of Mask, or dict of int to Mask
-            The mask for each tile number. All must have the same size and origin.
+        grid : array_like of shape (rows, columns), or list of str
+            The number of the tile in each cell. A negative number is an empty cell. Strings have a
+            letter for each cell, and may differ in length. A letter with no tile is an empty cell.
+        tiles : list of Mask, or dict of int or str to Mask
+            The mask for each tile number or letter. All must have the same size and origin. The
+            number of a letter's tile is `ord(letter)`.
         origin : tuple of int or str, optional
             The pixel of the whole level that is the point (0, 0), or a name such as "center". The
             default is the tiles' own origin.
@@ -166,8 +173,11 @@ class Level(LevelBase):
         <Level 16x16 in 8x8 tiles>
         >>> level.field(Mask.box(2, 2)).sweep((12, 0), (12, 20)).position
         (12, 6)
+        >>> Level.from_tiles(["X P", "XXXX"], {"X": block}).to_mask().count()
+        320
         """
-        cells, (numbers, masks) = _tiles.to_grid(grid), _tiles.tile_set(tiles)
+        numbers, masks = _tiles.tile_set(tiles)
+        cells = _tiles.to_grid(grid, tiles)
         rows, columns = cells.shape
         size = masks[0].width, masks[0].height
         _tiles.check_grid_size(columns, rows, size)
@@ -175,59 +185,36 @@ class Level(LevelBase):
             origin = to_origin(origin, (columns * size[0], rows * size[1]))
         placed = tuple(Mask(mask, origin=origin) for mask in masks)
 
-        def build(grid: NDArray[Any], walls: int = 0) -> Level:
-            level = cls._from_tiles((columns, rows), placed, walls)
-            level._tile_numbers, level._tile_properties = numbers, {}
-            for top, slots in _tiles.slot_bands(grid, numbers):
-                level._put_slots((0, top), slots)
+        def build(grid: NDArray[Any]) -> Level:
+            level = cls._from_tiles((columns, rows), placed)
+            level._tile_numbers, level._tile_properties, level._grid_box = numbers, {}, level._box
+            for row, slots in _tiles.slot_bands(grid, numbers):
+                level._put_slots(level._corner_of(0, row), slots)
             return level
 
         def to_layer(value: object, name: str) -> Level:
             if isinstance(value, Mask | Level):
-                return _copy_to_level(value, name)
+                return _to_layer(value, name)
             with error_prefix(name):
-                if (other := _tiles.to_grid(value)).shape != cells.shape:
+                if (other := _tiles.to_grid(value, tiles)).shape != cells.shape:
                     raise ValueError(
                         f"a grid must have the shape {cells.shape}; for pixels, give a Mask"
                     )
                 return build(other)
 
-        return build(cells, _wall_bits(outside))._attach_layers(one_way, sensors, to_layer)
-
-    def _attach_layers(
-        self,
-        one_way: object,
-        sensors: Mapping[str, object] | None,
-        to_layer: Callable[[object, str], Level],
-    ) -> Level:
-        """Attach the one-way and sensor layers to a new level, and return that level.
-
-        `to_layer(value, name)` converts one argument to a Level.
-        """
-        sensors = {} if sensors is None else sensors
-        if not isinstance(sensors, Mapping) or not all(isinstance(name, str) for name in sensors):
-            raise TypeError(f"sensors must be a dict of masks by name, not {sensors!r:.80}")
-        if len(sensors) > MAX_SENSORS or {"solid", "one_way"} & set(sensors):
-            raise ValueError(
-                f"sensors must be at most {MAX_SENSORS}, and none named 'solid' or 'one_way'"
-            )
-        layers = {name: to_layer(value, f"sensors[{name!r}]") for name, value in sensors.items()}
-        platforms = None if one_way is None else to_layer(one_way, "one_way")
-        self._attach(platforms, tuple(layers), tuple(layers.values()))
-        self._layer_tiles = {
-            name: (layer._tile_numbers, layer._tile_properties)
-            for name, layer in (layers | {"one_way": platforms}).items()
-            if layer and layer.tile_size
-        }
-        return self
+        return _join_layers(build(cells), outside, one_way, sensors, to_layer)
 
     def _layer(self, name: str) -> Level | None:
         """One layer as it is now, as a level of its own. None if there are no platforms."""
         layer = self._share_layer(name)
-        if layer and layer is not self and layer.tile_size:
+        if layer is None or layer is self:
+            return layer
+        layer._layer_tiles = {}
+        if layer.tile_size:
             # A layer that `draw` turned into tiles has only one tile, which is empty.
             tiles = self._layer_tiles.get(name) or (np.zeros(1, np.int64), {})
             layer._tile_numbers, layer._tile_properties = tiles
+            layer._grid_box = layer._box
         return layer
 
     def _layers(self) -> dict[str, Level]:
@@ -298,11 +285,15 @@ class Level(LevelBase):
         """The tile number in each cell, as `grid[row, column]`, or None if the level is one bitmap.
 
         An empty cell holds -1. Each use makes a new, read-only copy. To change a cell, use
-        `set_tile`.
+        `set_tile`. The grid keeps its shape when `draw` makes the level grow.
         """
         if self.tile_size is None:
             return None
-        grid = np.append(-1, self._tile_numbers)[self._tile_state()[0]]
+        slots, tiles, _ = self._tile_state()
+        (left, top, width, height), (across, down) = self._grid_box, self.tile_size
+        column, row = (left + tiles[0].origin[0]) // across, (top + tiles[0].origin[1]) // down
+        slots = slots[row : row + height // down, column : column + width // across]
+        grid = np.append(-1, self._tile_numbers)[slots]
         grid.flags.writeable = False
         return grid
 
@@ -332,8 +323,8 @@ class Level(LevelBase):
         (0, 1)
         """
         x, y = to_point(point, "point")
-        left, top, width, height = self._box
         tile_width, tile_height = self._require_tile_size()
+        left, top, width, height = self._grid_box
         if left <= x < left + width and top <= y < top + height:
             return (x - left) // tile_width, (y - top) // tile_height
         return None
@@ -365,8 +356,8 @@ class Level(LevelBase):
         >>> level.tile_at((3, 0)), level.tile_at((12, 0))
         (None, 7)
         """
-        cell = self.cell_at(point)
-        slot = self._slot_in(cell) if cell else 0
+        self._require_tile_size()
+        slot = self._slot_at(point)
         return int(self._tile_numbers[slot - 1]) if slot else None
 
     def properties_at(self, point: PointLike, *, layer: str = "solid") -> Mapping[str, Any]:
@@ -404,9 +395,9 @@ class Level(LevelBase):
                 "this level has no tile properties, because a tile set could not be read, or "
                 "because it joins levels that do not share one grid of tiles"
             )
-        return MappingProxyType({} if number is None else source._tile_properties.get(number, {}))
+        return FrozenDict({} if number is None else source._tile_properties.get(number, {}))
 
-    def set_tile(self, cell: PointLike, index: int) -> None:
+    def set_tile(self, cell: PointLike, index: int | str) -> None:
         """Replace the tile in one cell.
 
         This also discards whatever `draw` or `erase` did in that cell. The level's fields are
@@ -416,9 +407,9 @@ class Level(LevelBase):
         ----------
         cell : tuple of int
             The cell's (column, row).
-        index : int
-            The number of a tile that was given to `from_tiles`, or a negative number to empty the
-            cell.
+        index : int or str
+            The number or letter of a tile that was given to `from_tiles`, or a negative number to
+            empty the cell.
 
         Raises
         ------
@@ -436,21 +427,34 @@ class Level(LevelBase):
         """
         column, row = to_point(cell, "cell", True)
         tile_width, tile_height = self._require_tile_size()
-        columns, rows = self.width // tile_width, self.height // tile_height
+        columns, rows = self._grid_box[2] // tile_width, self._grid_box[3] // tile_height
         if not (0 <= column < columns and 0 <= row < rows):
             raise ValueError(
                 f"cell must be a (column, row) of the {columns}x{rows} grid, not {(column, row)}"
             )
-        number = integer(index, "index", -(1 << 53), 1 << 53)
+        number = _tiles.tile_number(index, "index", -(1 << 53))
         slots = _tiles.slots_of(np.array([[number]]), self._tile_numbers)
         if slots[0, 0] < 0:
             raise _tiles.unknown_tile("index", number, self._tile_numbers)
-        self._put_slots((column, row), slots)
+        self._put_slots(self._corner_of(column, row), slots)
+
+    def _corner_of(self, column: int, row: int) -> Point:
+        tile_width, tile_height = self._require_tile_size()
+        return self._grid_box[0] + column * tile_width, self._grid_box[1] + row * tile_height
 
     def _require_tile_size(self) -> Point:
         if self.tile_size is None:
             raise ValueError("this level is one bitmap and has no tiles; see Level.from_tiles")
         return self.tile_size
+
+    def __copy__(self) -> Level:
+        """Make an independent level. The two share their memory until either is edited."""
+        copy = _with_tiles_of(self, self._share())
+        copy._layer_tiles = self._layer_tiles
+        return copy
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Level:
+        return self.__copy__()
 
     def __repr__(self) -> str:
         tiles = " in {}x{} tiles".format(*self.tile_size) if self.tile_size else ""
@@ -458,14 +462,44 @@ class Level(LevelBase):
         return f"<Level {self.width}x{self.height}{tiles}{origin}>"
 
 
-def _copy_to_level(source: object, name: str, walls: int = 0) -> Level:
-    """Copy a mask, or a level's solid pixels, to a new level that has no other layers yet."""
-    if not isinstance(source, Level):
-        return Level._from_mask(to_mask(source, name), walls)
-    level = Level._copy(source, walls)
+def _to_layer(source: object, name: str) -> Level:
+    """A level whose solid pixels are those of `source`, which is a mask or a level."""
+    return source if isinstance(source, Level) else Level._from_mask(to_mask(source, name))
+
+
+def _with_tiles_of(source: Level, level: Level) -> Level:
+    """Give `level`, which shares the solid layer of `source`, what is known of its tiles."""
     if source.tile_size:
         level._tile_numbers, level._tile_properties = source._tile_numbers, source._tile_properties
+        level._grid_box = source._grid_box
     return level
+
+
+def _join_layers(
+    solid: Level,
+    outside: Outside,
+    one_way: object,
+    sensors: Mapping[str, object] | None,
+    to_layer: Callable[[object, str], Level],
+) -> Level:
+    """Make a level from `Level`'s arguments. `to_layer(value, name)` converts one to a Level."""
+    walls = _wall_bits(outside)
+    sensors = {} if sensors is None else sensors
+    if not isinstance(sensors, Mapping) or not all(isinstance(name, str) for name in sensors):
+        raise TypeError(f"sensors must be a dict of masks by name, not {sensors!r:.80}")
+    if len(sensors) > MAX_SENSORS or {"solid", "one_way"} & set(sensors):
+        raise ValueError(
+            f"sensors must be at most {MAX_SENSORS}, and none named 'solid' or 'one_way'"
+        )
+    layers = {name: to_layer(value, f"sensors[{name!r}]") for name, value in sensors.items()}
+    platforms = None if one_way is None else to_layer(one_way, "one_way")
+    level = Level._from_layers((solid, platforms, *layers.values()), tuple(layers), walls)
+    level._layer_tiles = {
+        name: (layer._tile_numbers, layer._tile_properties)
+        for name, layer in (layers | {"one_way": platforms}).items()
+        if layer and layer.tile_size
+    }
+    return _with_tiles_of(solid, level)
 
 
 def _save_layer(level: Level) -> State:
@@ -477,7 +511,18 @@ def _save_layer(level: Level) -> State:
         "tiles": dict(zip(level._tile_numbers.tolist(), tiles, strict=True)),
         "edited": edited,
         "properties": level._tile_properties,
+        "grid": level._grid_box,
     }
+
+
+def _grid_within(level: Level, box: Rect) -> Rect:
+    """Check a stored `_grid_box`."""
+    box = to_rect(box, "grid")
+    for axis, cell in enumerate(level._require_tile_size()):
+        start, size = box[axis] - level._box[axis], box[axis + 2]
+        if start % cell or size % cell or (size and not 0 <= start <= level._box[axis + 2] - size):
+            raise ValueError(f"the grid {box} is not made of the level's cells")
+    return box
 
 
 def _load_layer(state: State) -> Level | Mask:
@@ -488,6 +533,7 @@ def _load_layer(state: State) -> Level | Mask:
     level = Level.from_tiles(grid, state["tiles"])
     properties = state.get("properties", {})  # Version 1 has none.
     level._tile_properties = None if properties is None else each(dict, properties)
+    level._grid_box = _grid_within(level, state.get("grid", level._box))  # New in version 3.
     for cell in state["edited"]:
         level.erase(Mask.box(cell.width, cell.height, origin=cell.origin))
         level.draw(cell)
@@ -505,4 +551,4 @@ def _load_level(state: State) -> Level:
     return Level(solid, outside=state["outside"], one_way=one_way, sensors=layers)
 
 
-store(Level, 2, _save_level, _load_level)
+store(Level, 3, _save_level, _load_level)

@@ -528,6 +528,12 @@ class Mask(MaskBase):
         array = self._to_array()
         return array if dtype is None else array.astype(dtype, copy=False)
 
+    def __copy__(self) -> Mask:
+        return self  # A mask never changes.
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Mask:
+        return self
+
     def __repr__(self) -> str:
         origin = f", origin {self.origin}" if self.origin != (0, 0) else ""
         return f"<Mask {self.width}x{self.height}{origin}, {self.count()} solid>"

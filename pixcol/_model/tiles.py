@@ -6,7 +6,7 @@ into that array: slot 0 is the empty cell, and slot i + 1 holds the tile numbere
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,24 @@ from pixcol._model.mask import Mask, to_mask
 
 _BAND_CELLS = 1 << 18
 
-Tiles = Iterable[MaskLike] | Mapping[int, MaskLike]
+Tiles = Iterable[MaskLike] | Mapping[int, MaskLike] | Mapping[str, MaskLike]
+
+
+def tile_number(value: object, name: str, minimum: int) -> int:
+    """Check a tile's number. That of a letter is its code, `ord(letter)`."""
+    if not isinstance(value, str):
+        return integer(value, name, minimum, 1 << 53)
+    if len(value) != 1:
+        raise ValueError(f"{name} must be a number or one letter, not {value!r:.80}")
+    return ord(value)
+
+
+def letter_codes(rows: Sequence[str]) -> NDArray[np.int64]:
+    """The code of each letter of a map drawn in text. Short rows are filled up with -1."""
+    codes = np.full((len(rows), max(map(len, rows), default=0)), -1, np.int64)
+    for cells, row in zip(codes, rows, strict=True):
+        cells[: len(row)] = [*map(ord, row)]
+    return codes
 
 
 def tile_set(tiles: Tiles) -> tuple[NDArray[np.int64], list[Mask]]:
@@ -28,7 +45,7 @@ def tile_set(tiles: Tiles) -> tuple[NDArray[np.int64], list[Mask]]:
         raise TypeError(f"tiles must be a list or dict of masks, not {type(tiles).__name__}")
     items = tiles.items() if isinstance(tiles, Mapping) else enumerate(tiles)
     masks = {
-        integer(number, "a key of tiles", 0, 1 << 53): to_mask(tile, f"tiles[{number}]")
+        tile_number(number, "a key of tiles", 0): to_mask(tile, f"tiles[{number!r}]")
         for number, tile in items
     }
     if not masks:
@@ -55,7 +72,21 @@ def check_grid_size(columns: int, rows: int, tile_size: Point) -> None:
         )
 
 
-def to_grid(grid: object) -> NDArray[Any]:
+def _grid_of_letters(rows: Sequence[str], tiles: Tiles) -> NDArray[np.int64]:
+    keys = tiles if isinstance(tiles, Mapping) else ()
+    letters = [ord(key) for key in keys if isinstance(key, str)]
+    if not letters:
+        raise TypeError("for a grid of strings, tiles must be a dict by letter, like {'X': mask}")
+    codes = letter_codes([row.rstrip("\r\n") for row in rows])
+    return np.where(np.isin(codes, letters), codes, -1)
+
+
+def to_grid(grid: object, tiles: Tiles) -> NDArray[Any]:
+    """Check a grid, and convert it to an array of tile numbers. Call `tile_set` first."""
+    if isinstance(grid, str):
+        raise TypeError("grid must be a list of rows, not one string; use its splitlines()")
+    if isinstance(grid, list | tuple) and grid and all(isinstance(row, str) for row in grid):
+        return _grid_of_letters(grid, tiles)
     try:
         array = np.asarray(grid)
     except ValueError:

@@ -26,13 +26,13 @@ class LevelBase:
         """The names of the level's sensor layers, in the order in which they were given."""
     def _share_layer(self, name: str, /) -> Level | None:
         """A layer as it is now, as a level of its own. None if there are no platforms."""
+    def _share(self) -> Self:
+        """A copy that shares this level's layers and fields until either is edited."""
     @classmethod
-    def _copy(cls, source: LevelBase, walls: int, /) -> Self:
-        """Copy a level's solid layer. `walls` has a bit for each side that is solid outside."""
-    def _attach(
-        self, one_way: Level | None, names: tuple[str, ...], sensors: tuple[Level, ...], /
-    ) -> None:
-        """Give a new level its one-way and sensor layers. This can be done only once."""
+    def _from_layers(
+        cls, layers: tuple[Level | None, ...], names: tuple[str, ...], walls: int
+    ) -> Self:
+        """Share the solid pixels of `layers` as the solid layer, the platforms and each sensor."""
     def field(self, collider: MaskLike, *, down: PointLike | None = (0, 1)) -> Field:
         """Get the `Field` with which to test, sweep and move a collider in this level.
 
@@ -71,8 +71,12 @@ class LevelBase:
     ) -> Rect | None:
         """Add solid pixels, one-way platforms or part of a sensor, in the shape of a mask.
 
-        The level does not grow, so any part of the mask outside it is ignored. The level's fields
-        are updated at once.
+        The level's fields are updated at once.
+
+        If the mask reaches into the empty space outside the level, the level grows to hold it, so
+        its `width`, `height` and `origin` change. Every point keeps its coordinates. A tile level
+        grows by whole cells, but its `grid` stays as it was, so each cell keeps its column and row.
+        A level never grows past a side that `outside` makes solid: there the mask is in the wall.
 
         Parameters
         ----------
@@ -92,12 +96,8 @@ class LevelBase:
         Raises
         ------
         ValueError
-            If there is no such layer.
-
-        Warns
-        -----
-        UserWarning
-            If all of the mask's solid pixels are outside the level.
+            If there is no such layer, or if the level would grow past its size limit. The level is
+            then unchanged.
 
         Examples
         --------
@@ -105,7 +105,9 @@ class LevelBase:
         >>> from pixcol import Level, Mask
         >>> level = Level(np.zeros((50, 100)))
         >>> level.draw(Mask.box(20, 4), (90, 10))  # Half of it lies outside the level.
-        (90, 10, 10, 4)
+        (90, 10, 20, 4)
+        >>> level.width
+        110
         >>> level.draw(Mask.box(20, 1), (0, 30), layer="one_way")
         (0, 30, 20, 1)
         """
@@ -155,14 +157,14 @@ class LevelBase:
     def _walls(self) -> int:
         """A bit for each side that is solid outside: left, top, right, bottom."""
     @classmethod
-    def _from_mask(cls, solid: Mask, walls: int, /) -> Self: ...
+    def _from_mask(cls, solid: Mask, /) -> Self: ...
     @classmethod
-    def _from_tiles(cls, size: Point, tiles: tuple[Mask, ...], walls: int, /) -> Self: ...
-    def _put_slots(self, corner: Point, slots: NDArray[np.int32], /) -> None:
-        """Fill a block of cells from `corner` on. Slot 0 is empty, and slot i + 1 is tile i."""
-    def _slot_in(self, cell: Point, /) -> int: ...
+    def _from_tiles(cls, size: Point, tiles: tuple[Mask, ...]) -> Self: ...
+    def _put_slots(self, point: Point, slots: NDArray[np.int32]) -> None:
+        """Fill cells, from the one at `point` on. Slot 0 is empty, and slot i + 1 is tile i."""
+    def _slot_at(self, point: PointLike, /) -> int: ...
     def _tile_state(self) -> tuple[NDArray[np.int32], list[Mask], list[Mask]]: ...
     def _crop(self, region: Rect, /) -> Mask: ...
 
-def sample(source: Mask | Level | Field, corner: Point, size: Point, factor: int, /) -> Flags:
+def sample(source: Mask | Level | Field, corner: Point, size: Point, factor: int) -> Flags:
     """Read a `size` grid of cells, each `factor` pixels wide. A cell is set if any pixel is."""

@@ -53,6 +53,21 @@ def positions(rng, mask, count, margin=4):
     return [tuple(point) for point in (found - mask.origin).tolist()]
 
 
+def within_walls(level):
+    """A function that tells whether a point is not beyond a side that is solid now."""
+    outside = level.outside
+    left, top = np.negative(level.origin)
+    right, bottom = left + level.width, top + level.height
+
+    def inside(point):
+        x, y = point
+        past = {"left": x < left, "top": y < top, "right": x >= right, "bottom": y >= bottom}
+        walls = outside if isinstance(outside, dict) else dict.fromkeys(past, outside)
+        return not any(past[side] and walls[side] == "solid" for side in past)
+
+    return inside
+
+
 @st.composite
 def masks(draw, widths=BOUNDARY_SIZES, heights=BOUNDARY_SIZES):
     """A strategy for masks of random pixels, with random origins."""

@@ -80,18 +80,6 @@ static bool toggle_in_bitmap(const pc_editor *editor, const pc_mask *toggled, pc
     return ok;
 }
 
-/* Painting a cell changes the level's solid pixels and each field's blocked positions. Each of
- * those is a pc_layer. Layer 0 is the level's, and layer i + 1 is that of field i. */
-static size_t layer_count(const pc_editor *editor)
-{
-    return editor->field_count + 1;
-}
-
-static pc_layer *layer_at(const pc_editor *editor, size_t i)
-{
-    return i == 0 ? &editor->level->solid : &editor->fields[i - 1]->difference;
-}
-
 /* Adds a slot to the list of unused slots, which is linked through `level->links`. */
 static void release_slot(pc_level *level, int32_t slot)
 {
@@ -113,15 +101,15 @@ static bool reserve_slots(const pc_editor *editor, size_t wanted)
     if (!links)
         return false;
     level->links = links;
-    for (size_t i = 0; i < layer_count(editor); i++) {
-        uint64_t **tiles = realloc(layer_at(editor, i)->tiles, count * sizeof *tiles);
+    for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
+        uint64_t **tiles = realloc(pc_edited_layer(editor, i)->tiles, count * sizeof *tiles);
         if (!tiles)
             return false;
         memset(tiles + old_count, 0, (count - old_count) * sizeof *tiles);
-        layer_at(editor, i)->tiles = tiles;
+        pc_edited_layer(editor, i)->tiles = tiles;
     }
-    for (size_t i = 0; i < layer_count(editor); i++)
-        layer_at(editor, i)->slot_count = (int32_t)count;
+    for (size_t i = 0; i < pc_edited_layer_count(editor); i++)
+        pc_edited_layer(editor, i)->slot_count = (int32_t)count;
     for (size_t slot = count - 1; slot >= old_count; slot--)
         release_slot(level, (int32_t)slot);
     return true;
@@ -158,9 +146,9 @@ static void swap_tiles(const pc_editor *editor, pc_point cell, uint64_t **tiles)
         level->links[private_slot] = *slot; /* so that Level.tile_at still gives the same tile */
         *slot = private_slot;
     }
-    for (size_t i = 0; i < layer_count(editor); i++) {
-        uint64_t *old = layer_at(editor, i)->tiles[*slot];
-        layer_at(editor, i)->tiles[*slot] = tiles[i];
+    for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
+        uint64_t *old = pc_edited_layer(editor, i)->tiles[*slot];
+        pc_edited_layer(editor, i)->tiles[*slot] = tiles[i];
         tiles[i] = old;
     }
 }
@@ -170,7 +158,7 @@ static bool toggle_in_tiles(const pc_editor *editor, const pc_mask *toggled, pc_
 {
     const pc_layer *solid = &editor->level->solid;
     pc_rect cells = pc_cells_reaching(solid, changed);
-    size_t layers = layer_count(editor), count = 0;
+    size_t layers = pc_edited_layer_count(editor), count = 0;
     /* The new tiles: one for each layer, for each of the `count` cells that change. */
     uint64_t **tiles =
         calloc((size_t)pc_width(cells) * (size_t)pc_height(cells), layers * sizeof *tiles);
@@ -213,7 +201,7 @@ static bool find_toggled(pc_mask *toggled, const pc_layer *layer, pc_rect box, c
 bool pc_paint(const pc_editor *editor, const pc_mask *brush, bool solid, pc_rect *changed)
 {
     const pc_layer *layer = &editor->level->solid;
-    pc_rect box = pc_rect_clip(brush->box, layer->bitmap.box);
+    pc_rect box = pc_rect_clip(brush->box, pc_level_box(editor->level));
     *changed = (pc_rect){0, 0, 0, 0};
     if (pc_rect_empty(box))
         return true;
@@ -228,13 +216,26 @@ bool pc_paint(const pc_editor *editor, const pc_mask *brush, bool solid, pc_rect
     return ok;
 }
 
+bool pc_paint_changes_nothing(const pc_level *level, const pc_mask *brush, bool solid)
+{
+    if (!solid)
+        return !pc_layer_overlaps(&level->solid, brush);
+    pc_mask toggled;
+    if (pc_rect_empty(brush->box) ||
+        !find_toggled(&toggled, &level->solid, brush->box, brush, true))
+        return false;
+    const bool nothing = !pc_mask_any(&toggled, toggled.box);
+    pc_mask_free(&toggled);
+    return nothing;
+}
+
 void pc_set_tile(const pc_editor *editor, pc_point cell, int32_t slot)
 {
     int32_t *current = pc_cell(&editor->level->solid, cell);
     if (*current > editor->level->tile_count) { /* a private slot */
-        for (size_t i = 0; i < layer_count(editor); i++) {
-            free(layer_at(editor, i)->tiles[*current]);
-            layer_at(editor, i)->tiles[*current] = NULL;
+        for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
+            free(pc_edited_layer(editor, i)->tiles[*current]);
+            pc_edited_layer(editor, i)->tiles[*current] = NULL;
         }
         release_slot(editor->level, *current);
     }

@@ -11,10 +11,25 @@ typedef struct {
     size_t field_count;
 } pc_editor;
 
+/* An edit changes the level's solid pixels and each field's blocked positions. Each of those is a
+ * pc_layer. Layer 0 is the level's, and layer i + 1 is that of field i. */
+static inline size_t pc_edited_layer_count(const pc_editor *editor)
+{
+    return editor->field_count + 1;
+}
+
+static inline pc_layer *pc_edited_layer(const pc_editor *editor, size_t i)
+{
+    return i == 0 ? &editor->level->solid : &editor->fields[i - 1]->difference;
+}
+
 /* Makes the points of `brush` solid, or empty if `solid` is false. Points outside the level are
- * ignored. Sets `changed` to the bounding box of the points that changed, which may be empty. If
- * memory runs out or the call is cancelled, returns false with the level and fields unchanged. */
+ * ignored: see grow.h. Sets `changed` to the bounding box of the points that changed, which may be
+ * empty. If memory runs out or the call is cancelled, returns false with the level and fields
+ * unchanged. */
 bool pc_paint(const pc_editor *editor, const pc_mask *brush, bool solid, pc_rect *changed);
+/* True only if each point of `brush` is already as painting would leave it. */
+bool pc_paint_changes_nothing(const pc_level *level, const pc_mask *brush, bool solid);
 /* Puts `slot`, from 0 to `tile_count`, in a cell of a tile level, discarding anything painted on
  * that cell. The cell must be within the grid. This never allocates, so it cannot fail. */
 void pc_set_tile(const pc_editor *editor, pc_point cell, int32_t slot);

@@ -3,13 +3,27 @@
 
 #include "core/mask/overlap.h"
 
+/* The positions that keep a collider whose pixels span `shape` within the level's walls. */
+static pc_rect allowed_positions(const pc_level *level, pc_rect shape)
+{
+    const pc_rect inside = pc_level_allowed_bounds(level);
+    return (pc_rect){inside.x0 - shape.x0, inside.y0 - shape.y0, inside.x1 - shape.x1 + 1,
+                     inside.y1 - shape.y1 + 1};
+}
+
+pc_field pc_field_in_level(const pc_field *field, const pc_level *level)
+{
+    pc_field view = *field;
+    view.level = level;
+    view.allowed_bounds = allowed_positions(level, field->collider.box);
+    return view;
+}
+
 bool pc_field_new(pc_field *field, const pc_level *level, const pc_mask *collider, bool precompute)
 {
-    pc_rect shape = pc_mask_bounds(collider), inside = pc_level_allowed_bounds(level);
+    const pc_rect shape = pc_mask_bounds(collider);
     *field = (pc_field){.level = level, .precomputed = precompute, .down = PC_DOWN};
-    /* Turn bounds on the collider's pixels into bounds on its position. */
-    field->allowed_bounds = (pc_rect){inside.x0 - shape.x0, inside.y0 - shape.y0,
-                                      inside.x1 - shape.x1 + 1, inside.y1 - shape.y1 + 1};
+    field->allowed_bounds = allowed_positions(level, shape);
     if (!pc_mask_crop(&field->collider, collider, shape))
         return false;
     if (!precompute) {

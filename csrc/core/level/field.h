@@ -28,13 +28,34 @@ enum {
     PC_PASS_OVERLAPPING = 8, /* the solids that overlap it, and so are pushing it */
 };
 
+/* Members that are picked out one by one: the `owner` of each, in order of address. */
+typedef struct {
+    const uintptr_t *owners;
+    size_t count;
+} pc_member_set;
+
+static inline bool pc_member_set_has(const pc_member_set *set, const pc_member *member)
+{
+    const uintptr_t wanted = (uintptr_t)member->owner;
+    size_t low = 0, high = set->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (set->owners[middle] < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < set->count && set->owners[low] == wanted;
+}
+
 /* Whose view of a world's members a field has. */
 typedef struct {
     pc_groups groups;
-    int32_t self;     /* the body that the field belongs to, or 0. The rest need one. */
-    unsigned passes;  /* PC_PASS_* flags */
-    int32_t carrier;  /* a body that blocks it in spite of those flags, or 0 */
-    int32_t reshaped; /* a solid that it passes through, or 0 */
+    int32_t self;                 /* the body that the field belongs to, or 0. The rest need one. */
+    unsigned passes;              /* PC_PASS_* flags */
+    int32_t carrier;              /* a body that blocks it in spite of those flags, or 0 */
+    int32_t reshaped;             /* a solid that it passes through, or 0 */
+    const pc_member_set *ignored; /* members that it never meets; may be NULL */
 } pc_viewer;
 
 typedef struct {
@@ -66,6 +87,10 @@ bool pc_field_new(pc_field *field, const pc_level *level, const pc_mask *collide
 /* Copies a precomputed field. The copy belongs to `level`, which must be a pc_level_copy of the
  * original's level. Returns false if memory ran out. */
 bool pc_field_copy(pc_field *copy, const pc_field *field, const pc_level *level);
+/* The same field for `level`, which shares the solid layer of the field's own level but may have
+ * other walls, platforms and sensors. The result shares the field's memory, and must not be freed.
+ */
+pc_field pc_field_in_level(const pc_field *field, const pc_level *level);
 /* Frees a field made by pc_field_new or pc_field_copy, but not its level. */
 void pc_field_free(pc_field *field);
 
@@ -122,11 +147,14 @@ static inline const pc_member *pc_field_member(const pc_field *field, int32_t sl
     return &field->members->slots[slot];
 }
 
-/* Whether a member is another than the field's own body, and their groups meet. */
+/* Whether a member is another than the field's own body, their groups meet, and it is not ignored.
+ */
 static inline bool pc_field_meets(const pc_field *field, int32_t slot)
 {
-    return slot != field->viewer.self &&
-           pc_groups_meet(field->viewer.groups, pc_field_member(field, slot)->groups);
+    const pc_viewer *viewer = &field->viewer;
+    const pc_member *member = pc_field_member(field, slot);
+    return slot != viewer->self && pc_groups_meet(viewer->groups, member->groups) &&
+           !(viewer->ignored && pc_member_set_has(viewer->ignored, member));
 }
 
 /* Whether the field has a direction that is down. */

@@ -82,7 +82,7 @@ void pc_level_free(pc_level *level)
 
 pc_rect pc_level_allowed_bounds(const pc_level *level)
 {
-    pc_rect box = level->solid.bitmap.box;
+    pc_rect box = pc_level_box(level);
     return (pc_rect){level->walls & PC_WALL_LEFT ? box.x0 : -FAR_AWAY,
                      level->walls & PC_WALL_TOP ? box.y0 : -FAR_AWAY,
                      level->walls & PC_WALL_RIGHT ? box.x1 : FAR_AWAY,

@@ -10,6 +10,11 @@ enum { PC_WALL_LEFT = 1, PC_WALL_TOP = 2, PC_WALL_RIGHT = 4, PC_WALL_BOTTOM = 8 
 #define PC_MAX_SENSORS 32
 #define PC_MAX_CELLS (1 << 28) /* in a tile level's grid */
 
+/* A distance for each side of a rectangle, in pixels. */
+typedef struct {
+    int32_t left, top, right, bottom;
+} pc_margins;
+
 /* A tile level uses its slots (see layer.h) like this:
  *
  *     0                     the empty tile
@@ -18,7 +23,8 @@ enum { PC_WALL_LEFT = 1, PC_WALL_TOP = 2, PC_WALL_RIGHT = 4, PC_WALL_BOTTOM = 8 
  */
 typedef struct {
     pc_layer solid;
-    unsigned walls; /* PC_WALL_* flags */
+    pc_margins spare; /* empty room in `solid` that the level may grow into; see pc_level_box */
+    unsigned walls;   /* PC_WALL_* flags */
     int32_t tile_count;
     /* One entry for each slot. For a private slot, it is the slot that the cell had before it was
      * painted on. For an unused slot, it is the next in the free list, or 0. */
@@ -27,6 +33,7 @@ typedef struct {
 
     /* The caller sets and owns these layers. They must not change or go away during a query. */
     const pc_layer *one_way; /* may be NULL */
+    pc_rect one_way_box; /* that layer's rectangle without its spare room; only searches read it */
     const pc_layer *const *sensors;
     int sensor_count;
 } pc_level;
@@ -43,6 +50,20 @@ bool pc_level_from_tiles(pc_level *level, pc_point size, const pc_mask *tiles, i
 bool pc_level_copy(pc_level *copy, const pc_level *level);
 /* Frees a level, but not its `one_way` and `sensors`. */
 void pc_level_free(pc_level *level);
+
+/* The level's rectangle. In a tile level, it is made of whole cells. */
+static inline pc_rect pc_level_box(const pc_level *level)
+{
+    const pc_rect stored = level->solid.bitmap.box;
+    return (pc_rect){stored.x0 + level->spare.left, stored.y0 + level->spare.top,
+                     stored.x1 - level->spare.right, stored.y1 - level->spare.bottom};
+}
+
+/* The range of a tile level's columns and rows that is in that rectangle. */
+static inline pc_rect pc_level_cells(const pc_level *level)
+{
+    return pc_cells_reaching(&level->solid, pc_level_box(level));
+}
 
 /* The rectangle inside the walls. On a side with no wall, it extends past any position. */
 pc_rect pc_level_allowed_bounds(const pc_level *level);

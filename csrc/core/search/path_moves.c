@@ -8,9 +8,9 @@
 
 pc_rect pc_field_surroundings(const pc_field *field)
 {
-    pc_rect box = field->level->solid.bitmap.box;
+    pc_rect box = pc_level_box(field->level);
     if (field->level->one_way)
-        box = pc_rect_join(box, field->level->one_way->bitmap.box);
+        box = pc_rect_join(box, field->level->one_way_box);
     return pc_rect_grown(pc_rect_difference(box, field->collider.box), 1);
 }
 

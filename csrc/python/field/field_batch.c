@@ -14,10 +14,8 @@ static void prefer_flat_copy(field_use *use, const batch *rows, int64_t saving_n
     field_snapshot *snapshot = use->pinned.field;
     const pc_mask *flat = pc_flat_copy_for_batch(&snapshot->flat, &snapshot->core.difference,
                                                  saving_ns * rows->count);
-    if (flat) {
-        use_own_view(use);
+    if (flat)
         use->view.difference = (pc_layer){.bitmap = *flat};
-    }
 }
 
 /* What the threads of blocked_many or sweep_many read, and the columns that they write. */

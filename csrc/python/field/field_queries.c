@@ -8,7 +8,7 @@
 #include "python/common/arguments.h"
 #include "python/field/results.h"
 #include "python/rule/rules_type.h"
-#include "python/rule/traced.h"
+#include "python/rule/stand_ins.h"
 #include "python/world/motion.h"
 
 /* Runs `statement` with the field pinned. The statement reads the field as `core`. */
@@ -21,15 +21,15 @@
         end_use(&use);                   \
     } while (0)
 
-/* Unpacks the arguments of a method that a traced function may call, or returns from that method.
- * If the position is a stand-in, it returns the tracer's answer. */
-#define UNPACK_OR_TRACE(wanted, found)                                                        \
-    do {                                                                                      \
-        if (!unpack(&wanted, args, nargs, kwnames, found))                                    \
-            return NULL;                                                                      \
-        if (is_traced_point(found[0]))                                                        \
-            return trace_field_call((PyObject *)self, wanted.function, found[0], args, nargs, \
-                                    kwnames);                                                 \
+/* Unpacks the arguments of a method that accepts a stand-in, or returns from that method.
+ * If the position holds a stand-in, it returns that object's answer. */
+#define UNPACK_OR_FORWARD(wanted, found)                                                        \
+    do {                                                                                        \
+        if (!unpack(&wanted, args, nargs, kwnames, found))                                      \
+            return NULL;                                                                        \
+        if (stand_in_within(found[0]))                                                          \
+            return forward_field_call((PyObject *)self, wanted.function, found[0], args, nargs, \
+                                      kwnames);                                                 \
     } while (0)
 
 /* Parses a position and an optional distance in pixels. `distance` comes in holding its default. */
@@ -48,7 +48,7 @@ static PyObject *field_blocked(FieldObject *self, FAST_ARGS)
     PyObject *found[1] = {0};
     pc_point position;
     bool blocked;
-    UNPACK_OR_TRACE(wanted, found);
+    UNPACK_OR_FORWARD(wanted, found);
     if (!parse_point(found[0], "position", POSITION, &position))
         return NULL;
     WITH_FIELD(self, blocked = pc_field_blocked(core, position));
@@ -78,7 +78,7 @@ static PyObject *field_touching(FieldObject *self, FAST_ARGS)
     static const signature wanted = {"touching", 1, 1, {"position"}};
     PyObject *found[1] = {0};
     pc_point position;
-    UNPACK_OR_TRACE(wanted, found);
+    UNPACK_OR_FORWARD(wanted, found);
     if (!parse_point(found[0], "position", POSITION, &position))
         return NULL;
     return sensor_set(self->level, pc_field_touching(field_core(self), position));
@@ -90,7 +90,7 @@ static PyObject *field_can_step(FieldObject *self, FAST_ARGS)
     PyObject *found[2] = {0};
     pc_point position, direction;
     bool allowed;
-    UNPACK_OR_TRACE(wanted, found);
+    UNPACK_OR_FORWARD(wanted, found);
     if (!parse_point(found[0], "position", POSITION, &position) ||
         !parse_direction(found[1], &direction))
         return NULL;
@@ -138,7 +138,7 @@ static PyObject *field_sweep(FieldObject *self, FAST_ARGS)
     PyObject *found[2] = {0};
     pc_point start, end;
     PyObject *result;
-    UNPACK_OR_TRACE(wanted, found);
+    UNPACK_OR_FORWARD(wanted, found);
     if (!parse_point(found[0], "start", POSITION, &start) ||
         !parse_point(found[1], "end", POSITION, &end))
         return NULL;
@@ -151,7 +151,7 @@ static PyObject *field_move(FieldObject *self, FAST_ARGS)
     static const signature wanted = {"move", 2, 2, {"position", "delta", "rule", "drop"}};
     PyObject *found[4] = {0};
     motion request = {0};
-    UNPACK_OR_TRACE(wanted, found);
+    UNPACK_OR_FORWARD(wanted, found);
     if (!parse_point(found[0], "position", POSITION, &request.position) ||
         !parse_point(found[1], "delta", DELTA, &request.delta))
         return NULL;
@@ -267,5 +267,6 @@ PyMethodDef field_methods[] = {
     METHOD("_logging", field_logging, METH_VARARGS, NULL),
     METHOD("_dropping", field_dropping, METH_NOARGS, NULL),
     METHOD("_repr_png_", field_repr_png, METH_NOARGS, NULL),
+    METHOD("__deepcopy__", field_deepcopy, METH_O, NULL),
     {0},
 };

@@ -20,19 +20,18 @@ static FieldObject *allocate(LevelObject *level, MaskObject *collider)
 
 static PyObject *base_field_of(LevelObject *level, MaskObject *collider)
 {
-    /* Allocate before the lookup. Allocating can run the garbage collector, and so Python code,
-     * which could evict the field from the cache. */
+    /* Allocate before the lookup. Allocating can run the garbage collector, and so Python code. */
     FieldObject *field = allocate(level, collider);
-    cached_field *cached = field ? find_field(level, collider) : NULL;
-    PyObject *existing = cached && cached->object ? new_reference_if_alive(cached->object) : NULL;
-    if (existing || !cached) {
+    live_field *live = field ? find_live_field(level, collider) : NULL;
+    PyObject *existing = live && live->object ? new_reference_if_alive(live->object) : NULL;
+    if (existing || !live) {
         Py_XDECREF(field);
         return existing;
     }
-    if (cached->object) /* Another thread is waiting to free it, so the new Field replaces it. */
-        ((FieldObject *)cached->object)->cached = NULL;
-    field->cached = cached;
-    return cached->object = allow_borrowing((PyObject *)field);
+    if (live->object) /* Another thread is waiting to free it, so the new Field replaces it. */
+        ((FieldObject *)live->object)->live = NULL;
+    field->live = live;
+    return live->object = allow_borrowing((PyObject *)field);
 }
 
 PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down)
@@ -51,12 +50,13 @@ FieldObject *new_view(FieldObject *field)
 {
     FieldObject *view = allocate(field->level, field->collider);
     if (view) {
-        view->cached = field->cached;
+        view->live = field->live;
         view->base = (FieldObject *)Py_NewRef(field->base ? field->base : field);
         view->world = (WorldObject *)Py_XNewRef(field->world);
         view->viewer = (MemberObject *)Py_XNewRef(field->viewer);
         view->passes = field->passes;
         view->carrier = field->carrier;
+        view->reshaped = field->reshaped;
         view->log = Py_XNewRef(field->log);
         view->down = field->down;
         view->drop = field->drop;
@@ -75,19 +75,13 @@ static int field_traverse(FieldObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-static int field_clear(FieldObject *self)
-{
-    Py_CLEAR(self->viewer);
-    return 0;
-}
-
 static void field_dealloc(FieldObject *self)
 {
     PyObject_GC_UnTrack(self);
-    if (self->cached && !self->base) {
-        self->cached->object = NULL;
-        trim_field_cache(self->level);
-    }
+    if (self->remembered_at)
+        *self->remembered_at = NULL;
+    if (self->live && !self->base)
+        remove_live_field(self->level, self->live);
     Py_XDECREF(self->base);
     Py_XDECREF(self->world);
     Py_XDECREF(self->viewer);
@@ -108,13 +102,6 @@ static bool log_step(void *log, pc_point position, pc_point direction, bool allo
     return allowed;
 }
 
-void use_own_view(field_use *use)
-{
-    if (use->core != &use->view)
-        use->view = *use->core;
-    use->core = &use->view;
-}
-
 static void add_members(field_use *use, const FieldObject *field, unsigned flags)
 {
     const pc_members *members = world_members(field->world);
@@ -124,7 +111,11 @@ static void add_members(field_use *use, const FieldObject *field, unsigned flags
         const pc_member *body = member_state(field->viewer);
         if (!body->enabled)
             return;
-        viewer = (pc_viewer){body->groups, field->viewer->slot, field->passes, field->carrier, 0};
+        viewer = (pc_viewer){.groups = body->groups,
+                             .self = field->viewer->slot,
+                             .passes = field->passes,
+                             .carrier = field->carrier,
+                             .reshaped = field->reshaped};
     }
     if (!(flags & ALL_MEMBERS) && !pc_box_index_has(&members->index, PC_BLOCKERS))
         return;
@@ -136,12 +127,12 @@ static void add_members(field_use *use, const FieldObject *field, unsigned flags
 
 void begin_use(field_use *use, const FieldObject *field, unsigned flags)
 {
-    use->pinned = pin_snapshots(field->level->snapshot, field->cached->snapshot);
-    use->core = &use->pinned.field->core;
+    use->pinned = pin_snapshots(field->level->snapshot, field->live->snapshot);
+    use->view = field->live->core;
+    use->core = &use->view;
     use->members = NULL;
     if (!field->base && !(flags & DROP_THROUGH))
         return;
-    use_own_view(use);
     use->view.down = field->down;
     use->view.drop = field->drop || flags & DROP_THROUGH;
     if (field->log && !(flags & WITHOUT_GIL)) {
@@ -169,6 +160,44 @@ PyObject *sensor_set(const LevelObject *level, uint32_t bits)
         if (PySet_Add(names, PyTuple_GET_ITEM(level->sensor_names, pc_lowest_bit(bits))) < 0)
             Py_CLEAR(names);
     return names;
+}
+
+/* Returns copy.deepcopy(object, memo), which must be an instance of `type`. */
+static PyObject *deep_copy(PyObject *object, PyObject *memo, PyTypeObject *type)
+{
+    static PyObject *deepcopy;
+    if (!deepcopy) {
+        PyObject *module = PyImport_ImportModule("copy");
+        deepcopy = module ? PyObject_GetAttrString(module, "deepcopy") : NULL;
+        Py_XDECREF(module);
+    }
+    PyObject *copy = deepcopy ? PyObject_CallFunctionObjArgs(deepcopy, object, memo, NULL) : NULL;
+    if (copy && !PyObject_TypeCheck(copy, type)) {
+        PyErr_Format(PyExc_TypeError, "the copy of a %.80s is a %.80s", Py_TYPE(object)->tp_name,
+                     Py_TYPE(copy)->tp_name);
+        Py_CLEAR(copy);
+    }
+    return copy;
+}
+
+PyObject *field_deepcopy(FieldObject *self, PyObject *memo)
+{
+    PyObject *level = deep_copy((PyObject *)self->level, memo, &LevelBase_Type);
+    PyObject *copy = level ? field_of((LevelObject *)level, self->collider, self->down) : NULL;
+    Py_XDECREF(level);
+    if (!copy || !(self->world || self->drop))
+        return copy;
+    FieldObject *view = new_view((FieldObject *)copy);
+    Py_DECREF(copy);
+    if (!view)
+        return NULL;
+    view->drop = self->drop;
+    if ((self->world && !(view->world = (WorldObject *)deep_copy((PyObject *)self->world, memo,
+                                                                 &WorldBase_Type))) ||
+        (self->viewer && !(view->viewer = (MemberObject *)deep_copy((PyObject *)self->viewer, memo,
+                                                                    Py_TYPE(self->viewer)))))
+        Py_CLEAR(view);
+    return (PyObject *)view;
 }
 
 static PyObject *field_repr(FieldObject *self)
@@ -211,7 +240,6 @@ PyTypeObject Field_Type = {
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
     .tp_dealloc = (destructor)field_dealloc,
     .tp_traverse = (traverseproc)field_traverse,
-    .tp_clear = (inquiry)field_clear,
     .tp_repr = (reprfunc)field_repr,
     .tp_methods = field_methods,
     .tp_members = field_members,

@@ -14,15 +14,17 @@ typedef struct FieldObject {
     PyObject_HEAD
     LevelObject *level;
     MaskObject *collider;
-    cached_field *cached; /* the entry in the level's field cache */
-    pc_point down;        /* as in pc_field; PC_DOWN in a base Field */
+    live_field *live; /* what ties the base Field to its level */
+    pc_point down;    /* as in pc_field; PC_DOWN in a base Field */
 
     /* The rest are zero in a base Field. */
     struct FieldObject *base;
     WorldObject *world;
     MemberObject *viewer; /* the body whose field this is, in a world */
-    unsigned passes;      /* this and `carrier` are as in pc_viewer */
-    int32_t carrier;
+    unsigned passes;      /* this and the next two are as in pc_viewer */
+    int32_t carrier, reshaped;
+    /* Where its viewer keeps a borrowed pointer to this view, which is cleared when it is freed. */
+    struct FieldObject **remembered_at;
     PyObject *log; /* a list that gets (position, direction, allowed) for each can_step */
     char drop;     /* whether the collider falls through one-way platforms */
 } FieldObject;
@@ -39,7 +41,7 @@ FieldObject *new_view(FieldObject *field);
  * until Python code runs or the GIL is released. */
 static inline const pc_field *field_core(const FieldObject *field)
 {
-    return &field->cached->snapshot->core;
+    return &field->live->core;
 }
 
 /* A field that stays unchanged from begin_use to end_use, even if its level is edited or its
@@ -48,7 +50,7 @@ typedef struct {
     const pc_field *core; /* the field to query, with all that a view adds */
     pinned_snapshots pinned;
     members_snapshot *members; /* pinned; may be NULL */
-    pc_field view;             /* what `core` points to, unless it points into the snapshot */
+    pc_field view;             /* what `core` points to; the caller may change it */
 } field_use;
 
 /* The flags of begin_use. */
@@ -64,8 +66,7 @@ void begin_use(field_use *use, const FieldObject *field, unsigned flags);
 /* Releases what begin_use pinned. */
 void end_use(field_use *use);
 
-/* Makes `use->core` point to `use->view`, so that the caller may change it. */
-void use_own_view(field_use *use);
+#define use_own_view(use) ((void)(use))
 
 /* Runs `search` with the variable `radius` set to `within`, and stores its pc_outcome. A wide
  * search may take long, so if nothing is found close by, it runs without the GIL and answers
@@ -82,6 +83,9 @@ void use_own_view(field_use *use);
 
 /* Returns a frozenset with the name of sensor i for each bit i that is set. */
 PyObject *sensor_set(const LevelObject *level, uint32_t bits);
+
+/* __deepcopy__(memo): the same collider's field in the copy of its level or world. */
+PyObject *field_deepcopy(FieldObject *self, PyObject *memo);
 
 /* Field's method table, from field_queries.c. */
 extern PyMethodDef field_methods[];

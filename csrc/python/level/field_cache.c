@@ -1,95 +1,168 @@
 /* Looks up, computes and evicts a level's fields. See field_cache.h. */
 #include "python/level/field_cache.h"
 
-/* Limits on a level's unused fields. The most recent one is kept, whatever its size. */
+/* Limits on a layer's unused fields. The most recent one is kept, whatever its size. */
 enum { MAX_UNUSED_FIELDS = 32, MAX_UNUSED_BYTES = 64 << 20 };
 
-static void remove_field(cached_field **link)
+static layer_snapshot *solid_layer(const LevelObject *level)
 {
-    cached_field *field = *link;
-    *link = field->next;
-    release_field_snapshot(field->snapshot);
-    pc_mask_free(&field->collider);
-    PyMem_Free(field);
+    return level->snapshot->layers[SOLID_LAYER];
 }
 
-void clear_field_cache(LevelObject *level)
+static field_snapshot *find_snapshot(const layer_snapshot *layer, const field_entry *key)
 {
-    while (level->fields)
-        remove_field(&level->fields);
+    return (field_snapshot *)find_entry(&layer->fields, key);
 }
 
-void trim_field_cache(LevelObject *level)
+/* Puts a field first among the layer's unused ones, and evicts those that are past the limits. */
+static void mark_unused(layer_snapshot *layer, field_snapshot *field)
 {
+    field->next_unused = layer->unused;
+    layer->unused = field;
     size_t count = 0, bytes = 0;
-    for (cached_field **link = &level->fields; *link;) {
-        if (!(*link)->object) {
-            count++;
-            const field_snapshot *snapshot = (*link)->snapshot;
-            bytes += pc_layer_bytes(&snapshot->core.difference);
-            bytes += pc_flat_copy_bytes(&snapshot->flat);
-            if (count > MAX_UNUSED_FIELDS || (count > 1 && bytes > MAX_UNUSED_BYTES)) {
-                remove_field(link);
-                continue;
-            }
+    for (field_snapshot **link = &layer->unused; (field = *link);) {
+        bytes += pc_layer_bytes(&field->core.difference) + pc_flat_copy_bytes(&field->flat);
+        if (++count > MAX_UNUSED_FIELDS || (count > 1 && bytes > MAX_UNUSED_BYTES)) {
+            *link = field->next_unused;
+            remove_entry(&layer->fields, &field->entry);
+            release_field_snapshot(field);
+        } else {
+            link = &field->next_unused;
         }
-        link = &(*link)->next;
     }
 }
 
-/* Returns the collider's field, and moves it to the front of the list. NULL if there is none. */
-static cached_field *look_up_field(LevelObject *level, MaskObject *collider)
+static void start_using(layer_snapshot *layer, field_snapshot *field)
 {
-    Py_hash_t hash = mask_hash(collider);
-    for (cached_field **link = &level->fields; *link; link = &(*link)->next) {
-        cached_field *field = *link;
-        if (field->hash == hash && pc_mask_equal(&field->collider, &collider->core)) {
-            *link = field->next;
-            field->next = level->fields;
-            return level->fields = field;
-        }
-    }
+    if (field->users++ > 0)
+        return;
+    field_snapshot **link = &layer->unused;
+    while (*link && *link != field)
+        link = &(*link)->next_unused;
+    if (*link) /* A new field is not in the list. */
+        *link = field->next_unused;
+}
+
+static void stop_using(layer_snapshot *layer, field_snapshot *field)
+{
+    if (--field->users == 0)
+        mark_unused(layer, field);
+}
+
+/* Gives `core` to the layer, as the field of the collider of `key`. `made` is the result of the
+ * call that initialised it. Returns NULL, without raising, if memory ran out. */
+static field_snapshot *add_snapshot(layer_snapshot *layer, const field_entry *key, bool made,
+                                    pc_field *core)
+{
+    field_snapshot *field = new_field_snapshot(made, core, key);
+    if (field && add_entry(&layer->fields, &field->entry))
+        return field;
+    release_field_snapshot(field);
     return NULL;
 }
 
-/* Computes a field for the level's current snapshot. A large one is computed without the GIL. */
-static field_snapshot *build_field(LevelObject *level, const pc_mask *collider)
+/* Computes a field of the level's current pixels. A large one is computed without the GIL. */
+static bool build_field(pc_field *core, LevelObject *level, const pc_mask *collider)
 {
-    pc_field core;
     bool made;
-    pinned_snapshots pinned = pin_snapshots(level->snapshot, NULL);
-    WITHOUT_GIL_IF(pc_layer_bytes(&pinned.level->core.solid) >= RELEASE_GIL_BYTES ||
+    layer_snapshot *pinned = solid_layer(level);
+    pinned->references++;
+    WITHOUT_GIL_IF(pc_layer_bytes(&pinned->core.solid) >= RELEASE_GIL_BYTES ||
                        is_large(collider->box),
-                   made = pc_field_new(&core, &pinned.level->core, collider, true));
-    if (made && level->snapshot != pinned.level) {
+                   made = pc_field_new(core, &pinned->core, collider, true));
+    if (made && solid_layer(level) != pinned) {
         /* Another thread edited the level meanwhile. Start again, and keep the GIL this time. */
-        pc_field_free(&core);
-        made = pc_field_new(&core, &level->snapshot->core, collider, true);
+        pc_field_free(core);
+        made = pc_field_new(core, &solid_layer(level)->core, collider, true);
     }
-    unpin_snapshots(pinned);
-    return new_field_snapshot(made, &core);
+    release_layer_snapshot(pinned);
+    return made;
 }
 
-cached_field *find_field(LevelObject *level, MaskObject *collider)
+static field_snapshot *find_or_build(LevelObject *level, const field_entry *key)
 {
-    cached_field *field = look_up_field(level, collider);
+    field_snapshot *field = find_snapshot(solid_layer(level), key);
+    pc_field core;
+    if (field || !build_field(&core, level, key->collider))
+        return field;
+    /* Another thread may have added the same field while the GIL was released. */
+    if (!(field = find_snapshot(solid_layer(level), key)))
+        return add_snapshot(solid_layer(level), key, true, &core);
+    pc_field_free(&core);
+    return field;
+}
+
+static void refresh(live_field *field, const LevelObject *level)
+{
+    field->core = pc_field_in_level(&field->snapshot->core, &level->snapshot->core);
+}
+
+live_field *find_live_field(LevelObject *level, MaskObject *collider)
+{
+    const field_entry key = {.collider = &collider->core, .hash = mask_hash(collider)};
+    field_snapshot *snapshot = find_or_build(level, &key);
+    live_field *field = snapshot ? (live_field *)find_entry(&level->fields, &key) : NULL;
     if (field)
         return field;
-    field_snapshot *snapshot = build_field(level, &collider->core);
-    /* Another thread may have added the same field while the GIL was released. */
-    if (snapshot && (field = look_up_field(level, collider))) {
-        release_field_snapshot(snapshot);
-        return field;
-    }
-    field = snapshot ? PyMem_Calloc(1, sizeof *field) : NULL;
-    if (!field || !pc_mask_copy(&field->collider, &collider->core)) {
-        release_field_snapshot(snapshot);
+    if (snapshot) {
+        start_using(solid_layer(level), snapshot);
+        if ((field = PyMem_New(live_field, 1))) {
+            field->entry = snapshot->entry;
+            field->object = NULL;
+            field->snapshot = snapshot;
+            refresh(field, level);
+            if (add_entry(&level->fields, &field->entry))
+                return field;
+        }
         PyMem_Free(field);
-        no_memory();
+        stop_using(solid_layer(level), snapshot);
+    }
+    no_memory();
+    return NULL;
+}
+
+void remove_live_field(LevelObject *level, live_field *field)
+{
+    remove_entry(&level->fields, &field->entry);
+    stop_using(solid_layer(level), field->snapshot);
+    PyMem_Free(field);
+}
+
+static field_snapshot *copy_into(layer_snapshot *layer, const field_snapshot *field)
+{
+    pc_field core;
+    return add_snapshot(layer, &field->entry, pc_field_copy(&core, &field->core, &layer->core),
+                        &core);
+}
+
+layer_snapshot *move_fields_to_copy(LevelObject *level)
+{
+    layer_snapshot *original = solid_layer(level), *copy = copy_layer_snapshot(original);
+    if (!copy)
+        return NULL;
+    bool ok = true;
+    field_snapshot **end = &copy->unused;
+    for (field_snapshot *field = original->unused; ok && field; field = field->next_unused)
+        if ((ok = (*end = copy_into(copy, field)) != NULL))
+            end = &(*end)->next_unused;
+    EACH_ENTRY(live_field, field, &level->fields)
+        ok = ok && copy_into(copy, field->snapshot);
+    if (!ok) {
+        release_layer_snapshot(copy);
         return NULL;
     }
-    field->hash = mask_hash(collider);
-    field->snapshot = snapshot;
-    field->next = level->fields;
-    return level->fields = field;
+    EACH_ENTRY(live_field, field, &level->fields) {
+        field_snapshot *old = field->snapshot;
+        field->snapshot = find_snapshot(copy, &old->entry);
+        field->entry.collider = field->snapshot->entry.collider;
+        start_using(copy, field->snapshot);
+        stop_using(original, old);
+    }
+    return copy;
+}
+
+void refresh_live_fields(LevelObject *level)
+{
+    EACH_ENTRY(live_field, field, &level->fields)
+        refresh(field, level);
 }

@@ -1,7 +1,7 @@
-/* The fields that a level has computed, one for each collider.
+/* The fields that have been computed for a level's solid pixels, one for each collider.
  *
- * An edit to the level updates every field in this cache. A field stays for as long as its Field
- * object lives. After that it is unused, and the most recent unused fields are kept too, so that
+ * An edit to those pixels updates every such field. A field stays for as long as a Field object
+ * uses it, in any level that shares the pixels. The most recent unused fields are kept too, so that
  * calling level.field(collider) each frame does not compute the field again.
  */
 #ifndef PIXCOL_FIELD_CACHE_H
@@ -9,21 +9,26 @@
 
 #include "python/level/level_type.h"
 
-/* A node of the linked list LevelObject.fields, which starts with the most recently requested. */
-typedef struct cached_field {
-    struct cached_field *next;
-    Py_hash_t hash; /* of the collider */
-    pc_mask collider;
-    field_snapshot *snapshot;
-    PyObject *object; /* a borrowed reference to the Field; NULL while the field is unused */
-} cached_field;
+/* Ties one Field object to one Level, so that it follows that level's edits and no copy's. These
+ * are the entries of LevelObject.fields. */
+typedef struct {
+    field_entry entry;
+    PyObject *object;         /* a borrowed reference to the Field */
+    field_snapshot *snapshot; /* one of the fields of the level's solid layer */
+    pc_field core;            /* that field with the level's walls and layers; it owns nothing */
+} live_field;
 
-/* Returns the collider's field, computing it if it is not in the cache. That may release the GIL.
- * Set the field's `object` before any Python code runs, or the field may be evicted. */
-cached_field *find_field(LevelObject *level, MaskObject *collider);
-/* Evicts the oldest unused fields, until the rest are within the cache's limits. */
-void trim_field_cache(LevelObject *level);
-/* Removes every field. Call it only when the level is being freed. */
-void clear_field_cache(LevelObject *level);
+/* Returns the level's live field for the collider, or a new one whose `object` is NULL. Set that
+ * before any Python code runs. This computes the field if need be, which may release the GIL. */
+live_field *find_live_field(LevelObject *level, MaskObject *collider);
+/* Frees a live field. That may evict the oldest unused fields. */
+void remove_live_field(LevelObject *level, live_field *field);
+
+/* Returns a copy of the level's solid layer and of the fields that the level may want, and moves
+ * its live fields there. The caller puts the copy in the level. NULL, without raising, if memory
+ * ran out. */
+layer_snapshot *move_fields_to_copy(LevelObject *level);
+/* Brings each live field's `core` up to date, after an edit. */
+void refresh_live_fields(LevelObject *level);
 
 #endif

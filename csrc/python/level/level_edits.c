@@ -1,73 +1,64 @@
 /* Level.draw and Level.erase, and the copy-on-write step that comes before every edit. */
 #include "python/level/level_type.h"
 
-#include "core/level/enlarge.h"
+#include "core/level/grow.h"
 #include "python/common/arguments.h"
 #include "python/common/interrupts.h"
 #include "python/level/field_cache.h"
 
-/* Replaces the snapshots of the level and of its `count` fields with copies, which are not pinned.
- * If memory runs out, it replaces none of them. */
-static bool copy_snapshots(LevelObject *level, size_t count)
+/* Makes sure that nothing else refers to the level's snapshot. Its layers stay shared. */
+static bool own_level(LevelObject *level)
 {
-    level_snapshot *level_copy = copy_level_snapshot(level->snapshot);
-    field_snapshot **copies = PyMem_Calloc(count + 1, sizeof *copies);
-    bool done = level_copy && copies;
-    size_t i = 0;
-    for (cached_field *field = level->fields; done && field; field = field->next) {
-        pc_field core;
-        copies[i] = new_field_snapshot(
-            pc_field_copy(&core, &field->snapshot->core, &level_copy->core), &core);
-        done = copies[i++] != NULL;
-    }
-    /* Release the originals if every copy was made, and otherwise release the copies. */
-    i = 0;
-    for (cached_field *field = level->fields; copies && field; field = field->next, i++) {
-        release_field_snapshot(done ? field->snapshot : copies[i]);
-        if (done)
-            field->snapshot = copies[i];
-    }
-    release_level_snapshot(done ? level->snapshot : level_copy);
-    if (done)
-        level->snapshot = level_copy;
-    PyMem_Free(copies);
-    return done || no_memory();
+    level_snapshot *shared = level->snapshot;
+    if (shared->references == 1)
+        return true;
+    level_snapshot *copy = new_level_snapshot(shared->layers, shared->core.walls);
+    if (!copy)
+        return no_memory();
+    level->snapshot = copy;
+    release_level_snapshot(shared);
+    return true;
 }
 
-static size_t count_fields(const LevelObject *level)
+/* Puts `layer` in a level that own_level has prepared, and takes over the caller's reference. */
+static void replace_layer(LevelObject *level, int index, layer_snapshot *layer)
 {
-    size_t count = 0;
-    for (cached_field *field = level->fields; field; field = field->next)
-        count++;
-    return count;
+    release_layer_snapshot(level->snapshot->layers[index]);
+    level->snapshot->layers[index] = layer;
 }
 
-/* Makes sure that nothing else refers to the snapshots of the level and its fields. */
-static bool copy_if_shared(LevelObject *level)
+/* Lets the level's readers see what an edit did. Even a failed edit may have moved memory. */
+static void publish(LevelObject *level)
 {
-    return level->snapshot->references == 1 || copy_snapshots(level, count_fields(level));
+    refresh_level_snapshot(level->snapshot);
+    refresh_live_fields(level);
 }
 
 bool begin_edit(LevelObject *level, pc_editor *editor)
 {
-    size_t count = count_fields(level);
-    if (!copy_if_shared(level))
+    if (!own_level(level))
         return false;
-    pc_field **fields = PyMem_New(pc_field *, count);
-    if (!fields)
+    layer_snapshot *solid = level->snapshot->layers[SOLID_LAYER];
+    if (solid->references > 1 && (solid = move_fields_to_copy(level)))
+        replace_layer(level, SOLID_LAYER, solid);
+    pc_field **fields = solid ? PyMem_New(pc_field *, solid->fields.count) : NULL;
+    if (!fields) {
+        publish(level);
         return no_memory();
-    level->edits++;
-    *editor = (pc_editor){&level->snapshot->core, fields, count};
-    for (cached_field *field = level->fields; field; field = field->next) {
-        *fields++ = &field->snapshot->core;
-        pc_flat_copy_reset(&field->snapshot->flat);
+    }
+    *editor = (pc_editor){&solid->core, fields, solid->fields.count};
+    EACH_ENTRY(field_snapshot, field, &solid->fields) {
+        *fields++ = &field->core;
+        pc_flat_copy_reset(&field->flat);
     }
     return true;
 }
 
-void end_edit(pc_editor *editor)
+void end_edit(LevelObject *level, pc_editor *editor)
 {
     PyMem_Free((void *)editor->fields);
+    level->edits++;
+    publish(level);
 }
 
 /* The arguments and the result of one draw or erase. */
@@ -75,74 +66,111 @@ typedef struct {
     LevelObject *level;
     pc_mask brush;
     bool solid;
-    int layer; /* an index into the snapshot's layers, or SOLID_LAYER */
+    int layer; /* an index into the snapshot's layers */
     pc_rect changed;
 } paint_job;
 
-static bool paint_solid_layer(void *context)
+/* Raises ValueError unless `what`, which is stored like `layer`, may grow to cover `box`. */
+static bool check_growth(const char *what, const pc_layer *layer, pc_rect box)
 {
-    paint_job *job = context;
-    pc_editor editor;
-    if (!begin_edit(job->level, &editor))
-        return false;
-    bool done = pc_paint(&editor, &job->brush, job->solid, &job->changed);
-    end_edit(&editor);
-    return done;
+    if (pc_may_cover(layer, box))
+        return true;
+    PyErr_Format(PyExc_ValueError,
+                 "to draw there, the %s would have to reach from (%d, %d) to (%d, %d), which is "
+                 "past the limit of %s; to keep a level from growing, make its outside solid",
+                 what, (int)box.x0, (int)box.y0, (int)box.x1, (int)box.y1,
+                 pc_is_tile_layer(layer) ? "2^28 cells, 2^29 pixels a side and an origin of 2^29"
+                                         : "2^32 pixels, 2^20 a side and an origin of 2^29");
+    return false;
 }
 
-/* Returns a snapshot, with one new reference, that holds the job's layer and may be painted on. */
-static level_snapshot *layer_to_paint(const paint_job *job)
+/* Returns a new reference to a snapshot that has the pixels of the job's one-way or sensor layer,
+ * and that no other level shares. It is made of tiles if `grid` is. */
+static layer_snapshot *layer_to_paint(const paint_job *job, const pc_layer *grid)
 {
-    static const pc_level no_platforms;
-    const pc_level *level = &job->level->snapshot->core;
-    level_snapshot *layer = job->level->snapshot->layers[job->layer];
-    const pc_level *pixels = layer ? &layer->core : &no_platforms;
-    if (job->solid && pc_needs_enlarging(pixels, level, &job->brush)) {
-        pc_level larger;
-        if (pc_can_enlarge(pixels, level))
-            return new_level_snapshot(pc_enlarge(&larger, pixels, level), &larger);
-        PyErr_SetString(PyExc_ValueError, "to draw there, the layer must grow to cover the level, "
-                                          "but it would then exceed a level's size limit");
-        return NULL;
+    layer_snapshot *layer = job->level->snapshot->layers[job->layer];
+    pc_level core = {0};
+    if (!layer)
+        return new_layer_snapshot(
+            !pc_is_tile_layer(grid) || pc_level_on_grid(&core, &(pc_mask){0}, grid), &core);
+    if (pc_is_tile_layer(grid) && !pc_is_tile_layer(&layer->core.solid)) {
+        const pc_mask bitmap = layer->core.solid.bitmap;
+        return new_layer_snapshot(pc_level_on_grid(&core, &bitmap, grid), &core);
     }
     if (layer->references > 1)
-        return copy_level_snapshot(layer);
+        return copy_layer_snapshot(layer);
+    drop_fields(layer); /* It has some if it was once a level's solid layer. */
     layer->references++;
     return layer;
 }
 
-/* Paints on the one-way layer or a sensor. No field stores anything about those. */
-static bool paint_other_layer(void *context)
+/* Paints on the one-way layer or a sensor, in a level that covers `level_box`. */
+static bool paint_other_layer(paint_job *job, pc_rect level_box)
 {
-    paint_job *job = context;
-    const level_snapshot *before = job->level->snapshot;
-    if (!before->layers[job->layer] &&
-        !(job->solid && pc_mask_any(&job->brush, before->core.solid.bitmap.box)))
+    static const pc_level no_platforms;
+    const layer_snapshot *old = job->level->snapshot->layers[job->layer];
+    const pc_level *pixels = old ? &old->core : &no_platforms;
+    const pc_layer *grid = &pixels->solid;
+    const pc_rect before = pc_level_box(pixels), inside = pc_rect_clip(job->brush.box, level_box);
+    pc_rect box = before;
+    if (job->solid && !pc_rect_covers(before, inside) && pc_mask_any(&job->brush, inside)) {
+        /* On a tile level it becomes tiles too, so that its empty space takes little memory. */
+        if (!pc_is_tile_layer(grid))
+            grid = &job->level->snapshot->core.solid;
+        if (!check_growth("layer", grid, box = pc_rect_join(before, level_box)))
+            return false;
+    } else if (!old) {
         return true;
-    level_snapshot *layer = copy_if_shared(job->level) ? layer_to_paint(job) : NULL;
-    if (!layer ||
-        !pc_paint(&(pc_editor){.level = &layer->core}, &job->brush, job->solid, &job->changed)) {
-        release_level_snapshot(layer);
-        return false;
     }
-    set_layer(job->level->snapshot, job->layer, layer);
-    job->level->edits++;
-    return true;
+    layer_snapshot *layer = layer_to_paint(job, grid);
+    if (!layer)
+        return false;
+    const pc_editor editor = {.level = &layer->core};
+    if (pc_grow(&editor, box) && pc_paint(&editor, &job->brush, job->solid, &job->changed)) {
+        replace_layer(job->level, job->layer, layer);
+        return true;
+    }
+    pc_shrink_back(&layer->core, before);
+    release_layer_snapshot(layer);
+    return false;
 }
 
-/* Warns if the brush has solid pixels, but none inside the level. The message leaves out where the
- * brush is, so that Python shows it once for each line of the game, and not in every frame. */
-static bool warn_if_outside(const LevelObject *level, const pc_mask *brush)
+/* Whether the job's layer is shared, and the job would copy it only to leave it as it is. */
+static bool would_copy_in_vain(const paint_job *job)
 {
-    const pc_rect box = level->snapshot->core.solid.bitmap.box;
-    if (pc_rect_covers(box, brush->box) || pc_mask_any(brush, box) ||
-        !pc_mask_any(brush, brush->box))
+    const level_snapshot *level = job->level->snapshot;
+    const layer_snapshot *layer = level->layers[job->layer];
+    return layer && (level->references > 1 || layer->references > 1) &&
+           pc_paint_changes_nothing(&layer->core, &job->brush, job->solid);
+}
+
+static bool run_paint_job(void *context)
+{
+    paint_job *job = context;
+    LevelObject *level = job->level;
+    const pc_rect before = pc_level_box(&level->snapshot->core);
+    pc_rect box = before;
+    if (job->solid && !pc_box_to_hold(&box, &level->snapshot->core, &job->brush))
+        return false;
+    const bool grows = !pc_rect_covers(before, box);
+    if (!grows && would_copy_in_vain(job))
         return true;
-    return PyErr_WarnFormat(PyExc_UserWarning, 1,
-                            "nothing was drawn: the mask is wholly outside the level, whose "
-                            "(x, y, width, height) is (%d, %d, %d, %d); a level never grows, so "
-                            "make it from a mask that covers all of the playing area",
-                            (int)box.x0, (int)box.y0, (int)pc_width(box), (int)pc_height(box)) == 0;
+    if (grows && !check_growth("level", &level->snapshot->core.solid, box))
+        return false;
+
+    pc_editor editor = {0};
+    if (!(grows || job->layer == SOLID_LAYER ? begin_edit(level, &editor) : own_level(level)))
+        return false;
+    bool done = !grows || pc_grow(&editor, box);
+    refresh_level_snapshot(level->snapshot);
+    if (done && job->layer == SOLID_LAYER)
+        done = pc_paint(&editor, &job->brush, job->solid, &job->changed);
+    else if (done)
+        done = paint_other_layer(job, pc_level_box(&level->snapshot->core));
+    if (grows && !done)
+        pc_shrink_back(editor.level, before);
+    end_edit(level, &editor);
+    return done;
 }
 
 static PyObject *paint(LevelObject *self, const char *function, bool solid, FAST_ARGS)
@@ -157,8 +185,7 @@ static PyObject *paint(LevelObject *self, const char *function, bool solid, FAST
         (found[2] && !parse_layer(self, found[2], &layer)) || !(mask = as_mask(found[0], "mask")))
         return NULL;
     paint_job job = {self, pc_mask_moved(&mask->core, position), solid, layer, .changed = {0}};
-    bool done = (!solid || warn_if_outside(self, &job.brush)) &&
-                run_atomically(layer == SOLID_LAYER ? paint_solid_layer : paint_other_layer, &job);
+    bool done = run_atomically(run_paint_job, &job);
     Py_DECREF(mask);
     if (!done)
         return NULL;

@@ -13,18 +13,21 @@ static PyObject *raise_mismatch(void)
     return PyErr_Format(PyExc_ValueError, "the cells, slots or tiles do not fit the level");
 }
 
-PyObject *level_from_tiles(PyObject *type, PyObject *args)
+PyObject *level_from_tiles(PyObject *type, FAST_ARGS)
 {
-    int columns, rows;
-    PyObject *tiles;
-    unsigned walls;
-    if (!PyArg_ParseTuple(args, "(ii)O!I", &columns, &rows, &PyTuple_Type, &tiles, &walls))
+    static const signature wanted = {"_from_tiles", 2, 2, {"size", "tiles"}};
+    PyObject *found[2] = {0};
+    pc_point size;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[0], "size", WHOLE, &size) ||
+        !check_type(found[1], "tiles", &PyTuple_Type))
         return NULL;
+    PyObject *tiles = found[1];
     Py_ssize_t count = PyTuple_GET_SIZE(tiles);
     pc_mask *cores = PyMem_New(pc_mask, (size_t)count);
     if (!cores)
         return PyErr_NoMemory();
-    bool fits = count > 0 && count < INT32_MAX && columns >= 0 && rows >= 0;
+    bool fits = count > 0 && count < INT32_MAX && size.x >= 0 && size.y >= 0;
     for (Py_ssize_t i = 0; fits && i < count; i++) {
         fits = PyObject_TypeCheck(PyTuple_GET_ITEM(tiles, i), &MaskBase_Type);
         if (fits) {
@@ -33,31 +36,45 @@ PyObject *level_from_tiles(PyObject *type, PyObject *args)
                    pc_rect_covers(cores[0].box, cores[i].box);
         }
     }
-    fits = fits && (int64_t)columns * pc_width(cores[0].box) <= PC_MAX_COORDINATE &&
-           (int64_t)rows * pc_height(cores[0].box) <= PC_MAX_COORDINATE;
+    fits = fits && (int64_t)size.x * pc_width(cores[0].box) <= PC_MAX_COORDINATE &&
+           (int64_t)size.y * pc_height(cores[0].box) <= PC_MAX_COORDINATE;
     pc_level core;
-    bool made =
-        fits && pc_level_from_tiles(&core, (pc_point){columns, rows}, cores, (int32_t)count, walls);
+    bool made = fits && pc_level_from_tiles(&core, size, cores, (int32_t)count, 0);
     PyMem_Free(cores);
     return fits ? new_level(type, made, &core) : raise_mismatch();
 }
 
-static pc_rect all_cells(const pc_level *level)
+/* Finds the cell that holds `point`. Returns false, without raising, if there is none. */
+static bool find_cell(const pc_level *level, pc_point point, pc_point *cell)
 {
-    return (pc_rect){0, 0, level->solid.grid.columns, level->solid.grid.rows};
+    if (!pc_is_tile_layer(&level->solid) || !pc_rect_has(pc_level_box(level), point))
+        return false;
+    const pc_rect cells = pc_cells_reaching(&level->solid, pc_rect_between(point, point));
+    *cell = (pc_point){cells.x0, cells.y0};
+    return true;
 }
 
-PyObject *level_put_slots(LevelObject *self, PyObject *args)
+PyObject *level_put_slots(LevelObject *self, FAST_ARGS)
 {
-    pc_point corner;
-    PyArrayObject *slots;
-    if (!PyArg_ParseTuple(args, "(ii)O!", &corner.x, &corner.y, &PyArray_Type, &slots))
+    static const signature wanted = {"_put_slots", 2, 2, {"point", "slots"}};
+    PyObject *found[2] = {0};
+    pc_point point, corner;
+    /* A cell's corner may be past the limit on positions, so parse_point cannot read it. */
+    PyObject *const *xy;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !(xy = tuple_items(found[0], "point", 2)) ||
+        !parse_integer(xy[0], "x", INT32_MIN, INT32_MAX, &point.x) ||
+        !parse_integer(xy[1], "y", INT32_MIN, INT32_MAX, &point.y) ||
+        !check_type(found[1], "slots", &PyArray_Type))
         return NULL;
+    PyArrayObject *slots = (PyArrayObject *)found[1];
     const pc_level *level = &self->snapshot->core;
-    pc_rect grid = all_cells(level);
+    if (!find_cell(level, point, &corner))
+        return raise_mismatch();
+    const pc_rect grid = pc_level_cells(level);
     if (PyArray_NDIM(slots) != 2 || !PyArray_EquivTypenums(PyArray_TYPE(slots), NPY_INT32) ||
-        !PyArray_ISCARRAY_RO(slots) || !pc_rect_has(grid, corner) ||
-        PyArray_DIM(slots, 1) > grid.x1 - corner.x || PyArray_DIM(slots, 0) > grid.y1 - corner.y)
+        !PyArray_ISCARRAY_RO(slots) || PyArray_DIM(slots, 1) > grid.x1 - corner.x ||
+        PyArray_DIM(slots, 0) > grid.y1 - corner.y)
         return raise_mismatch();
     const int32_t *slot = PyArray_DATA(slots);
     for (npy_intp i = 0, count = PyArray_SIZE(slots); i < count; i++)
@@ -70,18 +87,17 @@ PyObject *level_put_slots(LevelObject *self, PyObject *args)
         corner, (pc_point){(int32_t)PyArray_DIM(slots, 1), (int32_t)PyArray_DIM(slots, 0)});
     PC_EACH_CELL(cell, cells)
         pc_set_tile(&editor, cell, *slot++);
-    end_edit(&editor);
+    end_edit(self, &editor);
     Py_RETURN_NONE;
 }
 
-PyObject *level_slot_in(LevelObject *self, PyObject *object)
+PyObject *level_slot_at(LevelObject *self, PyObject *object)
 {
-    pc_point cell;
-    if (!parse_point(object, "cell", WHOLE, &cell))
+    pc_point point, cell;
+    if (!parse_point(object, "point", POSITION, &point))
         return NULL;
     const pc_level *level = &self->snapshot->core;
-    return pc_rect_has(all_cells(level), cell) ? PyLong_FromLong(pc_level_tile(level, cell))
-                                               : raise_mismatch();
+    return PyLong_FromLong(find_cell(level, point, &cell) ? pc_level_tile(level, cell) : 0);
 }
 
 /* Appends a copy of a tile to a list, as a Mask. An empty tile has NULL for its words. */
@@ -97,21 +113,22 @@ static bool append_tile(PyObject *list, pc_mask tile)
 
 PyObject *level_tile_state(LevelObject *self, PyObject *Py_UNUSED(none))
 {
+    if (!pc_is_tile_layer(&self->snapshot->core.solid))
+        return raise_mismatch();
     /* Allocating objects can run Python code, and so let another thread edit the level. */
     pinned_snapshots pinned = pin_snapshots(self->snapshot, NULL);
     const pc_level *level = &pinned.level->core;
     const pc_layer *solid = &level->solid;
-    npy_intp shape[2] = {solid->grid.rows, solid->grid.columns};
+    const pc_rect box = pc_level_box(level), cells = pc_level_cells(level);
+    npy_intp shape[2] = {pc_height(box) / solid->tile_size.y, pc_width(box) / solid->tile_size.x};
     PyObject *slots = PyArray_SimpleNew(2, shape, NPY_INT32);
     PyObject *tiles = PyList_New(0), *edited = PyList_New(0);
     bool done = slots && tiles && edited;
 
-    pc_rect first =
-        pc_rect_at((pc_point){solid->bitmap.box.x0, solid->bitmap.box.y0}, solid->tile_size);
+    const pc_rect first = pc_rect_at((pc_point){box.x0, box.y0}, solid->tile_size);
     for (int32_t slot = 1; done && slot <= level->tile_count; slot++)
         done = append_tile(tiles, (pc_mask){first, solid->tiles[slot]});
     int32_t *out = done ? PyArray_DATA((PyArrayObject *)slots) : NULL;
-    pc_rect cells = all_cells(level);
     PC_EACH_CELL(cell, cells) {
         if (done)
             *out++ = pc_level_tile(level, cell);

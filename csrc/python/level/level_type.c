@@ -6,81 +6,84 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/field/field_type.h"
-#include "python/level/field_cache.h"
 
-PyObject *new_level(PyObject *type, bool made, pc_level *core)
+/* Returns an instance of `type`. It takes over the caller's reference to `snapshot`, which is NULL
+ * if memory ran out. `names` is the tuple of the sensors' names, or NULL if there are none. */
+static PyObject *adopt_snapshot(PyTypeObject *type, level_snapshot *snapshot, PyObject *names)
 {
-    LevelObject *level = (LevelObject *)PyType_GenericAlloc((PyTypeObject *)type, 0);
-    if (!level && made)
-        pc_level_free(core);
-    if (level && !(level->snapshot = new_level_snapshot(made, core))) {
+    LevelObject *level = (LevelObject *)(snapshot ? type->tp_alloc(type, 0) : NULL);
+    if (!level) {
+        release_level_snapshot(snapshot);
         no_memory();
-        Py_CLEAR(level);
+        return NULL;
     }
+    level->snapshot = snapshot;
+    if (!(level->sensor_names = names ? Py_NewRef(names) : PyTuple_New(0)))
+        Py_CLEAR(level);
     return (PyObject *)level;
 }
 
-/* _from_mask(solid, walls): a bitmap level with a copy of the mask's pixels. */
-static PyObject *level_from_mask(PyObject *type, PyObject *args)
+/* Returns a level that shares `layer` as its solid pixels, and has no other layer. */
+static PyObject *level_of_layer(PyTypeObject *type, layer_snapshot *layer)
 {
-    MaskObject *solid;
-    unsigned walls;
+    layer_snapshot *layers[MAX_LAYERS] = {layer};
+    return adopt_snapshot(type, layer ? new_level_snapshot(layers, 0) : NULL, NULL);
+}
+
+PyObject *new_level(PyObject *type, bool made, pc_level *core)
+{
+    layer_snapshot *layer = new_layer_snapshot(made, core);
+    PyObject *level = level_of_layer((PyTypeObject *)type, layer);
+    release_layer_snapshot(layer);
+    return level;
+}
+
+/* _from_mask(solid): a bitmap level with a copy of the mask's pixels. */
+static PyObject *level_from_mask(PyObject *type, PyObject *solid)
+{
     pc_level core;
-    if (!PyArg_ParseTuple(args, "O!I", &MaskBase_Type, &solid, &walls))
+    if (!check_type(solid, "solid", &MaskBase_Type))
         return NULL;
-    return new_level(type, pc_level_from_mask(&core, &solid->core, walls), &core);
+    return new_level(type, pc_level_from_mask(&core, &((MaskObject *)solid)->core, 0), &core);
 }
 
-/* _copy(source, walls): a copy of a level's solid layer, without its one-way or sensor layers. */
-static PyObject *level_copy(PyObject *type, PyObject *args)
+/* _from_layers(layers, names, walls): a level that shares the solid pixels of each level in the
+ * tuple `layers`. Those are its solid layer, its one-way layer or None, and the sensors `names`. */
+static PyObject *level_from_layers(PyObject *type, FAST_ARGS)
 {
-    LevelObject *source;
-    unsigned walls;
-    pc_level core;
-    if (!PyArg_ParseTuple(args, "O!I", &LevelBase_Type, &source, &walls))
+    static const signature wanted = {"_from_layers", 3, 3, {"layers", "names", "walls"}};
+    PyObject *found[3] = {0};
+    int32_t walls;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !check_type(found[0], "layers", &PyTuple_Type) ||
+        !check_type(found[1], "names", &PyTuple_Type) ||
+        !parse_integer(found[2], "walls", 0, 15, &walls))
         return NULL;
-    bool made = pc_level_copy(&core, &source->snapshot->core);
-    core.walls = walls;
-    core.one_way = NULL;
-    core.sensor_count = 0;
-    return new_level(type, made, &core);
-}
-
-/* Whether `object` is a Level that can be a layer of `level`. It must not have layers itself. */
-static bool can_be_layer(PyObject *object, const LevelObject *level)
-{
-    return PyObject_TypeCheck(object, &LevelBase_Type) && object != (PyObject *)level &&
-           !((LevelObject *)object)->sensor_names;
-}
-
-static void share_layer(LevelObject *self, int index, PyObject *source)
-{
-    level_snapshot *layer = ((LevelObject *)source)->snapshot;
-    layer->references++;
-    set_layer(self->snapshot, index, layer);
-}
-
-/* _attach(one_way, names, sensors): gives a new level the solid pixels of other new levels as its
- * one-way and sensor layers. It may be called only once. */
-static PyObject *level_attach(LevelObject *self, PyObject *args)
-{
-    PyObject *one_way, *names, *sensors;
-    if (!PyArg_ParseTuple(args, "OO!O!", &one_way, &PyTuple_Type, &names, &PyTuple_Type, &sensors))
-        return NULL;
-    Py_ssize_t count = PyTuple_GET_SIZE(sensors);
-    bool good = !self->sensor_names && count == PyTuple_GET_SIZE(names) &&
-                count <= PC_MAX_SENSORS && (one_way == Py_None || can_be_layer(one_way, self));
-    for (Py_ssize_t i = 0; good && i < count; i++)
-        good = can_be_layer(PyTuple_GET_ITEM(sensors, i), self) &&
-               PyUnicode_Check(PyTuple_GET_ITEM(names, i));
+    PyObject *sources = found[0], *names = found[1];
+    layer_snapshot *layers[MAX_LAYERS] = {0};
+    const Py_ssize_t count = PyTuple_GET_SIZE(sources);
+    bool good = count == FIRST_SENSOR + PyTuple_GET_SIZE(names) && count <= MAX_LAYERS;
+    for (Py_ssize_t i = 0; good && i < count; i++) {
+        PyObject *source = PyTuple_GET_ITEM(sources, i);
+        if (PyObject_TypeCheck(source, &LevelBase_Type))
+            layers[i] = ((LevelObject *)source)->snapshot->layers[SOLID_LAYER];
+        good = (layers[i] || i == ONE_WAY_LAYER) &&
+               (i < FIRST_SENSOR || PyUnicode_Check(PyTuple_GET_ITEM(names, i - FIRST_SENSOR)));
+    }
     if (!good)
         return PyErr_Format(PyExc_ValueError, "the layers do not fit the level");
-    self->sensor_names = Py_NewRef(names);
-    if (one_way != Py_None)
-        share_layer(self, ONE_WAY_LAYER, one_way);
-    for (int i = 0; i < count; i++)
-        share_layer(self, FIRST_SENSOR + i, PyTuple_GET_ITEM(sensors, i));
-    Py_RETURN_NONE;
+    return adopt_snapshot((PyTypeObject *)type, new_level_snapshot(layers, (unsigned)walls), names);
+}
+
+/* _share(): a copy. The two share their layers and fields until either is edited. */
+static PyObject *level_share(LevelObject *self, PyObject *Py_UNUSED(none))
+{
+    const unsigned long long edits = self->edits;
+    self->snapshot->references++;
+    PyObject *copy = adopt_snapshot(Py_TYPE(self), self->snapshot, self->sensor_names);
+    if (copy)
+        ((LevelObject *)copy)->edits = edits;
+    return copy;
 }
 
 bool parse_layer(const LevelObject *level, PyObject *name, int *index)
@@ -112,19 +115,12 @@ static PyObject *level_share_layer(LevelObject *self, PyObject *name)
         return NULL;
     if (index == SOLID_LAYER || !self->snapshot->layers[index])
         return Py_NewRef(index == SOLID_LAYER ? (PyObject *)self : Py_None);
-    LevelObject *layer = (LevelObject *)PyType_GenericAlloc(Py_TYPE(self), 0);
-    if (layer) {
-        layer->snapshot = self->snapshot->layers[index];
-        layer->snapshot->references++;
-        if (!(layer->sensor_names = PyTuple_New(0)))
-            Py_CLEAR(layer);
-    }
-    return (PyObject *)layer;
+    return level_of_layer(Py_TYPE(self), self->snapshot->layers[index]);
 }
 
 static void level_dealloc(LevelObject *self)
 {
-    clear_field_cache(self);
+    PyMem_Free(self->fields.buckets);
     release_level_snapshot(self->snapshot);
     Py_XDECREF(self->sensor_names);
     Py_TYPE(self)->tp_free(self);
@@ -156,7 +152,7 @@ static PyObject *level_crop(LevelObject *self, PyObject *region)
 
 static PyObject *level_box(LevelObject *self, void *Py_UNUSED(closure))
 {
-    return new_rect(self->snapshot->core.solid.bitmap.box);
+    return new_rect(pc_level_box(&self->snapshot->core));
 }
 
 static PyObject *level_walls(LevelObject *self, void *Py_UNUSED(closure))
@@ -192,13 +188,13 @@ static PyMethodDef level_methods[] = {
     FAST_METHOD(
         "erase", level_erase,
         "erase($self, /, mask, position=(0, 0), *, layer='solid')\n--\n\n" DOC_LevelBase_erase),
-    METHOD("_from_mask", level_from_mask, METH_VARARGS | METH_CLASS, NULL),
-    METHOD("_copy", level_copy, METH_VARARGS | METH_CLASS, NULL),
-    METHOD("_attach", level_attach, METH_VARARGS, NULL),
+    METHOD("_from_mask", level_from_mask, METH_O | METH_CLASS, NULL),
+    FAST_METHOD_WITH("_from_layers", level_from_layers, METH_CLASS, NULL),
+    METHOD("_share", level_share, METH_NOARGS, NULL),
     METHOD("_share_layer", level_share_layer, METH_O, NULL),
-    METHOD("_from_tiles", level_from_tiles, METH_VARARGS | METH_CLASS, NULL),
-    METHOD("_put_slots", level_put_slots, METH_VARARGS, NULL),
-    METHOD("_slot_in", level_slot_in, METH_O, NULL),
+    FAST_METHOD_WITH("_from_tiles", level_from_tiles, METH_CLASS, NULL),
+    FAST_METHOD("_put_slots", level_put_slots, NULL),
+    METHOD("_slot_at", level_slot_at, METH_O, NULL),
     METHOD("_tile_state", level_tile_state, METH_NOARGS, NULL),
     METHOD("_crop", level_crop, METH_O, NULL),
     {0},

@@ -9,31 +9,28 @@
 
 typedef struct {
     PyObject_HEAD
-    level_snapshot *snapshot;    /* An edit may replace it: see snapshots.h. */
-    struct cached_field *fields; /* see field_cache.h */
-    unsigned long long edits;    /* how many edits have begun; it tells when results are stale */
-    PyObject *sensor_names;      /* a tuple of strings, in the order of the snapshot's sensors */
+    level_snapshot *snapshot; /* An edit may replace it: see snapshots.h. */
+    field_table fields;       /* of live_field; see field_cache.h */
+    unsigned long long edits; /* how many edits it has had; it tells when results are stale */
+    PyObject *sensor_names;   /* a tuple of strings, in the order of the snapshot's sensors */
 } LevelObject;
 
 extern PyTypeObject LevelBase_Type;
 
-/* Returns an instance of `type` that owns `core`. `made` is the result of the call that initialised
- * `core`; if it is false, this raises MemoryError. */
+/* Returns an instance of `type` whose only layer owns `core`. `made` is the result of the call that
+ * initialised `core`; if it is false, this raises MemoryError. */
 PyObject *new_level(PyObject *type, bool made, pc_level *core);
-
-/* Stands for the solid pixels where an index into a snapshot's `layers` is expected. */
-enum { SOLID_LAYER = -1 };
 
 /* Reads the argument `layer`: "solid", "one_way" or the name of one of the level's sensors. */
 bool parse_layer(const LevelObject *level, PyObject *name, int *index);
 
 /* From level_edits.c. */
 
-/* Prepares the level and all of its fields for an edit, copying them first if they are pinned.
+/* Prepares the solid layer and its fields for an edit, copying them first if they are shared.
  * If this succeeds, call end_edit, and neither run Python code nor release the GIL in between. */
 bool begin_edit(LevelObject *level, pc_editor *editor);
-/* Frees what begin_edit put in `editor`. */
-void end_edit(pc_editor *editor);
+/* Frees what begin_edit put in `editor`, and lets the level's Fields see the edit. */
+void end_edit(LevelObject *level, pc_editor *editor);
 
 /* The public methods of the same names. */
 PyObject *level_draw(LevelObject *self, FAST_ARGS);
@@ -41,13 +38,14 @@ PyObject *level_erase(LevelObject *self, FAST_ARGS);
 
 /* The private methods of a tile level, from level_tiles.c, which explains slots. */
 
-/* _from_tiles((columns, rows), tiles, walls): a level whose cells are all empty. `tiles` is a tuple
- * of Masks with one size and origin, and `walls` is a sum of the core's wall bits. */
-PyObject *level_from_tiles(PyObject *type, PyObject *args);
-/* _put_slots((column, row), slots): sets a block of cells from a 2-D int32 array. */
-PyObject *level_put_slots(LevelObject *self, PyObject *args);
-/* _slot_in(cell): the slot of the tile in a cell. Drawing on the cell does not change that. */
-PyObject *level_slot_in(LevelObject *self, PyObject *cell);
+/* _from_tiles((columns, rows), tiles): a level whose cells are all empty. `tiles` is a tuple
+ * of Masks with one size and origin. */
+PyObject *level_from_tiles(PyObject *type, FAST_ARGS);
+/* _put_slots((x, y), slots): sets a block of cells, from the one at that point on, to a 2-D int32
+ * array. */
+PyObject *level_put_slots(LevelObject *self, FAST_ARGS);
+/* _slot_at(point): the slot of the tile there, or 0. Drawing on the cell does not change that. */
+PyObject *level_slot_at(LevelObject *self, PyObject *point);
 /* _tile_state(): what a pickle stores. That is a tuple of the slots as an array, the tile set, and
  * a Mask of each cell that has been drawn on, in the level's coordinates. */
 PyObject *level_tile_state(LevelObject *self, PyObject *unused);

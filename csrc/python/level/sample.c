@@ -5,15 +5,21 @@
 #include "python/field/field_type.h"
 #include "python/level/level_type.h"
 
-PyObject *sample(PyObject *Py_UNUSED(module), PyObject *args)
+PyObject *sample(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
-    PyObject *source;
+    static const signature wanted = {"sample", 4, 4, {"source", "corner", "size", "factor"}};
+    PyObject *found[4] = {0}, *const * xy;
     pc_point corner, size;
-    int factor;
-    if (!PyArg_ParseTuple(args, "O(ii)(ii)i", &source, &corner.x, &corner.y, &size.x, &size.y,
-                          &factor))
+    int32_t factor;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !(xy = tuple_items(found[1], "corner", 2)) ||
+        !parse_integer(xy[0], "x", INT32_MIN, INT32_MAX, &corner.x) ||
+        !parse_integer(xy[1], "y", INT32_MIN, INT32_MAX, &corner.y) ||
+        !parse_point(found[2], "size", WHOLE, &size) ||
+        !parse_integer(found[3], "factor", 1, INT32_MAX, &factor))
         return NULL;
-    if (factor < 1 || size.x < 0 || size.y < 0 ||
+    PyObject *source = found[0];
+    if (size.x < 0 || size.y < 0 ||
         pc_max(corner.x, corner.y) + (int64_t)factor * pc_max(size.x, size.y) > INT32_MAX)
         return PyErr_Format(PyExc_ValueError, "the region is too large to draw");
     npy_intp shape[2] = {size.y, size.x};

@@ -8,6 +8,6 @@
  * of factor x factor pixels, starting at `corner`. For a Mask or Level, an item is true if its
  * block has a solid pixel. For a Field, it is true if the block has a position that the level
  * blocks. */
-PyObject *sample(PyObject *module, PyObject *args);
+PyObject *sample(PyObject *module, FAST_ARGS);
 
 #endif

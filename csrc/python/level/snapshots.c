@@ -1,76 +1,101 @@
-/* Creates, pins and frees snapshots. snapshots.h explains what they are for. */
+/* Creates, copies and frees snapshots. snapshots.h explains what they are for. */
 #include "python/level/snapshots.h"
 
-level_snapshot *new_level_snapshot(bool made, pc_level *core)
+field_snapshot *new_field_snapshot(bool made, pc_field *core, const field_entry *key)
 {
-    level_snapshot *snapshot = made ? PyMem_New(level_snapshot, 1) : NULL;
+    field_snapshot *snapshot = made ? PyMem_New(field_snapshot, 1) : NULL;
+    if (snapshot) {
+        *snapshot = (field_snapshot){.references = 1, .core = *core};
+        snapshot->entry = (field_entry){.collider = &snapshot->collider, .hash = key->hash};
+        if (pc_mask_copy(&snapshot->collider, key->collider))
+            return snapshot;
+    }
+    if (made)
+        pc_field_free(core);
+    PyMem_Free(snapshot);
+    return NULL;
+}
+
+layer_snapshot *new_layer_snapshot(bool made, pc_level *core)
+{
+    layer_snapshot *snapshot = made ? PyMem_New(layer_snapshot, 1) : NULL;
     if (snapshot)
-        *snapshot = (level_snapshot){.references = 1, .core = *core};
+        *snapshot = (layer_snapshot){.references = 1, .core = *core};
     else if (made)
         pc_level_free(core);
     return snapshot;
 }
 
-field_snapshot *new_field_snapshot(bool made, pc_field *core)
+layer_snapshot *copy_layer_snapshot(const layer_snapshot *original)
 {
-    field_snapshot *snapshot = made ? PyMem_New(field_snapshot, 1) : NULL;
-    if (snapshot)
-        *snapshot = (field_snapshot){.references = 1, .core = *core};
-    else if (made)
-        pc_field_free(core);
-    return snapshot;
+    pc_level pixels;
+    return new_layer_snapshot(pc_level_copy(&pixels, &original->core), &pixels);
 }
 
-level_snapshot *copy_level_snapshot(const level_snapshot *original)
+level_snapshot *new_level_snapshot(layer_snapshot *const *layers, unsigned walls)
 {
-    pc_level core;
-    level_snapshot *copy = new_level_snapshot(pc_level_copy(&core, &original->core), &core);
-    for (int i = 0; copy && i < MAX_LAYERS; i++)
-        if (original->layers[i]) {
-            original->layers[i]->references++;
-            set_layer(copy, i, original->layers[i]);
-        }
-    return copy;
+    level_snapshot *level = PyMem_New(level_snapshot, 1);
+    if (!level)
+        return NULL;
+    *level = (level_snapshot){.references = 1, .core.walls = walls};
+    for (int i = 0; i < MAX_LAYERS; i++)
+        if ((level->layers[i] = layers[i]))
+            layers[i]->references++;
+    refresh_level_snapshot(level);
+    return level;
 }
 
-void set_layer(level_snapshot *level, int index, level_snapshot *layer)
+void refresh_level_snapshot(level_snapshot *level)
 {
-    release_level_snapshot(level->layers[index]);
-    level->layers[index] = layer;
-    if (index == ONE_WAY_LAYER) {
-        level->core.one_way = &layer->core.solid;
-        return;
+    pc_level core = level->layers[SOLID_LAYER]->core;
+    core.walls = level->core.walls;
+    if (level->layers[ONE_WAY_LAYER]) {
+        core.one_way = &level->layers[ONE_WAY_LAYER]->core.solid;
+        core.one_way_box = pc_level_box(&level->layers[ONE_WAY_LAYER]->core);
     }
-    level->sensors[index - FIRST_SENSOR] = &layer->core.solid;
-    level->core.sensors = level->sensors;
-    level->core.sensor_count = pc_max(level->core.sensor_count, index - FIRST_SENSOR + 1);
+    core.sensors = level->sensors;
+    for (int i = FIRST_SENSOR; i < MAX_LAYERS && level->layers[i]; i++)
+        level->sensors[core.sensor_count++] = &level->layers[i]->core.solid;
+    level->core = core;
 }
 
-void release_level_snapshot(level_snapshot *snapshot)
+void drop_fields(layer_snapshot *layer)
 {
-    if (snapshot && --snapshot->references == 0) {
-        for (int i = 0; i < MAX_LAYERS; i++)
-            release_level_snapshot(snapshot->layers[i]);
-        pc_level_free(&snapshot->core);
-        PyMem_Free(snapshot);
+    for (field_entry *entry = next_entry(&layer->fields, NULL), *next; entry; entry = next) {
+        next = next_entry(&layer->fields, entry);
+        release_field_snapshot((field_snapshot *)entry);
     }
+    PyMem_Free(layer->fields.buckets);
+    layer->fields = (field_table){0};
+    layer->unused = NULL;
 }
 
 void release_field_snapshot(field_snapshot *snapshot)
 {
     if (snapshot && --snapshot->references == 0) {
+        pc_mask_free(&snapshot->collider);
         pc_field_free(&snapshot->core);
         pc_flat_copy_reset(&snapshot->flat);
         PyMem_Free(snapshot);
     }
 }
 
-pinned_snapshots pin_snapshots(level_snapshot *level, field_snapshot *field)
+void release_layer_snapshot(layer_snapshot *snapshot)
 {
-    level->references++;
-    if (field)
-        field->references++;
-    return (pinned_snapshots){level, field};
+    if (snapshot && --snapshot->references == 0) {
+        drop_fields(snapshot);
+        pc_level_free(&snapshot->core);
+        PyMem_Free(snapshot);
+    }
+}
+
+void release_level_snapshot(level_snapshot *snapshot)
+{
+    if (snapshot && --snapshot->references == 0) {
+        for (int i = 0; i < MAX_LAYERS; i++)
+            release_layer_snapshot(snapshot->layers[i]);
+        PyMem_Free(snapshot);
+    }
 }
 
 void unpin_snapshots(pinned_snapshots pinned)

@@ -1,59 +1,79 @@
-/* Reference-counted, copy-on-write levels and fields, which let threads share them without locks.
+/* Reference-counted, copy-on-write levels and fields. They make a copy of a level cheap, and let
+ * threads share a level without locks.
  *
- * A Level holds one reference to its current snapshot, and one to the snapshot of each of its
- * fields. A call that releases the GIL, or runs Python code, first pins the snapshots that it
- * reads: it takes another reference to them.
+ *     Level --> level_snapshot --> solid:    layer_snapshot --> field_snapshot --> ...
+ *                                  one-way:  layer_snapshot         ^
+ *                                  sensors:  layer_snapshot, ...    |
+ *     Field --------------------------------------------------------+
  *
- * An edit holds the GIL throughout. If the level is pinned, the edit first replaces the level's and
- * the fields' snapshots with copies, and changes those (see begin_edit in level_edits.c). So a
- * pinned snapshot's pixels never change, and whoever releases the last reference frees it.
+ * Copies of a Level refer to the same level_snapshot. So does a call that releases the GIL or runs
+ * Python code, which first pins the snapshots that it reads: it takes another reference to them.
  *
- * A level's snapshot owns its one-way and sensor layers. Each layer is a level_snapshot too, which
- * copies of the level share until one of them edits it. So pinning a level pins all of its layers.
+ * An edit holds the GIL throughout. It changes a snapshot only if nothing else refers to it, and
+ * otherwise first replaces it with a copy (see level_edits.c). So shared pixels never change, and
+ * editing one layer copies no other. Whoever releases a snapshot's last reference frees it.
+ *
+ * A field depends only on the solid pixels and the collider. So it is kept with those pixels, where
+ * it serves every level that shares them, whichever of them built it.
  *
  * The GIL guards the reference counts, so hold it for every function here. None of them raises.
  */
 #ifndef PIXCOL_SNAPSHOTS_H
 #define PIXCOL_SNAPSHOTS_H
 
-#include "python/common/binding.h"
+#include "python/level/field_table.h"
 
 #include "core/level/field.h"
 #include "core/level/flat_copy.h"
 
-/* Indices into a snapshot's `layers`. Sensor i is layer FIRST_SENSOR + i. */
-enum { ONE_WAY_LAYER, FIRST_SENSOR, MAX_LAYERS = FIRST_SENSOR + PC_MAX_SENSORS };
-
-typedef struct level_snapshot {
-    Py_ssize_t references;
-    pc_level core;
-    struct level_snapshot *layers[MAX_LAYERS]; /* NULL where the level has no such layer */
-    const pc_layer *sensors[PC_MAX_SENSORS];   /* the array that core.sensors points to */
-} level_snapshot;
-
-/* Its core points into a level_snapshot, so it is only ever pinned together with that. */
-typedef struct {
-    Py_ssize_t references;
-    pc_field core;
+/* The blocked positions of one collider. Its core points into the layer_snapshot that holds it, so
+ * it is only ever pinned together with that. */
+typedef struct field_snapshot {
+    field_entry entry;     /* Its collider is the one below. */
+    Py_ssize_t references; /* one for the layer's table, and one for each pin */
+    Py_ssize_t users;      /* how many Field objects use it; see field_cache.h */
+    struct field_snapshot *next_unused;
+    pc_mask collider;
+    pc_field core;     /* Read it through pc_field_in_level. */
     pc_flat_copy flat; /* of core.difference; it speeds up batches on a tile level */
 } field_snapshot;
 
-/* Each returns a snapshot that owns `core` and has one reference. `made` is the result of the call
- * that initialised `core`. They return NULL if that is false, or if memory runs out here, in which
- * case they free `core`. */
-level_snapshot *new_level_snapshot(bool made, pc_level *core);
-field_snapshot *new_field_snapshot(bool made, pc_field *core);
+/* The pixels of one layer. They are held as a level without walls, since edits need its slots. */
+typedef struct {
+    Py_ssize_t references;
+    pc_level core;
+    field_table fields;     /* of field_snapshot */
+    field_snapshot *unused; /* a list of those that have no users, the most recent first */
+} layer_snapshot;
 
-/* Returns a copy, with one reference, that shares the original's layers. NULL if memory runs out.
- */
-level_snapshot *copy_level_snapshot(const level_snapshot *original);
-/* Makes `layer` one of the layers of `level`, which must not be pinned. This takes over the
- * caller's reference to `layer`. Add the sensors in order. */
-void set_layer(level_snapshot *level, int index, level_snapshot *layer);
+/* Indices into a level's `layers`. Sensor i is layer FIRST_SENSOR + i. */
+enum { SOLID_LAYER, ONE_WAY_LAYER, FIRST_SENSOR, MAX_LAYERS = FIRST_SENSOR + PC_MAX_SENSORS };
+
+typedef struct {
+    Py_ssize_t references;
+    pc_level core;                           /* It owns nothing, but points into the layers. */
+    layer_snapshot *layers[MAX_LAYERS];      /* NULL where the level has no such layer */
+    const pc_layer *sensors[PC_MAX_SENSORS]; /* the array that core.sensors points to */
+} level_snapshot;
+
+/* Each of these returns a snapshot that has one reference, or NULL if memory ran out. Where one
+ * takes a `core`, it owns or frees it, and `made` is the result of the call that initialised it. */
+field_snapshot *new_field_snapshot(bool made, pc_field *core, const field_entry *key);
+layer_snapshot *new_layer_snapshot(bool made, pc_level *core);
+/* Copies the pixels, but not their fields. */
+layer_snapshot *copy_layer_snapshot(const layer_snapshot *original);
+/* Shares `layers`, an array of MAX_LAYERS in which the sensors leave no gap. */
+level_snapshot *new_level_snapshot(layer_snapshot *const *layers, unsigned walls);
+
+/* Brings `level->core` up to date after a layer was edited or replaced. */
+void refresh_level_snapshot(level_snapshot *level);
+/* Removes all of a layer's fields, which must have no users. */
+void drop_fields(layer_snapshot *layer);
 
 /* Each releases one reference, and frees the snapshot if that was the last. NULL is allowed. */
-void release_level_snapshot(level_snapshot *snapshot);
 void release_field_snapshot(field_snapshot *snapshot);
+void release_layer_snapshot(layer_snapshot *snapshot);
+void release_level_snapshot(level_snapshot *snapshot);
 
 typedef struct {
     level_snapshot *level;
@@ -61,7 +81,14 @@ typedef struct {
 } pinned_snapshots;
 
 /* Keeps a level, and one of its fields or NULL, alive and unchanged until unpin_snapshots. */
-pinned_snapshots pin_snapshots(level_snapshot *level, field_snapshot *field);
+static inline pinned_snapshots pin_snapshots(level_snapshot *level, field_snapshot *field)
+{
+    level->references++;
+    if (field)
+        field->references++;
+    return (pinned_snapshots){level, field};
+}
+
 /* Releases what pin_snapshots returned. A struct of all zeros is allowed. */
 void unpin_snapshots(pinned_snapshots pinned);
 

@@ -6,11 +6,6 @@
 #include "docstrings.h"
 #include "python/common/batch.h"
 
-typedef struct {
-    PyObject_HEAD
-    pc_flow core;
-} FlowObject;
-
 PyObject *adopt_flow(pc_flow *core)
 {
     FlowObject *self = PyObject_New(FlowObject, &Flow_Type);
@@ -137,15 +132,15 @@ static PyObject *array_for(pc_rect region, PyObject *object, int type)
 }
 
 /* _restore(region, down, cells, barred): rebuilds a pickled Flow. See pc_flow_to_arrays. */
-static PyObject *flow_restore(PyObject *Py_UNUSED(none), PyObject *args)
+static PyObject *flow_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    PyObject *given[4], *cells = NULL, *barred = NULL, *restored = NULL;
+    static const signature wanted = {"_restore", 4, 4, {"region", "down", "cells", "barred"}};
+    PyObject *given[4] = {0}, *cells = NULL, *barred = NULL, *restored = NULL;
     pc_rect region;
     pc_point down;
     pc_flow flow;
-    if (PyArg_UnpackTuple(args, "_restore", 4, 4, given, given + 1, given + 2, given + 3) &&
-        parse_rect(given[0], &region) && parse_down(given[1], &down) &&
-        (cells = array_for(region, given[2], NPY_UINT32)) &&
+    if (unpack(&wanted, args, nargs, kwnames, given) && parse_rect(given[0], &region) &&
+        parse_down(given[1], &down) && (cells = array_for(region, given[2], NPY_UINT32)) &&
         (barred = array_for(region, given[3], NPY_BOOL)) &&
         (pc_flow_from_arrays(&flow, region, down, column_data(cells), column_data(barred)) ||
          no_memory()))
@@ -153,6 +148,12 @@ static PyObject *flow_restore(PyObject *Py_UNUSED(none), PyObject *args)
     Py_XDECREF(cells);
     Py_XDECREF(barred);
     return restored;
+}
+
+/* __copy__() and __deepcopy__(memo). A flow never changes. */
+static PyObject *flow_itself(PyObject *self, PyObject *Py_UNUSED(memo))
+{
+    return Py_NewRef(self);
 }
 
 static PyObject *flow_region(FlowObject *self, void *Py_UNUSED(closure))
@@ -184,7 +185,9 @@ static PyMethodDef flow_methods[] = {
         "direction_many", flow_direction_many,
         "direction_many($self, /, positions, *, threads=None)\n--\n\n" DOC_Flow_direction_many),
     METHOD("_state", flow_state, METH_NOARGS, NULL),
-    METHOD("_restore", flow_restore, METH_VARARGS | METH_STATIC, NULL),
+    FAST_METHOD_WITH("_restore", flow_restore, METH_STATIC, NULL),
+    METHOD("__copy__", flow_itself, METH_NOARGS, NULL),
+    METHOD("__deepcopy__", flow_itself, METH_O, NULL),
     {0},
 };
 

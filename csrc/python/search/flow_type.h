@@ -6,6 +6,11 @@
 
 #include "core/search/flow_search.h"
 
+typedef struct {
+    PyObject_HEAD
+    pc_flow core;
+} FlowObject;
+
 extern PyTypeObject Flow_Type;
 
 /* Returns a Flow that owns `core`. If this fails, it frees `core`. */

@@ -25,14 +25,9 @@ def random_layer(rng, kind):
     return Level.from_tiles(grid, tiles, origin=origin) if kind == "tiles" else None
 
 
-def area_of(shape):
-    return model.points(Mask.box(shape.width, shape.height, origin=shape.origin))
-
-
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("layer_kind", ["bitmap", "tiles", "missing"])
 @pytest.mark.parametrize("level_kind", ["bitmap", "tiles"])
-@pytest.mark.filterwarnings("ignore:nothing was drawn")
 def test_edited_layers_act_like_new_ones(level_kind, layer_kind, seed):
     rng = np.random.default_rng(seed)
     solid, layer = random_layer(rng, level_kind), random_layer(rng, layer_kind)
@@ -44,14 +39,14 @@ def test_edited_layers_act_like_new_ones(level_kind, layer_kind, seed):
         before, painted = points[name], model.points(brush, at)
         if rng.random() < 0.6:
             rect = level.draw(brush, at, layer=name)
-            points[name] = before | painted & (area_of(level) | area_of(level.to_mask(layer=name)))
+            points[name] = before | painted
         else:
             rect = level.erase(brush, at, layer=name)
             points[name] = before - painted
         assert {name: model.points(level.to_mask(layer=name)) for name in points} == points
         changed = np.array([*before ^ points[name]])
         assert rect == ((*changed.min(0), *np.ptp(changed, axis=0) + 1) if len(changed) else None)
-    assert level.to_mask() == solid.to_mask()
+    assert model.points(level.to_mask()) == model.points(solid.to_mask())
     layers = {name: level.to_mask(layer=name) for name in points}
     loaded = pickle.loads(pickle.dumps(level))
     assert {name: loaded.to_mask(layer=name) for name in points} == layers
@@ -94,7 +89,7 @@ def test_a_layer_of_a_vast_tile_level_grows_as_tiles():
 def test_a_layer_that_cannot_grow_is_left_as_it_was():
     far = DOT.shift((1 << 28, 0))
     level = Level(Mask.box(9, 9), sensors={"s": far})
-    with pytest.raises(ValueError, match="must grow to cover the level"):
+    with pytest.raises(ValueError, match="the layer would have to reach from"):
         level.draw(DOT, layer="s")
     assert level.to_mask(layer="s") == far
 
@@ -117,17 +112,3 @@ def test_a_batch_on_another_thread_sees_each_layer_whole():
     for batch in batches:
         moves = batch.result()
         assert len(set(moves.position[:, 1])) == len(set(moves.touched["s"])) == 1
-
-
-@pytest.mark.parametrize("layer", ["solid", "one_way", "water"])
-def test_drawing_wholly_outside_the_level_warns(layer):
-    level = Level(Mask.box(100, 10).shift((0, 50)), sensors={"water": Mask.box(1, 1)})
-    corner_only = Mask.from_text("#.\n..")
-    for mask, position in (Mask.box(4, 20), (40, 30)), (corner_only, (0, 49)):
-        with pytest.warns(UserWarning, match=r"outside the level.*\(0, 50, 100, 10\)") as caught:
-            assert level.draw(mask, position, layer=layer) is None
-        assert caught[0].filename == __file__
-    # Any warning from these would fail the test.
-    level.draw(Mask.box(4, 21), (40, 30), layer=layer)
-    level.draw(Mask.box(4, 4).invert(), (500, 0), layer=layer)
-    level.erase(Mask.box(4, 4), (500, 0), layer=layer)

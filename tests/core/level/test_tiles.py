@@ -48,24 +48,23 @@ def test_a_tile_level_matches_a_bitmap_level(drawn, collider, rng):
 
 
 @given(tile_levels(), st.booleans(), draws.rngs)
-@pytest.mark.filterwarnings("ignore:nothing was drawn")
 def test_edited_fields_equal_rebuilt_ones(drawn, as_bitmap, rng):
     level, tiles, flat = drawn
     level = Level(flat, outside=level.outside) if as_bitmap else level
     fields = [level.field(draws.collider(rng, max_side)) for max_side in (3, 20)]
     solid = model.points(flat)
-    level_area = model.points(Mask.box(flat.width, flat.height, origin=flat.origin))
+    inside, origin = draws.within_walls(level), level.origin
     for at in draws.positions(rng, level, 8):
         brush, kind = draws.collider(rng, 30), rng.choice(["draw", "erase", "set_tile"])
         if kind != "set_tile":
-            painted = model.points(brush, at) & level_area
+            painted = set(filter(inside, model.points(brush, at)))
             changed = painted - solid if kind == "draw" else painted & solid
             solid ^= changed
             assert getattr(level, kind)(brush, at) == bounds(changed)
         elif not as_bitmap and (cell := level.cell_at(at)):
             index = rng.integers(-1, 4)
             level.set_tile(cell, index)
-            corner = model.subtract(np.multiply(cell, level.tile_size).tolist(), level.origin)
+            corner = model.subtract(np.multiply(cell, level.tile_size).tolist(), origin)
             solid -= model.points(Mask.box(*level.tile_size), corner)
             solid |= model.points(Mask(tiles[index] & (index >= 0)), corner)
     assert model.points(level.to_mask()) == solid
