@@ -5,6 +5,7 @@ Every layer is blended in the normal mode. The other modes change only colours, 
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
@@ -151,7 +152,7 @@ class _Painter:
 
 def _to_array(data: memoryview, is_compressed: bool, shape: tuple[int, ...]) -> Array:
     """Read exactly enough bytes for `shape`, however many the data would decompress to."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     try:
         raw = zlib.decompressobj().decompress(data, size) if is_compressed and size else data[:size]
     except zlib.error as error:

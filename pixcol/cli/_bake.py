@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pixcol._base.checks import error_prefix, integer
-from pixcol._base.errors import warn
 from pixcol._core import MAX_DELTA
 from pixcol.cli import _inputs, _outputs, _rules
 from pixcol.io._options import to_size
@@ -75,7 +74,9 @@ def run(options: Namespace) -> None:
     integer(speed, "--max-speed", 1, formats.LUA_MAX if suffix == ".lua" else MAX_DELTA)
     level, collider = _inputs.read_level(options), _inputs.read_collider(options)
     if options.cut and level.tile_size not in (None, cell):
-        warn("--cut is ignored, as the level has cells of its own: {}x{}".format(*level.tile_size))
+        raise ValueError(
+            "--cut does not apply, as the level has {}x{} cells".format(*level.tile_size)
+        )
     down, move = _rules.read_down(options), ""
     with error_prefix(options.path):
         baked, note = bake(level, collider, cell), ""
@@ -96,7 +97,7 @@ def run(options: Namespace) -> None:
             files, tokens = {output: code.encode()}, formats.lua_tokens(code)
             note = f"; {len(code):,} of a cart's 65,535 characters, {tokens:,} of its 8,192 tokens"
             if len(code) > _MAX_CART_CHARACTERS or tokens > _MAX_CART_TOKENS:
-                warn("this Lua is too large for a cart")
+                raise ValueError(f"the Lua would be too large for a cart{note}")
     _outputs.write(files)
     count, (width, height) = len(baked.tiles), baked.size
     tiles = f"{count} collision tile{'s' * (count != 1)} of {width}x{height}"

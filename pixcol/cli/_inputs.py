@@ -11,11 +11,12 @@ from typing import Any
 
 from pixcol import Level, MapObject, Mask, load, load_frames, load_objects
 from pixcol._base.checks import error_prefix
-from pixcol._base.errors import Option, message_of, warn
+from pixcol._base.errors import Option, message_of
 from pixcol._base.types import Color, Point
 from pixcol._core import to_point
 from pixcol._model.level import Outside
 from pixcol.io._load import OPTIONS_FOR_A_LAYER
+from pixcol.io._reading import listed
 
 _EMPTY = Mask.box(0, 0)
 _MAX_LISTED = 20
@@ -286,12 +287,13 @@ def find_objects(options: Namespace, name: str, others: str = "X,Y") -> list[Map
         if not options.path:
             raise ValueError("there is no LEVEL to find it in")
         level = level_options(options).get("level")
+        solid = "cells" if options.solid == "cells" else None
         for key in ("name", "type"):
-            if found := load_objects(options.path, level=level, where={key: name}):
+            if found := load_objects(options.path, level=level, solid=solid, where={key: name}):
                 return found
-        objects = load_objects(options.path, level=level)
+        objects = load_objects(options.path, level=level, solid="cells")
         known = sorted({text for one in objects for text in (one.name, one.type) if text})
-        listing = ", ".join(map(repr, known[:_MAX_LISTED])) + ", ..." * (len(known) > _MAX_LISTED)
+        listing = listed([*map(repr, known)], _MAX_LISTED)
         part = f" in --level {options.level}" if level else ""
         raise ValueError(f"{options.path} has no such object{part}; it has {listing or 'none'}")
 
@@ -302,7 +304,10 @@ def find_start(options: Namespace, place: Point | str, collider: Mask) -> Point:
         return place
     first, *others = find_objects(options, place)
     if others:
-        warn(f"{len(others) + 1} objects are called {place!r}; using the one at {first.position}")
+        places = listed([one.position for one in (first, *others)], 4)
+        raise ValueError(
+            f"{len(others) + 1} objects are called {place!r}, at {places}; give --start X,Y"
+        )
     x, y = to_point(first.position, "the object's position")
     left, top, width, height = collider._bounds()
     area = (0, 0, 0, 0) if len(first.points) == 1 else first.mask._bounds()

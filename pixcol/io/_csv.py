@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.errors import Message, Option, warn
+from pixcol._base.errors import Message, Option
 from pixcol._base.types import Point
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
@@ -25,19 +25,16 @@ class Grid:
 
     has_layers = False
 
-    def __init__(self, name: str, text: str) -> None:
-        self._name, self._rows = name, split_rows(text)
+    def __init__(self, text: str) -> None:
+        self._rows = split_rows(text)
 
     def describe(self) -> list[str]:
         header = count_header_lines(self._rows)
-        numbers = to_numbers(self._rows, header, None, lambda _: None)
+        numbers = to_numbers(self._rows, header, 0)
         rows, columns = numbers.shape
         values = np.setdiff1d(numbers, [BLANK]).tolist()
         lines = [f"a grid of {columns}x{rows} cells", f"values: {listed(values)}"]
         return lines + [f"lines of titles or headers: {header}"] * bool(header)
-
-    def _warn(self, message: str) -> None:
-        warn(Message(f"{self._name}: ", message))
 
     def _empty_values(
         self, numbers: NDArray[np.int64], options: Options, tiles: list[Mask] | None
@@ -47,15 +44,14 @@ class Grid:
         empty = [value for value in unless_wanted if value not in (options.values or [])]
         is_tile = tiles and tiles[0].count() and options.first_id is None and not options.values
         if 0 in empty and is_tile and (numbers == 0).any():
-            self._warn(
-                Message(
-                    "0 was taken as an empty cell, although it is also the tile set's first tile; "
-                    "say ",
-                    Option("empty", 0),
-                    " if that is right, or else ",
-                    Option("empty", -1),
-                )
+            cause = "0 could be an empty cell or the tile set's first tile; say "
+            advice = (
+                Option("empty", 0),
+                " for the first, or ",
+                Option("empty", -1),
+                " for the second",
             )
+            raise ValueError(Message(cause, *advice))
         return [BLANK, *empty, *([options.empty] if isinstance(options.empty, int) else [])]
 
     def read(self, options: Options) -> Level:
@@ -64,7 +60,7 @@ class Grid:
         if any(isinstance(value, str) for value in options.values or []):
             raise ValueError("values must be numbers for a CSV grid")
         cell, tiles = _tiles(options)
-        numbers = to_numbers(self._rows, options.header, options.empty, self._warn)
+        numbers = to_numbers(self._rows, options.header, options.empty)
         # Tiled's export writes flipped tiles as negative numbers.
         is_empty = np.isin(numbers, self._empty_values(numbers, options, tiles))
         ids = np.where(is_empty, -1, numbers & 0xFFFFFFFF)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable
 from itertools import takewhile
 from typing import Literal
 
@@ -18,8 +17,6 @@ BLANK = -(1 << 40)  # stands for a cell with nothing in it; no value in a file c
 
 Rows = dict[int, list[str]]
 """The cells of each line, by its line number, counted from 1."""
-
-Warn = Callable[[str], None]
 
 
 def split_rows(text: str) -> Rows:
@@ -54,12 +51,12 @@ def count_header_lines(rows: Rows) -> int:
 
 
 def to_numbers(
-    rows: Rows, header: int | None, empty: int | Literal["blank"] | None, warn: Warn
+    rows: Rows, header: int | None, empty: int | Literal["blank"] | None
 ) -> NDArray[np.int64]:
     """The grid's numbers, with `BLANK` for each blank cell.
 
     `header` and `empty` are the user's options. Where one is None and a guess could move or drop
-    cells, `warn` is called.
+    cells, that is a ValueError.
     """
     rows = _without_header(rows, header)
     # A file that writes its empty cells as numbers has no other use for blank ones.
@@ -81,10 +78,10 @@ def to_numbers(
             dropped.append("the blank last column")
     numbers = _parse(rows, columns)
     if dropped and empty is None:
-        advice = "; say ", Option("empty", "blank"), " to keep those cells, or ", Option("empty", 0)
-        warn(Message(f"left out {', and '.join(dropped)}", *advice, " if that is right"))
+        advice = Option("empty", "blank"), " if so, or else ", Option("empty", 0)
+        raise ValueError(Message(f"{', and '.join(dropped)} could be cells; say ", *advice))
     if header != 0:
-        _check_for_headers(rows, numbers, warn)
+        _check_for_headers(rows, numbers)
     return numbers
 
 
@@ -169,20 +166,22 @@ def _parse(rows: Rows, columns: int) -> NDArray[np.int64]:
     return np.array([[*map(values.__getitem__, row[:columns])] for row in rows.values()], np.int64)
 
 
-def _check_for_headers(rows: Rows, numbers: NDArray[np.int64], warn: Warn) -> None:
-    """Warn if numbers that were read as cells are probably something else."""
+def _check_for_headers(rows: Rows, numbers: NDArray[np.int64]) -> None:
+    """Refuse numbers that are probably not cells."""
     table = [row[: numbers.shape[1]] for row in rows.values()]
     settle = ", or say ", Option("header", 0), " if these are cells"
     if min(numbers.shape) > 1:
         # The last number of a header is nearly always higher than any tile's.
         if len(table[0]) > 2 and _counts_up(table[0]) and numbers[0, -1] > numbers[1:].max():
             cause = f"line {min(rows)} counts up like a header; skip it with "
-            warn(Message(cause, Option("header", 1), *settle))
+            raise ValueError(Message(cause, Option("header", 1), *settle))
         column = [row[0] for row in table]
         if len(column) > 2 and _counts_up(column) and numbers[-1, 0] > numbers[:, 1:].max():
-            warn(Message("the first column counts up like row numbers; delete it", *settle))
+            raise ValueError(
+                Message("the first column counts up like row numbers; delete it", *settle)
+            )
     elif len(table) > 1 and numbers.shape[1] == 1:
         lengths = {len(row[0].strip()) for row in table}
         if len(lengths) == 1 and min(lengths) > 1 and numbers.min() >= 0:
-            cause = "it was read as one column; if each digit is a cell, put commas between them"
-            warn(Message(cause, *settle))
+            cause = "it has just one column; if each digit is a cell, put commas between them"
+            raise ValueError(Message(cause, *settle))

@@ -9,7 +9,7 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.rects import box_of, join, moved
+from pixcol._base.rects import box_of, clip, join, moved
 from pixcol._base.types import Point, Rect
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
@@ -45,7 +45,7 @@ class _Grid:
         rows, columns = np.nonzero(self.numbers >= 0)
         order = np.argsort(self.numbers[rows, columns])
         numbers, firsts = np.unique(self.numbers[rows, columns][order], return_index=True)
-        points = np.stack([columns, rows], axis=1)[order] * self.cell + self.corner
+        points = np.stack([columns, rows], axis=1).astype(np.int64)[order] * self.cell + self.corner
         return dict(zip(numbers.tolist(), np.split(points, firsts[1:]), strict=False))
 
 
@@ -80,7 +80,7 @@ class LevelBuilder:
 
     def add(self, mask: Mask, *positions: Point) -> None:
         """Add a mask at each of `positions`, or at (0, 0) if none is given."""
-        self._placed.append((self._count_pixels(mask), np.array(positions or [(0, 0)])))
+        self._placed.append((self._count_pixels(mask), np.array(positions or [(0, 0)], np.int64)))
 
     def finish(self) -> Level:
         """Make a tile level if there is just one grid whose tiles fit, and otherwise a bitmap."""
@@ -116,12 +116,13 @@ class LevelBuilder:
             for x, y in (points.min(axis=0).tolist(), points.max(axis=0).tolist()):
                 box = join(box, moved(mask._bounds(), (x, y)))
         check_pixels(*box[2:], "the level, which cannot be kept as tiles,")
-        if sum(len(at) * np.prod(box_of(mask)[2:]) for mask, at in placed) > _MAX_DRAWN_PIXELS:
+        if sum(len(at) * mask.width * mask.height for mask, at in placed) > _MAX_DRAWN_PIXELS:
             raise ValueError("its tiles cover more than the limit of 2^34 pixels between them")
         level = Level(Mask.box(0, 0)._crop(box))
-        inside = Mask.box(*box[2:]).shift(box[:2]) if self._crop else None
         for mask, points in placed:
             for position in points.tolist():
-                if inside is None or inside.overlaps(mask, position):  # Otherwise `draw` warns.
+                if not self._crop:
                     level.draw(mask, position)
+                elif inside := clip(box_of(mask, position), box):
+                    level.draw(mask.shift(position)._crop(inside))
         return level

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from pixcol._base.checks import error_prefix, file_name
-from pixcol._base.errors import Message, Option, warn
+from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, read_bytes, reading
 from pixcol._base.types import Color, FilePath, MaskLike, Point, Rect
 from pixcol._core import sample
 from pixcol._model.level import Level, Outside
 from pixcol._model.mask import Mask
-from pixcol.io._options import Options, Source
+from pixcol.io._options import OPTION_NAMES, HasEntities, Options, Source
 from pixcol.io._reading import leading_bytes
 
 Layer: TypeAlias = str | Sequence[str] | Mapping[str, Any] | Mask | Level
@@ -158,61 +158,85 @@ def load(
     >>> "water" in field.touching((10, 8))
     True
     """
-    given = {name: v for name, v in locals().items() if name in Options.__dataclass_fields__}
+    given = {name: value for name, value in locals().items() if name in OPTION_NAMES}
     name, options = file_name(path), Options.checked(given)
     if sensors is not None and not isinstance(sensors, Mapping):
         raise TypeError(f"sensors must be a dict of layers by name, not {sensors!r:.80}")
+    walls = _walls(outside)
     with reading(name):
         source = open_source(Path(name), cart=flag is not None or colors is not None)
-
-    def read(options: Options, what: str) -> Level | Mask:
-        with reading(name):
-            result = source.read(options)
-        if not _has_pixels(result):
-            advice = "; pixcol info lists the properties that can match ", Option("where")
-            warn(Message(f"{name}: {what} has no solid pixel", *(advice if options.where else ())))
-        return result
+        terrain = _read(source, replace(options, is_terrain=True, walls=walls))
 
     def read_extra_layer(chosen: Layer, what: str) -> Level | Mask:
         """Read `one_way` or one of `sensors`."""
-        from pixcol.io._ldtk.project import Project
-
         if isinstance(chosen, Mask | Level):
             return chosen
         if not (source.has_layers or isinstance(chosen, Mapping)):
-            raise ValueError(
-                Message(
-                    f"{name}: it has no layers for ",
-                    Option(what, text=what),
-                    " to name; ",
-                    OPTIONS_FOR_A_LAYER,
-                )
-            )
-        changes = chosen if isinstance(chosen, Mapping) else {"layer": chosen}
+            cause = Message(f"{name}: it has no layers for ", Option(what, text=what), " to name; ")
+            raise ValueError(Message(cause, OPTIONS_FOR_A_LAYER))
+        changes = dict(chosen) if isinstance(chosen, Mapping) else {"layer": chosen}
         # The solid layer's choice of tiles gives way to a new choice, or to a different layer.
         choices = changes.keys() & {"layer", "values", "where"}
-        not_inherited = dict.fromkeys(
-            ["values", "where"] * bool(choices) + ["solid"] * ("layer" in changes)
-        )
+        if choices:
+            changes = {"values": None, "where": None} | changes
+        if changes.get("solid") == "cells" or changes.get("colors"):  # These exclude each other.
+            changes = {"solid": None, "colors": None} | changes
         with error_prefix(what):
-            options = Options.checked(given | not_inherited | dict(changes))
-        if options.layer and "layer" not in changes:
+            options = Options.checked(given | changes)
+        with reading(name):
             # An entity has no value, so `values` alone would keep every one on the solid layers.
-            if choices == {"values"} and isinstance(source, Project):
-                with reading(name):
-                    layers = source.tile_layers(options.layer)
-                options = replace(options, layer=layers or options.layer)
-            what += f", which is read from {' and '.join(map(repr, options.layer or ()))},"
-        return read(options, what)
+            if options.layer and choices == {"values"} and isinstance(source, HasEntities):
+                options = replace(options, layer=source.tile_layers(options.layer) or options.layer)
+            return _read(source, options)
 
+    platforms = None if one_way is None else read_extra_layer(one_way, "one_way")
+    if not (_has_pixels(terrain) or (platforms is not None and _has_pixels(platforms))):
+        with reading(name):
+            _check_choice(source, options)
     return Level(
-        read(options, "the level"),
+        terrain,
         outside=outside,
-        one_way=None if one_way is None else read_extra_layer(one_way, "one_way"),
+        one_way=platforms,
         sensors={
             n: read_extra_layer(chosen, f"sensors[{n!r}]") for n, chosen in (sensors or {}).items()
         },
     )
+
+
+def _walls(outside: Outside) -> frozenset[str]:
+    sides = Level(Mask.box(0, 0), outside=outside).outside
+    if isinstance(sides, str):
+        sides = dict.fromkeys(("left", "top", "right", "bottom"), sides)
+    return frozenset(side for side, beyond in sides.items() if beyond == "solid")
+
+
+def _read(source: Source, options: Options) -> Level | Mask:
+    """Read one layer. It may have no tiles, but it is an error if all of its tiles vanish."""
+    result = source.read(options)
+    if _has_pixels(result) or options.solid == "cells":
+        return result
+    try:
+        cells = source.read(replace(options, solid="cells", colors=None))
+    except ValueError:  # The format has no tiles.
+        return result
+    if _has_pixels(cells):
+        layer = f" of {' and '.join(map(repr, options.layer))}" if options.layer else ""
+        lack = "collision shape" if options.solid == "shapes" else "pixel that is solid"
+        if options.colors:
+            lack = f"pixel in the colours {options.colors}"
+        cause = f"none of the chosen tiles{layer} has a {lack}; to make them full blocks, give "
+        raise ValueError(Message(cause, Option("solid", "cells")))
+    return result
+
+
+def _check_choice(source: Source, options: Options) -> None:
+    """Refuse the options that left a level with nothing to collide with, as a misspelling would."""
+    # LDtk's values are checked against those that the project defines.
+    names = ["where"] if isinstance(source, HasEntities) else ["where", "values", "flag"]
+    for name in names:
+        if getattr(options, name):
+            advice = "; `pixcol info` lists what there is to choose from"
+            raise ValueError(Message("nothing matches ", Option(name), advice))
 
 
 def _has_pixels(shape: Level | Mask) -> bool:
@@ -254,7 +278,7 @@ def open_source(path: Path, cart: bool = False) -> Source:
             return MapWorld(path, document)
         raise ValueError(_why_not_a_level(document))
     if name.endswith((".csv", ".tsv", ".txt")) or re.fullmatch(rb"[-\d\s,;\"\x1a]+", start):
-        return Grid(str(path), decode(data))
+        return Grid(decode(data))
     if name.endswith((".tmx", ".tmj", ".world", ".ldtk", ".json", ".xml")):
         raise ValueError("not the XML or JSON that its name suggests")
     return PictureFile(read_picture(data))

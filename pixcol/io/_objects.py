@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pixcol._base.checks import file_name
 from pixcol._base.files import reading
@@ -21,6 +21,7 @@ def load_objects(
     *,
     layer: str | Sequence[str] | None = None,
     level: str | Sequence[str] | None = None,
+    solid: Literal["pixels", "cells", "shapes", "shapes_or_cells"] | None = None,
     where: Mapping[str, Any] | None = None,
 ) -> list[MapObject]:
     """List the objects of a Tiled map or world, or the entities of an LDtk project.
@@ -36,6 +37,9 @@ def load_objects(
     level : str or list of str, optional
         LDtk, Tiled worlds: one level's name, for its own coordinates, or a list of names or `"*"`,
         for world coordinates. Required if an LDtk project has more than one level.
+    solid : {"pixels", "cells", "shapes", "shapes_or_cells"}, optional
+        Tiled: the part of a tile object that is its mask, as for `load`. The default is `"pixels"`.
+        With `"cells"` it is the object's whole rectangle, which needs no picture.
     where : dict, optional
         List only the objects whose properties have these values, as for `load`. The keys `"name"`
         and `"type"` mean the object's own name and type.
@@ -54,11 +58,6 @@ def load_objects(
         to is missing, or if it has no such layer or level.
     TypeError
         If an option has the wrong type.
-
-    Warns
-    -----
-    UserWarning
-        If the picture of a tile object cannot be read. Its mask is then its whole rectangle.
 
     Examples
     --------
@@ -79,7 +78,7 @@ def load_objects(
     (24, True)
     """
     name = file_name(path)
-    options = Options.checked({"layer": layer, "level": level, "where": where})
+    options = Options.checked({"layer": layer, "level": level, "solid": solid, "where": where})
     objects, pixels = [], 0
     with reading(name):
         source = open_source(Path(name))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
@@ -43,10 +43,14 @@ class Options:
     first_id: int | None = None
     header: int | None = None
 
+    # These two are not the user's. They are set only for the level's solid layer.
+    is_terrain: bool = False
+    walls: frozenset[str] = frozenset()  # the sides that `outside` makes solid
+
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Options:
         """Check and convert the user's keyword arguments."""
-        if unknown := set(given) - {option.name for option in fields(cls)}:
+        if unknown := set(given) - {*OPTION_NAMES}:
             raise TypeError(f"there is no option {unknown.pop()!r} for a layer")
         return cls(**{n: _CONVERTERS[n](value) for n, value in given.items() if value is not None})
 
@@ -59,13 +63,13 @@ class Options:
 
         `kind` is the format's name for the message, and `solid` lists its values of `solid=`.
         """
-        names += ("solid",) * bool(solid)
-        for name in (option.name for option in fields(self)):
+        if solid:
+            names += ("solid",)
+        for name in OPTION_NAMES:
             if name not in names and getattr(self, name) is not None:
+                taken = [part for one in names for part in (", ", Option(one))][1:]
                 raise ValueError(
-                    Message(
-                        Option(name), f" does not apply to {kind}, which takes {', '.join(names)}"
-                    )
+                    Message(Option(name), f" does not apply to {kind}, which takes ", *taken)
                 )
         if self.solid and self.solid not in solid:
             raise ValueError(f"solid must be one of {list(solid)} for {kind}, not {self.solid!r}")
@@ -89,6 +93,14 @@ class HasObjects(Protocol):
 
     def objects(self, options: Options) -> Iterator[MapObject]:
         """The objects that the options `layer`, `level` and `where` select."""
+
+
+@runtime_checkable
+class HasEntities(Protocol):
+    """A `Source` whose entities are solid whatever `values` says. That is an LDtk project."""
+
+    def tile_layers(self, names: list[str]) -> list[str]:
+        """Those of `names` that are not layers of entities."""
 
 
 def is_named(name: str, path: Sequence[str]) -> bool:
@@ -179,3 +191,4 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "header": lambda value: integer(value, "header", 0, MAX_CELLS),
     "first_id": lambda value: integer(value, "first_id", 0, 1 << 28),
 }
+OPTION_NAMES = tuple(_CONVERTERS)

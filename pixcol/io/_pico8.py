@@ -16,7 +16,7 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.errors import Message, Option, warn
+from pixcol._base.errors import Message, Option
 from pixcol._base.rects import clip
 from pixcol._base.types import Rect
 from pixcol._image.pillow import open_image
@@ -104,19 +104,19 @@ class Cart:
         chosen = self._flags & bits != 0 if bits else np.full(256, True)
         solid = np.isin(self._sprites, options.colors or range(1, 16)) | (options.solid == "cells")
         used = np.intersect1d(grid, np.flatnonzero(chosen))
-        if not options.colors and options.solid != "cells" and solid[used].all():
-            self._warn_of_full_tiles(used)
+        if options.is_terrain and not (options.colors or options.solid) and solid[used].all():
+            self._check_full_tiles(used)
         tiles = solid & chosen[:, None, None]
         return Level.from_tiles(grid, tiles, origin=(-8 * column, -8 * row))
 
-    def _warn_of_full_tiles(self, used: NDArray[np.intp]) -> None:
-        """Warn if full tiles have several colours, since one of those is probably a background."""
+    def _check_full_tiles(self, used: NDArray[np.intp]) -> None:
+        """Full tiles of several colours may be blocks, or slopes on a painted background."""
         if np.ptp(self._sprites[used], axis=(1, 2)).any():
-            warn(
+            raise ValueError(
                 Message(
-                    "every solid tile came out as a full block, although they are drawn in colours "
-                    f"{np.unique(self._sprites[used]).tolist()}; if some are background, name "
-                    "the solid ones with ",
+                    "no solid tile has a transparent pixel, so some of the colours "
+                    f"{np.unique(self._sprites[used]).tolist()} may be background; name the solid "
+                    "ones with ",
                     Option("colors"),
                     ", or else say ",
                     Option("solid", "cells"),

@@ -30,7 +30,11 @@ class PictureFile:
     def read(self, options: Options) -> Mask:
         options.allow("a picture", "threshold", "key")
         mask = Mask(self._picture, threshold=options.alpha_threshold, key=options.key)
-        if mask.count() == mask.width * mask.height:
+        alpha = self._picture.alpha
+        if not mask.count() and options.key is None and alpha is not None and alpha.any():
+            cause = f"no pixel came out solid, as its alpha is at most {alpha.max()}; give a lower "
+            raise ValueError(Message(cause, Option("threshold")))
+        if options.is_terrain and mask.count() == mask.width * mask.height:
             raise ValueError(
                 Message(
                     "every pixel came out solid, so nothing could move; name the empty colour "

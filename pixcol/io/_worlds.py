@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from pixcol._base.errors import Message, Option
 from pixcol._base.files import MAX_CELLS
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Point, Rect
@@ -59,8 +60,11 @@ def choose_levels(
     return [item for item in found if id(item) in chosen], True
 
 
-def join_levels(parts: Iterable[Placed]) -> Level:
-    """Make one tile level of levels at the given positions. The gaps are empty cells."""
+def join_levels(parts: Iterable[Placed], walls: frozenset[str]) -> Level:
+    """Make one tile level of levels at the given positions. The gaps are empty cells.
+
+    `walls` has the sides on which the world must end exactly where its levels do.
+    """
     placed, cells, pixels = [], 0, 0
     for level, position in parts:
         area = level.width * level.height
@@ -75,7 +79,13 @@ def join_levels(parts: Iterable[Placed]) -> Level:
     if not placed:
         return Level(Mask.box(0, 0))
     box = join(*(box_of(*part) for part in placed))
-    return _on_one_grid(placed, box, max(_CHEAP_CELLS, 4 * cells)) or _in_blocks(placed, box)
+    world = _on_one_grid(placed, box, max(_CHEAP_CELLS, 4 * cells)) or _in_blocks(placed, box)
+    for side, length, padded in (("right", box[2], world.width), ("bottom", box[3], world.height)):
+        if side in walls and padded != length:
+            cause = f"no size of tile divides the world's {length} pixels, so the {side} wall of "
+            advice = f" would stand {padded - length} pixels too far out; leave that side empty"
+            raise ValueError(Message(cause, Option("outside"), advice))
+    return world
 
 
 def _check_area(pixels: int) -> None:

@@ -152,9 +152,11 @@ def test_a_first_row_with_a_mistyped_cell_is_not_called_a_header(read, row):
         ("000\n010\n111\n", "one column", "./#/#", {"header": 0}),
     ],
 )
-def test_a_guess_is_a_warning_until_it_is_settled(read, text, words, guess, settled):
-    with pytest.warns(UserWarning, match=f"grid.csv: .*{words}"):
-        assert read(text) == rows(guess)
+def test_a_grid_that_could_be_read_two_ways_is_refused_until_that_is_settled(
+    read, text, words, guess, settled
+):
+    with pytest.raises(ValueError, match=f"grid.csv: .*{words}"):
+        read(text)
     assert read(text, **settled) == rows(guess)
 
 
@@ -164,7 +166,7 @@ def test_blank_rows_and_columns_can_be_kept(read):
 
 def test_tile_0_taken_as_empty(read):
     tiles = {"tileset": [[[1]], [[1]]]}
-    with pytest.warns(UserWarning, match="0 was taken as an empty cell"):
-        assert read("0,1", **tiles) == rows(".#")
+    with pytest.raises(ValueError, match="0 could be an empty cell"):
+        read("0,1", **tiles)
     assert read("0,1", **tiles, empty=0) == read("0,1", **tiles, first_id=1) == rows(".#")
     assert read("0,1", **tiles, empty=-1) == rows("##")

@@ -86,8 +86,7 @@ def test_tiles_flipped_stacked_and_off_the_grid(tmp_path):
     expected = Mask(np.pad(TILE | TILE[::-1, ::-1], ((0, 0), (1, 3))))
     assert load(path, layer="Art").to_mask() == expected
     assert load(path, layer="Art", values="Rock", solid="cells").to_mask().count() == 16
-    with pytest.warns(UserWarning, match="no solid pixel"):
-        load(path, layer="Art", values="Ice")
+    assert load(path, layer="Art", values="Ice").to_mask().count() == 0
 
 
 def test_tiles_larger_than_the_grid_flip_about_their_cell(tmp_path):
@@ -134,7 +133,6 @@ def test_the_old_sparse_int_grid_equals_the_new(shared, tmp_path):
     assert load(tmp_path / "old.ldtk").to_mask() == load(path).to_mask()
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.slow
 def test_every_sample_loads_or_says_why_not(shared):
     loaded, refused = 0, set()
@@ -144,7 +142,7 @@ def test_every_sample_loads_or_says_why_not(shared):
             for layer in source._definitions["layers"]:
                 if layer["type"] == "Entities":
                     continue
-                where = {"level": level.name, "layer": layer["identifier"]}
+                where = {"level": level.name, "layer": layer["identifier"], "where": {}}
                 try:
                     made = load(path, **where, solid="pixels")
                 except ValueError as error:
@@ -154,3 +152,9 @@ def test_every_sample_loads_or_says_why_not(shared):
                 loaded += 1
     assert refused == {("0.5.0 demo", True)}
     assert loaded > 60
+
+
+def test_an_int_grid_without_tiles_has_only_cells_to_follow_solid_with(tmp_path):
+    path = project(tmp_path, [([0, 0], 0)])
+    level = load(path, layer="Art", solid="pixels", one_way={"layer": "Grid", "values": "ladder"})
+    assert level.to_mask(layer="one_way").bounds() == (4, 0, 4, 4)

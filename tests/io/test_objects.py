@@ -6,6 +6,7 @@ import model
 import numpy as np
 import pytest
 from maps import H, layer, noise, picture, sheet, tmx, write_json
+from PIL import Image
 from test_ldtk import entity, project
 
 from pixcol import Area, Body, Level, Mask, World, load, load_objects
@@ -118,11 +119,12 @@ def test_an_object_inherits_from_its_template_and_its_tile(folder):
     assert (crate.name, crate.type) == ("crate", "Wall")
     assert crate.properties == {"collides": True, "friction": 0.25, "mass": 3}
     assert covered(crate) == model.points(load(path, values=7).to_mask())
-    with pytest.warns(UserWarning, match="no solid pixel"):
+    with pytest.raises(ValueError, match="nothing matches values="):
         load(path, values=1)
     (folder / "sheet.png").unlink()
-    with pytest.warns(UserWarning, match="whole rectangle.*sheet.png"):
-        assert load_objects(path)[0].mask == Mask.box(4, 4, origin=(0, 4))
+    with pytest.raises(ValueError, match="sheet.png.*solid='cells'"):
+        load_objects(path)
+    assert load_objects(path, solid="cells")[0].mask == Mask.box(4, 4, origin=(0, 4))
 
 
 THINGS = f"""<object name="a" type="Wall" width="1" height="1">{properties(hp=3)}</object>
@@ -163,7 +165,7 @@ def test_where_and_values_select_tiles_for_each_kind_of_layer(folder):
     contact = level.field([[1]]).contact((1, 1))
     assert level.properties_at(contact) == {"collides": True, "friction": 0.5, "type": "Wall"}
     assert level.properties_at((5, 5)) == {}
-    with pytest.warns(UserWarning, match="no solid pixel; pixcol info lists"):
+    with pytest.raises(ValueError, match="nothing matches where=; `pixcol info` lists"):
         load(path, where={"colides": True})
 
 
@@ -216,8 +218,6 @@ def test_ldtk_values_choose_no_entities(tmp_path):
     assert level.to_mask().count() == 16 + 3  # The door is half in the wall.
     with pytest.raises(ValueError, match=r"values= does not apply to entities.*where"):
         load(path, layer="Things", values="Door")
-    with pytest.warns(UserWarning, match="which is read from 'Grid', has no solid pixel"):
-        load(path, layer="Grid", values="wall", sensors={"door": {"where": {"type": "Door"}}})
 
 
 def test_an_object_becomes_an_area_and_a_goal(tmp_path):
@@ -268,7 +268,9 @@ def test_play_starts_at_an_object(tmp_path, run, monkeypatch):
     monkeypatch.setattr("pixcol._play.window.play", lambda game, _: games.append(game))
     path = project(tmp_path, entities=[entity("Player", (40, 30), (9, 20))] * 2)
     play = "play", path, "--layer", "Grid", "--values", "wall", "--start"
-    assert "2 objects are called 'Player'" in run(*play, "Player")[2]
+    assert "2 objects are called 'Player', at (40, 30), (40, 30)" in run(*play, "Player")[2]
+    project(tmp_path, entities=[entity("Player", (40, 30), (9, 20))])
+    run(*play, "Player")
     assert games[0].start == (39, 26)  # The hero's feet are 4 pixels below its position.
     assert "no such object; it has 'Player'\n" in run(*play, "Boss")[2]
     assert "no such object in --level One;" in run(*play, "Boss", "--level", "One")[2]
@@ -315,3 +317,33 @@ def test_properties_are_read_only_but_can_be_copied_and_pickled(folder):
     with pytest.raises(TypeError, match="read-only"):
         found["hp"] = 0
     assert json.dumps(found) == '{"hp": 3}'
+
+
+@pytest.mark.parametrize("solid", ["pixels", "cells", "shapes", "shapes_or_cells"])
+def test_platforms_and_sensors_follow_solid(folder, solid):
+    path = tmx(folder, sheet(inner=TILES), layer([[1, 0]]), layer([[0, 1]], "top"))
+    layers = {"one_way": "top", "sensors": {"a": ["top"], "b": {"layer": "top"}}}
+    level = load(path, layer="ground", solid=solid, **layers)
+    expected = load(path, layer="top", solid=solid).to_mask()
+    assert [level.to_mask(layer=name) for name in ("one_way", "a", "b")] == [expected] * 3
+
+
+def test_an_empty_layer_is_ordinary(folder):
+    path = tmx(folder, sheet(), layer([[1]]), layer([[0]], "none"), '<objectgroup name="o"/>')
+    sensors = {"a": "o", "b": {"values": 2}, "c": {"where": {"spike": True}}}
+    level = load(path, layer="ground", one_way="none", sensors=sensors)
+    assert [level.to_mask(layer=name).count() for name in ("one_way", *"abc")] == [0] * 4
+    assert load(path, layer="none").to_mask().count() == 0
+    level = load(path, layer="ground", solid="cells", values=2, one_way={"values": 1})
+    assert level.to_mask(layer="one_way").count() == 16
+
+
+def test_a_layer_whose_tiles_all_vanish_is_refused(folder):
+    Image.new("RGBA", (8, 4), (0, 0, 255, 90)).save(folder / "sheet.png")
+    path = tmx(folder, sheet(inner=TILES), layer([[1, 0]]), layer([[0, 2]], "water"))
+    with pytest.raises(ValueError, match="'ground' has a pixel that is solid.*solid='cells'"):
+        load(path, layer="ground")
+    with pytest.raises(ValueError, match="'water' has a collision shape"):
+        load(path, layer="ground", solid="shapes", sensors={"water": "water"})
+    with pytest.raises(ValueError, match="alpha is at most 90; give a lower threshold="):
+        load(folder / "sheet.png")

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from pixcol import Mask, load
+from pixcol.io._load import open_source
 
 # Sprite 1 is a block of colour 5 with a bar of 9, and has flag 2, as does sprite 0.
 CART = "\n".join(
@@ -62,22 +63,26 @@ def test_platforms_are_picked_by_flag_as_a_cart_has_no_layers(cart, run):
     assert sweep("9,-9", "9,20", "--one-way 2")[2].endswith(
         "no layers for --one-way to name; use --one-way-flag or --one-way-values\n"
     )
-    assert "warning: " in (err := sweep("9,-9", "9,20", "--flag 2")[2])
+    err = sweep("9,-9", "9,20", "--flag 2")[2]
     assert err.endswith("with --colors, or else say --solid cells\n")
     for repeated in ("--flag 2 --flag 0 --solid cells", "--colors 5 --colors 3"):
         assert sweep("9,20", "9,-9", repeated)[1].startswith("stopped at (9, 8)")
         assert sweep("16,20", "16,-9", repeated)[1].startswith("stopped at (16, 8)")
 
 
-def test_the_cut_flag_gets_a_warning_for_a_level_of_tiles(cart, run):
-    status, out, err = run("bake", cart, "2x2", "--colors", 9, "--cut", 16, "-o", "out.h")
-    assert (status, "1 collision tile of 9x9" in out, "--cut is ignored" in err) == (0, True, True)
+def test_the_cut_flag_is_refused_for_a_level_of_tiles(cart, run):
+    status, _, err = run("bake", cart, "2x2", "--colors", 9, "--cut", 16, "-o", "out.h")
+    assert (status, "--cut does not apply" in err) == (1, True)
 
 
-def test_full_blocks_in_several_colours_get_a_warning(cart):
-    with pytest.warns(UserWarning, match=r"full block.*\[5, 9\].*colors=") as caught:
+def test_full_blocks_in_several_colours_could_be_slopes_on_a_background(cart):
+    with pytest.raises(ValueError, match=r"\[5, 9\] may be background.*colors="):
         load(cart, flag=2)
-    assert caught[0].filename == __file__
+    assert load(cart, flag=2, solid="pixels").to_mask().count() == 64
+    with pytest.raises(ValueError, match=r"has a pixel in the colours \[9\]"):
+        load(cart, colors=9, one_way={"region": (2, 0, 1, 1)})
+    assert load(cart, colors=9, one_way={"solid": "cells"}).to_mask(layer="one_way").count() == 128
+    assert load(cart, one_way={"flag": 2}).to_mask(layer="one_way").count() == 64
 
 
 def test_a_region_keeps_the_maps_coordinates_and_reaches_the_shared_rows(cart):
@@ -107,20 +112,22 @@ def test_the_reference_demos_cart_matches_its_picture(shared):
     folder = shared / "reference-demo"
     level = load(folder / "level.p8", flag=0, colors={9})
     assert level.to_mask() == Mask.from_file(folder / "level.png")
-    with pytest.warns(UserWarning, match="colors="):
+    with pytest.raises(ValueError, match="colors="):
         load(folder / "level.p8", flag=0)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.slow
 def test_p8_and_png_forms_of_every_sample_agree(shared):
     counts = []
     for path in (shared / "samples/pico8").rglob("*.p8*"):
         twin = path.with_suffix("") if path.with_suffix("").exists() else path
         for flag in (None, 0, 3):
-            first, second = (load(p, flag=flag, region=(0, 0, 128, 64)) for p in (path, twin))
-            assert first.to_mask() == second.to_mask(), path
-            counts.append(first.to_mask().count())
+            options = {"solid": "cells", "region": (0, 0, 128, 64)}
+            layers = {"sensors": {"s": {"flag": flag, "colors": range(16)}}}
+            first, second = (load(p, **options, **layers).to_mask(layer="s") for p in (path, twin))
+            assert first == second, path
+            assert np.array_equal(*(open_source(p)._sprites for p in (path, twin))), path
+            counts.append(first.count())
     assert np.count_nonzero(counts) >= 8
 
 

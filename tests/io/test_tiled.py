@@ -140,11 +140,9 @@ def test_a_large_shape_is_filled_in_bands(folder):
     assert disc == Mask.disc(1500)
 
 
-def test_polylines_are_left_out_with_a_warning(folder):
-    with pytest.warns(UserWarning, match="polylines"):
-        shapes(
-            folder, '<object><polyline points="0,0 9,9"/></object><object width="1" height="1"/>'
-        )
+def test_a_polyline_is_a_line_one_pixel_wide(folder):
+    line = shapes(folder, '<object x="1"><polyline points="0,0 2,0 2,1"/></object>')
+    assert model.points(line) == {(1, 0), (2, 0), (3, 0), (3, 1)}
 
 
 def test_a_tiles_shapes_follow_its_flips_and_need_no_picture(tmp_path):

@@ -1,6 +1,7 @@
 import json
 import pickle
 import tracemalloc
+from functools import partial
 
 import model
 import numpy as np
@@ -82,8 +83,10 @@ def test_separate_worlds_and_depths(tmp_path):
     assert load(path, level="Mars/*", **WALLS).to_mask().count() == 16
     path = world(tmp_path, [(0, 0, 0), (8, 0, 1), (10, 0, 0)])
     load(path, level=["L0", "L1"], **WALLS)
-    with pytest.warns(UserWarning, match="'L1' and 'L2' overlap at different depths"):
-        load(path, level="*", **WALLS)
+    assert load(path, level=["L1", "L2"], **WALLS).to_mask().count() == 24
+    for read in (partial(load, **WALLS), load_objects):
+        with pytest.raises(ValueError, match="'L1' and 'L2' overlap at different depths"):
+            read(path, level="*")
     with pytest.raises(ValueError, match="no level 'L3'"):
         load(path, level=["L0", "L3"], **WALLS)
 
@@ -127,3 +130,10 @@ def test_a_tiled_world(tmp_path):
     (tmp_path / "hub.tmx").write_text("<map")
     with pytest.raises(ValueError, match=r"a\.world: hub\.tmx: not valid XML"):
         load(path, **ground)
+
+
+def test_a_wall_never_stands_beyond_the_worlds_edge(tmp_path):
+    path = world(tmp_path, [(0, 0), (4099 - 8, 0)])  # 4099 is a prime
+    assert load(path, level="*", outside={"left": "solid", "bottom": "solid"}, **WALLS).height == 4
+    with pytest.raises(ValueError, match="4099 pixels, so the right wall of outside="):
+        load(path, level="*", outside="solid", **WALLS)

@@ -132,7 +132,7 @@ def ldtk(folder):
 
 def pico8(folder):
     (path := folder / "a.p8").write_text(test_pico8.CART, "utf-8")
-    return path, lambda: pixcol.load(path, flag=2)
+    return path, lambda: pixcol.load(path, flag=2, colors=9)
 
 
 def csv(folder):

@@ -34,7 +34,9 @@ class LayerReader:
         self._sheets: dict[str, Flags] = {}
 
     def add(self, builder: LevelBuilder, layer: Node) -> None:
-        if layer["__type"] == "IntGrid" and self._options.solid != "pixels":
+        # An IntGrid layer without a tile set has no pixels but its cells.
+        has_pixels = self._options.solid == "pixels" and "autoLayerTiles" in layer
+        if layer["__type"] == "IntGrid" and not (has_pixels and self._tile_set_uid(layer)):
             self._add_int_grid(builder, layer)
         else:
             self._add_tiles(builder, layer)
@@ -86,7 +88,7 @@ class LayerReader:
             for code, points in places.items():
                 builder.add(tiles[code], *((x + offset[0], y + offset[1]) for x, y in points))
             return
-        numbers = np.full((rows, columns), -1)
+        numbers = np.full((rows, columns), -1, np.int64)
         for (column, row), code in cells.items():
             numbers[int(row), int(column)] = code
         builder.add_grid(numbers, offset, (side, side), tiles.__getitem__, properties)
@@ -104,10 +106,13 @@ class LayerReader:
             sources[code] = tile
         return places, sources
 
-    def _tile_set(self, layer: Node) -> Node:
+    def _tile_set_uid(self, layer: Node) -> int | None:
         definition = self._layer_defs[layer["layerDefUid"]]
         uid = layer.get("__tilesetDefUid") or definition.get("tilesetDefUid")
-        tile_set: Node = self._tile_sets[uid or definition["autoTilesetDefUid"]]
+        return uid or definition.get("autoTilesetDefUid")
+
+    def _tile_set(self, layer: Node) -> Node:
+        tile_set: Node = self._tile_sets[self._tile_set_uid(layer)]
         return tile_set
 
     def _sheet(self, tile_set: Node) -> Flags:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from pixcol._base.checks import error_prefix
-from pixcol._base.errors import Message, Option, warn
+from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, parse_json, read_bytes, reading, whole_number
 from pixcol._base.types import Point
 from pixcol._model.file_contents import MapObject
@@ -21,7 +21,7 @@ from pixcol.io._ldtk.layers import LayerReader, Node, list_values, values_of
 from pixcol.io._level_builder import LevelBuilder
 from pixcol.io._listing import details, object_lines
 from pixcol.io._options import Options, choose
-from pixcol.io._reading import resolve_reference
+from pixcol.io._reading import listed, resolve_reference
 from pixcol.io._where import matches
 from pixcol.io._worlds import choose_levels, join_levels
 
@@ -108,8 +108,7 @@ class Project:
 
         if not in_world:
             return read_level(levels[0])[0]
-        self._check_depths(levels)
-        return join_levels(map(read_level, levels))
+        return join_levels(map(read_level, levels), options.walls)
 
     def tile_layers(self, names: list[str]) -> list[str]:
         """Those of `names` that are not layers of entities."""
@@ -118,6 +117,7 @@ class Project:
         return [name for name in names if name not in of_entities]
 
     def objects(self, options: Options) -> Iterator[MapObject]:
+        options.allow("an LDtk project", "level", "layer", "where", solid=("pixels", "cells"))
         levels, in_world = self._choose_levels(options.level)
         for level in levels:
             for layer in level.choose_layers(options.layer) if options.layer else level.layers:
@@ -144,22 +144,27 @@ class Project:
         if len(worlds := [*dict.fromkeys("".join(level.path[:-1]) for level in levels)]) > 1:
             cause = f"the levels are in the separate worlds {worlds}; choose one, as in "
             raise ValueError(Message(cause, Option("level", f"{worlds[0]}/*")))
+        if isinstance(wanted, str):  # A list of names says that those levels are to be merged.
+            _check_depths(levels)
         return levels, in_world
 
-    def _check_depths(self, levels: list[_Level]) -> None:
-        """Warn if one level lies behind another, like two floors of a building."""
-        depths = np.array(
-            [whole_number(one.node.get("worldDepth", 0), "a depth") for one in levels]
-        )
-        starts = np.array([level.position for level in levels])
-        ends = starts + [level.size for level in levels]
-        for index in range(len(levels) if len(set(depths.tolist())) > 1 else 0):
-            overlaps = ((starts < ends[index]) & (starts[index] < ends)).all(axis=1)
-            if (others := overlaps & (depths != depths[index])).any():
-                names = f"{levels[index].name!r} and {levels[others.argmax()].name!r}"
-                cause = f"{self._path}: the levels {names} overlap at different depths, and were "
-                warn(Message(cause, "merged; list the levels of one depth with ", Option("level")))
-                return
+
+def _check_depths(levels: list[_Level]) -> None:
+    """Refuse to merge a level with one that lies behind it, like two floors of a building."""
+    depths = [whole_number(one.node.get("worldDepth", 0), "a depth") for one in levels]
+    if len(set(depths)) < 2:
+        return
+    starts = np.array([level.position for level in levels], np.int64)
+    ends = starts + [level.size for level in levels]
+    for index, depth in enumerate(depths):
+        overlaps = ((starts < ends[index]) & (starts[index] < ends)).all(axis=1)
+        for other in np.flatnonzero(overlaps).tolist():
+            if depths[other] != depth:
+                same = [one.name for one, d in zip(levels, depths, strict=True) if d == depth]
+                names = f"{levels[index].name!r} and {levels[other].name!r}"
+                cause = f"the levels {names} overlap at different depths; list those to join with "
+                advice = f"; at depth {depth} it has {listed([*map(repr, same)])}"
+                raise ValueError(Message(cause, Option("level"), advice))
 
 
 def _levels_of(world: Node, path: tuple[str, ...], folder: Path) -> list[_Level]:

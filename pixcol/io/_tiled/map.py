@@ -100,7 +100,7 @@ class Map:
         return self.read_layers(layers, options, FileCache(options))
 
     def objects(self, options: Options) -> Iterator[MapObject]:
-        options.allow("a Tiled map", "layer", "where")
+        options.allow("a Tiled map", "layer", "where", solid=SOLID_PARTS)
         layers = self.layers
         if options.layer:
             layers = choose("layer", options.layer, layers, lambda layer: layer.path)
@@ -119,7 +119,7 @@ class Map:
         total_cells = 0
         # In a world, a map may lack the layer. An empty grid lets the world keep its tiles.
         if not layers:
-            builder.add_grid(np.full(self._size[::-1], -1), (0, 0), self._cell, cell_mask)
+            builder.add_grid(np.full(self._size[::-1], -1, np.int64), (0, 0), self._cell, cell_mask)
         for layer in layers:
             node, (x, y) = layer.node, layer.offset
             with error_prefix(f"layer {layer.name!r}"):
@@ -158,7 +158,7 @@ class Map:
         level: str | None,
     ) -> Iterator[MapObject]:
         """The selected objects of some layers, for a map whose top left lies at `corner`."""
-        rasterizer, tile_sets = Rasterizer(files, "pixels"), self._tile_sets(files)
+        rasterizer, tile_sets = Rasterizer(files, options.solid or "pixels"), self._tile_sets(files)
         for layer in layers:
             place = translation(corner[0] + layer.offset[0], corner[1] + layer.offset[1])
             with error_prefix(f"layer {layer.name!r}"):
@@ -191,10 +191,10 @@ class Map:
             yield TiledObject(node, self._path.parent, tile_sets, files)
 
     def _check_shapes(self, layer: Layer, uses: list[tuple[Tile, int]]) -> None:
-        """Warn if most tiles have no collision shape. Each tile comes with its number of uses."""
+        """Warn if only a few tiles have a collision shape. Each comes with its number of uses."""
         total = sum(count for _, count in uses)
         bare = sum(count for tile, count in uses if not tile.shapes)
-        if 2 * bare > total:
+        if total / 2 < bare < total:
             warn(
                 Message(
                     f"{self._path}: {bare} of the {total} tiles on layer {layer.name!r} have no "

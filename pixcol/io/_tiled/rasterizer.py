@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pixcol._base.affine import Affine
-from pixcol._base.errors import warn
+from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.types import Point, Vector
 from pixcol._model.mask import Mask
 from pixcol.io import _shapes
@@ -16,7 +16,7 @@ class Rasterizer:
     """Makes the mask for a tile or an object.
 
     `solid` is the part of a tile that is solid: "pixels", "cells", "shapes" or "shapes_or_cells".
-    Rectangles, ellipses and polygons on an object layer are always solid.
+    Rectangles, ellipses, polygons and polylines on an object layer are always solid.
     """
 
     def __init__(self, files: FileCache, solid: str) -> None:
@@ -39,7 +39,7 @@ class Rasterizer:
         return self._tile(tile, flip.then(translation(x, y + cell[1] - height)))
 
     def object(self, found: TiledObject, transform: Affine) -> Mask:
-        """The mask for an object's area, after `transform`. Points, lines and text have none."""
+        """The mask for an object's area, after `transform`. Points and text have none."""
         transform, (width, height) = found.transform.then(transform), found.size
         if found.tile:
             return self._tile_object(found.gid, found.tile, found.size, transform)
@@ -52,22 +52,18 @@ class Rasterizer:
             radii = (width / 2, height / 2) if found.shape == "ellipse" else (radius, radius)
             return _shapes.rounded(width, height, radii, transform)
         if found.shape == "polyline":
-            warn("polylines have no area and are left out; make them polygons to be solid")
+            return _shapes.polyline(found.corners, transform)
         return Mask.box(0, 0)
 
     def cover(self, found: TiledObject, transform: Affine) -> Mask:
-        """Like `object`, but with a mask for points, lines and text too."""
+        """Like `object`, but with a mask for points and text too."""
         placed = found.transform.then(transform)
         if found.tile:
             try:
                 return self.object(found, transform)
             except ValueError as error:
-                # Maps often lack some decoration, which should not cost the list of objects.
-                mask = Rasterizer(self._files, "cells").object(found, transform)
-                warn(f"a tile object's mask is its whole rectangle, because {error}")
-                return mask
-        if found.shape == "polyline":
-            return _shapes.polyline(found.corners, placed)
+                advice = "; for the rectangles of tile objects, give ", Option("solid", "cells")
+                raise ValueError(Message(message_of(error), *advice)) from None
         if found.shape == "point":
             return _shapes.polyline([(0, 0)], placed)
         is_text = found.shape == "text"

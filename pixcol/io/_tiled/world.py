@@ -72,9 +72,12 @@ class MapWorld:
                 layers = [layer for layer in entry.map.layers if layer.path in chosen]
                 return entry.map.read_layers(layers, options, files), entry.position
 
-        return join_levels(map(read_map, entries)) if in_world else read_map(entries[0])[0]
+        if not in_world:
+            return read_map(entries[0])[0]
+        return join_levels(map(read_map, entries), options.walls)
 
     def objects(self, options: Options) -> Iterator[MapObject]:
+        options.allow("a Tiled world", "level", "layer", "where", solid=SOLID_PARTS)
         entries, in_world = self._choose_maps(options.level)
         files = FileCache(options)
         chosen = _choose_layers(options.layer, entries) if options.layer else None
