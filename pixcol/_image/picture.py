@@ -1,5 +1,6 @@
 """The one form to which every kind of image is converted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,3 +19,7 @@ class Picture:
 
     color: Array
     alpha: Array | None = None
+
+
+other_formats: list[tuple[Callable[[bytes], bool], Callable[[bytes], Picture]]] = []
+"""The picture formats that Pillow lacks: a test of a file's first 16 bytes, and its reader."""

@@ -17,11 +17,9 @@ from typing import Any
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from pixcol._base.files import files_read
+from pixcol._base.files import files_read, read_bytes
 from pixcol._core import MaskBase
-from pixcol._image.aseprite import draw_frames
-from pixcol._image.aseprite_file import AsepriteFile, is_aseprite
-from pixcol._image.picture import Array, Picture
+from pixcol._image.picture import Array, Picture, other_formats
 
 _GREY_MODES = ("1", "L", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 
@@ -30,9 +28,10 @@ def read_picture(source: str | Path | bytes) -> Picture:
     """Read the first frame of an image file, given its path or its bytes."""
     if not isinstance(source, bytes):
         files_read.get([]).append(Path(source))
-    data = source if isinstance(source, bytes) else _read_aseprite(Path(source))
-    if data and is_aseprite(data):
-        return next(draw_frames(AsepriteFile(data), [0]))
+    start = source[:16] if isinstance(source, bytes) else _first_bytes(Path(source))
+    for recognises, read in other_formats:
+        if recognises(start):
+            return read(source if isinstance(source, bytes) else read_bytes(Path(source)))
     with open_image(source) as image:
         key = image.info.get("transparency")
         if key is None or _raw_mode(image) != "RGB;16B":
@@ -47,12 +46,11 @@ def read_picture(source: str | Path | bytes) -> Picture:
     return Picture(high, _alpha((high.astype(np.uint16) << 8 | low) == key))
 
 
-def _read_aseprite(path: Path) -> bytes | None:
-    """The bytes of an Aseprite file, or None for any other, which Pillow reads only as needed."""
-    if not path.is_file():
-        return None
+def _first_bytes(path: Path) -> bytes:
+    if not path.is_file():  # A pipe can be read only once, so it is left to Pillow.
+        return b""
     with path.open("rb") as file:
-        return start + file.read() if is_aseprite(start := file.read(6)) else None
+        return file.read(16)
 
 
 @contextmanager

@@ -12,10 +12,11 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, parse_json, read_bytes, whole_number
 from pixcol._base.rects import clip
 from pixcol._base.types import Point, Rect
-from pixcol._image.aseprite import draw_frames
-from pixcol._image.aseprite_file import AsepriteFile, Layer, Slice, SliceKey, Tag, is_aseprite
 from pixcol._image.pillow import open_image, read_picture
 from pixcol._model.mask import Mask
+from pixcol.io._aseprite import is_aseprite
+from pixcol.io._aseprite.drawing import draw_frames
+from pixcol.io._aseprite.file import AsepriteFile, Layer, Slice, SliceKey, Tag
 from pixcol.io._options import choose, is_named
 from pixcol.io._reading import (
     MAX_TILE_SIDE,

@@ -250,8 +250,8 @@ def open_source(path: Path, cart: bool = False) -> Source:
 
     A PICO-8 cart in PNG form is also a valid picture. `cart` says that PICO-8 options were given.
     """
-    from pixcol._image.aseprite_file import is_aseprite
     from pixcol._image.pillow import read_picture
+    from pixcol.io._aseprite import is_aseprite
     from pixcol.io._csv import Grid
     from pixcol.io._ldtk.project import Project
     from pixcol.io._pico8 import Cart, is_cart_sized

@@ -22,8 +22,8 @@ from pixcol.io._reading import MAX_PIXELS
 from pixcol.io._shapes import union
 
 if TYPE_CHECKING:
-    from pixcol._image.aseprite_file import SliceKey, Tag
     from pixcol.io._animations import Animation
+    from pixcol.io._aseprite.file import SliceKey, Tag
 
 _MAX_ENTRIES = 1 << 22
 

@@ -1,4 +1,4 @@
-"""Parses Aseprite's binary files. Pixels stay compressed until `aseprite` draws them.
+"""Parses Aseprite's binary files. Pixels stay compressed until `drawing` draws them.
 
 The format is described in docs/ase-file-specs.md of Aseprite's source. No library is used, because
 `aseprite` 0.1.0 and `aseprite-reader` 1.1.0 both need Python 3.12, and pixcol supports 3.10.
@@ -20,11 +20,6 @@ from pixcol._image.picture import Array
 _MAX_DEPTH = 100
 _MAX_CHUNKS = 1 << 20
 _RAW_CEL, _LINKED_CEL, _COMPRESSED_CEL, _TILEMAP_CEL = range(4)
-
-
-def is_aseprite(start: bytes) -> bool:
-    """Whether a file that starts with these bytes has Aseprite's magic number."""
-    return start[4:6] == b"\xe0\xa5"
 
 
 class Tag(NamedTuple):

@@ -1,0 +1,19 @@
+"""Reads Aseprite's files.
+
+- `file` parses a `.aseprite` file.
+- `drawing` draws its frames.
+"""
+
+from pixcol._image.picture import Picture
+
+
+def is_aseprite(start: bytes) -> bool:
+    """Whether a file that starts with these bytes has Aseprite's magic number."""
+    return start[4:6] == b"\xe0\xa5"
+
+
+def first_frame(data: bytes) -> Picture:
+    from pixcol.io._aseprite.drawing import draw_frames
+    from pixcol.io._aseprite.file import AsepriteFile
+
+    return next(draw_frames(AsepriteFile(data), [0]))
