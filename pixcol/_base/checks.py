@@ -9,7 +9,7 @@ from typing import Any
 
 from pixcol._base.errors import Message, message_of
 from pixcol._base.types import Rect
-from pixcol._core import MAX_COORDINATE
+from pixcol._core import MAX_COORDINATE, Field
 
 # Real includes float and int, but isinstance is slow for it, so those two come first.
 _REALS = float, int, Real
@@ -73,3 +73,9 @@ def real_pair(value: Any, name: str, minimum: float, maximum: float) -> tuple[fl
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a pair of numbers (x, y), not {value!r:.80}") from None
     return real(x, name, minimum, maximum), real(y, name, minimum, maximum)
+
+
+def check_field(field: Any) -> Field:
+    if not isinstance(field, Field):
+        raise TypeError(f"field must be a Field, from level.field(collider), not {field!r:.80}")
+    return field
