@@ -25,8 +25,21 @@ def shared():
     """The folder of third-party samples beside the checkout. Skips the test if it is missing."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "samples").is_dir():
-        pytest.skip("the third-party sample files are not beside the checkout")
+        skip_and_report("the tests of third-party sample files, which are not beside the checkout")
     return folder
+
+
+def skip_and_report(what):
+    """Skips a test that CI cannot always run, and has .ci/run name it in its last line."""
+    if os.environ.get("PIXCOL_TEST_EVERYTHING") and (report := os.environ.get("PIXCOL_NOT_RUN")):
+        with Path(report).open("a", encoding="utf-8") as file:
+            print(what, file=file)
+    pytest.skip(what)
+
+
+@pytest.fixture(scope="session")
+def left_out():
+    return skip_and_report
 
 
 def lacking(reason):
