@@ -55,7 +55,7 @@ from pixcol._model.world import Crush, World
 from pixcol._trace.compiled import compile_rule
 from pixcol.io import load, load_frames, load_objects, load_sprite_info
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Area",

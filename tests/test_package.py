@@ -44,6 +44,12 @@ def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
     assert "pip install -e ." in python("-S", "-c", "import pixcol", cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
+def test_an_editable_install_works_in_the_folder_above_a_clone_named_pixcol(tmp_path):
+    (tmp_path / "pixcol").mkdir()
+    assert python("-c", "from pixcol import Mask", cwd=tmp_path, PYTHONPATH="").stderr == ""
+
+
 PRINT_SIMD = "import pixcol; print(pixcol.simd())"
 
 
@@ -55,9 +61,9 @@ def test_an_unknown_instruction_set_is_reported_with_the_known_ones(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("simd", ["avx2", "scalar"])
-def test_the_slower_kernels_pass_too(tmp_path, simd):
+def test_the_slower_kernels_pass_too(tmp_path, simd, left_out):
     if simd == "avx2" and pixcol.simd() != "avx512":
-        pytest.skip("the processor has no kernels faster than AVX2's")
+        left_out("the AVX-512 kernels, which this processor lacks")
     assert python("-c", PRINT_SIMD, cwd=tmp_path, PIXCOL_SIMD=simd).stdout == f"{simd}\n"
     names = "mask/test_mask", "mask/test_minkowski", "query/test_sweep", "query/test_sweep_batches"
     files = [ROOT / f"tests/core/{name}.py" for name in names]
@@ -99,9 +105,9 @@ field.contact((0, 0))[0]  # type: ignore[index]
 
 
 @pytest.mark.slow
-def test_a_game_type_checks(tmp_path):
+def test_a_game_type_checks(tmp_path, package):
     """In strict mode an unneeded ignore is an error, so the last two lines must be rejected."""
-    pytest.importorskip("mypy")
+    package("mypy")
     (tmp_path / "game.py").write_text(TYPED_GAME, "utf-8")
     options = ["--strict", "--follow-imports=silent"]
     done = python("-m", "mypy", *options, "game.py", cwd=tmp_path, MYPYPATH=str(ROOT))
