@@ -47,10 +47,11 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_every_page_is_in_the_index_of_its_folder():
-    for page in PAGES[1:]:
-        if page.name != "README.md":
-            assert f"]({page.name})" in page.with_name("README.md").read_text("utf-8")
+def test_every_page_is_in_one_table():
+    readme, cookbook = ROOT / "README.md", ROOT / "docs/cookbook/README.md"
+    for page in set(PAGES) - {readme, ROOT / "docs/README.md"}:
+        index = cookbook if page.parent == cookbook.parent and page != cookbook else readme
+        assert f"]({page.relative_to(index.parent).as_posix()})" in index.read_text("utf-8")
 
 
 @pytest.mark.parametrize("module", api.PUBLIC_MODULES)

@@ -26,6 +26,12 @@ class Sprite(GpuSprite):
     Pass a sprite to `OverlapTester` in place of a mask. The flips are applied first, then the
     scale, and then the rotation. A sprite of a mask or a texture is cheap to make in every frame.
 
+    Texels are chosen with the CPU's integer arithmetic, whatever the driver. A sprite that is only
+    flipped, only scaled or only rotated has exactly the pixels of `Mask.flip`, `Mask.scale` or
+    `Mask.rotate`. With several of those, it equals the chain of calls if the angle is a multiple
+    of 90 degrees, the scales are whole, and the pivot is on a whole or half pixel. Otherwise the
+    outlines can differ, because the sprite is sampled once, and the mask once for each call.
+
     Parameters
     ----------
     source : Mask or moderngl.Texture

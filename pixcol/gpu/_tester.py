@@ -140,14 +140,19 @@ class OverlapTester:
     """Count the pixels that two sprites share, on the GPU.
 
     Call `close` when you are done, or use the tester in a `with` statement. A tester works only in
-    the thread and process that made it.
+    the thread and process that made it. Several may be open at once.
+
+    Each `Mask` object is uploaded once, into an atlas of 16 MiB that takes a bit for each pixel.
+    A full atlas is emptied and filled again. A large mask is uploaded in pieces, so it may be
+    larger than the atlas or the GPU's largest texture.
 
     Parameters
     ----------
     ctx : moderngl.Context, optional
         The game's context, which is needed to test the game's own textures. It must be current
         now, and whenever the tester is used. The tester restores all the GL state that it changes.
-        By default the tester creates a headless context.
+        It cannot be used while the game has a query, conditional rendering or transform feedback
+        active. By default the tester creates a headless context.
 
     Raises
     ------
