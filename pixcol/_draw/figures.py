@@ -14,6 +14,7 @@ from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._core import Field, line
 from pixcol._draw import canvas as colors
+from pixcol._draw.background import Background
 from pixcol._draw.canvas import Canvas, Layer, figure
 from pixcol._model.body import Body
 from pixcol._model.level import Level
@@ -167,15 +168,20 @@ def _field_figure(field: Field) -> Image.Image:
 
 
 def sweep_figure(
-    field: Field, start: Point, end: Point, title: str, difference: bool = True
+    field: Field,
+    start: Point,
+    end: Point,
+    title: str,
+    difference: bool = True,
+    background: Background | None = None,
 ) -> Image.Image:
     """Draw one sweep: its start, path and stop, and the pixel that it hit."""
     sweep = field.sweep(start, end)
-    canvas = Canvas(region := region_to_draw(field, [start, sweep.position]))
+    canvas = Canvas(region := region_to_draw(field, [start, sweep.position]), background=background)
     if contact := field.contact(sweep.blocked_at):  # Make room for the normal's arrow.
         depth = ((colors.ARROW_LENGTH + 10) // canvas.zoom + 2) * canvas.factor
         x, y = (contact[i] - depth * sweep.normal[i] for i in (0, 1))
-        canvas = Canvas(join(region, (x, y, 1, 1)))
+        canvas = Canvas(join(region, (x, y, 1, 1)), background=background)
     legend = terrain(canvas, field, difference)
     canvas.fill(field.collider, colors.START, start, alpha=0.85)
     canvas.fill(field.collider, colors.STOP, sweep.position)
@@ -197,10 +203,14 @@ def sweep_figure(
 
 
 def walk_figure(
-    field: Field, path: Sequence[Point], title: str, difference: bool = True
+    field: Field,
+    path: Sequence[Point],
+    title: str,
+    difference: bool = True,
+    background: Background | None = None,
 ) -> Image.Image:
     """Draw the collider at intervals along `path`, which lists its position after each step."""
-    canvas = Canvas(region_to_draw(field, path))
+    canvas = Canvas(region_to_draw(field, path), background=background)
     legend = terrain(canvas, field, difference)
     gap = 2 * field.collider.width
     for position in path[gap : -gap // 2 : gap]:

@@ -1,15 +1,4 @@
-"""The Python half of the explorer widget, which does all of its collision work.
-
-explorer.js draws, and sends a message for each user action. A message's "type" is "drag", "paint",
-"view" (pan or zoom at the mouse), "zoom" or "fit" (the buttons), "difference" (its checkbox),
-"choose" (a menu or a rule option), "step" or "copy". Python replies by setting three synchronised
-dicts:
-
-- `_backdrop`: a PNG of the visible part of the level, with its position and scale.
-- `_controls`: the values of the menus, the collider's shape, and the legend.
-- `_scene`: the start, the target, the path and the result's text. Its "reply_to" is the id of the
-  message that it answers.
-"""
+"""The Python half of the explorer widget, which does all of its collision work."""
 
 from __future__ import annotations
 
@@ -18,24 +7,44 @@ import inspect
 import math
 from collections.abc import Mapping
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, Literal
 
-import anywidget
 import numpy as np
-import traitlets
+from PIL import Image
 
-from pixcol import Field, Level, Mask, Rules, line
+from pixcol import Field, Level, Mask, Rules, World, line
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import MaskLike, Point, PointArray, PointLike, Rect, Rule
 from pixcol._core import MAX_STEP, to_point
 from pixcol._draw import canvas as colors
-from pixcol._draw.figures import extent, sweep_figure, terrain, walk_figure
+from pixcol._draw.background import BackgroundLike, to_background
+from pixcol._draw.canvas import Layer
+from pixcol._draw.figures import (
+    difference_layer,
+    extent,
+    level_layers,
+    level_of,
+    member_layers,
+    members_of,
+    sweep_figure,
+    walk_figure,
+)
 from pixcol._model.mask import to_mask
 from pixcol.testing import Explanation, explain_move, explain_sweep
-from pixcol.testing._explain import DEFAULT_RULE
-from pixcol.viz._camera import View
+from pixcol.viz._board import (
+    Board,
+    Message,
+    brush_controls,
+    describe_error,
+    legend_of,
+    outline,
+    polyline,
+    script,
+)
+from pixcol.viz._brush import stroke_of
+from pixcol.viz._camera import Camera, centre_of
 from pixcol.viz._explorer_copy import scene_test
+from pixcol.viz._motion import DEFAULT_RULE
 from pixcol.viz._paths import describe_path
 
 _RULE_OPTIONS = list(inspect.signature(Rules).parameters)
@@ -47,18 +56,24 @@ _BUILT_IN_COLLIDERS = {
 }
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(Board):
     """A notebook widget in which you drag a sweep, a move or a path around a level.
 
-    You can also change the collider and the options of `Rules`, paint and erase terrain, step
-    through the result, and copy the case as a pytest scene. The widget appears when it is the last
-    expression in a cell. Where widgets cannot run, a still picture appears instead.
+    You can also change the collider and the options of `Rules`, paint and erase terrain,
+    platforms and sensors, step through the result, and copy the case as a pytest scene. The widget
+    appears when it is the last expression in a cell. Where widgets cannot run, a still picture
+    appears instead.
+
+    A scene has one character for each pixel. If the whole case has more than 48 steps, or would
+    need lines of more than 100 columns, only some steps are copied. They lead up to the step that
+    the slider has chosen, or else to the last collision, and a comment says which they are. A
+    collider that is wider than about 36 pixels still needs longer lines.
 
     Parameters
     ----------
-    level : Level
-        The level. The explorer works on a copy, so painting does not change yours. Anything that
-        `Level()` accepts also works.
+    level : Level or World
+        The level, or a world, whose members then stand where they are now. The explorer works on a
+        copy, so painting does not change yours. Anything that `Level()` accepts also works.
     collider : Mask or dict of str to Mask
         The shape that moves, or several shapes by name. The first is selected at the start. The
         menu also offers two boxes and a disc.
@@ -77,6 +92,8 @@ class Explorer(anywidget.AnyWidget):
         The direction of gravity, as in `Level.field`. The picture always has y pointing down.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
 
     Raises
     ------
@@ -97,16 +114,11 @@ class Explorer(anywidget.AnyWidget):
     (10, 16)
     """
 
-    _esm = Path(__file__).with_name("explorer.js")
-    _css = Path(__file__).with_name("board.css")
-    # Each dict is sent only when it changes, so dragging does not resend the picture of the level.
-    _backdrop = traitlets.Dict().tag(sync=True)
-    _controls = traitlets.Dict().tag(sync=True)
-    _scene = traitlets.Dict().tag(sync=True)
+    _esm = script("explorer.js")
 
     def __init__(
         self,
-        level: Level | MaskLike,
+        level: Level | World | MaskLike,
         collider: MaskLike | Mapping[str, MaskLike],
         start: PointLike | None = None,
         target: PointLike | None = None,
@@ -115,6 +127,7 @@ class Explorer(anywidget.AnyWidget):
         rule: Rule = DEFAULT_RULE,
         down: PointLike | None = (0, 1),
         difference: bool = True,
+        background: BackgroundLike | None = None,
     ) -> None:
         if mode not in ("sweep", "move", "path"):
             raise ValueError(f"mode must be 'sweep', 'move' or 'path', not {mode!r}")
@@ -123,12 +136,13 @@ class Explorer(anywidget.AnyWidget):
         self._colliders |= {
             name: _BUILT_IN_COLLIDERS[name] for name in _BUILT_IN_COLLIDERS if name not in given
         }
-        self._level = copy.deepcopy(level) if isinstance(level, Level) else Level(level)
+        self._place = copy.deepcopy(level) if isinstance(level, Level | World) else Level(level)
+        self._level = level_of(self._place)
         self._collider_name, self._mode, self._rule = next(iter(self._colliders)), mode, rule
         self._down = down
         self._difference = bool(difference)
         self.field.move_many([], (0, 0), rule=rule)  # Raises now for a bad collider or rule.
-        left, top, width, height = extent(self._level)
+        left, top, width, height = extent(self._place)
         guess = left + width // 4, top + height // 4
         self._start = (
             self.field.nearest_free(guess, within=256) or guess
@@ -139,17 +153,15 @@ class Explorer(anywidget.AnyWidget):
         if mode == "path":
             far = self.field.nearest_free(far, within=256) or far
         self._target = far if target is None else to_point(target, "target")
-        self._view = View(extent(self._level))
         self._explanation: Explanation | None = None
         self._step: int | None = None  # the step that the slider has chosen, if any
-        super().__init__()
-        self.on_msg(lambda _, message, __: self._handle(message))
-        self._handle({"type": "view"})
+        self._case: dict[str, Any] = {}  # what was last shown of the sweep, move or path
+        super().__init__(Camera(extent(self._place)), to_background(background, self._level))
 
     @property
     def field(self) -> Field:
         """The `Field` of the selected collider, in the explorer's level with any painting on it."""
-        return self._level.field(self._colliders[self._collider_name], down=self._down)
+        return self._place.field(self._colliders[self._collider_name], down=self._down)
 
     @property
     def explanation(self) -> Explanation:
@@ -171,79 +183,56 @@ class Explorer(anywidget.AnyWidget):
         ).tolist()
         return x, y
 
-    def _handle(self, message: Mapping[str, Any]) -> None:
-        """Apply one message from explorer.js, and send back whatever it changed."""
-        kind, scene = message["type"], dict(self._scene)
-        with self.hold_sync():
-            try:
-                if kind != "copy":
-                    getattr(self, f"_on_{kind}")(message)
-                if kind in ("drag", "paint", "choose"):
-                    self._explanation = self._step = None
-                if kind not in ("drag", "step", "copy"):
-                    self._draw_backdrop()
-                scene = self._current_scene() | {"source": ""}
-                if kind == "copy":
-                    scene["source"] = scene_test(self.explanation, self._step)
-            except Exception as error:  # A user's rule may raise anything. Show it in the widget.
-                scene |= {"text": f"{type(error).__name__}: {error}", "source": ""}
-            ends = {"start": self._start, "target": self._target}
-            self._scene = scene | ends | {"reply_to": message.get("id", 0)}
-
-    def _on_drag(self, message: Mapping[str, Any]) -> None:
+    def _on_drag(self, message: Message) -> None:
         point = to_point(message["point"], "point")
         self._start, self._target = (
             (point, self._target) if message["end"] == "start" else (self._start, point)
         )
+        self._explanation = self._step = None
 
-    def _on_paint(self, message: Mapping[str, Any]) -> None:
-        size = max(1, round(14 / self._view.scale))
-        brush = Mask.disc(size, origin=(size // 2, size // 2))
-        for point in line(message["from"], message["point"])[:: max(1, size // 4)]:
-            (self._level.draw if message["solid"] else self._level.erase)(brush, point)
+    def _on_paint(self, message: Message) -> None:
+        self._explanation = self._step = None
+        stroke_of(message, self._level, self._camera.scale).apply(self._level)
 
-    def _on_view(self, message: Mapping[str, Any]) -> None:
-        """Pan and zoom, so that the level's `point` ends up at the screen position `at`."""
-        if "point" in message:
-            self._view.zoom(message["zoom"])
-            self._view.place(message["point"], message["at"])
+    def _on_copy(self, message: Message) -> dict[str, str]:
+        return {"source": scene_test(self.explanation, self._step)}
 
-    def _on_zoom(self, message: Mapping[str, Any]) -> None:
+    def _on_zoom(self, message: Message) -> None:
         """Zoom, keeping in view as much of the case as there is room for."""
-        self._view.zoom(message["zoom"])
+        self._camera.zoom(message["zoom"])
         case = self._case_bounds(self._target)
         self._centre_on_first_to_fit(
-            self._scene, join(extent(self._level), case), case, self._case_bounds()
+            self._case, join(extent(self._place), case), case, self._case_bounds()
         )
 
-    def _on_difference(self, message: Mapping[str, Any]) -> None:
+    def _on_difference(self, message: Message) -> None:
         self._difference = message["shown"]
 
-    def _on_fit(self, message: Mapping[str, Any]) -> None:
+    def _on_fit(self, message: Message) -> None:
         case = grow(self._case_bounds(self._target), 4)
-        self._view.fit(extent(self._level) if message["level"] else case)
+        self._camera.fit(extent(self._place) if message["level"] else case)
 
-    def _on_step(self, message: Mapping[str, Any]) -> None:
+    def _on_step(self, message: Message) -> None:
         """Go to a step, and pan if the collider would be out of view there."""
         self._step = message["number"]
-        scene = self._current_scene()
-        if not self._view.shows(box_of(self.field.collider, scene["stop"])):
+        scene = self._current_case()
+        if not self._camera.shows(box_of(self.field.collider, scene["stop"])):
             self._centre_on_first_to_fit(scene)
-            self._draw_backdrop()
 
     def _centre_on_first_to_fit(self, scene: Mapping[str, Any], *rects: Rect) -> None:
         """Centre on one of `rects`, or else the collider, or else the pixel hit or the origin."""
         x, y = scene.get("stop", self._start)
         choices = *rects, box_of(self.field.collider, (x, y))
         x, y = scene.get("contact") or (x, y)
-        self._view.centre_on(next(filter(self._view.has_room_for, choices), (x, y, 1, 1)))
+        self._camera.centre_on(next(filter(self._camera.has_room_for, choices), (x, y, 1, 1)))
 
     def _case_bounds(self, *others: Point) -> Rect:
         """The rectangle that the collider covers along the path shown, and at `others`."""
-        path = np.frombuffer(self._scene.get("path", b""), "<i4").reshape(-1, 2).tolist()
+        path = self._case.get("path", ())
         return join(*(box_of(self.field.collider, at) for at in (self._start, *path, *others)))
 
-    def _on_choose(self, message: Mapping[str, Any]) -> None:
+    def _on_choose(self, message: Message) -> None:
+        self._explanation = self._step = None
         if isinstance(self._rule, Rules):
             self._rule = Rules(**message["options"])
         self._mode, self._collider_name = (
@@ -251,59 +240,65 @@ class Explorer(anywidget.AnyWidget):
             list(self._colliders)[message["collider"]],
         )
 
-    def _draw_backdrop(self) -> None:
-        """Redraw the visible part of the level, and update the controls."""
-        canvas = self._view.canvas()
-        legend = terrain(canvas, self.field, self._difference)
-        legend |= {"start": colors.START, "stop": colors.STOP}
-        # Outline the level's bounds, because painting has no effect outside them.
-        x, y, level_width, level_height = box_of(self._level)
-        frame = [
-            (x - 1, y - 1),
-            (x + level_width, y - 1),
-            (x + level_width, y + level_height),
-            (x - 1, y + level_height),
-        ]
-        for side in zip(frame, frame[1:] + frame[:1], strict=True):
-            canvas.line(*side, colors.FAINT)
-        self._backdrop = {
-            "png": colors.png_bytes(canvas.image),
-            "corner": canvas.corner,
-            "factor": canvas.factor,
-            "scale": self._view.scale,
-        }
-        collider = self.field.collider
-        # explorer.js draws the collider as horizontal runs of solid pixels.
-        edges = np.argwhere(np.diff(np.pad(collider, ((0, 0), (1, 1))))) - collider.origin[::-1]
-        self._controls = {
-            "size": self._view.size,
+    def _current_controls(self) -> dict[str, Any]:
+        options = _RULE_OPTIONS if isinstance(self._rule, Rules) else []
+        return brush_controls(self._level) | {
             "mode": self._mode,
             "difference": self._difference,
             "colliders": list(self._colliders),
             "collider": list(self._colliders).index(self._collider_name),
-            "box": collider._bounds(),
-            "runs": edges.reshape(-1, 4)[:, [0, 1, 3]].tolist(),  # y, first x, last x + 1
-            "options": {
-                name: getattr(self._rule, name)
-                for name in _RULE_OPTIONS
-                if isinstance(self._rule, Rules)
-            },
+            "options": {name: getattr(self._rule, name) for name in options},
             "option_max": MAX_STEP,
-            "legend": list((legend | {"path": colors.PATH, "pixel hit": colors.CONTACT}).items()),
-            "colors": {
-                name: getattr(colors, name) for name in ("START", "STOP", "PATH", "CONTACT", "INK")
-            },
         }
 
     def _current_scene(self) -> dict[str, Any]:
+        try:
+            case = self._current_case()
+        except Exception as error:  # The rule's. The user can still drag the case elsewhere.
+            case = _case([self._start], None, 0, describe_error(error))
+        self._case, field = case, self.field
+        band = [difference_layer(field)] if self._difference else []
+        terrain = band + level_layers(self._level)
+        sprites = [
+            *member_layers(members_of(self._place)),
+            Layer("start", field.collider, colors.START, self._start),
+            Layer("stop", field.collider, colors.STOP, case["stop"]),
+        ]
+        handles = [self._handle_at("start", self._start), self._handle_at("target", self._target)]
+        rest = case["path"][-1] if self._mode == "path" else self._start, self._target
+        marks = [
+            polyline(rest, colors.FAINT, 1.5, dashed=True),
+            outline(handles[0]["box"], colors.START),
+            outline(handles[1]["box"], colors.INK, dashed=True),
+            polyline(case["path"], colors.PATH),
+        ]
+        if case["contact"]:
+            marks.append(["pixel", colors.CONTACT, *case["contact"]])
+        version = self._level._edits, self._difference, self._collider_name
+        legend = legend_of(terrain[::-1] + sprites)
+        legend |= {"path": colors.PATH, "pixel hit": colors.CONTACT}
+        return (
+            self._drawing(self._pictures.tiles(terrain, version, ahead=False), sprites, marks)
+            | {name: case[name] for name in ("stop", "steps", "step", "text")}
+            | {"handles": handles, "legend": [*legend.items()]}
+        )
+
+    def _handle_at(self, end: str, point: Point) -> dict[str, Any]:
+        """The frame by which an end is dragged. It is never too small to see."""
+        box, scale = box_of(self.field.collider, point), self._camera.scale
+        size = np.maximum(np.add(box[2:], 6 / scale), 14 / scale)
+        frame = [*(centre_of(box) - size / 2).tolist(), *size.tolist()]
+        return {"end": end, "point": point, "box": frame}
+
+    def _current_case(self) -> dict[str, Any]:
         if self._mode == "path":
-            return self._path_scene()
-        return self._full_scene() | ({} if self._step is None else self._scene_at_step(self._step))
+            return self._path_case()
+        return self._full_case() | ({} if self._step is None else self._case_at_step(self._step))
 
     def _waypoints(self) -> PointArray | None:
         return self.field.path(self._start, self._target, nearest=True)
 
-    def _path_scene(self) -> dict[str, Any]:
+    def _path_case(self) -> dict[str, Any]:
         """Describe the path to the target. Each of its legs counts as a step."""
         waypoints = self._waypoints()
         path = [self._start] if waypoints is None else [(x, y) for x, y in waypoints.tolist()]
@@ -314,16 +309,10 @@ class Explorer(anywidget.AnyWidget):
         elif self._step is not None and step:
             begin, end = path[step - 1 : step + 1]
             text = f"leg {step} of {legs}, {math.dist(begin, end):.0f} pixels from {begin} to {end}"
-        return {
-            "path": np.array(path, "<i4").tobytes(),
-            "stop": path[step],
-            "contact": self.field.contact(self._start),
-            "steps": legs,
-            "step": step,
-            "text": text,
-        }
+        whole = _case(path, self.field.contact(self._start), legs, text)
+        return whole | {"stop": path[step], "step": step}
 
-    def _full_scene(self) -> dict[str, Any]:
+    def _full_case(self) -> dict[str, Any]:
         """Describe the whole sweep or move. This builds no Explanation, to keep dragging fast."""
         field, start, path = self.field, self._start, [self._start]
         if self._mode == "sweep":
@@ -352,17 +341,9 @@ class Explorer(anywidget.AnyWidget):
             path, contact = path[: steps + 1], field.contact(move.position)
             flags = [name for name in dir(move) if getattr(move, name) is True]
             text = ", ".join([f"A move by {self._delta} ends at {move.position}", *flags])
-        thinned = [*path[:: max(1, len(path) // 400)], path[-1]]
-        return {
-            "path": np.array(thinned, "<i4").tobytes(),
-            "stop": path[-1],
-            "contact": contact,
-            "steps": steps,
-            "step": steps,
-            "text": text,
-        }
+        return _case([*path[:: max(1, len(path) // 400)], path[-1]], contact, steps, text)
 
-    def _scene_at_step(self, number: int) -> dict[str, Any]:
+    def _case_at_step(self, number: int) -> dict[str, Any]:
         """Describe the state after step `number`, counted from 1. Step 0 is the start."""
         explanation = self.explanation
         if not 1 <= number <= len(explanation.steps):
@@ -380,20 +361,23 @@ class Explorer(anywidget.AnyWidget):
             "text": explanation._line(number - 1),
         }
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        """Add a still picture to the widget's output, for viewers that cannot run widgets."""
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+    def _still(self) -> Image.Image:
         title = "A still of the explorer: run this cell to drag it"
+        style = title, self._difference, self._background
         if self._mode == "sweep":
-            still = sweep_figure(self.field, self._start, self._target, title, self._difference)
-        elif self._mode == "path":
-            waypoints = self._waypoints()
-            legs = [] if waypoints is None else [line(*leg)[1:] for leg in pairwise(waypoints)]
-            steps = np.vstack([self._start, *legs]).tolist()
-            still = walk_figure(self.field, [(x, y) for x, y in steps], title, self._difference)
-        else:
-            still = walk_figure(self.field, self.explanation.path, title, self._difference)
-        return data | {"image/png": colors.png_bytes(still), "text/plain": repr(self)}, metadata
+            return sweep_figure(self.field, self._start, self._target, *style)
+        if self._mode == "move":
+            return walk_figure(self.field, self.explanation.path, *style)
+        waypoints = self._waypoints()
+        legs = [] if waypoints is None else [line(*leg)[1:] for leg in pairwise(waypoints)]
+        steps = np.vstack([self._start, *legs]).tolist()
+        return walk_figure(self.field, [(x, y) for x, y in steps], *style)
 
     def __repr__(self) -> str:
         return f"<Explorer of a {self._mode} from {self._start} to {self._target}>"
+
+
+def _case(path: list[Point], contact: Point | None, steps: int, text: str) -> dict[str, Any]:
+    """A case that is shown at its end."""
+    ending = {"stop": path[-1], "contact": contact, "step": steps}
+    return {"path": path, "steps": steps, "text": text} | ending

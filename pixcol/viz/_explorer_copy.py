@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from pixcol.testing import Explanation
-from pixcol.testing._scene_level import MAX_COLUMNS
 
 # A scene has a character for each pixel, so a case of many steps is cut down to this range.
 _MAX_STEPS, _MIN_STEPS = 48, 6
+_MAX_COLUMNS = 100
 
 
 def scene_test(explanation: Explanation, shown: int | None) -> str:
@@ -43,4 +43,4 @@ def scene_test(explanation: Explanation, shown: int | None) -> str:
 
 
 def _fits(source: str) -> bool:
-    return max(map(len, source.splitlines())) <= MAX_COLUMNS
+    return max(map(len, source.splitlines())) <= _MAX_COLUMNS

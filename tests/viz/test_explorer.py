@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from PIL import Image
+from widgets import View, stroke
 
-from pixcol import Level, Mask, Rules, viz
+from pixcol import Level, Mask, Rules, Solid, World, viz
+from pixcol._draw import canvas as colors
 from pixcol.testing import Scene
 
 Y, X = np.mgrid[:336, :848]
@@ -14,8 +17,8 @@ HERO = Mask.box(12, 22, origin="midbottom")
 
 def on_screen(explorer, point):
     """Where the browser draws a point of the level, as fractions of the canvas."""
-    backdrop = explorer._backdrop
-    return np.subtract(point, backdrop["corner"]) * backdrop["scale"] / explorer._controls["size"]
+    scene = explorer._scene
+    return np.subtract(point, scene["corner"]) * scene["scale"] / explorer._controls["size"]
 
 
 def in_view(explorer, *points):
@@ -35,7 +38,7 @@ def test_zooming_and_stepping_keep_the_collider_in_view(mode):
     for _ in range(12):
         explorer._handle({"type": "zoom", "zoom": 1})
         assert in_view(explorer, explorer._scene["stop"])
-    assert explorer._backdrop["scale"] == 24
+    assert explorer._scene["scale"] == 24
     for _ in range(3):
         explorer._handle({"type": "zoom", "zoom": -1})
     explorer._handle({"type": "step", "number": 0})
@@ -53,14 +56,14 @@ def test_the_path_follows_the_target_and_the_painting():
     explorer = viz.Explorer(LEVEL, HERO, (400, 200), (600, 200), mode="path")
 
     def shown():
-        return np.frombuffer(explorer._scene["path"], "<i4").reshape(-1, 2).tolist()
+        return [*map(list, explorer._case["path"])]
 
     assert shown() == explorer.field.path((400, 200), (600, 200)).tolist()
     assert explorer._scene["text"].startswith("A path of")
     assert explorer._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
     explorer._handle({"type": "step", "number": 1})
     assert list(explorer._scene["stop"]) == shown()[1]
-    explorer._handle({"type": "paint", "solid": True, "from": (500, 0), "point": (500, 110)})
+    explorer._handle(stroke((500, 0), (500, 110)))
     assert explorer._scene["text"].startswith("No path to (600, 200). The nearest is (487, 200)")
     explorer._handle({"type": "drag", "end": "start", "point": (500, 200)})
     assert explorer._scene["text"].endswith("does not fit at the start")
@@ -92,3 +95,40 @@ def test_a_short_case_is_copied_whole():
     explorer = viz.Explorer(LEVEL, HERO, (480, 200), (495, 203))
     explorer._handle({"type": "copy"})
     assert explorer._scene["source"] == explorer.explanation.as_test()
+
+
+@pytest.mark.parametrize("zoom", [0, -3, -7, 4])
+def test_the_tiles_that_the_browser_holds_stay_right_and_only_painted_ones_are_resent(zoom):
+    explorer = viz.Explorer(LEVEL, HERO, (60, 60), (70, 60), difference=False)
+    view = View(explorer)
+    view.send(type="view", zoom=zoom, point=(300, 100), at=(400, 150))
+    assert view.color_at(300, 100) == colors.PAPER
+    view.send(**stroke((300, 100), (300, 100)))
+    assert view.color_at(300, 100) == colors.SOLID
+    assert 1 <= len(explorer._scene["added"]) <= 4
+    view.send(**stroke((300, 100), (300, 100), solid=False))
+    view.send(**stroke((300, 100), (300, 100), layer=1))
+    assert view.color_at(300, 100) == colors.ONE_WAY
+    assert LEVEL.to_mask(layer="one_way").count() == 0
+
+
+def test_a_world_and_a_background():
+    world = World(Level(Y > 300))
+    world.add(Solid(Mask.box(10, 90), (200, 20)))
+    sky = Image.new("RGB", (424, 168), "#123456")  # at half the level's size
+    explorer = viz.Explorer(world, HERO, (100, 60), (400, 60), background=sky)
+    view = View(explorer)
+    assert tuple(explorer._scene["stop"]) == world.field(HERO).sweep((100, 60), (400, 60)).position
+    assert (view.color_at(205, 100), view.color_at(840, 200)) == (colors.MOVING, "#123456")
+    assert view.color_at(855, 200) == colors.PAPER
+    assert view.color_at(840, 320) not in (colors.SOLID, "#123456")
+
+
+def test_a_rule_that_raises_is_shown_and_the_case_can_still_be_dragged():
+    def rule(field, position, direction, delta):
+        return position if delta[0] > 0 else 1 / 0
+
+    explorer = viz.Explorer(LEVEL, HERO, (60, 60), (70, 60), mode="move", rule=rule)
+    explorer._handle({"type": "drag", "end": "target", "point": (50, 60)})
+    assert explorer._scene["text"].startswith("ZeroDivisionError")
+    assert explorer._scene["handles"][1]["point"] == (50, 60)

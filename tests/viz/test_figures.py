@@ -10,6 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
+from widgets import View, stroke
 
 from pixcol import Body, Level, Mask, Rules, Solid, World, viz
 from pixcol._draw import canvas as colors
@@ -140,8 +141,8 @@ def test_the_minkowski_difference_can_be_hidden(shown, tmp_path):
         with Image.open(tmp_path / "out.gif") as gif:
             assert has_band(gif.convert("RGB")) == shown
     explorer = viz.Explorer(LEVEL, FIELD.collider, difference=shown)
-    for png in (explorer._backdrop["png"], explorer._repr_mimebundle_()[0]["image/png"]):
-        assert pixels_of(png, colors.DIFFERENCE).any() == shown
+    assert pixels_of(explorer._repr_mimebundle_()[0]["image/png"], colors.DIFFERENCE).any() == shown
+    assert (View(explorer).color_at(3, 26) == colors.DIFFERENCE) == shown
 
 
 def test_a_heat_map_of_a_large_level_has_a_dot_for_each_place_that_differs():
@@ -248,15 +249,13 @@ def test_animations_save_as_gifs(tmp_path):
 
 def test_the_explorer_matches_the_field_and_a_drag_sends_only_the_scene():
     explorer, changed = viz.Explorer(LEVEL, FIELD.collider, (10, 12), (50, 40)), []
-    explorer.observe(
-        lambda change: changed.append(change.name), ["_backdrop", "_controls", "_scene"]
-    )
+    explorer.observe(lambda change: changed.append(change.name), ["_controls", "_scene"])
     explorer._handle({"type": "drag", "end": "target", "point": (30.5, 50)})
-    assert changed == ["_scene"]
+    assert (changed, explorer._scene["added"]) == (["_scene"], {})
     assert tuple(explorer._scene["stop"]) == FIELD.sweep((10, 12), (30, 50)).position
     explorer._handle({"type": "choose", "mode": "move", "collider": 0, "options": {"step_up": 0}})
     assert explorer._scene["stop"] == FIELD.move((10, 12), (20, 38), rule=Rules(step_up=0)).position
-    explorer._handle({"type": "paint", "solid": False, "from": (0, 28), "point": (59, 28)})
+    explorer._handle(stroke((0, 28), (59, 28), solid=False))
     assert explorer.field.level.to_mask().count() < LEVEL.to_mask().count()
     explorer._handle({"type": "copy"})
     exec(explorer._scene["source"] + "test_case(Scene)", {"Scene": Scene, "Rules": Rules})
