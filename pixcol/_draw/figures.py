@@ -80,11 +80,6 @@ def draw_place(canvas: Canvas, place: Place) -> dict[str, str]:
     return {"level": colors.SOLID} | legend
 
 
-def layers(canvas: Canvas, level: Level, solids: Iterable[Solid] = ()) -> dict[str, str]:
-    """Draw a level's layers, and some solids. Returns the legend for them."""
-    return draw_place(canvas, level) | canvas.paint(member_layers(solids))
-
-
 def difference_layer(field: Field) -> Layer:
     return Layer("Minkowski difference", field, colors.DIFFERENCE)
 

@@ -10,20 +10,20 @@ from typing import final
 
 from PIL import Image
 
-from pixcol import Field, Level, line
+from pixcol import Field, Level, World, line
 from pixcol._base.checks import file_name, real
 from pixcol._base.files import write_files
 from pixcol._base.types import FilePath, Point, PointLike, Points
 from pixcol._core import to_points
 from pixcol._draw import canvas as colors
+from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Canvas, figure
 from pixcol._draw.figures import CELL_SIZE, region_to_draw, terrain
 from pixcol._draw.gif import animate
-from pixcol._play.game import position_of
 from pixcol._play.recording import Recording, gif
 from pixcol.reach import Route
-from pixcol.reach._route import check_route
-from pixcol.testing._explain import check_field
+from pixcol.viz._axes import field_of
+from pixcol.viz._reach import check_route
 
 
 @final
@@ -80,20 +80,29 @@ class Animation:
 
 
 def animate_sweep(
-    field: Field, start: PointLike, end: PointLike, *, seconds: float = 2, difference: bool = True
+    field: Field | World,
+    start: PointLike,
+    end: PointLike,
+    *,
+    seconds: float = 2,
+    difference: bool = True,
+    background: BackgroundLike | None = None,
 ) -> Animation:
     """Animate a sweep: the collider moves along the line until it hits something or arrives.
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     start, end : (x, y)
         Where the collider's origin starts and where it is heading, in pixels.
     seconds : float, default 2
         How long the movement takes, from 0.1 to 600. The last picture is then held for a moment.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
 
     Returns
     -------
@@ -103,7 +112,7 @@ def animate_sweep(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
     ValueError
         If `seconds` is out of range.
 
@@ -115,15 +124,21 @@ def animate_sweep(
     >>> field = Level(y >= 20).field(Mask.box(4, 4))
     >>> animation = viz.animate_sweep(field, (5, 0), (50, 30), seconds=0.25)
     """
-    sweep = check_field(field).sweep(start, end)
+    place, field = field, field_of(field)
+    sweep = field.sweep(start, end)
     path = line(start, end)[: sweep.steps + 1]
     contact = field.contact(sweep.blocked_at)
     seconds = real(seconds, "seconds", 0.1, 600)
-    return _animate([field] * len(path), path.tolist(), seconds, "A sweep", contact, difference)
+    return _animate(place, path.tolist(), seconds, "A sweep", contact, difference, background)
 
 
 def animate_path(
-    field: Field, positions: Points, *, fps: float = 60, difference: bool = True
+    field: Field | World,
+    positions: Points,
+    *,
+    fps: float = 60,
+    difference: bool = True,
+    background: BackgroundLike | None = None,
 ) -> Animation:
     """Animate a collider that follows the positions recorded in a game.
 
@@ -131,14 +146,17 @@ def animate_path(
 
     Parameters
     ----------
-    field : Field
-        The level and the collider, from `level.field(collider)`.
+    field : Field or World
+        The level and the collider, from `level.field(collider)` or `world.field(collider)`. If it
+        is a world itself, the collider is one pixel.
     positions : array_like, shape (N, 2)
         The position of the collider's origin in each frame, in pixels.
     fps : float, default 60
         The game's frames per second, from 0.1 to 1000. A lower value gives slow motion.
     difference : bool, default True
         Whether to shade the Minkowski difference: the positions where the collider does not fit.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
 
     Returns
     -------
@@ -148,7 +166,7 @@ def animate_path(
     Raises
     ------
     TypeError
-        If `field` is not a `Field`.
+        If `field` is neither a `Field` nor a `World`.
     ValueError
         If `positions` is empty, or `fps` is out of range.
 
@@ -161,16 +179,17 @@ def animate_path(
     >>> jump = [(5 + 3 * frame, (frame - 8) ** 2 // 4) for frame in range(17)]
     >>> animation = viz.animate_path(field, jump)
     """
-    check_field(field)
     path = to_points(positions, "positions").tolist()
     if not path:
         raise ValueError("positions must hold at least one point")
     seconds = len(path) / real(fps, "fps", 0.1, 1000)
-    return _animate([field] * len(path), path, seconds, f"{len(path)} frames", None, difference)
+    return _animate(field, path, seconds, f"{len(path)} frames", None, difference, background)
 
 
-def animate_route(route: Route, *, fps: float = 60) -> Animation:
-    """Animate a route from `pixcol.reach`. Each frame shows its own state's level and collider.
+def animate_route(
+    route: Route, *, fps: float = 60, background: BackgroundLike | None = None
+) -> Animation:
+    """Animate a route from `pixcol.reach`. Each frame shows its own level, members and collider.
 
     The GIF has at most 20 pictures a second and 300 in all, so it may skip frames.
 
@@ -180,6 +199,8 @@ def animate_route(route: Route, *, fps: float = 60) -> Animation:
         The route to play.
     fps : float, default 60
         The game's frames per second, from 0.1 to 1000. A lower value gives slow motion.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
 
     Returns
     -------
@@ -202,9 +223,7 @@ def animate_route(route: Route, *, fps: float = 60) -> Animation:
     >>> route = Controller().find_route(State(level.field([[1]]), (0, 0)), "exit")
     >>> animation = viz.animate_route(route)
     """
-    states, seconds = check_route(route).states, len(route.states) / real(fps, "fps", 0.1, 1000)
-    fields, path = [state.field for state in states], [*map(position_of, states)]
-    return _animate(fields, path, seconds, repr(route).strip("<>"), None, difference=False)
+    return Animation(check_route(route)._gif(real(fps, "fps", 0.1, 1000), background))
 
 
 def animate_replay(path: FilePath, *, level: Level | None = None) -> Animation:
@@ -256,19 +275,21 @@ def animate_replay(path: FilePath, *, level: Level | None = None) -> Animation:
 
 
 def _animate(
-    fields: Sequence[Field],
+    place: Field | World,
     path: Sequence[Point],
     seconds: float,
     title: str,
     contact: Point | None,
     difference: bool,
+    background: BackgroundLike | None,
 ) -> Animation:
-    """Draw the collider moving along `path`, in each position's field. `contact` is marked last."""
-    region = region_to_draw(fields[0], path)
+    """Draw the collider moving along `path`. `contact` is marked in the last picture."""
+    field = field_of(place)
+    region, behind = region_to_draw(field, path), to_background(background, field.level)
 
     def draw(index: int) -> Image.Image:
-        canvas, field = Canvas(region, CELL_SIZE), fields[index]
-        legend = terrain(canvas, field, difference)
+        canvas = Canvas(region, CELL_SIZE, background=behind)
+        legend = terrain(canvas, place, difference)
         legend |= {"collider": colors.STOP, "path of the origin": colors.PATH}
         legend |= {"pixel hit": colors.CONTACT} if contact else {}
         canvas.fill(field.collider, colors.STOP, path[index])

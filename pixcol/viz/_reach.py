@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from matplotlib.axes import Axes
 
+from pixcol import Mask, minkowski_sum
+from pixcol._base.rects import join
 from pixcol._draw import canvas as colors
-from pixcol.reach import Exploration, Route, _pictures
-from pixcol.reach._conditions import Goal
-from pixcol.reach._route import check_route
+from pixcol._draw.background import BackgroundLike, to_background
+from pixcol._draw.canvas import Layer
+from pixcol._draw.figures import draw_place
+from pixcol._play.game import position_of
+from pixcol.reach import Exploration, Route
 from pixcol.viz._axes import panels
 
 
-def reach(exploration: Exploration, goal: Goal | None = None, *, ax: Axes | None = None) -> Axes:
+def reach(
+    exploration: Exploration,
+    goal: Any = None,
+    *,
+    background: BackgroundLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Plot where the player can get to. With a goal, also plot the traps and a route.
 
     The coloured areas are all that the start's collider covers at those positions.
@@ -23,6 +35,8 @@ def reach(exploration: Exploration, goal: Goal | None = None, *, ax: Axes | None
     goal : str, Mask or function, optional
         As for `Exploration.route`. If the goal can be reached but there are traps, they are drawn
         with the shortest route into one. Otherwise the shortest route to the goal is drawn.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -50,7 +64,7 @@ def reach(exploration: Exploration, goal: Goal | None = None, *, ax: Axes | None
     "'exit' can be reached in 2 frames, with no trap"
     >>> plt.close()
     """
-    return _plot(_pictures.of_exploration(_check_exploration(exploration, "exploration"), goal), ax)
+    return _plot(_check_exploration(exploration, "exploration")._picture(goal), background, ax)
 
 
 def reach_difference(
@@ -58,23 +72,29 @@ def reach_difference(
     second: Exploration,
     *,
     labels: tuple[str, str] = ("before", "after"),
+    background: BackgroundLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot where two explorations of a level differ, such as those of two tunings.
 
+    It compares the pixels that the collider can cover. Two tunings seldom pass through the very
+    same positions, even where both can go.
+
     Parameters
     ----------
     first, second : Exploration
-        Results of `Controller.explore`. The level and the collider are those of `first`.
+        Results of `Controller.explore`. The level that is drawn is that of `first`.
     labels : (str, str), default ("before", "after")
         What to call the two in the title and the legend.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that were drawn on. Their title counts the positions that only one of them has.
+        The axes that were drawn on. Their title counts the pixels that only one of them covers.
 
     Raises
     ------
@@ -91,22 +111,44 @@ def reach_difference(
     >>> left = Controller(inputs=[Buttons.LEFT]).explore(start)
     >>> right = Controller(inputs=[Buttons.RIGHT]).explore(start)
     >>> viz.reach_difference(left, right, labels=("left", "right")).get_title("left")
-    'Positions: 1 only left, and 1 only right'
+    'Pixels reached: 1 only left, and 1 only right'
     >>> plt.close()
     """
     if isinstance(labels, str) or len(labels) != 2:
         raise ValueError(f"labels must be two strings, not {labels!r:.80}")
-    pair = _check_exploration(first, "first"), _check_exploration(second, "second")
-    return _plot(_pictures.of_difference(*pair, labels), ax)
+    before = _covered(_check_exploration(first, "first"))
+    after = _covered(_check_exploration(second, "second"))
+    lost, gained, field = before.difference(after), after.difference(before), first.start.field
+    region = join(first._picture().region, second._picture().region)
+    (panel,) = panels(ax, region, background=to_background(background, field.level))
+    areas = [
+        Layer(f"only {labels[0]}", lost, colors.TRAP),
+        Layer(f"only {labels[1]}", gained, colors.SPRITE),
+        Layer("both", before.difference(lost), colors.REACHED),
+    ]
+    panel.legend |= panel.canvas.paint(areas) | draw_place(panel.canvas, field)
+    panel.canvas.fill(field.collider, colors.START, position_of(first.start))
+    panel.legend["start"] = colors.START
+    counts = f"{lost.count():,} only {labels[0]}, and {gained.count():,} only {labels[1]}"
+    title = f"Pixels reached: {counts}"
+    return panel.finish(title if first.complete and second.complete else f"{title}; not complete")
 
 
-def route(route: Route, *, ax: Axes | None = None) -> Axes:
+def _covered(found: Exploration) -> Mask:
+    return minkowski_sum(found.positions, found.start.field.collider)
+
+
+def route(
+    route: Route, *, background: BackgroundLike | None = None, ax: Axes | None = None
+) -> Axes:
     """Plot a route: the line that the collider's middle follows, and where it starts and ends.
 
     Parameters
     ----------
     route : Route
         A route from `pixcol.reach`.
+    background : path, Pillow image or array, optional
+        A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is created.
 
@@ -132,7 +174,15 @@ def route(route: Route, *, ax: Axes | None = None) -> Axes:
     'Route of 2 frames from (0, 0) to (2, 0)'
     >>> plt.close()
     """
-    return _plot(_pictures.of_route(check_route(route)), ax)
+    return _plot(check_route(route)._picture(), background, ax)
+
+
+def check_route(value: object) -> Route:
+    if value is None:
+        raise TypeError("route must be a Route, not None; a search gives None if there is no route")
+    if not isinstance(value, Route):
+        raise TypeError(f"route must be a Route from pixcol.reach, not {value!r:.80}")
+    return value
 
 
 def _check_exploration(value: object, name: str) -> Exploration:
@@ -141,9 +191,9 @@ def _check_exploration(value: object, name: str) -> Exploration:
     return value
 
 
-def _plot(picture: _pictures.Picture, ax: Axes | None) -> Axes:
-    (panel,) = panels(ax, picture.region)
+def _plot(picture: Any, background: BackgroundLike | None, ax: Axes | None) -> Axes:
+    (panel,) = panels(ax, picture.region, background=to_background(background, picture.level))
     panel.legend |= picture.paint(panel.canvas)
-    if picture.states:
+    if picture.path:
         panel.line(picture.path, picture.route_label, colors.PATH)
     return panel.finish(picture.title)

@@ -9,12 +9,13 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageSequence
 from widgets import View, stroke
 
 from pixcol import Body, Level, Mask, Rules, Solid, World, viz
 from pixcol._draw import canvas as colors
 from pixcol._draw.figures import sweep_figure
+from pixcol._draw.gif import gif_bytes
 from pixcol.testing import Scene, compare, explain_move
 
 Y, X = np.mgrid[:30, :60]
@@ -145,6 +146,45 @@ def test_the_minkowski_difference_can_be_hidden(shown, tmp_path):
     assert (View(explorer).color_at(3, 26) == colors.DIFFERENCE) == shown
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda world, **options: viz.level(world, **options),
+        lambda world, **options: viz.sweep(world, (10, 12), (20, 15), **options),
+        lambda world, **options: viz.flow(world.field([[1]]), (10, 12), within=3, **options),
+    ],
+)
+def test_a_world_is_drawn_over_its_background(draw, tmp_path):
+    world = World(Level(Y >= 28))
+    world.add(Solid(Mask.box(2, 2), (12, 9)))
+    Image.new("RGB", (120, 60), "#123456").save(path := tmp_path / "art.png")
+    picture = Image.fromarray(np.asarray(draw(world, background=path).images[0].get_array()))
+    counts = {color: count for count, color in picture.getcolors()}
+    assert counts[ImageColor.getrgb(colors.MOVING)] == 4
+    assert (0x12, 0x34, 0x56) in counts
+    assert ImageColor.getrgb(colors.SOLID) not in counts  # The picture shows through the ground.
+
+
+def test_a_background_lies_at_the_levels_top_left():
+    art = np.zeros((5, 7, 3), np.uint8)
+    art[2, 3] = 255, 0, 0
+    ax = viz.level(Level(Mask(Y > 40, origin=(20, 10))), background=art)
+    red = (np.asarray(ax.images[0].get_array()) == (255, 0, 0)).all(axis=2)
+    assert np.argwhere(red).tolist() == [[2, 3]]
+
+
+def test_a_gif_holds_each_picture_exactly():
+    rng = np.random.default_rng(0)
+    arrays = [rng.integers(0, 6, (20, 30, 3), np.uint8) * 51]
+    for side in 9, 0, 1, 20:
+        arrays.append(arrays[-1].copy())
+        arrays[-1][3 : 3 + side, 5 : 5 + side] = rng.integers(0, 6, 3) * 51
+    with Image.open(BytesIO(gif_bytes(map(Image.fromarray, arrays), 50, 900))) as gif:
+        for frame, array in zip(ImageSequence.Iterator(gif), arrays, strict=True):
+            assert np.array_equal(frame.convert("RGB"), array)
+        assert gif.info["duration"] == 900
+
+
 def test_a_heat_map_of_a_large_level_has_a_dot_for_each_place_that_differs():
     level = Level(np.zeros((300, 900)), outside="solid")
     bumps = (100, 299), (701, 299)
@@ -183,6 +223,7 @@ def test_the_normal_does_not_cover_the_collider():
         (lambda: viz.passes(LEVEL), "seen must be a Passes, from tester.passes"),
         (lambda: viz.rays(FIELD.collider, (0, 0)), "place must be a Level or a Field"),
         (lambda: viz.path(LEVEL, (0, 0), (1, 1)), "field must be a Field"),
+        (lambda: viz.level(LEVEL, background=3), "background: it must be a picture's path"),
         (lambda: viz.flow(LEVEL, (0, 0)), "field must be a Field"),
     ],
 )
