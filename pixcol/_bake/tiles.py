@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pixcol._base.files import check_cells
 from pixcol._base.rects import box_of
 from pixcol._base.types import Point
 from pixcol._core import minkowski_difference
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._reading import check_cells
 
 VERSION = 1  # the format version that the JSON, C and Lua outputs state
 _MAX_TILES = 65535
@@ -111,10 +111,11 @@ def _tiles_of(level: Level) -> tuple[list[Mask], NDArray[np.int32]]:
     Each cell that was changed by `draw` or `erase` gets a tile of its own.
     """
     slots, tiles, edited = level._tile_state()
+    left, top, _, _ = box_of(level)
     for tile in edited:
-        column, row = level.cell_at(box_of(tile)[:2]) or (0, 0)
+        x, y, width, height = box_of(tile)
         tiles.append(tile)
-        slots[row, column] = len(tiles)
+        slots[(y - top) // height, (x - left) // width] = len(tiles)
     return tiles, slots
 
 

@@ -1,19 +1,30 @@
 """Turns a user's Python function into a decision tree, by running it on stand-in arguments.
 
-A rule or a controller learns about the level only by asking its field, and each question has few
-possible answers. The tracer runs the function and notes each question, relative to the starting
-position, with its answer. One run is one path through a tree that does not depend on the level.
-It does depend on the field's `down`, so each value of that has a tree of its own.
+A rule learns about the level only by asking its field, and each question has two answers. The
+tracer calls the rule once for each combination of answers. One call is one path through a tree,
+which holds for every level that has the same `down`:
 
-The tree is right only if the function has no other way to tell one call from another. Three checks
-see to that:
+    blocked at (x + 1, y)? -- no --> return (x + 1, y)
+        | yes
+    blocked at (x, y - 1)? -- yes --> return (x, y)
+        | no
+       ...
 
-- `symbols`: coordinates are not ints, so every use of one is noticed.
-- `surroundings`: the function refers to no clock, random source or file, and changes nothing.
-  `bytecode` and `caches` find what it refers to.
-- Every path is run again with real ints, from `examples`, and must end in the same way.
+The contract is that the function is **pure**: its result depends only on its arguments and on
+values that stay the same, and it changes nothing. The tracer does not look inside the function. It
+checks the contract by calling the function again with real numbers, on every path.
 
-`questions` defines what can be asked, `run` records one path, and `stand_ins` holds the stand-in
-field. `rule_tree` finds every path of a rule, and `compiled` hands that tree to the C move loop.
+To follow a rule from its function to its proof, read in this order:
+
+    questions, tree   what can be asked, and the tree of questions and results
+    rule_tree         finds every path, and builds the tree
+    run               one call: the questions so far, and what their answers imply
+    stand_ins         the field that the function is given; `sensors` for what it touches
+    symbols           the numbers that the function is given
+    replay            the check with real numbers
+    moves             the move loop, for the tools that run a rule from Python
+
+The tree then goes to `compiled`, which hands it to C, to `pixcol.testing._prove`, or to
+`pixcol._bake`. `speeds` finds the speeds at which a rule changes, and `refusal` words the errors.
 `controller_run` records one path of a controller, for `pixcol.reach`.
 """

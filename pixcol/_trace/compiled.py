@@ -20,7 +20,7 @@ from pixcol._trace.questions import (
 )
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_rule
-from pixcol._trace.tree import Branch, Raises, Tree
+from pixcol._trace.tree import Raises, Tree
 
 
 def compile_rule(rule: Rule) -> Rule:
@@ -32,8 +32,8 @@ def compile_rule(rule: Rule) -> Rule:
     delta and in every field. It is accepted wherever a rule is, and this function also works as a
     decorator.
 
-    The result is a snapshot. If you later change a global, closure variable or attribute that the
-    function reads, compile it again.
+    The function must be pure. The result is a snapshot of it, and never calls it: if you later
+    change a global, closure variable or attribute that the function reads, compile it again.
 
     The function is traced once for each value of `Field.down`. If that fails only for a value other
     than (0, 1), it still compiles, and moving with it in such a field raises ValueError.
@@ -59,8 +59,8 @@ def compile_rule(rule: Rule) -> Rule:
     ValueError
         If the function cannot be traced. The message shows the line and gives the reason: for
         example, it reads `field.level`, indexes an array with a coordinate, uses random numbers,
-        changes a variable outside itself, raises an exception, has a loop with no bound, or has
-        more than 50,000 paths. The function itself still works as a rule.
+        acts differently when it is called again, raises an exception, has a loop with no bound, or
+        has more than 50,000 paths. The function itself still works as a rule.
 
     Examples
     --------
@@ -120,7 +120,7 @@ def _tree_that_raises(message: str) -> Tree:
 
 
 def _check_sensor_count(trees: Iterable[Tree]) -> None:
-    questions = (node.question for tree in trees for node in tree.nodes if isinstance(node, Branch))
+    questions = (question for tree in trees for question in tree.questions())
     sets = {question[1:] for question in questions if isinstance(question, Touches)}
     if len(sets) > MAX_SENSORS:
         raise UntraceableError(f"it asks about more than {MAX_SENSORS} sensors", None)

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import linecache
+import pickle
+import random
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import NamedTuple
+
+import numpy as np
 
 # Standard modules whose functions give results that depend only on their arguments.
 PURE_MODULES = frozenset(
@@ -44,6 +49,26 @@ class UntraceableError(ValueError):
 
 def name_of(function: object) -> str:
     return str(getattr(function, "__name__", None) or repr(function))[:80]
+
+
+def kept_stand_in() -> UntraceableError:
+    return UntraceableError(
+        "it keeps a position or a delta from one call for a later one, so it is not pure",
+        current_user_line(),
+    )
+
+
+@contextmanager
+def refusing_random() -> Iterator[None]:
+    """A rare draw would seldom show in a replay, so this refuses a block that makes any draw."""
+
+    def states() -> tuple[object, ...]:
+        return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))  # noqa: NPY002
+
+    before = states()
+    yield
+    if states() != before:
+        raise UntraceableError("it uses random numbers, so it is not pure", None)
 
 
 def is_trusted(module: str | None) -> bool:

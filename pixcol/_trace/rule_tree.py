@@ -2,39 +2,44 @@
 
 from __future__ import annotations
 
-import functools
 import traceback
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from pixcol._base.types import Point, Rule
-from pixcol._core import MAX_DELTA
+from pixcol._core import MAX_DELTA, MAX_SENSORS
 from pixcol._model.mask import Mask
-from pixcol._trace.bytecode import PYTEST_GLOBALS
-from pixcol._trace.examples import DeltaSets, examples
 from pixcol._trace.questions import (
     DIRECTIONS,
     DOWN,
     START,
-    VARIABLES,
-    AtLeast,
     Blocked,
     Down,
     Expression,
     Place,
     Question,
+    evaluate,
     uses_position,
 )
-from pixcol._trace.refusal import SourceLine, UntraceableError, innermost_user_line
+from pixcol._trace.refusal import SourceLine, UntraceableError, innermost_user_line, refusing_random
+from pixcol._trace.replay import ACTS_DIFFERENTLY, replays_of
 from pixcol._trace.run import ANYWHERE, Abandoned, Bounds, Run
+from pixcol._trace.sensors import SensorList
 from pixcol._trace.stand_ins import StandInField
-from pixcol._trace.surroundings import Surroundings
 from pixcol._trace.symbols import Symbol
 from pixcol._trace.tree import Branch, Raises, Result, Tree, TreeBuilder
 
 MAX_PATHS = 50_000
 MAX_TOTAL_QUESTIONS = 3_000_000
 _MAX_SPEED_FOR_SETS = 128  # Up to this speed, the tracer knows which deltas lead down each path.
+_EARLY_RUNS = 500  # are replayed last, when a count that the rule keeps has had time to run out
+_ANY_OTHER = "any other"  # the name of a sensor that the rule does not ask about by name
+
+Script: TypeAlias = list[tuple[Question, bool]]
+Outcome: TypeAlias = Place | Exception  # what one call returned or raised
 
 
 @dataclass(frozen=True)
@@ -55,20 +60,184 @@ class Scope:
         return {"x": ANYWHERE, "y": ANYWHERE, "dx": dx, "dy": dy}
 
 
+def trace_rule(rule: Rule, scope: Scope, max_paths: int = MAX_PATHS) -> Tree:
+    """The tree that is exactly the rule, within `scope`. Raises UntraceableError.
+
+    An exception that the rule raises only where no move would call it becomes a Raises leaf.
+    """
+    return _Tracer(rule, scope, max_paths).tree()
+
+
+def trace_with_its_sensors(rule: Rule, scope: Scope) -> tuple[Tree, Scope]:
+    """Like `trace_rule`, but first adds each sensor that the rule asks about to the scope's.
+
+    If the rule asks whether it touches any other sensor, one more is added to stand for those. If
+    it reads the whole set, the scope must list some, as nothing shows which names matter.
+    """
+    names = dict.fromkeys(scope.sensors or ())
+    while True:
+        tracer = _Tracer(rule, wider := replace(scope, sensors=tuple(names)), MAX_PATHS)
+        tree, notes = tracer.tree(), tracer.sensors
+        assert notes
+        if notes.reads_all and not scope.sensors:
+            reason = f"{notes.reads_all.reason}, or list the sensors of your levels"
+            raise UntraceableError(reason, notes.reads_all.line)
+        names |= dict.fromkeys(sorted(notes.named - {"solid", "one_way"}))  # No sensor has these.
+        if notes.asks_for_others:
+            names[_ANY_OTHER] = None
+        if len(names) > MAX_SENSORS:
+            raise UntraceableError(f"it asks about more than {MAX_SENSORS} sensors", None)
+        if tuple(names) == wider.sensors:
+            return tree, wider
+
+
+class _Tracer:
+    def __init__(self, rule: Rule, scope: Scope, max_paths: int) -> None:
+        self.rule, self.scope, self.max_paths = rule, scope, max_paths
+        self.sensors = None if scope.sensors is None else SensorList(scope.sensors)
+        self.builder = TreeBuilder()
+        self.paths = self.questions = 0
+        self.early_runs: list[tuple[Run, Point, Outcome]] = []
+        few = (scope.max_speed or MAX_DELTA) <= _MAX_SPEED_FOR_SETS
+        self.deltas = {d: _DeltaSets(scope.bounds(d)) for d in DIRECTIONS if few}
+        code = getattr(rule, "__code__", None) or getattr(rule.__call__, "__code__", None)
+        self.first_line = code and SourceLine(code.co_filename, code.co_firstlineno)
+
+    def tree(self) -> Tree:
+        with refusing_random():
+            for direction in DIRECTIONS:  # A loop without a bound shows at once in one of these.
+                self._run(direction, [], True)
+                self._run(direction, [], False)
+            roots = tuple(map(self._subtree, DIRECTIONS))
+            for early in self.early_runs:
+                self._replay(*early)
+        return Tree(tuple(self.builder.nodes), roots)
+
+    def _subtree(self, direction: Point) -> int:
+        """Goes depth first. Each run repeats the last one up to its last untried answer."""
+        script: Script = []
+        other_sides: list[int | None] = []  # for each answer, the finished subtree of the opposite
+        while True:
+            run, outcome = self._run(direction, script, True)
+            self._count(run)
+            node = self.builder.add(self._leaf(run, direction, outcome))
+            script = list(run.path)
+            other_sides += [None] * (len(script) - len(other_sides))
+            while script and (other := other_sides[-1]) is not None:
+                (question, answer), _ = script.pop(), other_sides.pop()
+                yes, no = (node, other) if answer else (other, node)
+                node = self.builder.add(Branch(question, yes, no))
+            if not script:
+                return node
+            script[-1], other_sides[-1] = (script[-1][0], not script[-1][1]), node
+
+    def _run(self, direction: Point, script: Script, is_open: bool) -> tuple[Run, Outcome]:
+        run = _ScriptedRun(self.scope, direction, script, is_open, self.deltas.get(direction))
+        delta = Symbol(run, (("dx", 1),)), Symbol(run, (("dy", 1),))
+        outcome = self._call(run, run.start, direction, delta)
+        if len(run.path) < len(script):
+            raise UntraceableError(_ASKS_DIFFERENTLY, self.first_line)
+        if isinstance(outcome, Place) and len(self.early_runs) < _EARLY_RUNS:
+            self.early_runs.append((run, direction, outcome))
+        else:
+            self._replay(run, direction, outcome)
+        return run, outcome
+
+    def _call(self, run: Run, position: Any, direction: Point, delta: Any) -> Outcome:
+        field: Any = StandInField(run, self.sensors, self.scope.collider)
+        outcome: Outcome = START
+        returned = False
+        try:
+            # As in a real move, the direction is a new tuple, so it never `is` another.
+            answer = self.rule(field, position, (direction[0], direction[1]), delta)
+            returned = not run.refusal
+            outcome = run.place(answer, "the rule's answer", True)
+        except Abandoned:
+            pass
+        except UntraceableError:
+            raise
+        except Exception as error:
+            outcome = error
+            if _is_worded_by_pytest(error):
+                run.refusal = None  # It calls repr on the stand-ins, and ignores what that raises.
+        finally:
+            run.finished = True
+        if run.refusal:
+            raise UntraceableError(run.refusal.reason, self.first_line) if returned else run.refusal
+        return outcome
+
+    def _count(self, run: Run) -> None:
+        self.paths, self.questions = self.paths + 1, self.questions + run.asked
+        if self.paths > self.max_paths or self.questions > MAX_TOTAL_QUESTIONS:
+            raise UntraceableError(
+                f"it has too many paths: the limit is {self.max_paths:,} combinations of answers, "
+                f"with {MAX_TOTAL_QUESTIONS:,} questions in all. Ask only what the step needs",
+                self.first_line,
+            )
+
+    def _replay(self, run: Run, direction: Point, outcome: Outcome) -> None:
+        for replay in replays_of(run):
+            position, delta = replay.arguments
+            real = self._call(replay, position, direction, delta)
+            if isinstance(outcome, Place) and isinstance(real, Place):
+                if real[:2] != outcome.resolve(position) or not replay.asked_everything:
+                    raise UntraceableError(ACTS_DIFFERENTLY, self.first_line)
+            elif type(real) is not type(outcome):
+                error = outcome if isinstance(outcome, Exception) else real
+                assert isinstance(error, Exception)
+                raise UntraceableError(ACTS_DIFFERENTLY, self._line_of(error)) from error
+
+    def _leaf(self, run: Run, direction: Point, outcome: Outcome) -> Result | Raises:
+        if isinstance(outcome, Place):
+            return Result(outcome, outcome == START or run.known.get(Blocked(outcome)) is False)
+        reason = f"it raises {type(outcome).__name__}{_text_of(outcome)} on some level"
+        along = run.bounds["dx" if direction[0] else "dy"]
+        in_a_move = max(sum(direction) * speed for speed in along) > 0
+        if in_a_move and not run.known.get(Blocked(START)) and not self.scope.may_raise:
+            raise UntraceableError(reason, self._line_of(outcome)) from outcome
+        return Raises(str(UntraceableError(reason, self._line_of(outcome))))
+
+    def _line_of(self, error: Exception) -> SourceLine | None:
+        frames = list(traceback.walk_tb(error.__traceback__))
+        return innermost_user_line(reversed(frames)) or self.first_line
+
+
+_ASKS_DIFFERENTLY = (
+    "it asks other questions when it is called again in the same way, so it is not pure"
+)
+
+
+class _DeltaSets:
+    """Sets of the deltas within some bounds. A set is an int, with a bit for each delta."""
+
+    def __init__(self, bounds: Mapping[Expression, Bounds]) -> None:
+        ranges = (np.arange(bounds[name][0], bounds[name][1] + 1) for name in ("dx", "dy"))
+        dx, dy = (axis.ravel() for axis in np.meshgrid(*ranges))
+        self._variables, self.every = {"dx": dx, "dy": dy}, (1 << len(dx)) - 1
+        self._sets: dict[tuple[Expression, int], int] = {}
+
+    def where_at_least(self, expression: Expression, value: int) -> int:
+        if (expression, value) not in self._sets:
+            holds = evaluate(expression, self._variables) >= value
+            bits = np.packbits(holds, bitorder="little").tobytes()
+            self._sets[expression, value] = int.from_bytes(bits, "little")
+        return self._sets[expression, value]
+
+
 class _ScriptedRun(Run):
-    """Gives the answers of `script`, and after those always `default`."""
+    """Gives the answers of `script`. After those, the level is all open, or else all blocked."""
 
     def __init__(
         self,
         scope: Scope,
         direction: Point,
-        script: list[tuple[Question, bool]],
-        default: bool,
-        deltas: DeltaSets | None,
+        script: Script,
+        is_open: bool,
+        deltas: _DeltaSets | None,
     ) -> None:
         super().__init__(scope.bounds(direction), scope.down)
         self.may_use_position = scope.may_use_position
-        self.script, self.default = script, default
+        self.script, self.is_open = script, is_open
         self._deltas, self._possible = deltas, deltas.every if deltas else 0
 
     def at_least(self, expression: Expression, value: int) -> bool:
@@ -85,162 +254,17 @@ class _ScriptedRun(Run):
 
     def decide(self, question: Question) -> bool:
         if len(self.path) >= len(self.script):
-            return self.default != isinstance(question, Blocked)  # True means open space.
+            return self.is_open != isinstance(question, Blocked)
         expected, answer = self.script[len(self.path)]
         if question != expected:
-            self.refuse("it asks different questions when it is called again in the same way")
+            self.refuse(_ASKS_DIFFERENTLY)
         return answer
 
 
-class _CheckingRun(Run):
-    """Gives a finished run's answers to a call with real ints, and refuses any other question."""
-
-    def __init__(self, answers: dict[Question, bool], down: Down) -> None:
-        super().__init__({}, down)
-        self.answers = answers
-
-    def decide(self, question: Question) -> bool:
-        if question not in self.answers:
-            self.refuse(_ACTS_DIFFERENTLY)
-        return self.answers[question]
-
-
-_ACTS_DIFFERENTLY = "it acts differently on real coordinates than on the tracer's stand-ins"
-
-
-def trace_rule(rule: Rule, scope: Scope, max_paths: int = MAX_PATHS) -> Tree:
-    """Raises UntraceableError, unless the tree is exactly the rule.
-
-    An exception that the rule raises only where no move would call it becomes a Raises leaf.
-    """
-    tracer = _Tracer(rule, scope, max_paths)
-    try:
-        for direction in DIRECTIONS:  # A loop without a bound shows at once in one of these.
-            tracer.run(direction, [], True)
-            tracer.run(direction, [], False)
-        roots = tuple(map(tracer.subtree, DIRECTIONS))
-    finally:
-        tracer.surroundings.check_unchanged()
-    return Tree(tuple(tracer.builder.nodes), roots)
-
-
-class _Tracer:
-    def __init__(self, rule: Rule, scope: Scope, max_paths: int) -> None:
-        self.rule, self.scope, self.max_paths = rule, scope, max_paths
-        self.surroundings, self.builder = Surroundings(rule), TreeBuilder()
-        self.paths = self.questions = 0
-        few = (scope.max_speed or MAX_DELTA) <= _MAX_SPEED_FOR_SETS
-        self.deltas = {d: DeltaSets(scope.bounds(d)) for d in DIRECTIONS if few}
-        self.examples = functools.cache(examples)
-        code = getattr(rule, "__code__", None) or getattr(rule.__call__, "__code__", None)
-        self.first_line = code and SourceLine(code.co_filename, code.co_firstlineno)
-        if self.surroundings.has_terrain:
-            raise UntraceableError(
-                "it holds a field or a level of its own, which may be edited later. "
-                "A traced rule asks only the field that it is given",
-                self.surroundings.terrain_line,
-            )
-
-    def subtree(self, direction: Point) -> int:
-        """Goes depth first. Each run repeats the last one up to its last untried answer."""
-        script: list[tuple[Question, bool]] = []
-        other_sides: list[int | None] = []  # for each answer, the finished subtree of the opposite
-        while True:
-            run, outcome = self.run(direction, script, True)
-            self._count(run)
-            node = self.builder.add(self._leaf(run, direction, outcome))
-            script = run.path
-            other_sides += [None] * (len(script) - len(other_sides))
-            while script and (other := other_sides[-1]) is not None:
-                (question, answer), _ = script.pop(), other_sides.pop()
-                yes, no = (node, other) if answer else (other, node)
-                node = self.builder.add(Branch(question, yes, no))
-            if not script:
-                return node
-            script[-1], other_sides[-1] = (script[-1][0], not script[-1][1]), node
-
-    def run(
-        self, direction: Point, script: list[tuple[Question, bool]], default: bool
-    ) -> tuple[Run, Place | Exception]:
-        run = _ScriptedRun(self.scope, direction, script, default, self.deltas.get(direction))
-        delta = Symbol(run, (("dx", 1),)), Symbol(run, (("dy", 1),))
-        outcome = self._call(run, run.start, direction, delta)
-        if len(run.path) < len(script):
-            raise UntraceableError(
-                "it asks fewer questions when it is called again in the same way", self.first_line
-            )
-        return run, outcome
-
-    def _call(self, run: Run, position: Any, direction: Point, delta: Any) -> Place | Exception:
-        field: Any = StandInField(run, self.scope.sensors, self.scope.collider)
-        outcome: Place | Exception = START
-        returned = False
-        try:
-            # As in a real move, the direction is a new tuple, so it never `is` another.
-            answer = self.rule(field, position, (direction[0], direction[1]), delta)
-            returned = not run.refusal
-            outcome = run.place(answer, "the rule's answer", True)
-        except Abandoned:
-            pass
-        except Exception as error:
-            outcome = error
-            if _is_worded_by_pytest(error):
-                run.refusal = None  # It calls repr on the stand-ins, and ignores what that raises.
-        self.surroundings.check_unchanged(always=False)
-        if run.refusal:
-            raise UntraceableError(run.refusal.reason, self.first_line) if returned else run.refusal
-        return outcome
-
-    def _count(self, run: Run) -> None:
-        self.paths, self.questions = self.paths + 1, self.questions + run.asked
-        if self.paths > self.max_paths or self.questions > MAX_TOTAL_QUESTIONS:
-            raise UntraceableError(
-                f"it has too many paths: the limit is {self.max_paths:,} combinations of answers, "
-                f"with {MAX_TOTAL_QUESTIONS:,} questions in all. Ask only what the step needs",
-                self.first_line,
-            )
-
-    def _leaf(self, run: Run, direction: Point, outcome: Place | Exception) -> Result | Raises:
-        conditions = tuple(step for step in run.path if isinstance(step[0], AtLeast))
-        for variables in self.examples(tuple(run.bounds[name] for name in VARIABLES), conditions):
-            self._check_with_ints(run, direction, variables, outcome)
-        if isinstance(outcome, Place):
-            return Result(outcome, outcome == START or run.known.get(Blocked(outcome)) is False)
-        reason = f"it raises {type(outcome).__name__}{_text_of(outcome)} on some level"
-        along = run.bounds["dx" if direction[0] else "dy"]
-        in_a_move = max(sum(direction) * speed for speed in along) > 0
-        if in_a_move and not run.known.get(Blocked(START)) and not self.scope.may_raise:
-            raise UntraceableError(reason, self._line_of(outcome)) from outcome
-        return Raises(str(UntraceableError(reason, self._line_of(outcome))))
-
-    def _line_of(self, error: Exception) -> SourceLine | None:
-        frames = list(traceback.walk_tb(error.__traceback__))
-        return innermost_user_line(reversed(frames)) or self.first_line
-
-    def _check_with_ints(
-        self, run: Run, direction: Point, variables: dict[str, int], outcome: Place | Exception
-    ) -> None:
-        x, y, dx, dy = variables.values()
-        answers: dict[Question, bool] = {}
-        for question, answer in run.known.items():
-            if not isinstance(question, AtLeast):
-                at_x, at_y = question.at.resolve((x, y))
-                fixed = question._replace(at=Place(at_x, at_y, True, True))
-                if answers.setdefault(fixed, answer) != answer:
-                    return  # Here, a fixed position is the same as a relative one.
-        real = self._call(_CheckingRun(answers, run.down), (x, y), direction, (dx, dy))
-        if isinstance(outcome, Place) and isinstance(real, Place):
-            if real[:2] != outcome.resolve((x, y)):
-                raise UntraceableError(_ACTS_DIFFERENTLY, self.first_line)
-        elif type(real) is not type(outcome):
-            error = outcome if isinstance(outcome, Exception) else real
-            assert isinstance(error, Exception)
-            raise UntraceableError(_ACTS_DIFFERENTLY, self._line_of(error)) from error
-
-
 def _is_worded_by_pytest(error: Exception) -> bool:
+    """pytest rewrites each `assert` of a test file, with code that uses this global."""
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    return type(error) is AssertionError and PYTEST_GLOBALS[0] in frame.f_globals
+    return type(error) is AssertionError and "@pytest_ar" in frame.f_globals
 
 
 def _text_of(error: Exception) -> str:

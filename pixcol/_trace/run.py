@@ -19,7 +19,7 @@ from pixcol._trace.questions import (
     opposite,
     uses_position,
 )
-from pixcol._trace.refusal import UntraceableError, current_user_line
+from pixcol._trace.refusal import UntraceableError, current_user_line, kept_stand_in
 from pixcol._trace.symbols import X_TERMS, Y_TERMS, Symbol, Terms
 
 MAX_QUESTIONS = 5000  # in one call, repeated ones included
@@ -38,6 +38,7 @@ class Run:
     """Subclasses say where answers come from, by defining `decide`."""
 
     may_use_position = True
+    finished = False  # The call has returned, so its stand-ins should be gone.
     met_int32 = False  # A Symbol was combined with a NumPy int32, whose arithmetic wraps round.
 
     def __init__(self, bounds: Mapping[Expression, Bounds], down: Down = DOWN) -> None:
@@ -57,12 +58,14 @@ class Run:
         self.refuse("it asks a field other than the one that it was given")
 
     def refuse(self, reason: str) -> NoReturn:
+        if self.finished:
+            raise kept_stand_in()
         self.refusal = self.refusal or UntraceableError(reason, current_user_line())
         raise Abandoned
 
     def count_question(self) -> None:
         self.asked += 1
-        if self.asked > MAX_QUESTIONS:
+        if self.asked > MAX_QUESTIONS or self.finished:
             self.refuse(
                 f"it may never stop: on some level, one call asks more than {MAX_QUESTIONS:,} "
                 "questions. Give its loop a fixed bound"
@@ -167,15 +170,30 @@ class Run:
         """Reads a position as the real field would, with the same errors."""
         if type(position) is tuple and len(position) == 2:
             x, y = position
-            if type(x) is Symbol is type(y) and x._terms is X_TERMS and y._terms is Y_TERMS:
+            if (
+                type(x) is Symbol is type(y)
+                and x._terms is X_TERMS
+                and y._terms is Y_TERMS
+                and x._run is self is y._run
+            ):
                 return self._checked(Place(x._offset, y._offset))
         else:
             self.check_pair(position, name)
-        (x, fixed_x), (y, fixed_y) = map(_split, (position[0], position[1]), (X_TERMS, Y_TERMS))
+        (x, fixed_x), (y, fixed_y) = map(
+            self._split, (position[0], position[1]), (X_TERMS, Y_TERMS)
+        )
         x, y = to_point((x, y), name, whole)
         if fixed_x or fixed_y:
             self._note_position()
         return self._checked(Place(x, y, fixed_x, fixed_y))
+
+    def _split(self, coordinate: Any, axis: Terms) -> tuple[Any, bool]:
+        """(its offset from the start, False); or (itself, True) if it does not follow that."""
+        if type(coordinate) is not Symbol:
+            return coordinate, True
+        if axis[0] in coordinate._terms:
+            return int(coordinate - Symbol(self, axis)), False
+        return int(coordinate), True
 
     def _checked(self, at: Place) -> Place:
         if (abs(at.x) > MAX_OFFSET and not at.fixed_x) or (
@@ -195,17 +213,32 @@ class Run:
         )
 
 
+class StandIn:
+    """Passes for an instance of `_real_type`, and refuses each use that it cannot imitate."""
+
+    _real_type: type
+    _run: Run
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return self._real_type
+
+    def _refuse(self, use: str) -> NoReturn:
+        self._run.refuse(f"it uses {self._real_type.__name__}.{use}, which cannot be traced")
+
+    def __getattr__(self, name: str) -> Any:
+        getattr(self._real_type, name)  # An attribute that the real one lacks is an AttributeError.
+        self._refuse(name)
+
+    def __repr__(self) -> str:
+        self._refuse("__repr__")
+
+    def __reduce_ex__(self, protocol: object) -> Any:
+        self._refuse("__reduce__")
+
+
 def _is_pair(value: Any) -> bool:
     is_sequence = hasattr(value, "__getitem__") and not isinstance(
         value, Mapping | bytes | bytearray
     )
     return is_sequence and hasattr(value, "__len__") and len(value) == 2
-
-
-def _split(coordinate: Any, axis: Terms) -> tuple[Any, bool]:
-    """(the offset from the start, False); or if it does not follow the start, (itself, True)."""
-    if type(coordinate) is not Symbol:
-        return coordinate, True
-    if axis[0] in coordinate._terms:
-        return int(coordinate - Symbol(coordinate._run, axis)), False
-    return int(coordinate), True

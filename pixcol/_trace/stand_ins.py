@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Set
 from functools import cache, cached_property
-from typing import Any, NoReturn
-
-import numpy as np
+from typing import Any
 
 from pixcol._base.types import Point
-from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, line, to_point
+from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, to_point
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
+from pixcol._trace.moves import unit_steps, walk
 from pixcol._trace.questions import DIRECTIONS, DOWN, LEFT, RIGHT, UP, Down, Place, opposite
-from pixcol._trace.run import MAX_QUESTIONS, Run
+from pixcol._trace.run import MAX_QUESTIONS, Run, StandIn
+from pixcol._trace.sensors import SensorList, StandInSensors
 
 DEFAULT_RULE = Rules()
 
@@ -22,10 +21,6 @@ DEFAULT_RULE = Rules()
 def _empty_field() -> Field:
     """Arguments that the stand-in does not recognise go to this, which raises the real error."""
     return Level([[0]]).field([[1]])
-
-
-def unit_steps(delta: Point) -> list[Point]:
-    return [(dx, dy) for dx, dy in np.diff(line((0, 0), delta), axis=0).tolist()]
 
 
 def whole_delta(delta: Any) -> Point:
@@ -40,30 +35,6 @@ def _unit_step(direction: Any) -> Point:
     if step not in DIRECTIONS:
         _empty_field().can_step((0, 0), step)
     return step
-
-
-class StandIn:
-    """Passes for an instance of `_real_type`, and refuses each use that it cannot imitate."""
-
-    _real_type: type
-    _run: Run
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return self._real_type
-
-    def _refuse(self, use: str) -> NoReturn:
-        self._run.refuse(f"it uses {self._real_type.__name__}.{use}, which cannot be traced")
-
-    def __getattr__(self, name: str) -> Any:
-        getattr(self._real_type, name)  # An attribute that the real one lacks is an AttributeError.
-        self._refuse(name)
-
-    def __repr__(self) -> str:
-        self._refuse("__repr__")
-
-    def __reduce_ex__(self, protocol: object) -> Any:
-        self._refuse("__reduce__")
 
 
 class StandInValue(StandIn):
@@ -81,7 +52,7 @@ class StandInField(StandIn):
 
     _real_type = Field
 
-    def __init__(self, run: Run, sensors: tuple[str, ...] | None, collider: Mask | None) -> None:
+    def __init__(self, run: Run, sensors: SensorList | None, collider: Mask | None) -> None:
         self._run, self._sensors, self._collider = run, sensors, collider
 
     @property
@@ -131,10 +102,10 @@ class StandInField(StandIn):
     def _dropping(self) -> StandInField:
         return _DroppingField(self._run, self._sensors, self._collider)
 
-    def _steps(self, delta: Point) -> list[Point]:
+    def _checked_length(self, delta: Point) -> Point:
         if abs(delta[0]) + abs(delta[1]) > MAX_QUESTIONS:
             self._run.refuse(f"it sweeps or moves more than {MAX_QUESTIONS:,} pixels")
-        return unit_steps(delta)
+        return delta
 
     def _call_rule(self, rule: Any, position: Any, direction: Any, delta: Any) -> Any:
         """C calls this when a Rules or a compiled rule is given a stand-in as its field."""
@@ -173,7 +144,7 @@ class StandInSweep(StandInValue):
     def __init__(self, field: StandInField, at: Place, delta: Point) -> None:
         self._run = field._run
         self.start_blocked, self.steps, refused = field._blocked(at), 0, (0, 0)
-        for step in () if self.start_blocked else field._steps(delta):
+        for step in () if self.start_blocked else unit_steps(field._checked_length(delta)):
             if not field._can_step(at, step):
                 refused = step
                 break
@@ -192,33 +163,42 @@ class StandInMove(StandInValue):
     _real_type = Move
 
     def __init__(self, field: StandInField, at: Place, delta: Point, rule: Any) -> None:
-        self._run, self._field, self._rule, self._visited = field._run, field, rule, [at]
-        self.start_blocked, self.blocked_x, self.blocked_y = field._blocked(at), False, False
-        for step in () if self.start_blocked else field._steps(delta):
-            at, stuck = self._try_step(at, step, delta)
-            self._visited.append(at)
-            self.blocked_x |= stuck and step[0] != 0
-            self.blocked_y |= stuck and step[1] != 0
-        self._at, self.position = at, self._run.position(at)
+        self._run, self._field, self._rule = field._run, field, rule
+        self.start_blocked = field._blocked(at)
+        steps = walk(self._step, at, (0, 0) if self.start_blocked else field._checked_length(delta))
+        self._visited, self.blocked_x, self.blocked_y = [at], False, False
+        for before, direction, to in steps:
+            assert to is not None
+            self._visited.append(to)
+            if not self._gains(before, direction, to):
+                self.blocked_x |= direction[0] != 0
+                self.blocked_y |= direction[1] != 0
+        self._at = self._visited[-1]
+        self.position = self._run.position(self._at)
         if type(rule) is not Rules:  # The user's rule may raise here, whether or not they are read.
             _ = self.on_wall_left, self.on_wall_right
 
-    def _try_step(self, at: Place, step: Point, delta: Point) -> tuple[Place, bool]:
-        before = self._run.position(at)
-        to = self._run.place(
-            self._rule(self._field, before, step, delta), "the rule's answer", True
-        )
+    def _step(self, at: Place, direction: Point, delta: Point) -> Place:
+        answer = self._rule(self._field, self._run.position(at), direction, delta)
+        to = self._run.place(answer, "the rule's answer", True)
         if self._field._blocked(to):
             # The real message holds coordinates, so a function that catches it cannot be followed.
             self._run.refuse("it makes a move whose rule can answer with a blocked position")
-        x, y = self._run.position(to)
-        return to, (x - before[0]) * step[0] + (y - before[1]) * step[1] <= 0
+        return to
+
+    def _gains(self, at: Place, direction: Point, to: Place) -> bool:
+        before, after = self._run.position(at), self._run.position(to)
+        return bool(
+            (after[0] - before[0]) * direction[0] + (after[1] - before[1]) * direction[1] > 0
+        )
 
     def _is_against(self, direction: Point) -> bool:
         return not self.start_blocked and not self._field._can_step(self._at, direction)
 
     def _is_at_wall(self, direction: Point) -> bool:
-        return not self.start_blocked and self._try_step(self._at, direction, direction)[1]
+        if self.start_blocked:
+            return False
+        return not self._gains(self._at, direction, self._step(self._at, direction, direction))
 
     @property
     def on_ground(self) -> bool:
@@ -241,90 +221,3 @@ class StandInMove(StandInValue):
     @property
     def touched(self) -> Any:
         return self._field._touching(self._visited)
-
-
-class StandInSensors(StandIn):
-    """The names of the sensors touched at any of `places`. It asks only about those looked for."""
-
-    _real_type = frozenset
-
-    def __init__(self, run: Run, places: list[Place], sensors: tuple[str, ...] | None) -> None:
-        self._run, self._places, self._sensors = run, places, sensors
-
-    def __contains__(self, name: Any) -> bool:
-        if not isinstance(name, str):
-            return name in self._all()
-        if self._sensors is not None and name not in self._sensors:
-            return False
-        return any(self._run.touches(at, (str.__str__(name),)) for at in self._places)
-
-    def _any_except(self, names: Set[Any]) -> bool:
-        if self._sensors is not None or not all(type(name) is str for name in names):
-            return any(name in self for name in self._names() if name not in names)
-        return any(self._run.touches(at, tuple(sorted(names)), True) for at in self._places)
-
-    def _names(self) -> tuple[str, ...]:
-        if self._sensors is None:
-            self._run.refuse(
-                "it needs the whole set of sensors that are touched, and a level may have any. "
-                'Ask for each by name, as in `"ladder" in field.touching(position)`'
-            )
-        return self._sensors
-
-    def _all(self) -> frozenset[str]:
-        return frozenset(name for name in self._names() if name in self)
-
-    def _refuse(self, use: str) -> NoReturn:
-        self._run.refuse(f"it uses {use} on a set of sensors, which cannot be traced")
-
-    def __getattr__(self, name: str) -> Any:
-        getattr(frozenset, name)
-        return getattr(self._all(), name)
-
-    def __bool__(self) -> bool:
-        return self._any_except(frozenset())
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._all())
-
-    def __len__(self) -> int:
-        return len(self._all())
-
-    def __hash__(self) -> int:
-        return hash(self._all())
-
-    def intersection(self, *others: Any) -> frozenset[str]:
-        wanted = frozenset.intersection(*map(frozenset, others)) if others else self._all()
-        return frozenset(name for name in sorted(wanted, key=repr) if name in self)
-
-    def isdisjoint(self, other: Any) -> bool:
-        return not any(name in self for name in sorted(other, key=repr))
-
-    def issubset(self, other: Any) -> bool:
-        return not self._any_except(frozenset(other))
-
-    def issuperset(self, other: Any) -> bool:
-        return all(name in self for name in sorted(other, key=repr))
-
-
-def _set_operator(function: Callable[[StandInSensors, Any], Any]) -> Callable[..., Any]:
-    return lambda self, other: function(self, other) if isinstance(other, Set) else NotImplemented
-
-
-_SET_OPERATORS: dict[str, Callable[[StandInSensors, Any], Any]] = {
-    "eq": lambda self, other: self.issuperset(other) and self.issubset(other),
-    "le": StandInSensors.issubset,
-    "ge": StandInSensors.issuperset,
-    "lt": lambda self, other: self.issubset(other) and not self.issuperset(other),
-    "gt": lambda self, other: self.issuperset(other) and not self.issubset(other),
-    "and": StandInSensors.intersection,
-    "rand": lambda self, other: other & self.intersection(other),
-    "rsub": lambda self, other: other - self.intersection(other),
-    "sub": lambda self, other: self._all() - other,
-    "or": lambda self, other: self._all() | other,
-    "ror": lambda self, other: other | self._all(),
-    "xor": lambda self, other: self._all() ^ other,
-    "rxor": lambda self, other: other ^ self._all(),
-}
-for _name, _function in _SET_OPERATORS.items():
-    setattr(StandInSensors, f"__{_name}__", _set_operator(_function))

@@ -10,6 +10,7 @@ A Symbol is not an int, so Python cannot use its value without calling one of th
 
 from __future__ import annotations
 
+import builtins
 import functools
 import math
 import operator
@@ -20,6 +21,7 @@ from typing import Any, NoReturn, Protocol, TypeAlias
 import numpy as np
 
 from pixcol._trace.questions import Expression, evaluate, variables_of
+from pixcol._trace.refusal import kept_stand_in
 
 Terms: TypeAlias = tuple[tuple[Expression, int], ...]
 X_TERMS: Terms = (("x", 1),)
@@ -54,7 +56,9 @@ class Decider(Protocol):
 
 def _whole(value: object) -> int | None:
     """`value` as an int, if it is of a type whose arithmetic is an int's."""
-    if type(value) in (int, bool, np.int32, np.int64) or issubclass(type(value), IntEnum):
+    if type(value) in (int, bool, np.int32, np.int64, _Constant) or issubclass(
+        type(value), IntEnum
+    ):
         number = operator.index(value)  # type: ignore[arg-type]
         return number if abs(number) < _MAX_CONSTANT else None
     return None
@@ -112,6 +116,11 @@ class Symbol:
                 )
         return Symbol(self._run, terms, offset)
 
+    def _with_same_base(self, other: Symbol) -> tuple[Any, Any]:
+        if other._run is not self._run:
+            raise kept_stand_in()
+        return self._run.rebased(self), self._run.rebased(other)
+
     def _combined(self, name: str, right: Expression) -> Any:
         return self._made_of((((name, self._expression(), right), 1),))
 
@@ -137,7 +146,7 @@ class Symbol:
 
     def __add__(self, other: Any) -> Any:
         if type(other) is Symbol:
-            left, right = self._run.rebased(self), self._run.rebased(other)
+            left, right = self._with_same_base(other)
             if left is not self or right is not other:
                 return left + right
             factors = dict(self._terms)
@@ -164,7 +173,7 @@ class Symbol:
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is Symbol:
-            left, right = self._run.rebased(self), self._run.rebased(other)
+            left, right = self._with_same_base(other)
             if left is not self or right is not other:
                 return left * right
             return self._combined("*", other._expression())
@@ -282,6 +291,13 @@ class Symbol:
         equal = low == high and self._at_least(low) and not self._at_least(low + 1)
         return equal == (function is operator.eq)
 
+    def __hash__(self) -> int:
+        """A cache may keep this object after the call, so from here on it is a mere number."""
+        self._offset = value = self._value()
+        del self._run, self._terms
+        vars(object)["__class__"].__set__(self, _Constant)
+        return hash(value)
+
     def __bool__(self) -> bool:
         return bool(self._compare(operator.ne, 0))
 
@@ -290,6 +306,20 @@ class Symbol:
             return functools.partial(getattr(np, name), self)
         getattr(int, name)  # An attribute that ints lack is an AttributeError, whatever the value.
         return getattr(self._value(), name)
+
+
+class _Constant:
+    """What a Symbol turns into when it is hashed. It acts as the int `_offset`, in any call."""
+
+    __slots__ = Symbol.__slots__
+    __class__ = Symbol.__dict__["__class__"]
+    _offset: int
+
+    def _value(self) -> int:
+        return self._offset
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._offset, name)
 
 
 def _comparison(name: str) -> Callable[..., Any]:
@@ -304,13 +334,33 @@ def _on_value_reflected(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda self, other: function(other, self._value())
 
 
-for _name in ("lt", "le", "eq", "ne", "gt", "ge"):
+_COMPARING = "lt le eq ne gt ge"
+_NEEDING_VALUE = "int float index str repr format truediv"
+_REFLECTED_NEEDING_VALUE = "truediv floordiv mod divmod pow lshift rshift"
+_OTHER_BINARY = "add sub mul and or xor"
+_OTHER_UNARY = "hash bool abs neg pos invert round floor ceil trunc"
+
+
+def _named(name: str) -> Callable[..., Any]:
+    """The function that calls the special method `__name__`."""
+    return (
+        getattr(builtins, name, None)
+        or getattr(operator, f"__{name}__", None)
+        or getattr(math, name)
+    )
+
+
+def _define(cls: type, plain: str, reflected: str) -> None:
+    """Gives a class special methods that work on its value."""
+    for name in plain.split():
+        setattr(cls, f"__{name}__", _on_value(_named(name)))
+    for name in reflected.split():
+        setattr(cls, f"__r{name}__", _on_value_reflected(_named(name)))
+    setattr(cls, "__reduce_ex__", _on_value(lambda value, _: (int, (value,))))  # noqa: B010
+
+
+for _name in _COMPARING.split():
     setattr(Symbol, f"__{_name}__", _comparison(_name))
-for _function in (int, float, hash, str, repr, format):
-    setattr(Symbol, f"__{_function.__name__}__", _on_value(_function))
-for _name in ("index", "truediv"):
-    setattr(Symbol, f"__{_name}__", _on_value(getattr(operator, f"__{_name}__")))
-for _name in ("truediv", "floordiv", "mod", "pow", "lshift", "rshift"):
-    setattr(Symbol, f"__r{_name}__", _on_value_reflected(getattr(operator, f"__{_name}__")))
-setattr(Symbol, "__rdivmod__", _on_value_reflected(divmod))  # noqa: B010
-setattr(Symbol, "__reduce_ex__", _on_value(lambda value, _: (int, (value,))))  # noqa: B010
+_define(Symbol, _NEEDING_VALUE, _REFLECTED_NEEDING_VALUE)
+_BINARY = f"{_REFLECTED_NEEDING_VALUE} {_OTHER_BINARY}"
+_define(_Constant, f"{_COMPARING} {_NEEDING_VALUE} {_OTHER_UNARY} {_BINARY}", _BINARY)

@@ -65,6 +65,9 @@ class Tree:
             raise ValueError(node.message)
         return node.at.resolve(position)
 
+    def questions(self) -> set[Question]:
+        return {node.question for node in self.nodes if isinstance(node, Branch)}
+
     def paths(self, index: int) -> Iterator[tuple[Path, Result | Raises]]:
         """Each way from a node to a leaf, "no" before "yes"."""
         stack: list[tuple[Path, int]] = [((), index)]

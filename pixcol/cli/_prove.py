@@ -14,14 +14,16 @@ def configure(parser: ArgumentParser) -> None:
         "--max-speed",
         type=int,
         metavar="N",
-        help="cover every move of up to N pixels along each axis (default: 16)",
+        help="cover every move of up to N pixels along each axis (default: 16, or as many "
+        "as it takes to show all that the rule does)",
     )
     parser.add_argument(
         "--sensor",
         action="append",
         dest="sensors",
         metavar="NAME",
-        help="a sensor that a level may have; repeat this for several (default: none)",
+        help="a sensor that a level may have, besides those that the rule asks about by name; "
+        "repeat this for several",
     )
     parser.add_argument(
         "--one-way",

@@ -13,9 +13,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-speed",
         type=int,
-        default=4,
         metavar="N",
-        help="try every move of up to N pixels along each axis (default: 4)",
+        help="try every move of up to N pixels along each axis (default: 4, or as many "
+        "as it takes to show all that the rule does)",
     )
     parser.add_argument(
         "--positions",

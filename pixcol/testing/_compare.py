@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol import Field
-from pixcol._base.checks import integer
+from pixcol._base.checks import check_field, integer
+from pixcol._base.errors import Message
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
 from pixcol._storage import (
@@ -23,10 +24,11 @@ from pixcol._storage import (
     store_keywords,
 )
 from pixcol._trace.compiled import runs_in_c
-from pixcol.testing._explain import check_field
+from pixcol._trace.refusal import name_of
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
 from pixcol.testing._scene_level import SceneLevel, side_by_side
 from pixcol.testing._shrink import shrink
+from pixcol.testing._speeds import GIVE_A_TOP_SPEED, speeds_on_level
 from pixcol.testing._tracing import fastest_form, raise_rule_error
 
 # For each kind of disagreement, how many moves show it, and the start of one. The key is the
@@ -107,7 +109,7 @@ def compare(
     first: Rule,
     second: Rule,
     *,
-    max_speed: int = 4,
+    max_speed: int | None = None,
     region: Rect | None = None,
     cases: int = 5,
     executor: Executor | None = None,
@@ -121,8 +123,9 @@ def compare(
         The level and the collider, from `level.field(collider)`.
     first, second : Rule
         The rules to compare.
-    max_speed : int, default 4
-        Every delta of up to this many pixels on each axis is tried. It is at most 64.
+    max_speed : int, optional
+        Every delta of up to this many pixels on each axis is tried. It is at most 64. The default
+        is 4, or more if either rule acts differently at a higher speed.
     region : (x, y, width, height), optional
         The start positions to try, as for `verify`.
     cases : int, default 5
@@ -139,7 +142,8 @@ def compare(
     Raises
     ------
     ValueError
-        If the region is too large, or a rule returns a position inside something solid.
+        If the region is too large, or a rule returns a position inside something solid. Without
+        `max_speed`, also if no speed up to 64 is known to show all that the rules do.
 
     Examples
     --------
@@ -150,12 +154,14 @@ def compare(
     >>> case.position, case.delta, case.first, case.second
     ((1, 1), (1, 0), (1, 1), (2, -1))
     """
-    region, deltas = region_for(check_field(field), region), deltas_up_to(max_speed)
+    region = region_for(check_field(field), region)
     cases, rules = integer(cases, "cases", 0, 1000), (first, second)
     counts, moves = np.zeros(region[:1:-1], np.int32), 0
     kinds: Kinds = {}
     for rule in rules:
         field.move_many([], (0, 0), rule=rule)  # checks the rule's type
+    max_speed = max(_top_speed(rule, field, region, max_speed) for rule in rules)
+    deltas = deltas_up_to(max_speed)
     fast = [fastest_form(rule, field, max_speed, counts.size * len(deltas)) for rule in rules]
     job = partial(_compare_chunk, field, list(zip(rules, fast, strict=True)), deltas)
     in_python = not all(map(runs_in_c, fast))
@@ -170,6 +176,14 @@ def compare(
     smallest = sorted(kinds, key=lambda kind: (kind[0], sum(map(abs, kind[1:])), kind))[:cases]
     shown = (_difference(field, rules, deltas[kind[0]], *kinds[kind]) for kind in smallest)
     return Comparison(field, counts, (-region[0], -region[1]), moves, tuple(shown))
+
+
+def _top_speed(rule: Rule, field: Field, region: Rect, max_speed: int | None) -> int:
+    top, uncovered = speeds_on_level(rule, field, region, max_speed)
+    if uncovered:
+        headline = f"{name_of(rule)} cannot be compared at every speed, because {uncovered}\n"
+        raise ValueError(Message(headline, GIVE_A_TOP_SPEED))
+    return top
 
 
 def _compare_chunk(

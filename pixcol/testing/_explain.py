@@ -11,11 +11,10 @@ from typing import Any, final
 import numpy as np
 
 from pixcol import Field, Move, Rules, Sweep, line
+from pixcol._base.checks import check_field
 from pixcol._base.types import Point, PointLike, Rule
 from pixcol._core import to_point
-from pixcol._storage import (
-    store_keywords,
-)
+from pixcol._storage import attributes, store, store_keywords
 from pixcol.testing._mirror import along, walking_axis
 from pixcol.testing._scene_level import DOWN, SceneLevel
 from pixcol.testing._shrink import at_origin, smallest_window
@@ -62,7 +61,7 @@ class Step:
     blocked_by: Point | None
     by_platform: bool
     tried: tuple[tuple[Point, Point, bool], ...]
-    down: Point | None = (0, 1)
+    down: Point | None
 
     def __str__(self) -> str:
         kind = "platform pixel" if self.by_platform else "pixel"
@@ -84,7 +83,7 @@ class Step:
             lower = "ducked" if self.blocked_by else "moved, and went down"
             return f"{'climbed' if fall < 0 else lower} {abs(fall)} px"
         side = direction_names(self.down)[(dx > 0) - (dx < 0), (dy > 0) - (dy < 0)]
-        return f"went round, {abs(dx + dy)} px {'to the ' * bool(dx)}{side}"
+        return f"went round, {abs(dx + dy)} px {'to the ' if dx else ''}{side}"
 
 
 @final
@@ -352,12 +351,6 @@ def explain_sweep(field: Field, start: PointLike, end: PointLike) -> Explanation
     return Explanation(field, (x, y), (end_x - x, end_y - y), None, False, tuple(steps), sweep)
 
 
-def check_field(field: Field) -> Field:
-    if not isinstance(field, Field):
-        raise TypeError(f"field must be a Field, from level.field(collider), not {field!r:.80}")
-    return field
-
-
 def _step(
     field: Field, position: Point, direction: Point, result: Point, tried: Sequence[Any]
 ) -> Step:
@@ -380,7 +373,6 @@ def _platform_pixel(field: Field, position: Point, down: Point) -> Point | None:
     )
 
 
-store_keywords(
-    Step, 2, "position", "direction", "result", "blocked_by", "by_platform", "tried", "down"
-)
+_STEP_KEYS = "position", "direction", "result", "blocked_by", "by_platform", "tried", "down"
+store(Step, 2, attributes(*_STEP_KEYS), lambda state: Step(**{"down": DOWN} | state))
 store_keywords(Explanation, 1, "field", "start", "delta", "rule", "drop", "steps", "result")

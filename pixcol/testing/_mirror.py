@@ -36,7 +36,7 @@ def mirror_point(point: tuple[Number, Number], axis: int) -> tuple[Number, Numbe
 
 
 def mirror_mask(mask: Mask, axis: int) -> Mask:
-    return mask.flip(x=not axis, y=bool(axis))
+    return mask.flip(x=not axis, y=bool(axis), pivot=(0, 0))
 
 
 def mirror_outside(outside: Outside, axis: int) -> Outside:

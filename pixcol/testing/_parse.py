@@ -100,7 +100,7 @@ def _rows(text: str, marks: str) -> list[list[re.Match[str]]]:
     for number, (line, parts) in enumerate(zip(lines, rows, strict=True)):
         if odd := re.search(rf"[^\s{re.escape(marks)}]", line):
             hint = f'. To draw a sensor, pass legend={{"{odd[0]}": "name"}}'
-            what = f"{odd[0]!r} is none of {_KEY}{hint * is_legend_letter(odd[0])}"
+            what = f"{odd[0]!r} is none of {_KEY}{hint if is_legend_letter(odd[0]) else ''}"
             raise _error(number, odd.start(), what)
         for part in parts:
             if len(part[0]) != width:

@@ -10,30 +10,33 @@ from typing import TypeVar
 import numpy as np
 
 from pixcol import Field
-from pixcol._base.checks import integer, to_rect
+from pixcol._base.checks import to_rect
 from pixcol._base.errors import Message, Option
 from pixcol._base.progress import Progress, reporting
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, PointArray, Rect
+from pixcol._model.obstacles import obstacles_of
 
 T = TypeVar("T")
 
 MAX_POSITIONS = 1 << 26
+MAX_SPEED = 64
 _MAX_IN_FLIGHT = 64
 
 
 def deltas_up_to(max_speed: int) -> list[Point]:
     """Every delta of at most `max_speed` pixels on each axis, the shortest first."""
-    speeds = range(-integer(max_speed, "max_speed", 1, 64), max_speed + 1)
+    speeds = range(-max_speed, max_speed + 1)
     moves = [(dx, dy) for dx in speeds for dy in speeds]
     return sorted(moves, key=lambda d: (abs(d[0]) + abs(d[1]), abs(d[1]), -d[0], -d[1]))
 
 
 def region_for(field: Field, region: Rect | None) -> Rect:
-    """By default, the positions at which the collider's box overlaps or touches the level's."""
+    """By default, where the collider's box overlaps or touches that of the level and its solids."""
     border = 0
     if region is None:
-        left, top, width, height = join(*map(box_of, field.level._layers().values()))
+        solids = (box_of(one.mask, one.position) for one in obstacles_of(field))
+        left, top, width, height = join(*map(box_of, field.level._layers().values()), *solids)
         x, y, across, down = field.collider._bounds()
         region = left - x - across + 1, top - y - down + 1, width + across - 1, height + down - 1
         border = 1
@@ -49,7 +52,7 @@ def region_for(field: Field, region: Rect | None) -> Rect:
     return grow(region, border)
 
 
-def _free_chunks(field: Field, region: Rect, size: int) -> Iterator[tuple[int, PointArray]]:
+def free_chunks(field: Field, region: Rect, size: int) -> Iterator[tuple[int, PointArray]]:
     """Yields how many of the region's positions have been seen, and the chunk's free ones."""
     left, top, width, height = region
     for first in range(0, width * height, size):
@@ -84,7 +87,7 @@ def for_each_chunk(
 
     with reporting(progress, total, "positions") as report:
         try:
-            for done, points in _free_chunks(field, region, 256 if in_python else 16384):
+            for done, points in free_chunks(field, region, 256 if in_python else 16384):
                 if executor and len(points):
                     waiting.append((done, points, executor.submit(job, points)))
                     if len(waiting) > _MAX_IN_FLIGHT:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -12,13 +12,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pixcol import Field, Move, Moves
-from pixcol._base.checks import integer
+from pixcol._base.checks import check_field, integer
 from pixcol._base.errors import Message, Option
 from pixcol._base.rects import grow, join
 from pixcol._base.types import Flags, Point, PointArray, Rect, Rule
 from pixcol._core import MAX_STEP, to_point
 from pixcol._trace.compiled import runs_in_c
-from pixcol.testing._explain import DEFAULT_RULE, Step, check_field, explain_move, record_steps
+from pixcol._trace.moves import path_of
+from pixcol.testing._explain import DEFAULT_RULE, Step, explain_move, record_steps
 from pixcol.testing._mirror import along, mirror_field, mirror_point, walking_axis
 from pixcol.testing._scene_level import SceneLevel, side_by_side
 from pixcol.testing._tracing import fastest_form, raise_rule_error
@@ -79,9 +80,8 @@ class Checker:
         self.own = {} if properties is None else properties
         if not isinstance(self.own, Mapping) or not all(map(callable, self.own.values())):
             raise TypeError("properties must be a dict of functions (field, position, delta, move)")
-        # A user's property may be called makes_progress, unless the built-in one is switched on.
-        if taken := set(self.own) & (set(FAULTS) - {"makes_progress"} | set(self.built_in)):
-            raise ValueError(f"properties must not reuse the built-in name {taken.pop()!r}")
+        if taken := self.own.keys() & FAULTS.keys():
+            raise ValueError(f"properties must not reuse the built-in name {min(taken)!r}")
 
     def compile(self, max_speed: int, moves: int) -> None:
         """Makes `check` quicker if it can. After this, no delta may exceed `max_speed`."""
@@ -224,18 +224,13 @@ class Checker:
         rows = np.flatnonzero(bad)
         for row, walk in zip(rows, np.stack([at[rows] for at in walks], 1).tolist(), strict=True):
             slope = [(x, y) for x, y in reversed(walk)]
-            path = self._path(slope[0], length)
+            path = path_of(self._step, slope[0], delta)
             bad[row] = leaves_slope(path, slope, self.field.down, self.field.can_step)
         return bad
 
-    def _path(self, at: Point, length: int) -> Iterator[Point]:
-        """The start of a horizontal move, and the position after each of its steps."""
-        ahead, delta = along(self._axis, 1 if length > 0 else -1), along(self._axis, length)
-        yield at
-        for _ in range(abs(length)):
-            to = to_point(self._fast_rule(self.field, at, ahead, delta), "the rule's answer", True)
-            at = at if self.field.blocked(to) else to
-            yield at
+    def _step(self, at: Point, direction: Point, delta: Point) -> Point:
+        to = to_point(self._fast_rule(self.field, at, direction, delta), "the rule's answer", True)
+        return at if self.field.blocked(to) else to
 
     def story(self, name: str, level: SceneLevel, start: Point, delta: Point) -> str:
         """A drawing and an account of a move that breaks a property. `level` shows this field."""

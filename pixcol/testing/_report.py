@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import re
 from dataclasses import dataclass, replace
 from typing import final
@@ -15,12 +16,13 @@ from pixcol._storage import (
     State,
     attributes,
     store,
-    store_keywords,
 )
 from pixcol.testing._explain import explain_move
 from pixcol.testing._properties import Checker, with_advice
+from pixcol.testing._scene import Scene
 from pixcol.testing._scene_level import SceneLevel
 from pixcol.testing._shrink import shrink
+from pixcol.testing._speeds import GIVE_A_TOP_SPEED
 
 __tracebackhide__ = True
 
@@ -47,9 +49,8 @@ class Failure:
     test : str or None
         The source code of a small scene test that fails in the same way. It is None if the fault
         depends on something that a scene cannot hold, such as a tile's number.
-    field : Field or None
-        The field in which the move was made. `prove` builds a small level for it. It is None only
-        in a pickle of format 1.
+    field : Field
+        The field in which the move was made. `prove` builds a small level for it.
     """
 
     property: str
@@ -58,7 +59,7 @@ class Failure:
     delta: Point
     story: str
     test: str | None
-    field: Field | None = dataclasses.field(default=None, compare=False)
+    field: Field = dataclasses.field(compare=False)
 
     def __repr__(self) -> str:
         return str(self._message())
@@ -66,14 +67,15 @@ class Failure:
     def _message(self) -> Message:
         which = "In the move" if self.count == 1 else f"In {self.count:,} moves, such as"
         where = f"{which} from {self.position} by {self.delta}."
-        where += " Below, it is drawn as a scene with coordinates of its own." * bool(self.test)
+        if self.test:
+            where += " Below, it is drawn as a scene with coordinates of its own."
         headline, _, rest = self.story.partition("\n")
         test = f"This test fails:\n\n{self.test}" if self.test else "It does not happen in a scene."
         return with_advice(self.property, f"{headline}\n{where}\n{rest}\n\n{test.rstrip()}")
 
-    def _field_to_store(self) -> Field | None:
+    def _field_to_store(self) -> Field:
         """The same field without its world's bodies, which may hold what cannot be pickled."""
-        if not (self.field and self.field._world):
+        if not self.field._world:
             return self.field
         world = World(self.field.level)
         for mask, position, one_way, _ in obstacles_of(self.field):
@@ -96,23 +98,26 @@ class Report:
         The names of the properties that were checked.
     failures : tuple of Failure
         One for each property that was broken.
-    max_speed : int or None
-        The report says nothing of a move that is longer than this on either axis, in pixels. It is
-        None only in a pickle of format 1.
+    max_speed : int
+        The longest move that was covered, in pixels on each axis.
     scope : str
         For `prove`, the levels and colliders that were covered, in words. It is "" for `verify`.
     undecided : tuple of str
         The properties that were neither shown to hold nor seen to break. Either `fail_fast=True`
-        stopped the check first, or `prove` reached its limit of work.
+        stopped the check first, or `prove` reached its limit of work, or `uncovered` says why.
+    uncovered : str
+        Why the rule may act differently in moves that are faster than `max_speed`. It is "" if the
+        rule does not, or if you chose `max_speed` yourself.
     """
 
     positions: int
     moves: int
     properties: tuple[str, ...]
     failures: tuple[Failure, ...]
-    max_speed: int | None = None
-    scope: str = ""
-    undecided: tuple[str, ...] = ()
+    max_speed: int
+    scope: str
+    undecided: tuple[str, ...]
+    uncovered: str
 
     @property
     def ok(self) -> bool:
@@ -138,11 +143,15 @@ class Report:
 
     def _message(self) -> Message:
         covered = self.scope or f"{self.moves:,} moves from {self.positions:,} positions"
-        if self.max_speed:
-            covered += f", at speeds up to {self.max_speed} px on each axis"
+        covered += f", at speeds up to {self.max_speed} px on each axis"
         if self.ok:
             return Message(f"{covered}: all hold ({', '.join(self.properties)})")
         undecided = ", ".join(self.undecided)
+        faster = Message(
+            f"Faster moves were not covered, because {self.uncovered}\n", GIVE_A_TOP_SPEED
+        )
+        if self.uncovered and not self.failures:
+            return Message(f"Not decided: {undecided}.\n{covered}: no fault was found.\n", faster)
         if not self.failures:
             proved = ", ".join(name for name in self.properties if name not in self.undecided)
             return Message(
@@ -155,6 +164,7 @@ class Report:
         return Message(
             f"{covered}: {len(self.failures)} of {len(self.properties)} properties broken",
             f"\nNot decided: {undecided}." if undecided else "",
+            Message("\n", faster) if self.uncovered else "",
             *(Message("\n\n", failure._message()) for failure in self.failures),
         )
 
@@ -189,7 +199,34 @@ def _save_failure(failure: Failure) -> State:
     return state | {"field": failure._field_to_store()}
 
 
-store(Failure, 2, _save_failure, lambda state: Failure(**state))
-store_keywords(
-    Report, 2, "positions", "moves", "properties", "failures", "max_speed", "scope", "undecided"
+def _load_failure(state: State) -> Failure:
+    return Failure(**state) if "field" in state else Failure(**state, field=_drawn_field(state))
+
+
+def _drawn_field(state: State) -> Field:
+    """Version 1 has only the drawing of the field, which is the first panel of its story."""
+    _, *rows = state["story"].split("\n\n")[1].splitlines()
+    panel = "\n".join(row.split()[0] for row in rows)
+    (x, y), (column, row) = state["position"], Scene(panel).positions[0]
+    return Scene(panel, at=(x - column, y - row)).field
+
+
+def _load_report(state: State) -> Report:
+    if "max_speed" not in state:  # Version 1 is from verify, which tries a square of deltas.
+        speed = math.isqrt(state["moves"] // state["positions"]) // 2
+        state |= {"max_speed": speed, "scope": "", "undecided": ()}
+    return Report(**{"uncovered": ""} | state)
+
+
+store(Failure, 2, _save_failure, _load_failure)
+_REPORT_KEYS = (
+    "positions",
+    "moves",
+    "properties",
+    "failures",
+    "max_speed",
+    "scope",
+    "undecided",
+    "uncovered",
 )
+store(Report, 3, attributes(*_REPORT_KEYS), _load_report)

@@ -18,12 +18,16 @@ from pixcol._trace.rule_tree import MAX_PATHS, Scope
 _MOVES_FOR_EACH_PATH = 100
 
 
+def paths_worth_tracing(moves: int) -> int:
+    return min(MAX_PATHS, moves // _MOVES_FOR_EACH_PATH)
+
+
 def fastest_form(rule: Rule, field: Field, max_speed: int, moves: int) -> Rule:
     """A rule that acts as `rule` does in `field`, for deltas up to `max_speed`. It may be `rule`.
 
     `moves` is roughly how many moves it will make.
     """
-    max_paths = min(MAX_PATHS, moves // _MOVES_FOR_EACH_PATH)
+    max_paths = paths_worth_tracing(moves)
     if max_paths and not runs_in_c(rule):
         scope = Scope(max_speed, tuple(field.level.sensors), field.collider, down=field.down)
         with suppress(UntraceableError):
@@ -53,7 +57,7 @@ def raise_rule_error(
                 )
             return to
         except Exception as raised:
-            where = " of the mirrored level" * in_mirror
+            where = " of the mirrored level" if in_mirror else ""
             note = f"The rule was called at {position}{where}, with {direction=} and {delta=}."
             add_note(raised, note)
             raise

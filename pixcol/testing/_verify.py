@@ -11,12 +11,14 @@ from functools import partial
 import numpy as np
 
 from pixcol import Field
+from pixcol._base.checks import check_field
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
-from pixcol.testing._explain import DEFAULT_RULE, check_field
+from pixcol.testing._explain import DEFAULT_RULE
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
 from pixcol.testing._properties import Checker, Property
 from pixcol.testing._report import Report, describe_failure
+from pixcol.testing._speeds import speeds_on_level
 
 __tracebackhide__ = True
 
@@ -27,7 +29,7 @@ def verify(
     field: Field,
     *,
     rule: Rule = DEFAULT_RULE,
-    max_speed: int = 4,
+    max_speed: int | None = None,
     region: Rect | None = None,
     never_inside: bool = True,
     never_through: bool = True,
@@ -53,26 +55,32 @@ def verify(
         The level and the collider, from `level.field(collider)`.
     rule : Rule, default Rules()
         The rule to check.
-    max_speed : int, default 4
-        Every delta of up to this many pixels on each axis is tried. It is at most 64.
+    max_speed : int, optional
+        Every delta of up to this many pixels on each axis is tried. It is at most 64. The default
+        is 4, or more if the rule acts differently at a higher speed. If no speed up to 64 is known
+        to show all that the rule does, the report is not `ok` until you give your game's top speed.
     region : (x, y, width, height), optional
         The start positions to try, at most 2^26 of them. The default is every position at which
-        the collider's bounding box overlaps or touches the level's.
+        the collider's bounding box overlaps or touches that of the level and its solids.
     never_inside : bool, default True
         Check that no step leaves the collider inside anything solid.
     never_through : bool, default True
         Check that no step carries the collider through anything solid.
     mirrored : bool, default True
-        Check that left and right behave alike.
+        Check that left and right behave alike: mirroring the level, the collider and the move
+        about x = 0 gives the mirrored result.
     splittable : bool, default True
         Check that a horizontal move ends at the same position when it is split into two. Turn this
         off for a rule that is meant to depend on speed, such as a dash.
     reversible : bool, default False
-        Check that after walking up a slope, the opposite move returns to the start.
+        Check that after walking up a slope, the opposite move returns to the start. A fork, as
+        where a platform meets a slope, breaks this, so `prove` finds that even `Rules()` does.
     keeps_ground : bool, default False
-        Check that the collider stays on the ground down any slope that it can walk up.
+        Check that the collider stays on the ground down any slope that it can walk up. At a fork
+        it may take the other branch, even if that ends in a drop.
     makes_progress : bool, default False
         Check that no step goes backwards, and that a step which nothing blocks gains ground.
+        Without this, a rule that never moves passes.
     properties : dict of str to function, optional
         Properties of your own, by name. Each is called as `function(field, position, delta, move)`,
         and either uses `assert` or returns whether the property holds.
@@ -82,7 +90,8 @@ def verify(
     fail_fast : bool, default False
         Stop at the first start position from which a property breaks, going row by row.
     executor : concurrent.futures.Executor, optional
-        Shares the work out, for example over a process pool. The rule must then be picklable.
+        Shares the work out, over a process pool or Dask's `client.get_executor()`, for example.
+        The rule must then be picklable.
     progress : bool or function, default True
         Whether to show a progress bar after a second; or a function to call with `(done, total)`.
 
@@ -107,7 +116,7 @@ def verify(
     >>> verify(field, rule=Rules(step_down=0), keeps_ground=True).failures[0].property
     'keeps_ground'
     """
-    region, deltas = region_for(check_field(field), region), deltas_up_to(max_speed)
+    region = region_for(check_field(field), region)
     checker = Checker(
         field,
         rule=rule,
@@ -122,6 +131,8 @@ def verify(
         properties=properties,
         detour=detour,
     )
+    max_speed, uncovered = speeds_on_level(rule, field, region, max_speed)
+    deltas = deltas_up_to(max_speed)
     checker.compile(max_speed, region[2] * region[3] * len(deltas))
     names = (*checker.built_in, *checker.own)
     counts: Counter[str] = Counter()
@@ -147,8 +158,10 @@ def verify(
         for name in names
         if counts[name]
     )
-    undecided = tuple(name for name in names if fail_fast and failures and not counts[name])
-    return Report(positions, positions * len(deltas), names, failures, max_speed, "", undecided)
+    is_complete = not uncovered and not (fail_fast and failures)
+    undecided = () if is_complete else tuple(name for name in names if not counts[name])
+    moves = positions * len(deltas)
+    return Report(positions, moves, names, failures, max_speed, "", undecided, uncovered)
 
 
 def _all_in_chunk(

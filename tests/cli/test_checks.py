@@ -39,7 +39,7 @@ def files(run):
         ("mine.py:hop", 1, "never_through: "),
         ("mine.py:hop --no-never-through --no-splittable", 0, "Every level"),
         ("mine.py:hop --collider 2x2 --no-one-way", 0, "this 2x2 collider"),
-        ("mine.py:sinks", 0, "no sensors"),
+        ("mine.py:sinks", 1, "sensors 'mud'"),
         ("mine.py:sinks --sensor mud --sensor ice", 1, "never_inside: "),
         ("mine.py:lazy --makes-progress", 1, "makes_progress: "),
         ("mine.py:hurried", 1, "--no-splittable"),
@@ -81,7 +81,7 @@ def test_a_refusal_shows_the_rule_s_code_on_a_line_of_its_own(run):
 def test_prove_has_a_flag_for_every_option(run):
     out = run("prove", "--help")[1]
     for name in [*inspect.signature(prove).parameters][1:]:
-        assert f"[--{name.replace('_', '-').replace('sensors', 'sensor')}" in out
+        assert f"--{name.replace('_', '-').replace('sensors', 'sensor')}" in out
 
 
 def test_verify_can_stop_at_the_first_fault(run):

@@ -25,7 +25,7 @@ PLANTED = [
     (faulty.will_not_step_down, "reversible", {"reversible": True}),
     (faulty.never_moves, "makes_progress", {"makes_progress": True}),
     (faulty.moves_backwards, "makes_progress", {"makes_progress": True}),
-    (faulty.blown_by_wind, "mirrored", {"sensors": ["wind"]}),
+    (faulty.blown_by_wind, "mirrored", {}),
 ]
 
 
@@ -65,7 +65,7 @@ def test_a_fault_that_hides_at_a_position_is_never_proved_away(rule):
 def test_the_report_says_what_was_proved():
     report = prove(good_rules.ledge_assist)
     assert repr(report) == (
-        "Every level (with any one-way platforms and no sensors), with every collider, at speeds "
+        "Every level (with any one-way platforms and any sensors), with every collider, at speeds "
         "up to 16 px on each axis: all hold (never_inside, never_through, mirrored, splittable)"
     )
 
@@ -73,7 +73,6 @@ def test_the_report_says_what_was_proved():
 def test_a_proof_holds_only_within_its_scope():
     assert prove(faulty.dashes_through_roofs, max_speed=4)
     assert prove(faulty.ignores_platforms, one_way=False, max_speed=2)
-    assert prove(faulty.blown_by_wind, max_speed=2)
 
 
 def test_a_wide_collider_cannot_hop_a_wall_by_one_pixel():

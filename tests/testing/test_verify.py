@@ -97,6 +97,8 @@ def test_a_users_property():
     (failure,) = verify(COURSE, max_speed=1, properties={"never rises": never_rises}).failures
     assert "properties={'never rises': never_rises}" in failure.test
     assert not verify(COURSE, max_speed=1, properties={"no": lambda *_: False})
+    with pytest.raises(ValueError, match="built-in name 'makes_progress'"):
+        verify(COURSE, properties={"makes_progress": never_rises})
 
 
 def test_a_fault_that_no_scene_can_show_is_still_reported():
@@ -263,6 +265,12 @@ def test_walls_and_moving_solids_are_mirrored_too():
     verify(world.field(Mask.from_text("##\n.#", origin=(3, 1))), max_speed=2).assert_ok()
 
 
+def test_a_solid_beside_the_level_is_checked_too():
+    world = World(Level([[0]]))
+    world.add(Solid(Mask.box(1, 5), (30, 0)))
+    assert not verify(world.field([[1]]), rule=faulty.hops_thin_walls)
+
+
 def test_a_huge_level_needs_a_region():
     level = Level.from_tiles(np.arange(1024 * 1024).reshape(1024, 1024) % 3 - 2, [Mask.disc(64)])
     with pytest.raises(ValueError, match="region="):
@@ -289,6 +297,15 @@ def test_dask():
 
     with Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
         spread(client.get_executor())
+
+
+def test_the_oldest_stored_report_gets_its_speed_and_a_field_that_shows_the_fault():
+    stored = Path(__file__).parents[1] / "stored/things-1.pickle"
+    report = pickle.loads(stored.read_bytes())["report"]
+    (failure,) = report.failures
+    how = {"rule": Rules(step_down=0), "keeps_ground": True, "max_speed": report.max_speed}
+    (again,) = verify(failure.field, region=(*failure.position, 1, 1), **how).failures
+    assert (report.max_speed, again.property, again.delta) == (1, "keeps_ground", failure.delta)
 
 
 def test_progress_and_ctrl_c():

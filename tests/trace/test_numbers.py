@@ -73,7 +73,7 @@ def test_up_to_a_speed(test):
 
 
 @pytest.mark.parametrize("cache", [functools.cache, functools.lru_cache(maxsize=8)])
-def test_no_stand_in_stays_in_a_cache(cache):
+def test_a_cache_gives_the_right_numbers_during_a_trace_and_after_it(cache):
     reach = cache(lambda speed: abs(speed) + 1)
     table = cache(lambda: [1, 2])
     rule = rule_from(
@@ -81,7 +81,15 @@ def test_no_stand_in_stays_in_a_cache(cache):
     )
     assert_agree(rule, compile_rule(rule))
     assert {type(reach(speed)) for speed in range(-2, 4)} == {int}
-    assert table.cache_info().misses == 1  # A cache that held no stand-in was not cleared.
+
+
+def test_a_cached_argument_serves_as_a_number_in_later_calls():
+    same = functools.cache(lambda speed: speed)
+    rule = rule_from(lambda f, x, y, dx, dy: f.blocked((x + same(dx % 3), 2 * same(dy % 3) + y)))
+    for _ in range(2):
+        assert_agree(rule, compile_rule(rule))
+    assert (same(2) * 1.5, -same(1), f"{same(2)}", [5, 6, 7][same(1)]) == (3.0, -1, "2", 6)
+    assert FIELD.move((0, -9), (same(2), same(0))).position == (2, -9)
 
 
 def test_an_error_that_only_a_stand_in_causes_is_not_reported():

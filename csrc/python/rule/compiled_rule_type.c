@@ -40,10 +40,8 @@ static void compiled_rule_dealloc(CompiledRuleObject *self)
 static bool find_sensor_bits(PyObject *sets, PyObject *names, uint32_t *bits)
 {
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(sets); i++) {
-        PyObject *wanted;
-        int others;
-        if (!PyArg_Parse(PyList_GET_ITEM(sets, i), "(Op)", &wanted, &others))
-            return false;
+        PyObject *set = PyList_GET_ITEM(sets, i), *wanted = PyTuple_GET_ITEM(set, 0);
+        const bool others = PyTuple_GET_ITEM(set, 1) == Py_True;
         bits[i] = 0;
         for (Py_ssize_t bit = 0; bit < PyTuple_GET_SIZE(names); bit++) {
             int named = PySequence_Contains(wanted, PyTuple_GET_ITEM(names, bit));
@@ -72,7 +70,7 @@ bool prepare_tree(pc_rule_tree *tree, PyObject *rule, const LevelObject *level)
 static PyObject *compiled_rule_call(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     rule_call call;
-    if (!unpack_rule_call(&call, "OOOO:rule", args, kwargs))
+    if (!unpack_rule_call(&call, "rule", args, kwargs))
         return NULL;
     if (is_for_stand_in(call.arguments))
         return forward_rule_call(self, call.arguments);

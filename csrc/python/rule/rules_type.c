@@ -32,7 +32,6 @@ bool refresh_field(bound_rule *rule)
 {
     const pc_viewer before = rule->use.view.viewer;
     const bool ready = pin_field(rule);
-    use_own_view(&rule->use);
     rule->use.view.viewer.passes = before.passes;
     rule->use.view.viewer.carrier = before.carrier;
     if (rule->update)
@@ -145,8 +144,6 @@ bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObjec
         unbind_rule(rule);
         return false;
     }
-    if (rule->in_python)
-        use_own_view(&rule->use);
     return true;
 }
 
@@ -156,7 +153,6 @@ bool retry_in_python(bound_rule *rule)
         return false;
     rule->core = (pc_rule){.step = call_python_rule, .context = rule};
     rule->in_python = true;
-    use_own_view(&rule->use);
     release_field(rule);
     return refresh_field(rule);
 }
@@ -170,36 +166,34 @@ void unbind_rule(bound_rule *rule)
 
 static PyObject *rules_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
 {
-    static char *names[] = {
-        "step_up",        "step_down", "corner_correction", "ceiling_slide", "diagonal_slide",
-        "one_way_slopes", NULL};
-    int one_way_slopes = 0;
-    PyObject *given[5] = {0};
+    static const signature wanted = {"Rules",
+                                     0,
+                                     0,
+                                     {"step_up", "step_down", "corner_correction", "ceiling_slide",
+                                      "diagonal_slide", "one_way_slopes"}};
+    PyObject *given[6] = {0};
     pc_rules core = {.step_up = 1};
     int32_t *options[] = {&core.step_up, &core.step_down, &core.corner_correction,
                           &core.ceiling_slide, &core.diagonal_slide};
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|$OOOOOp:Rules", names, given, given + 1,
-                                     given + 2, given + 3, given + 4, &one_way_slopes))
+    if (!unpack_tuple(&wanted, args, kwargs, given) || !parse_flag(given[5], &core.one_way_slopes))
         return NULL;
     /* step_down=None is the same as omitting it: it then equals step_up. */
     given[1] = given[1] == Py_None ? NULL : given[1];
     for (size_t i = 0; i < Py_ARRAY_LENGTH(options); i++)
-        if (given[i] && !parse_integer(given[i], names[i], 0, PC_MAX_STEP, options[i]))
+        if (given[i] && !parse_integer(given[i], wanted.names[i], 0, PC_MAX_STEP, options[i]))
             return NULL;
     core.step_down = given[1] ? core.step_down : core.step_up;
-    core.one_way_slopes = one_way_slopes;
     RulesObject *self = PyObject_New(RulesObject, type);
     if (self)
         self->core = core;
     return (PyObject *)self;
 }
 
-bool unpack_rule_call(rule_call *call, const char *format, PyObject *args, PyObject *kwargs)
+bool unpack_rule_call(rule_call *call, const char *name, PyObject *args, PyObject *kwargs)
 {
-    static char *names[] = {"field", "position", "direction", "delta", NULL};
-    PyObject **found = call->arguments;
-    return PyArg_ParseTupleAndKeywords(args, kwargs, format, names, found, found + 1, found + 2,
-                                       found + 3);
+    const signature wanted = {name, 4, 4, {"field", "position", "direction", "delta"}};
+    *call = (rule_call){0};
+    return unpack_tuple(&wanted, args, kwargs, call->arguments);
 }
 
 bool parse_rule_call(rule_call *call)
@@ -224,7 +218,7 @@ bool run_rule_call(const rule_call *call, pc_rule rule, pc_point *position)
 static PyObject *rules_call(RulesObject *self, PyObject *args, PyObject *kwargs)
 {
     rule_call call;
-    if (!unpack_rule_call(&call, "OOOO:Rules.__call__", args, kwargs))
+    if (!unpack_rule_call(&call, "Rules.__call__", args, kwargs))
         return NULL;
     if (is_for_stand_in(call.arguments))
         return forward_rule_call((PyObject *)self, call.arguments);
@@ -249,16 +243,18 @@ static bool ask_python(void *can_step, pc_point position, pc_point direction, bo
 
 /* _step_asking(can_step, direction, delta, down): one step from (0, 0), in a level that only
  * `can_step(position, direction)` knows. A stand-in for a field uses this. */
-static PyObject *rules_step_asking(RulesObject *self, PyObject *args)
+static PyObject *rules_step_asking(RulesObject *self, FAST_ARGS)
 {
     static const pc_level no_level;
     pc_field field = {.level = &no_level, .watch = ask_python};
     pc_point position = {0, 0}, direction, delta;
-    PyObject *can_step, *step, *down;
-    if (!PyArg_ParseTuple(args, "OO(ii)O", &can_step, &step, &delta.x, &delta.y, &down) ||
-        !parse_direction(step, &direction) || !parse_down(down, &field.down))
+    static const signature wanted = {
+        "_step_asking", 4, 4, {"can_step", "direction", "delta", "down"}};
+    PyObject *found[4] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_direction(found[1], &direction) ||
+        !parse_point(found[2], "delta", DELTA, &delta) || !parse_down(found[3], &field.down))
         return NULL;
-    field.watcher = can_step;
+    field.watcher = found[0];
     pc_rule rule = pc_rule_from(&self->core);
     rule.step(rule.context, &field, &position, direction, delta);
     return PyErr_Occurred() ? NULL : new_point(position);
@@ -275,7 +271,7 @@ static PyGetSetDef rules_attributes[] = {
 };
 
 static PyMethodDef rules_methods[] = {
-    METHOD("_step_asking", rules_step_asking, METH_VARARGS, NULL),
+    FAST_METHOD("_step_asking", rules_step_asking, NULL),
     {0},
 };
 

@@ -45,8 +45,8 @@ typedef struct {
     pc_point position, direction, delta;
 } rule_call;
 
-/* Fills in `call->arguments`. `format` is for PyArg_ParseTupleAndKeywords. */
-bool unpack_rule_call(rule_call *call, const char *format, PyObject *args, PyObject *kwargs);
+/* Fills in `call->arguments`. `name` is the function's, for errors. */
+bool unpack_rule_call(rule_call *call, const char *name, PyObject *args, PyObject *kwargs);
 /* Checks the arguments, and fills in the rest of `call`. */
 bool parse_rule_call(rule_call *call);
 /* Runs one step from `position`. Returns what `rule.step` does, and raises nothing. */

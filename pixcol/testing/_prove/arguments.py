@@ -25,18 +25,16 @@ from functools import partial
 from typing import TypeAlias
 
 from pixcol._base.types import Point
+from pixcol._trace.moves import unit_steps
+from pixcol._trace.questions import opposite
 from pixcol.testing._mirror import along
 from pixcol.testing._properties import gain, has_route, leaves_slope
 from pixcol.testing._prove.facts import Facts, PartialLevel
-from pixcol.testing._prove.steps import TracedRule, line_of
+from pixcol.testing._prove.steps import TracedRule
 
 ORIGIN = 0, 0
 
 IsFault: TypeAlias = Callable[[PartialLevel], bool]
-
-
-def _opposite(step: Point) -> Point:
-    return -step[0], -step[1]
 
 
 @dataclass(frozen=True)
@@ -59,16 +57,16 @@ class Arguments:
             if not length:
                 return
             ahead = along(self.axis, 1 if length > 0 else -1)
-            back = _opposite(ahead)
+            back = opposite(ahead)
             speeds = (
                 range(ahead[self.axis], length, ahead[self.axis]) if name == "splittable" else ()
             )
             for speed in [*(along(self.axis, n) for n in speeds), delta]:
                 slow = case(ahead, ahead), case(back, back)
-                key = ahead, slow, case(ahead, speed), case(back, _opposite(speed))
+                key = ahead, slow, case(ahead, speed), case(back, opposite(speed))
                 yield key, ahead, partial(getattr(self, f"_step_{name}"), ahead, speed)
             return
-        for direction in dict.fromkeys(line_of(delta)):
+        for direction in dict.fromkeys(unit_steps(delta)):
             cases = case(direction, delta), self.mirrored_rule.case(direction, delta)
             claim = partial(getattr(self, f"_step_{name}"), direction, delta)
             yield (direction, cases), direction, claim
@@ -101,12 +99,12 @@ class Arguments:
         to = walk[-1]
         return (
             self.rule.step(level, ORIGIN, ahead, delta) != to
-            or self.rule.step(level, to, _opposite(ahead), _opposite(delta)) != ORIGIN
+            or self.rule.step(level, to, opposite(ahead), opposite(delta)) != ORIGIN
         )
 
     def _step_keeps_ground(self, ahead: Point, delta: Point, level: PartialLevel) -> bool:
         assert level.down
-        if not (slope := self._walk(level, _opposite(ahead), 1)[::-1]):
+        if not (slope := self._walk(level, opposite(ahead), 1)[::-1]):
             return False
         path = slope[0], self.rule.step(level, slope[0], ahead, delta)
         return leaves_slope(path, slope, level.down, level.can_step)
@@ -143,19 +141,19 @@ class Arguments:
 
     def _move_reversible(self, delta: Point, level: PartialLevel) -> Point | None:
         assert level.down
-        if not self._walk(level, line_of(delta)[0], len(line_of(delta))):
+        if not self._walk(level, unit_steps(delta)[0], len(unit_steps(delta))):
             return None
         end = self.rule.move(level, ORIGIN, delta)
         if gain(ORIGIN, end, level.down) >= 0:
             return None
-        if self.rule.move(level, end, _opposite(delta)) == ORIGIN:
+        if self.rule.move(level, end, opposite(delta)) == ORIGIN:
             return None
         return self._unless_aborted(level, ORIGIN, delta)
 
     def _move_keeps_ground(self, delta: Point, level: PartialLevel) -> Point | None:
         """Here (0, 0) is the ground under the move's end, and the walk from it finds the start."""
         assert level.down
-        slope = self._walk(level, _opposite(line_of(delta)[0]), len(line_of(delta)))[::-1]
+        slope = self._walk(level, opposite(unit_steps(delta)[0]), len(unit_steps(delta)))[::-1]
         if not slope:
             return None
         start = slope[0]

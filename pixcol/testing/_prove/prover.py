@@ -9,11 +9,11 @@ from functools import partial
 from itertools import islice
 
 from pixcol import Field, Level, Mask
-from pixcol._base.checks import integer
 from pixcol._base.types import MaskLike, Point, PointLike, Rule
 from pixcol._core import check_rule
+from pixcol._trace.moves import unit_steps
 from pixcol._trace.refusal import UntraceableError, name_of
-from pixcol._trace.rule_tree import Scope, trace_rule
+from pixcol._trace.rule_tree import Scope, trace_with_its_sensors
 from pixcol._trace.tree import Raises
 from pixcol.testing._mirror import mirror_mask, walking_axis
 from pixcol.testing._positions import deltas_up_to
@@ -28,9 +28,10 @@ from pixcol.testing._prove.facts import (
     search,
     shifted,
 )
-from pixcol.testing._prove.steps import RuleRaisesError, TracedRule, line_of
+from pixcol.testing._prove.steps import RuleRaisesError, TracedRule
 from pixcol.testing._prove.witness import FullestLevel
 from pixcol.testing._report import Failure, Report, describe_failure
+from pixcol.testing._speeds import speeds_for_proof
 
 __tracebackhide__ = True
 
@@ -51,7 +52,7 @@ def prove(
     sensors: Iterable[str] = (),
     one_way: bool = True,
     down: PointLike | None = (0, 1),
-    max_speed: int = 16,
+    max_speed: int | None = None,
     never_inside: bool = True,
     never_through: bool = True,
     mirrored: bool = True,
@@ -70,18 +71,22 @@ def prove(
     Parameters
     ----------
     rule : Rule
-        A `Rules`, or a function that can be traced and does not depend on where in the level it is.
+        A `Rules`, or a pure function that can be traced and does not depend on where in the level
+        it is. The proof is for the values that its globals and attributes have now.
     collider : Mask, optional
         Consider only what this shape can meet. The rule may then read `field.collider`. By default
         the proof is for every collider.
     sensors : iterable of str, default ()
-        The names of the sensors that a level may have, anywhere. It has no others.
+        The proof covers each sensor that the rule asks about, anywhere in a level. If the rule goes
+        through the whole set of those that it touches, list the names that your levels use.
     one_way : bool, default True
         Whether a level may have one-way platforms.
     down : (int, int) or None, default (0, 1)
         The direction of the ground, as for `Level.field`.
-    max_speed : int, default 16
-        The proof is for deltas of up to this many pixels on each axis. It is at most 64.
+    max_speed : int, optional
+        The proof is for deltas of up to this many pixels on each axis. It is at most 64. The
+        default is 16, or more if the rule acts differently at a higher speed. If no speed up to 64
+        is known to show all that the rule does, the report is not `ok` until you give one.
     never_inside, never_through, mirrored, splittable : bool, default True
         Whether to prove each of these properties. `verify` describes them.
     reversible, keeps_ground, makes_progress : bool, default False
@@ -135,11 +140,14 @@ def prove(
         makes_progress=makes_progress,
     )
     shape = None if collider is None else field.collider
-    speed = integer(max_speed, "max_speed", 1, 64)
     may_raise = shape is not None or not one_way  # Some of the traced paths are then impossible.
-    scope = Scope(speed, names, shape, may_use_position=False, down=field.down, may_raise=may_raise)
+    scope = Scope(
+        max_speed, names, shape, may_use_position=False, down=field.down, may_raise=may_raise
+    )
+    speed, uncovered = speeds_for_proof(rule, scope)
     try:
-        return _Prover(checker, scope, bool(one_way and field.down)).report(fail_fast)
+        prover = _Prover(checker, replace(scope, max_speed=speed), bool(one_way and field.down))
+        return prover.report(fail_fast, uncovered)
     except UntraceableError as error:
         advice = "`verify` can still check it on a level."
         refusal = error.explained(f"{name_of(rule)} cannot be proved", advice)
@@ -149,39 +157,44 @@ def prove(
 class _Prover:
     def __init__(self, checker: Checker, scope: Scope, has_platforms: bool) -> None:
         assert scope.max_speed
-        self.checker, self.scope, self.has_platforms = checker, scope, has_platforms
+        self.checker, self.has_platforms = checker, has_platforms
         self.deltas = deltas_up_to(scope.max_speed)
         self.budget = Budget(0)
-        axis, tree = walking_axis(scope.down), trace_rule(checker.rule, scope)
+        axis = walking_axis(scope.down)
+        tree, self.scope = trace_with_its_sensors(checker.rule, scope)
         mirrored_tree = tree
         if scope.collider and "mirrored" in checker.built_in:
             mirrored_scope = replace(scope, collider=mirror_mask(scope.collider, axis))
-            mirrored_tree = trace_rule(checker.rule, mirrored_scope)
+            mirrored_tree, _ = trace_with_its_sensors(checker.rule, mirrored_scope)
         rules = TracedRule(tree), TracedRule(mirrored_tree, axis)
         self.arguments = Arguments(*rules, axis, checker.detour, self._always_has_route)
         if any(isinstance(node, Raises) for node in (*tree.nodes, *mirrored_tree.nodes)):
-            for rule in rules[: 1 + ("mirrored" in checker.built_in)]:
+            for rule in rules if "mirrored" in checker.built_in else rules[:1]:
                 self._check_never_raises(rule)
 
-    def report(self, fail_fast: bool) -> Report:
+    def report(self, fail_fast: bool, uncovered: str) -> Report:
         failures: list[Failure] = []
         undecided = []
         for name in self.checker.built_in:
             try:
                 if fail_fast and failures:
-                    raise OutOfBudgetError
-                failures += filter(None, [self._decide(name)])
+                    undecided.append(name)
+                elif failure := self._decide(name):
+                    failures.append(failure)
+                elif uncovered:
+                    undecided.append(name)
             except OutOfBudgetError:
                 undecided.append(name)
-        names, speed = tuple(self.checker.built_in), self.scope.max_speed
-        return Report(0, 0, names, tuple(failures), speed, self._scope_text(), tuple(undecided))
+        names, speed, scope = tuple(self.checker.built_in), self.scope.max_speed, self._scope_text()
+        assert speed
+        return Report(0, 0, names, tuple(failures), speed, scope, tuple(undecided), uncovered)
 
     def _scope_text(self) -> str:
         shape, sensors, down = self.scope.collider, self.scope.sensors, self.scope.down
         platforms = "any" if self.has_platforms else "no"
-        which = f"any of the sensors {', '.join(map(repr, sensors))}" if sensors else "no sensors"
+        which = f"any of the sensors {', '.join(map(repr, sensors))}" if sensors else "any sensors"
         collider = f"this {shape.width}x{shape.height} collider" if shape else "every collider"
-        gravity = f" and {down=}" * (down != (0, 1))
+        gravity = "" if down == (0, 1) else f" and {down=}"
         levels = f"Every level (with {platforms} one-way platforms and {which})"
         return f"{levels}, with {collider}{gravity}"
 
@@ -282,7 +295,7 @@ class _Prover:
         steps = {
             rule.case(direction, delta): (direction, delta)
             for delta in self.deltas
-            for direction in dict.fromkeys(line_of(delta))
+            for direction in dict.fromkeys(unit_steps(delta))
         }
         for step in steps.values():
             error_in = partial(_error_in, rule, *step)
@@ -307,7 +320,7 @@ def _hints(doubts: dict[Point, list[tuple[Point, Facts]]]) -> Iterator[tuple[Poi
     for rank in range(2 * _HINTS_FOR_EACH_CLAIM):
         for delta, faults in islice(doubts.items(), 64):
             for direction, facts in faults[rank : rank + 1]:
-                before = line_of(delta)[: line_of(delta).index(direction)]
+                before = unit_steps(delta)[: unit_steps(delta).index(direction)]
                 hint = shifted(facts, (sum(s[0] for s in before), sum(s[1] for s in before)))
                 if not hint.get((BLOCKED, *ORIGIN)):
                     yield delta, hint

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 
 from pixcol._base.types import Point
+from pixcol._trace.moves import path_of, walk
 from pixcol._trace.questions import DIRECTIONS, AtLeast, Blocked, CanStepDown, Question, evaluate
-from pixcol._trace.stand_ins import unit_steps
 from pixcol._trace.tree import Branch, Raises, Tree, TreeBuilder
 from pixcol.testing._mirror import mirror_point
 from pixcol.testing._prove.facts import PartialLevel
-
-line_of = cache(unit_steps)
 
 
 class RuleRaisesError(Exception):
@@ -28,8 +26,7 @@ class TracedRule:
     def __init__(self, tree: Tree, mirror_axis: int | None = None) -> None:
         self._tree, self._mirror_axis, self._builder = tree, mirror_axis, TreeBuilder()
         self._signs = (1, 1) if mirror_axis is None else mirror_point((1, 1), mirror_axis)
-        questions = (node.question for node in tree.nodes if isinstance(node, Branch))
-        self._conditions = list({q: None for q in questions if isinstance(q, AtLeast)})
+        self._conditions = [q for q in tree.questions() if isinstance(q, AtLeast)]
         self._by_answers: dict[tuple[Point, tuple[bool, ...]], int] = {}
         self._cases: dict[Point, dict[Point, int]] = {}
 
@@ -83,25 +80,20 @@ class TracedRule:
         return at if level.blocked(*to) else to
 
     def move(self, level: PartialLevel, at: Point, delta: Point) -> Point:
-        for direction in line_of(delta):
-            at = self.step(level, at, direction, delta)
-        return at
+        *_, end = self.path(level, at, delta)
+        return end
 
     def path(self, level: PartialLevel, at: Point, delta: Point) -> Iterator[Point]:
         """The start, and the position after each step."""
-        yield at
-        for direction in line_of(delta):
-            at = self.step(level, at, direction, delta)
-            yield at
+        return path_of(partial(self.step, level), at, delta)
 
     def answers(
         self, level: PartialLevel, at: Point, delta: Point
     ) -> Iterator[tuple[Point, Point, Point | None]]:
         """(position, direction, result) for each step. A blocked result is None, and ends it."""
-        for direction in line_of(delta):
+
+        def step(at: Point, direction: Point, delta: Point) -> Point | None:
             to = self.answer(level, at, direction, delta)
-            if level.blocked(*to):
-                yield at, direction, None
-                return
-            yield at, direction, to
-            at = to
+            return None if level.blocked(*to) else to
+
+        return walk(step, at, delta)
