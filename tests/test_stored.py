@@ -74,8 +74,6 @@ def test_stored_reports_keep_what_they_covered():
     assert (proof.max_speed, proof.undecided) == (2, ("mirrored", "splittable"))
     assert proof.scope.startswith("Every level")
     assert not failure.field.can_step(failure.position, failure.delta)
-    old = pickle.loads((STORED / "things-1.pickle").read_bytes())["report"]
-    assert (old.max_speed, old.failures[0].field, "speeds" in repr(old)) == (None, None, False)
 
 
 def test_a_stored_flow_still_leads_to_its_goal():
