@@ -37,6 +37,7 @@ class Build(build_ext):
             return super().build_extension(extension)
         # Hide the symbols, or the loader could bind a short name such as `advance` to libc's.
         flags = ["-std=c11", "-fvisibility=hidden"]
+        flags.append("-ffp-contract=off")  # csrc/core/base/portable.h says why.
         if sanitizers := os.environ.get("PIXCOL_SANITIZE"):
             extension.extra_link_args = [f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
             # Python compiles with -fwrapv, which would hide signed overflow from the sanitizer.

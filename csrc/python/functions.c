@@ -9,7 +9,7 @@
 #include "python/common/batch.h"
 #include "python/field/results.h"
 #include "python/level/sample.h"
-#include "python/mask/pose.h"
+#include "python/mask/mask_poses.h"
 #include "python/mask/pygame_sprites.h"
 #include "python/mask/sprites.h"
 #include "python/rule/rules_type.h"
@@ -212,7 +212,7 @@ PyMethodDef module_functions[] = {
     METHOD("overlapping_sprites", overlapping_sprites, METH_VARARGS, DOC_overlapping_sprites),
     METHOD("first_hits", first_hits, METH_VARARGS, DOC_first_hits),
     METHOD("check_rule", check_rule_function, METH_O, DOC_check_rule),
-    METHOD("pose", pose, METH_VARARGS, DOC_pose),
+    FAST_METHOD("pose", pose, DOC_pose),
     FAST_METHOD("to_origin", to_origin, DOC_to_origin),
     METHOD("simd", simd, METH_NOARGS, "simd()\n--\n\n" DOC_simd),
     METHOD("advance", advance, METH_VARARGS, DOC_advance),

@@ -330,11 +330,13 @@ class Mask(MaskBase):
             raise ValueError(f"points must be at least 3 corners, not {len(corners)}")
         return mask if origin is None else mask._with_origin(origin)
 
-    def flip(self, *, x: bool = False, y: bool = False, pivot: PointLike = (0, 0)) -> Mask:
+    def flip(self, *, x: bool = False, y: bool = False, pivot: PointLike | None = None) -> Mask:
         """Mirror the mask about its origin.
 
-        A mask whose origin is its top-left pixel therefore ends up on the other side of its
-        position. To flip a sprite in place, give it an origin such as "center" or "midbottom".
+        A sprite with an origin such as "center" or "midbottom" flips in place, whether its width is
+        odd or even. In general, the mirror is the left or top edge of the origin pixel, unless the
+        mask's centre is only half a pixel from that edge. So a mask with the default origin ends up
+        on the other side of its position. To mirror in that edge regardless, pass `pivot=(0, 0)`.
 
         Parameters
         ----------
@@ -342,9 +344,9 @@ class Mask(MaskBase):
             Whether to swap left and right.
         y : bool, default False
             Whether to swap top and bottom.
-        pivot : tuple of float, default (0, 0)
+        pivot : tuple of float, optional
             The point that stays still, in pixels. (0, 0) is the top-left corner of the origin
-            pixel, and (0.5, 0.5) is its centre, which suits a centred sprite of odd size.
+            pixel, and (0.5, 0.5) is its centre. The default is described above.
 
         Returns
         -------
@@ -360,20 +362,24 @@ class Mask(MaskBase):
         """
         return self._flip_scale_rotate(0, 1, x, y, pivot)
 
-    def rotate(self, angle: float, *, pivot: PointLike = (0, 0)) -> Mask:
+    def rotate(self, angle: float, *, pivot: PointLike | None = None) -> Mask:
         """Rotate the mask about its origin.
 
         Multiples of 90 degrees are exact. At other angles each new pixel copies the old pixel
-        under its centre, and a centre that lies on an edge may fall differently on another
-        platform.
+        under its centre. The result is the same on every platform.
+
+        A sprite with the origin "center" turns in place, whether its sides are odd or even. That is
+        because the default pivot is the top-left corner of the origin pixel, except on an axis
+        along which the mask's centre is only half a pixel from there. On that axis it is the
+        centre. A mask one pixel thick has that exception only if its origin is halfway along it.
 
         Parameters
         ----------
         angle : float
             The angle in degrees, anticlockwise on the screen.
-        pivot : tuple of float, default (0, 0)
+        pivot : tuple of float, optional
             The point that stays still, in pixels. (0, 0) is the top-left corner of the origin
-            pixel, and (0.5, 0.5) is its centre, which suits a centred sprite of odd size.
+            pixel, and (0.5, 0.5) is its centre. The default is described above.
 
         Returns
         -------
@@ -393,18 +399,21 @@ class Mask(MaskBase):
         """
         return self._flip_scale_rotate(angle, 1, False, False, pivot)
 
-    def scale(self, factor: float | PointLike, *, pivot: PointLike = (0, 0)) -> Mask:
+    def scale(self, factor: float | PointLike, *, pivot: PointLike | None = None) -> Mask:
         """Enlarge or shrink the mask about its origin.
 
         Each new pixel copies the old pixel under its centre, so whole factors are exact.
+
+        The default pivot is the top-left corner of the origin pixel, but a sprite with an origin
+        such as "center" stays centred even if its size is odd.
 
         Parameters
         ----------
         factor : float or tuple of float
             The scale factor, from 1/1024 to 1024: one number, or one each for x and y.
-        pivot : tuple of float, default (0, 0)
+        pivot : tuple of float, optional
             The point that stays still, in pixels. (0, 0) is the top-left corner of the origin
-            pixel, and (0.5, 0.5) is its centre, which suits a centred sprite of odd size.
+            pixel, and (0.5, 0.5) is its centre. The default is described above.
 
         Returns
         -------

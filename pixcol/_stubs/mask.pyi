@@ -210,7 +210,7 @@ class MaskBase:
         scale: float | PointLike,
         flip_x: bool,
         flip_y: bool,
-        pivot: PointLike,
+        pivot: PointLike | None,
         /,
     ) -> Mask:
         """Flip, then scale, then rotate the mask about `pivot`."""

@@ -57,9 +57,9 @@ class Sprite(GpuSprite):
         Whether to swap left and right.
     flip_y : bool, default False
         Whether to swap top and bottom.
-    pivot : (x, y), default (0, 0)
+    pivot : (x, y), optional
         The point that stays still, in pixels from the top-left corner of the origin pixel.
-        (0.5, 0.5) is that pixel's centre.
+        (0.5, 0.5) is that pixel's centre. The default is as for `Mask.rotate`.
 
     Raises
     ------
@@ -94,7 +94,7 @@ class Sprite(GpuSprite):
         scale: float | PointLike = 1,
         flip_x: bool = False,
         flip_y: bool = False,
-        pivot: PointLike = (0, 0),
+        pivot: PointLike | None = None,
     ) -> None:
         threshold = check_threshold(threshold)
         pixels: Mask | moderngl.Texture

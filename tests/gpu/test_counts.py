@@ -118,6 +118,16 @@ def test_a_whole_scale_with_a_half_turn_about_a_pixels_centre(tester):
     assert tester.overlap_area(posed, Sprite(mask, scale=2, angle=180, pivot=pivot)) == 12
 
 
+@pytest.mark.parametrize("size", [(7, 7), (7, 4), (1, 5)])
+@pytest.mark.parametrize("origin", ["center", "midbottom"])
+def test_an_odd_sprite_is_posed_in_place_as_a_mask_is(tester, size, origin):
+    mask = Mask(np.tri(*size), origin=origin)
+    for angle, scale in (0, 1), (90, 1), (33, 1), (270, 2), (180, 3):
+        sprite = copy.copy(Sprite(mask, flip_x=True, scale=scale, angle=angle))
+        posed = mask.flip(x=True).scale(scale).rotate(angle)
+        assert drawn_points(tester, sprite) == model.points(posed)
+
+
 @given(draws.masks(), draws.any_poses)
 def test_any_rotation_or_any_scale_equals_that_of_a_mask(tester, mask, pose):
     angle, scale, pivot = pose["angle"], pose["scale"], pose["pivot"]

@@ -12,6 +12,14 @@
 #define PC_ARM64 1
 #endif
 
+/* A fused multiply-add rounds once where the source rounds twice, so results would depend on the
+ * processor. gcc has no such pragma, but does not fuse under -std=c11. */
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
+
 /* Let one function use AVX2 or AVX-512, although the build as a whole targets processors without
  * them. The AVX-512 extensions are those of Intel's Ice Lake and AMD's Zen 4. */
 #if defined(__GNUC__) || defined(__clang__)

@@ -66,8 +66,6 @@ void begin_use(field_use *use, const FieldObject *field, unsigned flags);
 /* Releases what begin_use pinned. */
 void end_use(field_use *use);
 
-#define use_own_view(use) ((void)(use))
-
 /* Runs `search` with the variable `radius` set to `within`, and stores its pc_outcome. A wide
  * search may take long, so if nothing is found close by, it runs without the GIL and answers
  * Ctrl-C. */

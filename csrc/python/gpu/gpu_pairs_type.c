@@ -239,16 +239,17 @@ static bool pose_row(GpuPairsObject *pairs, const columns *given, Py_ssize_t row
 {
     int32_t index = pairs->core.rows[row].b;
     PyObject *owner = PyList_GET_ITEM(pairs->owners, index);
-    pose_options options = {.scale = {1, 1}};
+    pc_pose options = {.scale = {1, 1}};
     pc_rect box = pairs->core.sprites[index].pose.box;
     if (is_gpu_sprite(owner)) {
         options = ((GpuSpriteObject *)owner)->options;
         box = ((GpuSpriteObject *)owner)->unposed_box;
     }
-    return read_real(given->angles, "angles", row, 0, -MAX_ANGLE, MAX_ANGLE, &options.angle) &&
-           read_real(given->scales, "scales", row, 0, 1 / MAX_SCALE, MAX_SCALE,
+    return read_real(given->angles, "angles", row, 0, -PC_MAX_ANGLE, PC_MAX_ANGLE,
+                     &options.angle) &&
+           read_real(given->scales, "scales", row, 0, 1 / PC_MAX_SCALE, PC_MAX_SCALE,
                      &options.scale[0]) &&
-           read_real(given->scales, "scales", row, 1, 1 / MAX_SCALE, MAX_SCALE,
+           read_real(given->scales, "scales", row, 1, 1 / PC_MAX_SCALE, PC_MAX_SCALE,
                      &options.scale[1]) &&
            compute_gpu_pose(box, &options, &pairs->core.poses_of_b[row]);
 }

@@ -2,7 +2,6 @@
  */
 #include "python/gpu/gpu_sprite_type.h"
 
-#include <math.h>
 #include <structmember.h>
 
 #include <float.h>
@@ -10,34 +9,10 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 
-/* The map that applies `first`, and then `step` with its shift rounded to whole pixels. */
-static affine then_whole_step(affine first, pose_options step)
-{
-    affine m = pose_map(&step);
-    return (affine){m.xx * first.xx + m.xy * first.yx,
-                    m.xx * first.xy + m.xy * first.yy,
-                    m.yx * first.xx + m.yy * first.yx,
-                    m.yx * first.xy + m.yy * first.yy,
-                    m.xx * first.x0 + m.xy * first.y0 + round(m.x0),
-                    m.yx * first.x0 + m.yy * first.y0 + round(m.y0)};
-}
-
-/* Mask.scale settles the ties of pose_can_tie, and Mask.rotate then turns that result and settles
- * its own. A single map would settle them once, after the turn, and could end a pixel away. */
-static affine map_of_scale_then_rotate(const pose_options *pose)
-{
-    if (!pose_can_tie(pose))
-        return pose_map(pose);
-    pose_options scale = *pose,
-                 turn = {pose->angle, {1, 1}, {pose->pivot[0], pose->pivot[1]}, 0, 0};
-    scale.angle = 0;
-    return then_whole_step(then_whole_step((affine){1, 0, 0, 1, 0, 0}, scale), turn);
-}
-
-bool compute_gpu_pose(pc_rect box, const pose_options *options, pc_gpu_pose *pose)
+bool compute_gpu_pose(pc_rect box, const pc_pose *options, pc_gpu_pose *pose)
 {
     if (!pc_rect_empty(box))
-        return make_sampler(box, map_of_scale_then_rotate(options), "the posed sprite", &pose->box,
+        return make_sampler(box, pc_pose_map(options, box), "the posed sprite", &pose->box,
                             &pose->sampler);
     *pose = pc_gpu_unposed((pc_rect){0, 0, 0, 0});
     return true;
@@ -89,10 +64,11 @@ static bool parse_sprite(GpuSpriteObject *sprite, PyObject *args)
     pc_gpu_source *source = &sprite->core.source;
     if (!unpack_tuple(&wanted, args, NULL, found) || !parse_rect(found[2], &source->region) ||
         !parse_source(sprite->source = found[0], found[1], source) ||
-        !parse_flag(found[3], &source->bottom_up) || !check_type(found[5], "pose", &PyTuple_Type))
+        !parse_flag(found[3], &source->bottom_up))
         return false;
     pc_point origin, size = {pc_width(source->region), pc_height(source->region)};
-    if (!parse_origin(found[4], size, &origin) || !parse_pose(found[5], &sprite->options))
+    PyObject *const *pose = tuple_items(found[5], "pose", 5);
+    if (!pose || !parse_origin(found[4], size, &origin) || !parse_pose(pose, &sprite->options))
         return false;
     sprite->unposed_box = pc_rect_at((pc_point){-origin.x, -origin.y}, size);
     return compute_gpu_pose(sprite->unposed_box, &sprite->options, &sprite->core.pose);
@@ -135,13 +111,15 @@ static PyObject *sprite_bounds(GpuSpriteObject *self, void *Py_UNUSED(closure))
 
 static PyObject *sprite_options(GpuSpriteObject *self, void *Py_UNUSED(closure))
 {
-    const pose_options *pose = &self->options;
+    const pc_pose *pose = &self->options;
+    PyObject *pivot = pose->has_pivot ? Py_BuildValue("(dd)", pose->pivot[0], pose->pivot[1])
+                                      : Py_NewRef(Py_None);
     return Py_BuildValue(
-        "{sN s(ii) sN sd s(dd) sN sN s(dd)}", "region", new_rect(self->core.source.region),
-        "origin", -self->unposed_box.x0, -self->unposed_box.y0, "bottom_up",
+        "{sN s(ii) sN sd s(dd) sN sN sN}", "region", new_rect(self->core.source.region), "origin",
+        -self->unposed_box.x0, -self->unposed_box.y0, "bottom_up",
         PyBool_FromLong(self->core.source.bottom_up), "angle", pose->angle, "scale", pose->scale[0],
         pose->scale[1], "flip_x", PyBool_FromLong(pose->flip_x), "flip_y",
-        PyBool_FromLong(pose->flip_y), "pivot", pose->pivot[0], pose->pivot[1]);
+        PyBool_FromLong(pose->flip_y), "pivot", pivot);
 }
 
 static PyMemberDef sprite_members[] = {

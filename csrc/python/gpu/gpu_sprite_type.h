@@ -2,7 +2,7 @@
 #ifndef PIXCOL_GPU_SPRITE_TYPE_H
 #define PIXCOL_GPU_SPRITE_TYPE_H
 
-#include "python/mask/pose.h"
+#include "python/mask/mask_poses.h"
 
 #include "gpu/pairs.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     PyObject_HEAD
     PyObject *source; /* the Mask or moderngl.Texture; NULL until __init__ has run */
     pc_gpu_sprite core;
-    pose_options options; /* what core.pose was computed from */
+    pc_pose options; /* what core.pose was computed from */
     pc_rect unposed_box;
 } GpuSpriteObject;
 
@@ -28,6 +28,6 @@ pc_gpu_sprite sprite_of_mask(MaskObject *mask);
 
 /* Computes the pose of a sprite that has `box` when it is not posed. Raises ValueError if the
  * result is beyond a mask's limits. */
-bool compute_gpu_pose(pc_rect box, const pose_options *options, pc_gpu_pose *pose);
+bool compute_gpu_pose(pc_rect box, const pc_pose *options, pc_gpu_pose *pose);
 
 #endif

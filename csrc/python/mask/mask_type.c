@@ -6,8 +6,8 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/common/free_threading.h"
+#include "python/mask/mask_poses.h"
 #include "python/mask/mask_pygame.h"
-#include "python/mask/pose.h"
 
 bool check_mask_size(int64_t width, int64_t height, const char *what)
 {
@@ -180,8 +180,8 @@ static PyMethodDef mask_methods[] = {
     METHOD("_to_array", mask_to_array, METH_NOARGS, NULL),
     METHOD("_with_origin", mask_with_origin, METH_O, NULL),
     FAST_METHOD("_crop", mask_crop, NULL),
-    METHOD("_flip_scale_rotate", mask_flip_scale_rotate, METH_VARARGS, NULL),
-    METHOD("_transform", mask_transform, METH_VARARGS, NULL),
+    FAST_METHOD("_flip_scale_rotate", mask_flip_scale_rotate, NULL),
+    METHOD("_transform", mask_transform, METH_O, NULL),
     METHOD("__init_subclass__", mask_init_subclass, METH_NOARGS | METH_CLASS, NULL),
     METHOD("_bounds", mask_bounds_or_zeros, METH_NOARGS, NULL),
     {0},

@@ -1,6 +1,7 @@
 """Operations that make one mask from another, measurements of masks, and cached poses."""
 
 import pickle
+from itertools import product
 
 import draws
 import model
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pixcol import Level, Mask, Poses
+from pixcol import Level, Mask, Poses, _core
 
 NAMES = ["topleft", "midtop", "topright", "midleft", "center", "midright"]
 NAMES += ["bottomleft", "midbottom", "bottomright"]
@@ -58,13 +59,56 @@ def test_any_pose_follows_the_sampling_rule(mask, pose):
     assert surely <= model.points(mask._flip_scale_rotate(*map(pose.get, draws.POSE))) <= maybe
 
 
-@pytest.mark.parametrize(("size", "pivot"), [(32, (0, 0)), (31, (0.5, 0.5))])
-def test_rotation_keeps_the_centroid_in_place(size, pivot):
-    plank = Mask.box(size, size - 20, origin="center")
+@pytest.mark.parametrize("size", [(32, 12), (31, 11), (31, 12)])
+@pytest.mark.parametrize("given", [False, True])
+def test_rotation_keeps_the_centroid_in_place(size, given):
+    plank = Mask.box(*size, origin="center")
+    pivot = np.remainder(size, 2) / 2 if given else None
     for angle in range(0, 360, 7):
         turned = plank.rotate(angle, pivot=pivot)
         assert turned.centroid() == pytest.approx(plank.centroid(), abs=0.1)
         assert abs((turned.orientation() - angle + 90) % 180 - 90) < 2
+
+
+@pytest.mark.parametrize("size", [*product([1, 2, 7, 8], repeat=2)])
+def test_a_centred_sprite_stays_centred(size):
+    pixels = np.arange(np.prod(size)).reshape(size) % 3 != 1
+    sprite, standing = Mask(pixels, origin="center"), Mask(pixels, origin="midbottom")
+    assert sprite.flip(x=True, y=True) == Mask(pixels[::-1, ::-1], origin="center")
+    assert standing.flip(x=True) == Mask(pixels[:, ::-1], origin="midbottom")
+    for turns in range(-1, 5):
+        assert sprite.rotate(90 * turns) == Mask(np.rot90(pixels, turns), origin="center")
+    for n in (2, 3) if pixels.size > 1 else ():
+        assert sprite.scale(n) == Mask(pixels.repeat(n, 0).repeat(n, 1), origin="center")
+        assert standing.scale(n).origin[1] == n * standing.height
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5, 1), (1, 5), (5, 5)])
+def test_a_mask_with_its_origin_at_the_top_left_grows_and_turns_about_that_corner(size):
+    box = Mask.box(*size)
+    assert box.scale(4) == Mask.box(4 * size[0], 4 * size[1])
+    assert size == (1, 1) or box.rotate(90) == box.rotate(90, pivot=(0, 0))
+
+
+@pytest.mark.parametrize("size", [*product([1, 2, 3], repeat=2)])
+def test_default_pivots_undo_each_other_and_one_pose_equals_three(size):
+    for origin in product(range(-1, 4), repeat=2):
+        mask = Mask(np.tri(*size), origin=origin)
+        assert mask.flip(x=True).flip(x=True) == mask.rotate(90).rotate(-90) == mask
+        for angle, scale, flip in product([90, 180, 31], [1, 2, (1, 3), (3, 2)], [False, True]):
+            if angle != 31 or scale == 1:
+                in_steps = mask.flip(x=flip).scale(scale).rotate(angle)
+                assert mask._flip_scale_rotate(angle, scale, flip, False, None) == in_steps
+
+
+def test_a_scale_whose_result_a_fused_multiply_add_would_change():
+    assert Mask.box(16, 16).scale(0.7, pivot=(5, 5)).width == 12
+
+
+def test_the_sine_is_as_accurate_as_the_c_library_s():
+    for angle in np.linspace(-720, 720, 997):
+        cosine, sine, *_ = _core.pose(angle, 1, False, False, None)
+        assert complex(cosine, sine) == pytest.approx(np.exp(1j * np.radians(angle)), abs=3e-15)
 
 
 def test_orientation_of_symmetric_shapes():
