@@ -4,7 +4,7 @@
 #include "core/motion/checked_rule.h"
 #include "core/motion/move_batch.h"
 #include "core/query/sweep_batch.h"
-#include "python/common/batch.h"
+#include "python/field/move_columns.h"
 #include "python/rule/rules_type.h"
 
 /* On a tile level, switches `use` to a flat copy of the field if the cost model in flat_copy.h
@@ -105,67 +105,12 @@ PyObject *field_sweep_many(FieldObject *self, FAST_ARGS)
     return result;
 }
 
-typedef struct {
-    pc_point *position;
-    bool *start_blocked, *blocked_x, *blocked_y;
-    bool *on_ground, *on_ceiling, *on_wall_left, *on_wall_right;
-} move_columns;
-
 /* What the threads of move_many read, and the columns that they write. */
 typedef struct {
     bound_rule rule;
     move_columns columns;
-    bool *touched[PC_MAX_SENSORS]; /* a column for each of the level's sensors */
-    int sensor_count;
     bool *invalid_step, *stalled; /* NULL unless the steps are checked: see checked_rule.h */
 } move_job;
-
-/* Adds Moves.touched, which is a dict with a column for each sensor. */
-static bool add_touched_columns(batch *rows, move_job *job, const LevelObject *level)
-{
-    PyObject *touched = PyDict_New();
-    bool done = batch_set_column(rows, column_names.touched, touched);
-    job->sensor_count = job->rule.use.core->level->sensor_count;
-    for (int i = 0; done && i < job->sensor_count; i++) {
-        PyObject *name = PyTuple_GET_ITEM(level->sensor_names, i);
-        PyObject *column = new_column(rows, FLAG_COLUMN);
-        done = column && PyDict_SetItem(touched, name, column) == 0;
-        if (done)
-            job->touched[i] = column_data(column);
-        Py_XDECREF(column);
-    }
-    return done;
-}
-
-static bool add_move_columns(batch *rows, move_job *job, const LevelObject *level)
-{
-    return ADD_COLUMN(rows, job->columns, position) &&
-           ADD_COLUMN(rows, job->columns, start_blocked) &&
-           ADD_COLUMN(rows, job->columns, blocked_x) && ADD_COLUMN(rows, job->columns, blocked_y) &&
-           ADD_COLUMN(rows, job->columns, on_ground) &&
-           ADD_COLUMN(rows, job->columns, on_ceiling) &&
-           ADD_COLUMN(rows, job->columns, on_wall_left) &&
-           ADD_COLUMN(rows, job->columns, on_wall_right) && add_touched_columns(rows, job, level);
-}
-
-static void store_moves(const move_job *job, Py_ssize_t start, const pc_move *moves, int count)
-{
-    /* The copy tells the compiler that writing to a column cannot change the pointers. */
-    const move_columns to = job->columns;
-    for (Py_ssize_t i = 0, row = start; i < count; i++, row++) {
-        to.position[row] = moves[i].position;
-        to.start_blocked[row] = moves[i].start_blocked;
-        to.blocked_x[row] = moves[i].blocked_x;
-        to.blocked_y[row] = moves[i].blocked_y;
-        to.on_ground[row] = moves[i].on_ground;
-        to.on_ceiling[row] = moves[i].on_ceiling;
-        to.on_wall_left[row] = moves[i].on_wall_left;
-        to.on_wall_right[row] = moves[i].on_wall_right;
-    }
-    for (int sensor = 0; sensor < job->sensor_count; sensor++)
-        for (int i = 0; i < count; i++)
-            job->touched[sensor][start + i] = moves[i].touched >> sensor & 1;
-}
 
 /* If the rule fails, this gives the row a position that is out of range, and returns early. */
 static void move_each_row(const void *context, const batch *rows, Py_ssize_t start, Py_ssize_t end)
@@ -178,10 +123,10 @@ static void move_each_row(const void *context, const batch *rows, Py_ssize_t sta
         pc_move move;
         if (!pc_field_move(rule->use.core, point_in_row(&rows->first, row), delta, delta,
                            job->invalid_step ? pc_rule_checked(&checked) : rule->core, &move)) {
-            job->columns.position[row] = (pc_point){INT32_MAX, INT32_MAX};
+            job->columns.plain.position[row] = (pc_point){INT32_MAX, INT32_MAX};
             return;
         }
-        store_moves(job, row, &move, 1);
+        store_moves(&job->columns, row, &move, 1);
         if (job->invalid_step) {
             job->invalid_step[row] = checked.invalid_step;
             job->stalled[row] = checked.stalled;
@@ -204,7 +149,7 @@ static void move_rows(const void *context, const batch *rows, Py_ssize_t start, 
             move_each_row(job, rows, row, end); /* to find the first row that fails */
             return;
         }
-        store_moves(job, row, moves, count);
+        store_moves(&job->columns, row, moves, count);
     }
 }
 
@@ -225,13 +170,13 @@ static bool run_python_moves(const batch *rows, move_job *job, Py_ssize_t row)
 static bool check_end_positions(const batch *rows, move_job *job)
 {
     for (Py_ssize_t row = 0; row < rows->count; row++) {
-        if (!in_range(job->columns.position[row]) && retry_in_python(&job->rule) &&
+        if (!in_range(job->columns.plain.position[row]) && retry_in_python(&job->rule) &&
             !run_python_moves(rows, job, row))
             return false;
-        if (!in_range(job->columns.position[row])) {
+        if (!in_range(job->columns.plain.position[row])) {
             char what[64];
             PyOS_snprintf(what, sizeof what, "the position after the move in row %zd", row);
-            return check_result(job->columns.position[row], what);
+            return check_result(job->columns.plain.position[row], what);
         }
     }
     return true;
@@ -242,8 +187,7 @@ static PyObject *run_moves(batch *rows, move_job *job, const LevelObject *level)
 {
     if (!job->rule.in_python)
         prefer_flat_copy(&job->rule.use, rows, PC_FLAT_SWEEP_SAVING_NS);
-    bool done = batch_new_result(rows, registered.moves_class) &&
-                add_move_columns(rows, job, level) &&
+    bool done = new_moves(rows, &job->columns, level) &&
                 (job->rule.in_python
                      ? run_python_moves(rows, job, 0)
                      : batch_run(rows, job->invalid_step ? move_each_row : move_rows, job)) &&
