@@ -121,8 +121,9 @@ class Poses:
         The animation's frames, or a single mask.
     step : float, default 1
         The angle between cached rotations, in degrees, from 1e-6 to 360.
-    pivot : tuple of float, default (0, 0)
-        The (x, y) to flip and rotate around, in pixels from each frame's origin.
+    pivot : tuple of float, optional
+        The (x, y) to flip and rotate around, in pixels from each frame's origin. The default is as
+        for `Mask.rotate`.
     max_size : int, default 1024
         The largest number of masks to keep.
 
@@ -148,13 +149,14 @@ class Poses:
         frames: Iterable[MaskLike] | Mask,
         *,
         step: float = 1,
-        pivot: PointLike = (0, 0),
+        pivot: PointLike | None = None,
         max_size: int = 1024,
     ) -> None:
         listed = [frames] if isinstance(frames, Mask) else frames
         self._frames = tuple(to_mask(frame, f"frames[{i}]") for i, frame in enumerate(listed))
         self._step = real(step, "step", 1e-6, 360)
-        self._pivot = real_pair(pivot, "pivot", -MAX_COORDINATE, MAX_COORDINATE)
+        limit = MAX_COORDINATE
+        self._pivot = None if pivot is None else real_pair(pivot, "pivot", -limit, limit)
         self._max_size = integer(max_size, "max_size", 1, 1 << 30)
         self._cached = lru_cache(max_size)(partial(_flip_scale_rotate, self._frames, self._pivot))
 
@@ -196,7 +198,12 @@ class Poses:
 
 
 def _flip_scale_rotate(
-    frames: tuple[Mask, ...], pivot: PointLike, frame: int, angle: float, flip_x: bool, flip_y: bool
+    frames: tuple[Mask, ...],
+    pivot: PointLike | None,
+    frame: int,
+    angle: float,
+    flip_x: bool,
+    flip_y: bool,
 ) -> Mask:
     return frames[frame]._flip_scale_rotate(angle, 1, flip_x, flip_y, pivot)
 
@@ -205,5 +212,5 @@ def _save_poses(poses: Poses) -> State:
     return {name: getattr(poses, f"_{name}") for name in ("frames", "step", "pivot", "max_size")}
 
 
-store(Poses, 1, _save_poses, lambda state: Poses(**state))
+store(Poses, 2, _save_poses, lambda state: Poses(**state))
 store_keywords(Impact, 1, "time", "position_a", "position_b", "contact", "normal")
