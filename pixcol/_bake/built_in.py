@@ -1,12 +1,13 @@
 """Writes out a `Rules`, with only the parts that its options turn on.
 
-This follows csrc/core/motion/rules.c, and gives shorter code than the rule's decision tree would.
+This repeats csrc/core/motion/rules.c, because a decision tree cannot hold a search to both sides,
+or a loop within a loop. Written from its tree, a `Rules` can take five times as many tokens.
 It is for a field whose down is (0, 1), or with `gravity` false, None.
 """
 
 from __future__ import annotations
 
-from pixcol._bake.languages import Break, Comment, For, If, Return, SetFlag, Statement
+from pixcol._bake.languages import Break, Comment, For, If, Return, Set, Statement
 from pixcol._core import Rules
 
 _STAY = Return("x", "y")
@@ -23,7 +24,7 @@ def step_x(rules: Rules, gravity: bool) -> list[Statement]:
     body = _climb_platform(rules.step_up) if rules.one_way_slopes and rules.step_up else []
     body.append(If("!$blocked(x + s, y)", walk))
     if rules.step_up:
-        in_the_air = " || (i > 1 && !$on_ground(x, y))" * (rules.step_up > 1)
+        in_the_air = " || (i > 1 && !$on_ground(x, y))" if rules.step_up > 1 else ""
         body.append(Comment("Climb, but only one pixel in the air." if in_the_air else "Climb."))
         body.append(_detour(rules.step_up, "-", "$blocked(x, y - i)" + in_the_air))
     if rules.ceiling_slide:
@@ -42,7 +43,7 @@ def step_y(rules: Rules, gravity: bool) -> list[Statement]:
     down: list[Statement] = [If(can_descend.format("x"), [Return("x", "y + 1")])]
     down += _shift(rules.diagonal_slide, can_descend, "y + 1")
     up: list[Statement] = [If("!$blocked(x, y - 1)", [Return("x", "y - 1")])]
-    reach = max(rules.diagonal_slide, rules.corner_correction * gravity)
+    reach = max(rules.diagonal_slide, rules.corner_correction if gravity else 0)
     up += _shift(reach, "!$blocked({}, y - 1)", "y - 1")
     return [If("s > 0", [*down, _STAY]), *up, _STAY]
 
@@ -50,17 +51,17 @@ def step_y(rules: Rules, gravity: bool) -> list[Statement]:
 def _climb_platform(height: int) -> list[Statement]:
     look_up: list[Statement] = [
         If("on_platform || $blocked(x, y - j)", [Break()]),
-        SetFlag("under", "under || $on_ground(x, y - j)"),
+        Set({"under": "under || $on_ground(x, y - j)"}),
     ]
     meet_edge: list[Statement] = [
-        SetFlag("on_platform", "$on_ground(x, y) && !$blocked(x, y + 1)", declare=True),
-        SetFlag("under", "on_platform && $on_ground(x, y - i)", declare=True),
+        Set({"on_platform": "$on_ground(x, y) && !$blocked(x, y + 1)"}, "bool"),
+        Set({"under": "on_platform && $on_ground(x, y - i)"}, "bool"),
         For(1, f"i + {height}", look_up, "j"),
         If("under", [Break()]),
         Return("x + s", "y - i"),
     ]
     rise: list[Statement] = [
-        SetFlag("open_below", "!$blocked(x + s, y - i + 1)", declare=True),
+        Set({"open_below": "!$blocked(x + s, y - i + 1)"}, "bool"),
         If("$blocked(x, y - i) || (open_below && $blocked(x + s, y - i))", [Break()]),
         If("open_below && $on_ground(x + s, y - i)", meet_edge),
     ]
@@ -95,8 +96,8 @@ def _sidestep(limit: int, *sides: _Side) -> list[Statement]:
     tests: list[Statement] = []
     returns: list[Statement] = [If(" && ".join(f"{side[0]}_fits" for side in sides), [Break()])]
     for name, allowed, can_enter, can_step, to in sides:
-        before.append(SetFlag(f"try_{name}", allowed, declare=True))
-        tests.append(SetFlag(f"try_{name}", f"try_{name} && {can_enter}"))
-        tests.append(SetFlag(f"{name}_fits", f"try_{name} && {can_step}", declare=True))
+        before.append(Set({f"try_{name}": allowed}, "bool"))
+        tests.append(Set({f"try_{name}": f"try_{name} && {can_enter}"}))
+        tests.append(Set({f"{name}_fits": f"try_{name} && {can_step}"}, "bool"))
         returns.append(If(f"{name}_fits", [Return(*to)]))
     return [*before, For(1, limit, tests + returns)]

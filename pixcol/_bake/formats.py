@@ -64,9 +64,9 @@ def _c_rows(rows: Iterable[Iterable[int]]) -> str:
 
 
 def c_header(baked: Baked, name: str, movement: str = "") -> str:
-    """Return a C99 header that defines `<name>_blocked(x, y)`, and then has `movement`."""
+    """Return a C or C++ header that defines `<name>_blocked(x, y)`, and then has `movement`."""
     comment = "Whether the collider overlaps the level when its origin is at (x, y)."
-    includes = "#include <stdbool.h>\n" * bool(movement)
+    includes = "#include <stdbool.h>\n" if movement else ""
     return f"""\
 /* Collision tiles from pixcol bake, format {VERSION}. */
 #ifndef {name.upper()}_COLLISION_H
@@ -191,7 +191,7 @@ def lua_lookup(baked: Baked, name: str, function: str, comment: str) -> str:
 {name}_grid={{
 {grid}}}
 
--- {comment}
+-- {comment.lower()}
 function {function}(x,y)
  x,y=flr(x),flr(y)
 {walls}\

@@ -78,8 +78,8 @@ def bake_platforms(level: Level, collider: Mask, cell: Point, down: Point | None
 def _lowest_row(collider: Mask, down: Point) -> Mask:
     x, y, width, height = collider._bounds()
     if down[0]:
-        return collider._crop((x + (width - 1) * (down[0] > 0), y, 1, height))
-    return collider._crop((x, y + (height - 1) * (down[1] > 0), width, 1))
+        return collider._crop((x + width - 1 if down[0] > 0 else x, y, 1, height))
+    return collider._crop((x, y + height - 1 if down[1] > 0 else y, width, 1))
 
 
 def _collision_tiles(

@@ -14,7 +14,7 @@ from pixcol._bake.languages import (
     If,
     Language,
     Return,
-    ReturnCall,
+    ReturnValue,
     Statement,
 )
 from pixcol._bake.structure import Answer, Condition, Joined, Loop, Test, answers, negated
@@ -72,7 +72,8 @@ class AxisWriter:
                     name, comment = _PART_WITH_ANOTHER_DOWN
                     name += "_x" if horizontal else "_y"
                 names[name] += 1
-                name += f"_{names[name]}" * (names[name] > 1)
+                if names[name] > 1:
+                    name += f"_{names[name]}"
                 self._helpers[index] = Function(name, comment, self._block(index))
                 self._sizes[index] = 1
         self.helpers, self.body = list(self._helpers.values()), self._block(index)
@@ -92,7 +93,7 @@ class AxisWriter:
             opposite = Test(negated(item.condition), item.no, item.yes)
             condition, inside, index = min(item, opposite, key=self._awkwardness)
             body.append(If(self._condition(condition), self._block(inside)))
-        return [*body, ReturnCall(self._helpers[index].call())]
+        return [*body, ReturnValue(self._helpers[index].call())]
 
     def _awkwardness(self, test: Test) -> tuple[int, bool, bool]:
         """Prefers a short body, then "and" to "or", then a condition without "not"."""
@@ -157,7 +158,7 @@ class AxisWriter:
         """The coordinates of `at + i * step`."""
         if max(abs(at.x), abs(at.y)) > self._language.max_coordinate:
             raise _too_large(max(abs(at.x), abs(at.y)), self._language.max_coordinate)
-        sign = ("s",) * (self._horizontal and not at.fixed_x)
+        sign = ("s",) if self._horizontal and not at.fixed_x else ()
         return (
             _sum((int(not at.fixed_x), "x"), (step[0], "i", *sign), (at.x, *sign)),
             _sum((int(not at.fixed_y), "y"), (step[1], "i"), (at.y,)),
@@ -217,6 +218,7 @@ def _sum(*terms: tuple[Any, ...]) -> str:
     text = ""
     for coefficient, *variables in terms:
         if coefficient:
-            factors = [str(abs(coefficient))] * (abs(coefficient) != 1 or not variables) + variables
+            is_implied = abs(coefficient) == 1 and variables
+            factors = variables if is_implied else [str(abs(coefficient)), *variables]
             text += (" - " if coefficient < 0 else " + ") + " * ".join(factors)
     return "-" + text[3:] if text.startswith(" - ") else text[3:] or "0"

@@ -25,7 +25,9 @@ FLAGS = [
     "on_wall_left",
     "on_wall_right",
 ]
-MAIN = """#include <stdio.h>
+MAIN = """#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include "out.h"
 int main(void) {
     for (int32_t in[4]; fread(in, sizeof in, 1, stdin);) {
@@ -38,10 +40,10 @@ int main(void) {
 """.replace("FLAGS", ", ".join(f"m.{flag}" for flag in FLAGS))
 
 
-def in_c(program, moves):
+def in_c(program, moves, compiler="cc", language=("-std=c99",)):
     Path("main.c").write_text(MAIN)
-    strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-ftrapv"]
-    subprocess.run([program("cc"), *strict, "main.c", "-o", "main"], check=True)
+    strict = [*language, "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-ftrapv"]
+    subprocess.run([program(compiler), *strict, "main.c", "-o", "main"], check=True)
     output = subprocess.check_output(["./main"], input=np.asarray(moves, np.int32).tobytes())
     return np.frombuffer(output, np.int32).reshape(-1, 9)
 
@@ -349,6 +351,25 @@ def test_c_does_wide_arithmetic_on_the_position(program):
     assert_same(program, "h", field, circle, moves)
 
 
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize(
+    ("rule", "down"),
+    [
+        (depends_on_the_place, (0, 1)),
+        pytest.param(
+            Rules(step_up=2, diagonal_slide=2, one_way_slopes=True), (0, 1), marks=pytest.mark.slow
+        ),
+        pytest.param(hops, (1, 0), marks=pytest.mark.slow),
+        pytest.param(Rules(), None, marks=pytest.mark.slow),
+    ],
+)
+def test_the_header_is_c_plus_plus_too(program, compiler, rule, down):
+    write("h", field := rough_field(1, down), rule)
+    moves = random_moves(1, 500)
+    baked = in_c(program, moves, compiler, ["-std=c++17", "-x", "c++"])
+    assert np.array_equal(baked, in_pixcol(field, rule, moves))
+
+
 def test_a_rules_name_cannot_end_its_comment():
     def rule(field, position, direction, delta):
         return position
@@ -371,7 +392,13 @@ STORED = Path(__file__).parents[1] / "stored/baked-2"
         ),
     ],
 )
-def test_baking_still_writes_the_stored_movement(run, suffix, stem, flags):
+def test_baking_still_moves_as_the_stored_files_do(run, program, suffix, stem, flags):
+    output, moves = Path(f"out.{suffix}"), random_moves(0, 1000) // (2, 2, 1, 1)
+    output.write_text((STORED / f"{stem}.{suffix}").read_text())
+    stored = RUN[suffix](program, moves)
     level = [STORED / "level.csv", "3x2", "--tile-size", 4, "--values", 1, "--one-way-values", 2]
-    assert run("bake", *level, *flags, "-o", f"out.{suffix}")[0] == 0
-    assert Path(f"out.{suffix}").read_text() == (STORED / f"{stem}.{suffix}").read_text()
+    assert run("bake", *level, *flags, "-o", output)[0] == 0
+    assert np.array_equal(RUN[suffix](program, moves), stored)
+    assert stored[:, 2:6].any(axis=0).all(), "no move met the level"
+    if suffix == "lua":  # A cart has no tokens to spare.
+        assert output.read_text() == (STORED / f"{stem}.lua").read_text()
