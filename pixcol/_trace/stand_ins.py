@@ -9,7 +9,7 @@ from pixcol._base.types import Point
 from pixcol._core import MAX_DELTA, Field, Move, Rules, Sweep, check_rule, to_point
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol._trace.moves import unit_steps, walk
+from pixcol._trace.moves import gain, unit_steps, walk
 from pixcol._trace.questions import DIRECTIONS, DOWN, LEFT, RIGHT, UP, Down, Place, opposite
 from pixcol._trace.run import MAX_QUESTIONS, Run, StandIn
 from pixcol._trace.sensors import SensorList, StandInSensors
@@ -187,10 +187,7 @@ class StandInMove(StandInValue):
         return to
 
     def _gains(self, at: Place, direction: Point, to: Place) -> bool:
-        before, after = self._run.position(at), self._run.position(to)
-        return bool(
-            (after[0] - before[0]) * direction[0] + (after[1] - before[1]) * direction[1] > 0
-        )
+        return gain(self._run.position(at), self._run.position(to), direction) > 0
 
     def _is_against(self, direction: Point) -> bool:
         return not self.start_blocked and not self._field._can_step(self._at, direction)

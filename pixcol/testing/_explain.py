@@ -15,6 +15,8 @@ from pixcol._base.checks import check_field
 from pixcol._base.types import Point, PointLike, Rule
 from pixcol._core import to_point
 from pixcol._storage import attributes, store, store_keywords
+from pixcol._trace.moves import gain
+from pixcol._trace.wording import action_of, direction_names
 from pixcol.testing._mirror import along, walking_axis
 from pixcol.testing._scene_level import DOWN, SceneLevel
 from pixcol.testing._shrink import at_origin, smallest_window
@@ -23,12 +25,6 @@ __tracebackhide__ = True
 
 DEFAULT_RULE = Rules()
 _MAX_SWEEP_STEPS = 1 << 20
-
-
-def direction_names(down: Point | None) -> dict[Point, str]:
-    """Down is towards the ground. Left and right are the sides that a Move's wall flags name."""
-    axis, (x, y) = walking_axis(down), down or DOWN
-    return {along(axis, 1): "right", along(axis, -1): "left", (x, y): "down", (-x, -y): "up"}
 
 
 @final
@@ -73,17 +69,13 @@ class Step:
         return not self.blocked_by and self._action() == "moved"
 
     def _action(self) -> str:
-        dx, dy = self.result[0] - self.position[0], self.result[1] - self.position[1]
-        if (dx, dy) in ((0, 0), self.direction):
-            return "moved" if dx or dy else "stayed"
-        if dx * self.direction[0] + dy * self.direction[1] != 1:
-            return f"jumped by {(dx, dy)} to {self.result}"
-        dx, dy = dx - self.direction[0], dy - self.direction[1]
-        if self.down and (fall := dx * self.down[0] + dy * self.down[1]):
-            lower = "ducked" if self.blocked_by else "moved, and went down"
-            return f"{'climbed' if fall < 0 else lower} {abs(fall)} px"
-        side = direction_names(self.down)[(dx > 0) - (dx < 0), (dy > 0) - (dy < 0)]
-        return f"went round, {abs(dx + dy)} px {'to the ' if dx else ''}{side}"
+        moved = self.result[0] - self.position[0], self.result[1] - self.position[1]
+        action = action_of(self.direction, moved, self.down, bool(self.blocked_by))
+        return (
+            action
+            if gain((0, 0), moved, self.direction) in (0, 1)
+            else f"{action} to {self.result}"
+        )
 
 
 @final

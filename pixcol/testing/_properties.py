@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import heapq
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -14,11 +13,10 @@ import numpy as np
 from pixcol import Field, Move, Moves
 from pixcol._base.checks import check_field, integer
 from pixcol._base.errors import Message, Option
-from pixcol._base.rects import grow, join
 from pixcol._base.types import Flags, Point, PointArray, Rect, Rule
 from pixcol._core import MAX_STEP, to_point
 from pixcol._trace.compiled import runs_in_c
-from pixcol._trace.moves import path_of
+from pixcol._trace.moves import gain, has_route, path_of
 from pixcol.testing._explain import DEFAULT_RULE, Step, explain_move, record_steps
 from pixcol.testing._mirror import along, mirror_field, mirror_point, walking_axis
 from pixcol.testing._scene_level import SceneLevel, side_by_side
@@ -45,7 +43,6 @@ ADVICE = {
 """What follows that meaning, for a property that a correct rule may break."""
 
 _ON_BY_DEFAULT = "never_inside", "never_through", "mirrored", "splittable"
-_MAX_ROUTE_POSITIONS = 1 << 16
 
 
 def chosen_properties(switches: Mapping[str, bool], down: Point | None) -> list[str]:
@@ -264,23 +261,6 @@ class Checker:
         return {title: at for title, at in points.items() if at != end or name == "reversible"}
 
 
-def has_route(
-    start: Point, end: Point, detour: int, can_step: Callable[[Point, Point], object]
-) -> bool:
-    """Whether legal steps lead from `start` to `end`, within `detour` of the box around both."""
-    x, y, width, height = grow(join((*start, 1, 1), (*end, 1, 1)), detour)
-    seen, frontier = {start}, [(0, start)]  # a heap, with the position nearest to `end` first
-    while frontier and end not in seen and len(seen) < _MAX_ROUTE_POSITIONS:
-        _, at = heapq.heappop(frontier)
-        for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
-            to = at[0] + dx, at[1] + dy
-            near = x <= to[0] < x + width and y <= to[1] < y + height
-            if near and to not in seen and can_step(at, (dx, dy)):
-                seen.add(to)
-                heapq.heappush(frontier, (abs(to[0] - end[0]) + abs(to[1] - end[1]), to))
-    return end in seen
-
-
 def leaves_slope(
     path: Iterable[Point],
     slope: Sequence[Point],
@@ -297,11 +277,6 @@ def leaves_slope(
             ahead = dict(pairwise(slope)).get(at)
             return ahead is not None and gain(to, ahead, down) >= 0
     return False
-
-
-def gain(start: Point, end: Point, direction: Point) -> int:
-    """How many pixels `end` lies beyond `start`, in `direction`."""
-    return (end[0] - start[0]) * direction[0] + (end[1] - start[1]) * direction[1]
 
 
 def with_advice(name: str, story: str) -> Message:

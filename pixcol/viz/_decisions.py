@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import textwrap
+from collections import Counter
 from itertools import chain, cycle, zip_longest
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from pixcol._base.rects import join
 from pixcol._base.types import Point, PointLike, Rect, Rule
 from pixcol._core import check_rule, to_point
 from pixcol._draw import canvas as colors
+from pixcol._trace.moves import has_route
 from pixcol._trace.questions import (
     START,
     AtLeast,
@@ -33,9 +35,10 @@ from pixcol._trace.questions import (
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_rule
 from pixcol._trace.tree import Result, Tree, TreeBuilder
-from pixcol.testing._explain import Step, direction_names
+from pixcol._trace.wording import action_of, direction_names
 
 _NOT_ASKED, _FREE = "#d5d9e0", "white"
+_RISK = "#d62728"
 _COLUMNS, _PANEL_INCHES, _MAX_GRID_LINES = 6, 1.25, 40
 
 
@@ -44,6 +47,12 @@ class _Case(NamedTuple):
 
     answers: list[tuple[Blocked | CanStepDown | Touches, bool]]
     end: Point
+    action: str = ""
+    risk: str = ""  # what can go wrong in a level that gives these answers
+
+    @property
+    def outcome(self) -> tuple[Point, str, str]:
+        return self.end, self.action, self.risk
 
 
 def decisions(
@@ -59,8 +68,10 @@ def decisions(
     No level is given. The rule is traced, as `compile_rule` does it, and each picture shows one
     combination of answers from the field, with where the step then ends. A square stands for one
     position of the collider. It is dark if the collider is blocked there, white if it is free, and
-    grey if the outcome does not depend on it. If no route of white squares joins the ends of an
-    arrow, the rule can pass through a wall.
+    grey if the outcome does not depend on it.
+
+    Every case is checked, drawn or not. One comes first, in a red frame, if the rule has not looked
+    at where the step ends, or at a way there. It can then end inside a wall, or pass through one.
 
     Parameters
     ----------
@@ -74,7 +85,7 @@ def decisions(
         The direction of the ground, as for `Level.field`.
     max_cases : int, default 24
         The most cases to draw, from 1 to 240. If there are more, the simplest cases of each outcome
-        are drawn, and the title gives the total.
+        are drawn, and each picture says how many cases have its outcome.
 
     Returns
     -------
@@ -107,9 +118,17 @@ def decisions(
 
     cases = _cases(rule, step, whole, ground)
     shown = _choose(cases, limit, step)
-    count = f"{len(shown)} of " * (len(shown) < len(cases)) + f"{len(cases):,}"
-    title = f"One step {direction_names(ground)[step]}{f' of a move by {whole}' * (whole != step)}"
-    return _figure(shown, step, ground, f"{title}: {count} case{'s' * (len(cases) > 1)}")
+    which = f"One step {direction_names(ground)[step]}"
+    if whole != step:
+        which += f" of a move by {whole}"
+    count = "1 case" if len(cases) == 1 else f"{len(cases):,} cases"
+    if len(shown) < len(cases):
+        count = f"{len(shown)} of {count}"
+    axes = _figure(shown, step, ground, f"{which}: {count}", _summary(cases, shown))
+    alike = Counter(case.outcome for case in cases) if len(shown) < len(cases) else Counter()
+    for ax, case in zip(axes, shown, strict=True):
+        _label(ax, case, alike[case.outcome])
+    return axes
 
 
 def _cases(rule: Rule, step: Point, delta: Point, down: Down) -> list[_Case]:
@@ -131,30 +150,71 @@ def _cases(rule: Rule, step: Point, delta: Point, down: Down) -> list[_Case]:
     for path, leaf in Tree(tuple(builder.nodes), ()).paths(root):
         assert isinstance(leaf, Result)  # The tracer refuses a rule that can raise in a move.
         answers = [(q, answer) for q, answer in path if not isinstance(q, AtLeast)]
-        cases.append(_Case(answers, (leaf.at.x, leaf.at.y)))
+        case = _Case(answers, (leaf.at.x, leaf.at.y))
+        action = action_of(step, case.end, down, bool(_squares(case, down).get(step)))
+        cases.append(case._replace(action=action, risk=_risk(case, down)))
     return cases
 
 
+def _risk(case: _Case, down: Down) -> str:
+    """It takes each square that the rule did not ask about to be blocked, as `prove` does."""
+    squares = _squares(case, down)
+    falls = {q.at[:2] for q, answer in case.answers if isinstance(q, CanStepDown) and answer}
+
+    def can_step(at: Point, step: Point) -> bool:
+        return (
+            at in falls
+            if step == down
+            else squares.get((at[0] + step[0], at[1] + step[1])) is False
+        )
+
+    if squares.get(case.end) is not False:
+        return "can end inside"
+    return "" if has_route((0, 0), case.end, 1, can_step) else "can pass through"
+
+
+def _summary(cases: list[_Case], shown: list[_Case]) -> str:
+    """What the reader needs to know of the cases, those that are not drawn included."""
+    risky = sum(bool(case.risk) for case in cases)
+    if risky:
+        verdict = f"Cases that can end inside a wall or pass through something (in red): {risky:,}."
+    else:
+        verdict = "No case can end inside a wall, or pass through one."
+    if len(shown) == len(cases):
+        return verdict
+    drawn, total = (len({case.outcome for case in some}) for some in (shown, cases))
+    rest = "Every outcome is drawn. The cases that are left out are longer ways to the same ones."
+    if drawn < total:
+        rest = f"{total - drawn:,} of the {total:,} outcomes are left out. Raise max_cases."
+    return f"{verdict}\n{rest}"
+
+
 def _choose(cases: list[_Case], limit: int, step: Point) -> list[_Case]:
-    """Takes the simplest cases of each outcome in turn. Lists them by outcome, staying last."""
+    """Takes the simplest cases of each outcome in turn. Lists risks first, and staying last."""
 
-    def order(case: _Case) -> tuple[bool, float, Point, int]:
-        return case.end == (0, 0), math.dist(case.end, step), case.end, len(case.answers)
+    def order(case: _Case) -> tuple[Any, ...]:
+        return (
+            not case.risk,
+            case.end == (0, 0),
+            math.dist(case.end, step),
+            case.outcome,
+            len(case.answers),
+        )
 
-    by_end: dict[Point, list[_Case]] = {}
+    by_outcome: dict[tuple[Point, str, str], list[_Case]] = {}
     for case in sorted(cases, key=order):
-        by_end.setdefault(case.end, []).append(case)
-    in_turn = [case for case in chain(*zip_longest(*by_end.values())) if case]
+        by_outcome.setdefault(case.outcome, []).append(case)
+    in_turn = [case for case in chain(*zip_longest(*by_outcome.values())) if case]
     return sorted(in_turn[:limit], key=order)
 
 
-def _figure(cases: list[_Case], step: Point, down: Down, title: str) -> list[Axes]:
+def _figure(cases: list[_Case], step: Point, down: Down, title: str, summary: str) -> list[Axes]:
     places = {(0, 0), step}.union(*({case.end, *_squares(case, down)} for case in cases))
     places |= {question.at[:2] for case in cases for question, _ in case.answers}
     window = join(*((x, y, 1, 1) for x, y in places))
     rows = math.ceil(len(cases) / _COLUMNS)
-    height = _PANEL_INCHES * float(np.clip(0.5 * window[3] / window[2], 0.7, 1.4)) + 0.35
-    size = _COLUMNS * _PANEL_INCHES, rows * height + 0.9
+    height = _PANEL_INCHES * float(np.clip(0.5 * window[3] / window[2], 0.7, 1.4)) + 0.5
+    size = _COLUMNS * _PANEL_INCHES, rows * height + 1.2
     figure = plt.figure(figsize=size, layout="constrained")
     figure.suptitle(title, x=0.01, ha="left", fontsize=10)
     sensors = (_sensor_name(q) for case in cases for q, _ in case.answers if isinstance(q, Touches))
@@ -170,10 +230,18 @@ def _figure(cases: list[_Case], step: Point, down: Down, title: str) -> list[Axe
     for ax, case in zip(axes, cases, strict=True):
         _draw_squares(ax, case, down, window)
         legend |= _draw_ground(ax, case, down) | _draw_sensors(ax, case, sensor_colors)
-        _draw_step(ax, case, step, down)
+        _draw_step(ax, case)
     columns = len(legend) if len(legend) <= 6 else 4
     box = figure.legend(
-        legend.values(), legend, loc="outside lower left", ncols=columns, fontsize=8, frameon=False
+        legend.values(),
+        legend,
+        loc="outside lower left",
+        ncols=columns,
+        fontsize=8,
+        frameon=False,
+        title=summary,
+        title_fontsize=9,
+        alignment="left",
     )
     for text in box.get_texts():
         text.set_parse_math(False)  # A "$" in a sensor's name must not start a formula.
@@ -244,11 +312,17 @@ def _draw_sensors(ax: Axes, case: _Case, sensor_colors: dict[str, str]) -> dict[
     return legend
 
 
-def _draw_step(ax: Axes, case: _Case, step: Point, down: Down) -> None:
+def _draw_step(ax: Axes, case: _Case) -> None:
     ax.plot(0, 0, "o", color=colors.START, zorder=4)
     if case.end != (0, 0):
         shape = {"arrowstyle": "-|>", "color": colors.STOP, "linewidth": 2, "shrinkB": 0}
         ax.annotate("", case.end, (0, 0), arrowprops=shape)
-    in_the_way = step if _squares(case, down).get(step) else None
-    action = Step((0, 0), step, case.end, in_the_way, False, (), down)._action()
-    ax.set_title(textwrap.fill(action.partition(" to (")[0], 18), loc="left", fontsize=8)
+    ax.set_title(textwrap.fill(case.action, 18), loc="left", fontsize=8)
+
+
+def _label(ax: Axes, case: _Case, alike: int) -> None:
+    lines = [case.risk, f"1 of {alike:,} cases" if alike > 1 else ""]
+    color = _RISK if case.risk else plt.rcParams["text.color"]
+    ax.set_xlabel("\n".join(filter(None, lines)), loc="left", fontsize=7, labelpad=2, color=color)
+    if case.risk:
+        ax.spines[:].set(color=_RISK, linewidth=2)

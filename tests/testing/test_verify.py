@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from pixcol import Level, Mask, Rules, Solid, World, load
+from pixcol._trace.moves import has_route
 from pixcol.testing import Scene, _tracing, compare, strategies, verify
-from pixcol.testing._properties import has_route
 
 COURSE = Scene("""
     ......................#...

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import faulty
 import good_rules
 import matplotlib.pyplot as plt
 import numpy as np
@@ -73,6 +74,36 @@ def test_with_too_many_cases_each_outcome_is_still_drawn():
     titles = [ax.get_title("left") for ax in axes]
     assert titles == ["moved", "climbed 1 px", "climbed 2 px", "stayed"]
     assert axes[0].figure.get_suptitle() == "One step right: 4 of 9 cases"
+    assert [ax.get_xlabel() for ax in axes] == ["", "1 of 2 cases", "", "1 of 5 cases"]
+    assert "No case can end inside" in summary_of(axes) and "Every outcome" in summary_of(axes)
+
+
+def summary_of(axes):
+    return axes[0].figure.legends[0].get_title().get_text()
+
+
+@pytest.mark.parametrize(
+    ("rule", "risk"),
+    [
+        (faulty.hops_thin_walls, "can pass through"),
+        (faulty.climbs_without_looking, "can end inside"),
+    ],
+)
+def test_a_case_that_can_go_wrong_is_drawn_first(rule, risk):
+    (ax,) = axes = viz.decisions(rule, max_cases=1)
+    assert ax.get_xlabel().startswith(risk)
+    assert "(in red)" in summary_of(axes) and "outcomes are left out" in summary_of(axes)
+
+
+def test_a_sidestep_is_not_called_a_jump():
+    def nudges(field, position, direction, delta):
+        x, y = position
+        if field.can_step(position, direction):
+            return x, y - 1
+        return (x - 1, y) if field.can_step(position, (-1, 0)) else position
+
+    titles = [ax.get_title("left").replace("\n", " ") for ax in viz.decisions(nudges, (0, -1))]
+    assert titles == ["moved", "sidestepped 1 px to the left", "stayed"]
 
 
 @pytest.mark.parametrize(

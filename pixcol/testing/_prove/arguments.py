@@ -25,10 +25,10 @@ from functools import partial
 from typing import TypeAlias
 
 from pixcol._base.types import Point
-from pixcol._trace.moves import unit_steps
+from pixcol._trace.moves import gain, has_route, unit_steps
 from pixcol._trace.questions import opposite
 from pixcol.testing._mirror import along
-from pixcol.testing._properties import gain, has_route, leaves_slope
+from pixcol.testing._properties import leaves_slope
 from pixcol.testing._prove.facts import Facts, PartialLevel
 from pixcol.testing._prove.steps import TracedRule
 

@@ -11,13 +11,13 @@ from itertools import islice
 from pixcol import Field, Level, Mask
 from pixcol._base.types import MaskLike, Point, PointLike, Rule
 from pixcol._core import check_rule
-from pixcol._trace.moves import unit_steps
+from pixcol._trace.moves import has_route, unit_steps
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_with_its_sensors
 from pixcol._trace.tree import Raises
 from pixcol.testing._mirror import mirror_mask, walking_axis
 from pixcol.testing._positions import deltas_up_to
-from pixcol.testing._properties import Checker, has_route
+from pixcol.testing._properties import Checker
 from pixcol.testing._prove.arguments import ORIGIN, Arguments, IsFault
 from pixcol.testing._prove.facts import (
     BLOCKED,
