@@ -39,15 +39,16 @@ def _load_field(state: State) -> Field:
 
 def _save_flow(flow: Flow) -> State:
     """csrc/core/search/flow_search.h describes the values of `cells`."""
-    region, down, cells, barred = flow._state()
+    region, inside, down, cells, barred = flow._state()
     arrays = {"cells": save_array(cells), "barred": save_array(np.packbits(barred, axis=1))}
-    return {"region": region, "down": down} | arrays
+    return {"region": region, "inside": inside, "down": down} | arrays
 
 
 def _load_flow(state: State) -> Flow:
     cells = load_array(state["cells"])
     barred = np.unpackbits(load_array(state["barred"]), axis=1, count=cells.shape[1])
-    return Flow._restore(state["region"], state["down"], cells, barred.astype(bool))
+    inside = state.get("inside", state["region"])  # Version 1 has none.
+    return Flow._restore(state["region"], inside, state["down"], cells, barred.astype(bool))
 
 
 def _store_result(cls: Any, *names: str, members: tuple[str, ...]) -> None:
@@ -61,7 +62,7 @@ def _store_result(cls: Any, *names: str, members: tuple[str, ...]) -> None:
 
 
 store(Field, 3, _save_field, _load_field)
-store(Flow, 1, _save_flow, _load_flow)
+store(Flow, 2, _save_flow, _load_flow)
 store_keywords(
     Rules,
     2,

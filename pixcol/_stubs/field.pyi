@@ -443,6 +443,14 @@ class Field:
         A `sweep` from each waypoint to the next hits nothing. The path is no longer than the
         shortest one in eight directions that cuts no corner. For many chasers, use `flow`.
 
+        If the collider is in the level's rectangle at both ends, even partly, the path stays in the
+        level: the collider sticks out past an edge no further than it does at either end. If it is
+        wholly outside at either end, the path may go anywhere.
+
+        A diagonal move cuts no corner if it is possible both as a horizontal step and then a
+        vertical one, and in the other order. So nothing slips between two pixels that touch at a
+        corner. Ties are broken in the same way on every machine. Sensors have no effect.
+
         Parameters
         ----------
         start : tuple of int
@@ -453,8 +461,8 @@ class Field:
             If true and `goal` cannot be reached, end at the position nearest to it that can. The
             distance is measured in a straight line. A tie goes to the topmost, then the leftmost.
         region : tuple of int, optional
-            The (x, y, width, height) of the positions that the path may use. By default the path
-            may go anywhere, including round the outside of the level.
+            The (x, y, width, height) of the positions that the path may use. If you give it, the
+            path may leave the level.
 
         Returns
         -------
@@ -490,6 +498,9 @@ class Field:
         The ways are the shortest in eight directions that cut no corner. Like those of `path`,
         they ignore gravity, and respect one-way platforms and a world's solids.
 
+        If the collider is in the level's rectangle at every goal, even partly, no way leaves the
+        level. From a position at which the collider sticks out, the way never goes further out.
+
         Parameters
         ----------
         goal : tuple of int, or array_like of shape (N, 2)
@@ -497,10 +508,11 @@ class Field:
             or outside the region cannot be reached, so it has no effect.
         within : float, optional
             The length of the longest way to find, up to 2^22 pixels. Only the positions that near
-            to the goals are searched, which saves time and memory on a large level.
+            to the goals are searched, which saves time and memory on a large level. With several
+            goals, the flow covers the rectangle around all of them.
         region : tuple of int, optional
-            The (x, y, width, height) of the positions to cover. The default is that of `to_mask`,
-            which lets the collider go round the level, enlarged to include the goals.
+            The (x, y, width, height) of the positions to cover. If you give it, the ways may leave
+            the level. The default is that of `to_mask`, enlarged to include the goals.
 
         Returns
         -------
@@ -612,6 +624,7 @@ class Sweep:
         """
     def __bool__(self) -> bool:
         """Test whether the sweep hit something."""
+    def __deepcopy__(self, memo: dict[int, object], /) -> Sweep: ...
 
 @final
 class Move:
@@ -720,6 +733,7 @@ class Move:
 
         An area that it passed right through is in both `entered` and `exited`.
         """
+    def __deepcopy__(self, memo: dict[int, object], /) -> Move: ...
 
 def line(start: PointLike, end: PointLike) -> PointArray:
     """List the pixels that a sweep visits from `start` to `end`.

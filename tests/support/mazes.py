@@ -8,7 +8,7 @@ import numpy as np
 from model import DIRECTIONS, add
 
 from pixcol import Level, Mask, Solid, World
-from pixcol._base.rects import box_of, grow, join
+from pixcol._base.rects import box_of, clip, grow, join, moved
 
 SIDES = "left", "top", "right", "bottom"
 MOVES = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]  # topmost, then leftmost first
@@ -60,7 +60,8 @@ def region_of(mask):
 def some_region(rng, field):
     """A region to search in, and the `region` argument that must give the same answers.
 
-    The argument is None for a region that has the level and its solids, with room to spare.
+    The argument is None for a region that has the level and its solids, with room to spare. The
+    answers are then the same only for a search that `inside_level` does not confine.
     """
     whole = grow(region_of(field.level), 4)
     if rng.random() < 0.5:
@@ -68,6 +69,32 @@ def some_region(rng, field):
         return part, part
     solids = field._world.solids if field._world else []
     return grow(join(whole, *(box_of(solid.mask, solid.position) for solid in solids)), 10), None
+
+
+def inside_level(field, ends):
+    """The (left, top, right, bottom) positions, inclusive, of a way that stays in the level.
+
+    None if the collider is wholly outside the level at one of `ends`.
+    """
+    level, shape = field.level, field.collider.bounds()
+    x, y, width, height = box = join(region_of(level), region_of(level.to_mask(layer="one_way")))
+    if not all(clip(box, moved(shape, end)) for end in ends):
+        return None
+    first = x - shape[0], y - shape[1]
+    last = first[0] + width - shape[2], first[1] + height - shape[3]
+    return *np.min([first, *ends], axis=0).tolist(), *np.max([last, *ends], axis=0).tolist()
+
+
+def never_outwards(moves, inside):
+    """Leave out each move that takes a position further from `inside` along either axis."""
+
+    def out(position):
+        return [max(inside[i] - position[i], position[i] - inside[i + 2], 0) for i in (0, 1)]
+
+    def allowed(at, to):
+        return all(after <= before for before, after in zip(out(at), out(to), strict=True))
+
+    return {at: [to for to in targets if allowed(at, to)] for at, targets in moves.items()}
 
 
 def sample(rng, items, count):

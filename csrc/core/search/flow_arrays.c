@@ -10,11 +10,13 @@ void pc_flow_to_arrays(const pc_flow *flow, uint32_t *cells, bool *barred)
     }
 }
 
-bool pc_flow_from_arrays(pc_flow *flow, pc_rect region, pc_point barred_direction,
+bool pc_flow_from_arrays(pc_flow *flow, pc_rect region, pc_rect inside, pc_point barred_direction,
                          const uint32_t *cells, const bool *barred)
 {
-    *flow = (pc_flow){
-        .region = region, .stride = pc_width(region) + 2, .barred_direction = barred_direction};
+    *flow = (pc_flow){.region = region,
+                      .inside = inside,
+                      .stride = pc_width(region) + 2,
+                      .barred_direction = barred_direction};
     flow->cells = calloc(pc_flow_cell_count(flow), sizeof *cells); /* The border stays blocked. */
     flow->barred = pc_flow_new_bits(flow);
     if (!flow->cells || !flow->barred) {

@@ -1,7 +1,25 @@
 /* Reads a flow. Directions are not stored: each is found from the distances around a position. */
 #include "core/search/flow_search.h"
 
-unsigned pc_flow_moves(const pc_flow *flow, ptrdiff_t index, bool backwards)
+/* The moves from `at`, or with `backwards` those to it, that go out from `inside`. */
+static unsigned outward_moves(pc_rect inside, pc_point at, bool backwards)
+{
+    enum { LEFT = 0111, RIGHT = 0444, UP = 0007, DOWN = 0700 }; /* Octal digits are rows. */
+    if (backwards)
+        return (at.x < inside.x0 ? RIGHT : 0) | (at.x >= inside.x1 ? LEFT : 0) |
+               (at.y < inside.y0 ? DOWN : 0) | (at.y >= inside.y1 ? UP : 0);
+    return (at.x <= inside.x0 ? LEFT : 0) | (at.x >= inside.x1 - 1 ? RIGHT : 0) |
+           (at.y <= inside.y0 ? UP : 0) | (at.y >= inside.y1 - 1 ? DOWN : 0);
+}
+
+static pc_point position_at(const pc_flow *flow, ptrdiff_t index)
+{
+    const int32_t row = (int32_t)pc_divide(index, flow->stride);
+    return (pc_point){flow->region.x0 - 1 + (int32_t)(index - row * flow->stride),
+                      flow->region.y0 - 1 + row};
+}
+
+static unsigned moves_at(const pc_flow *flow, ptrdiff_t index, bool backwards)
 {
     pc_neighbours around = {0, 0};
     for (int move = 0; move < 9; move++) {
@@ -11,6 +29,14 @@ unsigned pc_flow_moves(const pc_flow *flow, ptrdiff_t index, bool backwards)
             around.barred |= (unsigned)pc_flow_bit(flow->barred, neighbour) << move;
     }
     return pc_allowed_moves(around, flow->barred_direction, backwards);
+}
+
+unsigned pc_flow_moves(const pc_flow *flow, ptrdiff_t index, bool backwards)
+{
+    const unsigned moves = moves_at(flow, index, backwards);
+    if (pc_rect_covers(flow->inside, flow->region))
+        return moves;
+    return moves & ~outward_moves(flow->inside, position_at(flow, index), backwards);
 }
 
 int64_t pc_flow_distance(const pc_flow *flow, pc_point position)
@@ -25,7 +51,8 @@ pc_point pc_flow_direction(const pc_flow *flow, pc_point position)
 {
     if (pc_flow_distance(flow, position) > 0) {
         const ptrdiff_t index = pc_flow_index(flow, position);
-        PC_EACH_BIT(move, pc_flow_moves(flow, index, false)) {
+        PC_EACH_BIT(move,
+                    moves_at(flow, index, false) & ~outward_moves(flow->inside, position, false)) {
             uint64_t next = flow->cells[index + pc_flow_offset(flow, (int)move)];
             if (next + pc_flow_length((int)move) == flow->cells[index])
                 return pc_move_offset((int)move);

@@ -14,6 +14,9 @@
  * position beside a corner or a one-way platform, and all moves are tried from there. It is also
  * queued after RUN_STEPS steps, which bounds the work that a shorter way can later overwrite.
  *
+ * Only a run's first move is checked against `inside`. The search goes backwards, so a run that may
+ * begin goes outwards or sideways, and may do so for ever.
+ *
  * The queue has a bucket for each pixel of distance. No move is shorter than a pixel, so the
  * entries of one bucket cannot improve each other, and need no sorting.
  */
@@ -22,7 +25,7 @@
 #include <string.h>
 
 #include "core/base/cancel.h"
-#include "core/search/path_containers.h"
+#include "core/base/list.h"
 
 enum {
     RUN_STEPS = 48,
@@ -40,10 +43,7 @@ typedef struct {
     int move;              /* the move to go on with, or PC_NO_MOVE for all of them */
 } run_start;
 
-typedef struct {
-    run_start *starts;
-    size_t count, capacity;
-} bucket;
+typedef PC_LIST(run_start) bucket;
 
 typedef struct {
     pc_flow *flow;
@@ -133,14 +133,10 @@ static bool read_field(flow_search *search, const pc_field *field)
 static void enqueue(flow_search *search, ptrdiff_t index, uint32_t value, int move)
 {
     bucket *to = &search->buckets[value / PC_FLOW_STRAIGHT % BUCKETS];
-    run_start *starts = pc_room_for_one(to->starts, to->count, &to->capacity, sizeof *starts);
-    if (!starts) {
+    if (PC_APPEND(*to, (run_start){(uint32_t)index, value, move}))
+        search->queued++;
+    else
         search->out_of_memory = true;
-        return;
-    }
-    to->starts = starts;
-    starts[to->count++] = (run_start){(uint32_t)index, value, move};
-    search->queued++;
 }
 
 /* Stores `value` in a cell if that shortens its way. Returns whether the run goes on from there. */
@@ -209,7 +205,7 @@ static pc_search_status empty_queue(flow_search *search)
     for (uint32_t pixels = 0; search->queued; pixels++) {
         bucket *next = &search->buckets[pixels % BUCKETS];
         for (size_t i = 0; i < next->count; i++) {
-            run_start start = next->starts[i];
+            run_start start = next->items[i];
             if (search->flow->cells[start.index] != start.value)
                 continue; /* A shorter way has been found since. */
             if (pixels > PC_MAX_FLOW_DISTANCE)
@@ -250,6 +246,9 @@ pc_search_status pc_flow_new(pc_flow *flow, const pc_field *field, pc_rect regio
                              pc_flow_goals goals)
 {
     *flow = (pc_flow){.region = region,
+                      .inside = goals.inside && pc_rects_meet(*goals.inside, region)
+                                    ? pc_rect_clip(*goals.inside, region)
+                                    : region,
                       .stride = pc_width(region) + 2,
                       .barred_direction = pc_barred_direction(field)};
     flow->cells = malloc(pc_flow_cell_count(flow) * sizeof *flow->cells);
@@ -271,7 +270,7 @@ pc_search_status pc_flow_new(pc_flow *flow, const pc_field *field, pc_rect regio
         status = empty_queue(&search);
     }
     for (int i = 0; i < BUCKETS; i++)
-        free(search.buckets[i].starts);
+        free(search.buckets[i].items);
     free(search.junctions);
     if (status != PC_SEARCH_OK)
         pc_flow_free(flow);

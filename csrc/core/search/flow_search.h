@@ -24,6 +24,7 @@ enum { PC_FLOW_STRAIGHT = 985, PC_FLOW_DIAGONAL = 1393 };
 
 typedef struct {
     pc_rect region;
+    pc_rect inside;   /* No move leaves this rectangle, or goes further from it on either axis. */
     uint32_t *cells;  /* row by row, for the region and a border of one blocked position */
     ptrdiff_t stride; /* the number of cells in a row */
     uint64_t *barred; /* a bit for each cell; NULL if no position is barred */
@@ -38,6 +39,7 @@ typedef struct {
     const pc_point *positions;
     size_t count;
     uint32_t bound; /* the length of the longest way wanted, in the units of PC_FLOW_STRAIGHT */
+    const pc_rect *inside; /* as in pc_flow; NULL to allow any move within the region */
 } pc_flow_goals;
 
 /* The field's surroundings, enlarged to include the goals. */
@@ -64,7 +66,7 @@ void pc_flow_free(pc_flow *flow);
 void pc_flow_to_arrays(const pc_flow *flow, uint32_t *cells, bool *barred);
 /* The inverse of pc_flow_to_arrays, for a region that fits. The queries are safe whatever the
  * arrays hold. Returns false if memory ran out. */
-bool pc_flow_from_arrays(pc_flow *flow, pc_rect region, pc_point barred_direction,
+bool pc_flow_from_arrays(pc_flow *flow, pc_rect region, pc_rect inside, pc_point barred_direction,
                          const uint32_t *cells, const bool *barred);
 
 /* The length of the way from `position`, in the units of PC_FLOW_STRAIGHT, or -1 if it has none. */
@@ -108,7 +110,7 @@ static inline bool pc_flow_bit(const uint64_t *bits, ptrdiff_t index)
     return bits[index >> 6] >> (index & 63) & 1;
 }
 
-/* pc_allowed_moves for the free position at `index`. */
+/* pc_allowed_moves for the free position at `index`, without those that go out from `inside`. */
 unsigned pc_flow_moves(const pc_flow *flow, ptrdiff_t index, bool backwards);
 
 #endif

@@ -21,20 +21,15 @@ static int32_t block_corner(int32_t coordinate, int32_t start)
 
 static bool add_block(pc_search *search, pc_point corner)
 {
-    if (search->block_count == MAX_BLOCKS)
+    if (search->blocks.count == MAX_BLOCKS)
         return pc_stop_search(search, PC_SEARCH_TOO_LARGE);
-    pc_block **blocks = pc_room_for_one(search->blocks, search->block_count,
-                                        &search->block_capacity, sizeof *blocks);
-    if (!blocks)
-        return false;
-    search->blocks = blocks;
-    pc_block *block = malloc(sizeof *block);
+    pc_block *block = PC_RESERVE(search->blocks) ? malloc(sizeof *block) : NULL;
     if (!block)
         return false;
     memset(block, 0, offsetof(pc_block, columns));
     block->corner = corner;
-    block->number = (uint32_t)search->block_count;
-    blocks[search->block_count++] = block;
+    block->number = (uint32_t)search->blocks.count;
+    search->blocks.items[search->blocks.count++] = block;
     return pc_read_square(&block->rows, search->field, search->region, corner, &search->elapsed_ns);
 }
 
@@ -46,17 +41,17 @@ pc_block *pc_block_at(pc_search *search, pc_point position)
                        block_corner(position.y, search->start.y)};
     uint32_t *number = pc_table_entry(&search->block_numbers, corner);
     if (number && !*number && add_block(search, corner))
-        *number = (uint32_t)search->block_count;
+        *number = (uint32_t)search->blocks.count;
     if (number && *number)
-        return search->blocks[*number - 1];
+        return search->blocks.items[*number - 1];
     pc_stop_search(search, PC_SEARCH_FAILED);
     return NULL;
 }
 
 void pc_free_blocks(pc_search *search)
 {
-    for (size_t i = 0; i < search->block_count; i++)
-        free(search->blocks[i]);
-    free(search->blocks);
+    for (size_t i = 0; i < search->blocks.count; i++)
+        free(search->blocks.items[i]);
+    free(search->blocks.items);
     free(search->block_numbers.slots);
 }

@@ -1,4 +1,4 @@
-/* A growing array, a priority queue and a hash table, for searches.
+/* A priority queue and a hash table, for searches.
  *
  * Each starts as all zeros, and is freed by calling `free` on its one pointer. A function that
  * allocates reports that memory ran out by returning false or NULL, and then changes nothing.
@@ -9,18 +9,7 @@
 #include <stdlib.h>
 
 #include "core/base/geometry.h"
-
-/* Returns `items`, an array of `count` items of `size` bytes, with room for one more. */
-static inline void *pc_room_for_one(void *items, size_t count, size_t *capacity, size_t size)
-{
-    if (count < *capacity)
-        return items;
-    size_t larger = *capacity ? 2 * *capacity : 32;
-    items = larger <= SIZE_MAX / size ? realloc(items, larger * size) : NULL;
-    if (items)
-        *capacity = larger;
-    return items;
-}
+#include "core/base/list.h"
 
 /* The queue yields the entry with the lowest `key` first, and among those the lowest `tie`. */
 typedef struct {
@@ -28,10 +17,7 @@ typedef struct {
     uint32_t tie, item;
 } pc_queued;
 
-typedef struct {
-    pc_queued *entries; /* a binary heap */
-    size_t count, capacity;
-} pc_queue;
+typedef PC_LIST(pc_queued) pc_queue; /* a binary heap */
 
 static inline bool pc_comes_before(pc_queued a, pc_queued b)
 {
@@ -48,19 +34,16 @@ static inline void pc_sift_up(pc_queued *entries, size_t hole, pc_queued entry)
 
 static inline bool pc_queue_push(pc_queue *queue, pc_queued entry)
 {
-    pc_queued *entries =
-        pc_room_for_one(queue->entries, queue->count, &queue->capacity, sizeof entry);
-    if (!entries)
+    if (!PC_RESERVE(*queue))
         return false;
-    queue->entries = entries;
-    pc_sift_up(entries, queue->count++, entry);
+    pc_sift_up(queue->items, queue->count++, entry);
     return true;
 }
 
 /* Removes and returns the first entry. The queue must not be empty. */
 static inline pc_queued pc_queue_pop(pc_queue *queue)
 {
-    pc_queued *entries = queue->entries, first = entries[0];
+    pc_queued *entries = queue->items, first = entries[0];
     size_t count = --queue->count, hole = 0;
     for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
         child += pc_comes_before(entries[child + 1], entries[child]);

@@ -125,7 +125,7 @@ static void spread(floods *both, int side)
 {
     if (!both->pending[side].count)
         return;
-    pc_block *block = both->search->blocks[pc_queue_pop(&both->pending[side]).item];
+    pc_block *block = both->search->blocks.items[pc_queue_pop(&both->pending[side]).item];
     const pc_square *square = &block->rows;
     const pc_point barred = pc_barred_direction(both->search->field);
     uint64_t pending = block->pending_rows[side], changed = 0;
@@ -221,7 +221,7 @@ static pc_point nearest_reachable(floods *both, pc_point goal)
     while (!both->met && both->pending[PC_FORWARDS].count && queue.count &&
            pc_search_goes_on(search, 4000)) {
         pc_queued first = pc_queue_pop(&queue);
-        pc_block *block = search->blocks[first.item];
+        pc_block *block = search->blocks.items[first.item];
         for (int move = 1; move < 9; move += 2)
             list_block(search, &queue, pc_next_block(search, block, move), goal);
         best = NO_CANDIDATE;
@@ -233,13 +233,13 @@ static pc_point nearest_reachable(floods *both, pc_point goal)
         if (best.rank.key != NO_CANDIDATE.rank.key && !pc_queue_push(&queue, best.rank))
             pc_stop_search(search, PC_SEARCH_FAILED);
     }
-    free(queue.entries);
+    free(queue.items);
     if (both->met)
         return best.position;
     /* The flood from the start has run out, so it holds every position that can be reached. */
     best = NO_CANDIDATE;
-    for (size_t i = 0; i < search->block_count && pc_search_goes_on(search, 500); i++)
-        find_nearer(&best, search->blocks[i], goal, true);
+    for (size_t i = 0; i < search->blocks.count && pc_search_goes_on(search, 500); i++)
+        find_nearer(&best, search->blocks.items[i], goal, true);
     return best.position;
 }
 
@@ -251,7 +251,7 @@ bool pc_flood_to_goal(pc_search *search, pc_point *goal, bool nearest)
         *goal = nearest_reachable(&both, *goal);
     else if (!can_reach(&both, *goal))
         pc_stop_search(search, PC_SEARCH_NO_PATH);
-    free(both.pending[PC_FORWARDS].entries);
-    free(both.pending[PC_BACKWARDS].entries);
+    free(both.pending[PC_FORWARDS].items);
+    free(both.pending[PC_BACKWARDS].items);
     return search->status == PC_SEARCH_OK;
 }

@@ -42,8 +42,7 @@ typedef struct {
     pc_search *search;
     pc_point goal;
     place goal_place;
-    node *nodes;
-    size_t node_count, node_capacity;
+    PC_LIST(node) nodes;
     pc_table node_numbers; /* from a position to its node's index plus 1 */
     pc_queue open;
     uint32_t parent;    /* the node that is being expanded */
@@ -111,26 +110,22 @@ static void add_node(jumper *jump, place p, uint64_t cost, int last_move)
 {
     const pc_point position = pc_add(p.block->corner, p.at);
     uint32_t *number = pc_table_entry(&jump->node_numbers, position);
-    if (number && *number && jump->nodes[*number - 1].cost <= cost)
+    if (number && *number && jump->nodes.items[*number - 1].cost <= cost)
         return;
-    node *nodes =
-        pc_room_for_one(jump->nodes, jump->node_count, &jump->node_capacity, sizeof *nodes);
-    if (nodes)
-        jump->nodes = nodes;
-    if (!number || !nodes) {
+    if (!number || !PC_RESERVE(jump->nodes)) {
         pc_stop_search(jump->search, PC_SEARCH_FAILED);
         return;
     }
     if (!*number)
-        *number = (uint32_t)++jump->node_count;
-    nodes[*number - 1] = (node){
+        *number = (uint32_t)++jump->nodes.count;
+    jump->nodes.items[*number - 1] = (node){
         cost, jump->parent, p.block->number, (uint8_t)p.at.x, (uint8_t)p.at.y, (uint8_t)last_move,
         false};
     /* Among nodes that promise equally short paths, the one nearest to the goal comes first. */
     uint64_t rest = open_cost(position, jump->goal);
     if (!pc_queue_push(&jump->open, (pc_queued){cost + rest, (uint32_t)(rest >> 30), *number - 1}))
         pc_stop_search(jump->search, PC_SEARCH_FAILED);
-    if (jump->node_count == PC_MAX_PATH_NODES)
+    if (jump->nodes.count == PC_MAX_PATH_NODES)
         pc_stop_search(jump->search, PC_SEARCH_TOO_LARGE);
 }
 
@@ -225,7 +220,7 @@ static unsigned moves_after(int last_move, unsigned blocked)
 
 static void expand(jumper *jump, node from)
 {
-    const place p = {jump->search->blocks[from.block], {from.x, from.y}};
+    const place p = {jump->search->blocks.items[from.block], {from.x, from.y}};
     const pc_neighbours around = neighbours_of(p);
     unsigned moves = pc_allowed_moves(around, pc_barred_direction(jump->search->field), false);
     if (from.last_move != PC_NO_MOVE && !around.barred)
@@ -243,8 +238,8 @@ static void expand(jumper *jump, node from)
 
 static pc_point position_of(const jumper *jump, uint32_t number)
 {
-    const node *n = &jump->nodes[number];
-    return pc_add(jump->search->blocks[n->block]->corner, (pc_point){n->x, n->y});
+    const node *n = &jump->nodes.items[number];
+    return pc_add(jump->search->blocks.items[n->block]->corner, (pc_point){n->x, n->y});
 }
 
 static pc_point direction_between(pc_point from, pc_point to)
@@ -268,13 +263,13 @@ static void append(pc_path *path, pc_point point)
 static bool trace_back(const jumper *jump, uint32_t last, pc_path *path)
 {
     size_t capacity = 1;
-    for (uint32_t i = last; i; i = jump->nodes[i].parent)
+    for (uint32_t i = last; i; i = jump->nodes.items[i].parent)
         capacity += 2;
     *path = (pc_path){malloc(capacity * sizeof *path->points), 0};
     if (!path->points)
         return pc_stop_search(jump->search, PC_SEARCH_FAILED);
-    for (uint32_t i = last; i; i = jump->nodes[i].parent) {
-        pc_point to = position_of(jump, i), from = position_of(jump, jump->nodes[i].parent);
+    for (uint32_t i = last; i; i = jump->nodes.items[i].parent) {
+        pc_point to = position_of(jump, i), from = position_of(jump, jump->nodes.items[i].parent);
         pc_point sign = direction_between(from, to);
         int32_t diagonal = pc_min(abs(to.x - from.x), abs(to.y - from.y));
         append(path, to);
@@ -298,21 +293,21 @@ bool pc_jump_to_goal(pc_search *search, pc_point goal, pc_path *path)
     bool found = false;
     while (jump.open.count && pc_search_goes_on(search, 1000)) {
         pc_queued first = pc_queue_pop(&jump.open);
-        if (jump.nodes[first.item].expanded)
+        if (jump.nodes.items[first.item].expanded)
             continue;
         if (pc_same(position_of(&jump, first.item), goal)) {
             found = trace_back(&jump, first.item, path);
             break;
         }
-        jump.nodes[first.item].expanded = true;
+        jump.nodes.items[first.item].expanded = true;
         jump.parent = first.item;
         jump.run_length = 1 + (int64_t)(first.key / STRAIGHT_COST);
         if (jump.run_length > 512)
             jump.run_length = 512;
-        expand(&jump, jump.nodes[first.item]);
+        expand(&jump, jump.nodes.items[first.item]);
     }
-    free(jump.nodes);
+    free(jump.nodes.items);
     free(jump.node_numbers.slots);
-    free(jump.open.entries);
+    free(jump.open.items);
     return found || pc_stop_search(search, PC_SEARCH_NO_PATH);
 }

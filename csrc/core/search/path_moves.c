@@ -6,12 +6,33 @@
 
 #include "core/base/cancel.h"
 
+static pc_rect box_with_platforms(const pc_level *level)
+{
+    const pc_rect box = pc_level_box(level);
+    return level->one_way ? pc_rect_join(box, level->one_way_box) : box;
+}
+
 pc_rect pc_field_surroundings(const pc_field *field)
 {
-    pc_rect box = pc_level_box(field->level);
-    if (field->level->one_way)
-        box = pc_rect_join(box, field->level->one_way_box);
+    const pc_rect box = box_with_platforms(field->level);
     return pc_rect_grown(pc_rect_difference(box, field->collider.box), 1);
+}
+
+bool pc_positions_in_level(pc_rect *inside, const pc_field *field, const pc_point *ends,
+                           size_t count)
+{
+    const pc_rect box = box_with_platforms(field->level), shape = field->collider.box;
+    /* The edges cross if the collider is larger than the level, until an end is added. */
+    pc_rect found = {box.x0 - shape.x0, box.y0 - shape.y0, box.x1 - shape.x1 + 1,
+                     box.y1 - shape.y1 + 1};
+    for (const pc_point *end = ends; end < ends + count; end++) {
+        if (!pc_rects_meet(box, pc_rect_moved(shape, *end)))
+            return false;
+        found = (pc_rect){pc_min(found.x0, end->x), pc_min(found.y0, end->y),
+                          pc_max(found.x1, end->x + 1), pc_max(found.y1, end->y + 1)};
+    }
+    *inside = found;
+    return true;
 }
 
 pc_rect pc_searchable(const pc_field *field, pc_rect region)

@@ -31,6 +31,12 @@ static inline pc_point pc_barred_direction(const pc_field *field)
  * with a border of one position. Going round the level never needs a position further out. */
 pc_rect pc_field_surroundings(const pc_field *field);
 
+/* Sets `inside` to the positions that a way between `ends` may use without leaving the level. Those
+ * keep the collider within that bounding box, or let it stick out as far as it does at an end.
+ * Returns false, and sets nothing, if the collider is wholly outside that box at any end. */
+bool pc_positions_in_level(pc_rect *inside, const pc_field *field, const pc_point *ends,
+                           size_t count);
+
 /* The positions of `region` that a search may use: those within the walls and the coordinate
  * limit. The result is (0, 0, 0, 0) if there are none. */
 pc_rect pc_searchable(const pc_field *field, pc_rect region);

@@ -36,8 +36,7 @@ typedef struct {
     pc_point start;
     pc_search_status status; /* Once this is not PC_SEARCH_OK, every stage stops. */
     int64_t elapsed_ns;      /* for pc_poll_cancel */
-    pc_block **blocks;
-    size_t block_count, block_capacity;
+    PC_LIST(pc_block *) blocks;
     pc_table block_numbers; /* from a block's corner to its number plus 1 */
 } pc_search;
 

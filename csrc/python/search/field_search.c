@@ -49,18 +49,18 @@ PyObject *field_path(FieldObject *self, FAST_ARGS)
     PyObject *found[4] = {0};
     pc_point start, goal;
     pc_rect region;
-    int nearest = false;
+    bool nearest = false;
     if (!unpack(&wanted, args, nargs, kwnames, found) ||
         !parse_point(found[0], "start", POSITION, &start) ||
-        !parse_point(found[1], "goal", POSITION, &goal) ||
-        (found[2] && (nearest = PyObject_IsTrue(found[2])) < 0) ||
+        !parse_point(found[1], "goal", POSITION, &goal) || !parse_flag(found[2], &nearest) ||
         (is_given(found[3]) && !parse_rect(found[3], &region)))
         return NULL;
     field_use use;
     pc_path path;
     pc_search_status status;
     begin_use(&use, self, WITHOUT_GIL);
-    if (!is_given(found[3]))
+    if (!is_given(found[3]) &&
+        !pc_positions_in_level(&region, use.core, (pc_point[]){start, goal}, 2))
         region = pc_default_path_region(use.core, start, goal);
     WITHOUT_GIL_IF(true, status = pc_find_path(&path, use.core, region, start, goal, nearest));
     end_use(&use);
@@ -121,17 +121,21 @@ PyObject *field_flow(FieldObject *self, FAST_ARGS)
     static const signature wanted = {"flow", 1, 1, {"goal", "within", "region"}};
     PyObject *found[3] = {0}, *flow = NULL;
     uint32_t bound;
-    pc_rect region;
+    pc_rect region, inside;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_bound(found[1], &bound) ||
         (is_given(found[2]) && !parse_rect(found[2], &region)))
         return NULL;
     batch rows;
     if (batch_start(&rows, (batch_input){found[0], "goal", POSITION}, NO_INPUT, NULL)) {
-        pc_flow_goals goals = {rows.first.points, (size_t)rows.count, bound};
+        pc_flow_goals goals = {rows.first.points, (size_t)rows.count, bound, NULL};
         field_use use;
         begin_use(&use, self, WITHOUT_GIL);
-        if (!is_given(found[2]))
+        if (!is_given(found[2])) {
             region = pc_default_flow_region(use.core, goals);
+            if (goals.count &&
+                pc_positions_in_level(&inside, use.core, goals.positions, goals.count))
+                goals.inside = &inside;
+        }
         flow = search_flow(use.core, region, goals);
         end_use(&use);
     }

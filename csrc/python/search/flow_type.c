@@ -115,8 +115,8 @@ static PyObject *flow_state(FlowObject *self, PyObject *Py_UNUSED(none))
         return NULL;
     }
     pc_flow_to_arrays(flow, column_data(cells), column_data(barred));
-    return Py_BuildValue("(NNNN)", new_rect(flow->region), new_down(flow->barred_direction), cells,
-                         barred);
+    return Py_BuildValue("(NNNNN)", new_rect(flow->region), new_rect(flow->inside),
+                         new_down(flow->barred_direction), cells, barred);
 }
 
 /* Converts `object` to a contiguous array of `type` with an item for each position of `region`. */
@@ -131,18 +131,21 @@ static PyObject *array_for(pc_rect region, PyObject *object, int type)
     return (PyObject *)array;
 }
 
-/* _restore(region, down, cells, barred): rebuilds a pickled Flow. See pc_flow_to_arrays. */
+/* _restore(region, inside, down, cells, barred): rebuilds a pickled Flow. See pc_flow_to_arrays. */
 static PyObject *flow_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    static const signature wanted = {"_restore", 4, 4, {"region", "down", "cells", "barred"}};
-    PyObject *given[4] = {0}, *cells = NULL, *barred = NULL, *restored = NULL;
-    pc_rect region;
+    static const signature wanted = {
+        "_restore", 5, 5, {"region", "inside", "down", "cells", "barred"}};
+    PyObject *given[5] = {0}, *cells = NULL, *barred = NULL, *restored = NULL;
+    pc_rect region, inside;
     pc_point down;
     pc_flow flow;
     if (unpack(&wanted, args, nargs, kwnames, given) && parse_rect(given[0], &region) &&
-        parse_down(given[1], &down) && (cells = array_for(region, given[2], NPY_UINT32)) &&
-        (barred = array_for(region, given[3], NPY_BOOL)) &&
-        (pc_flow_from_arrays(&flow, region, down, column_data(cells), column_data(barred)) ||
+        parse_rect(given[1], &inside) && parse_down(given[2], &down) &&
+        (cells = array_for(region, given[3], NPY_UINT32)) &&
+        (barred = array_for(region, given[4], NPY_BOOL)) &&
+        (pc_flow_from_arrays(&flow, region, inside, down, column_data(cells),
+                             column_data(barred)) ||
          no_memory()))
         restored = adopt_flow(&flow);
     Py_XDECREF(cells);

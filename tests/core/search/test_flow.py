@@ -17,9 +17,17 @@ from pixcol._storage import reduce
 
 def check_against_dijkstra(rng, max_side):
     field = mazes.field(rng, max_side)
-    region, _ = mazes.some_region(rng, field)
+    region, given = mazes.some_region(rng, field)
+    goals = [*mazes.sample(rng, mazes.positions_in(region), rng.choice([1, 2, 9])), (900, 0)]
+    inside = None
+    if given is None and rng.random() < 0.7:
+        goals = draws.positions(rng, field.level, rng.choice([1, 2]), margin=0)
+        region, inside = field.flow(goals).region, mazes.inside_level(field, goals)
+    else:
+        given = region
     moves, everywhere = mazes.moves_in(field, region), mazes.positions_in(region)
-    goals = [*mazes.sample(rng, everywhere, rng.choice([1, 2, 9])), (900, 0)]
+    if inside:
+        moves = mazes.never_outwards(moves, inside)
     within = rng.choice([None, rng.integers(max_side), rng.random() * max_side])
     distances = mazes.dijkstra(mazes.reversed_moves(moves), goals)
     if within is not None:
@@ -32,7 +40,7 @@ def check_against_dijkstra(rng, max_side):
         return [0, 0]
 
     everywhere += draws.positions(rng, field.level, 20, margin=30)
-    made = field.flow(goals, within=within, region=region)
+    made = field.flow(goals, within=within, region=given)
     for flow in made, pickle.loads(pickle.dumps(made)):
         expected = [distances.get(at, math.inf) for at in everywhere]
         np.testing.assert_allclose(flow.distance_many(everywhere), expected, rtol=3e-7)

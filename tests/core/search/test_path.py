@@ -3,6 +3,7 @@
 import hashlib
 import math
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 
 import draws
@@ -33,21 +34,34 @@ def check_path(field, region, path, start, end, shortest):
 
 def check_against_dijkstra(rng, max_side, starts, goals):
     field = mazes.field(rng, max_side)
-    region, given_region = mazes.some_region(rng, field)
+    region, given = mazes.some_region(rng, field)
     moves, everywhere = mazes.moves_in(field, region), mazes.positions_in(region)
+
+    @cache
+    def search(start, box):
+        kept = set(mazes.positions_in(box)) & moves.keys()
+        return mazes.dijkstra({at: [to for to in moves[at] if to in kept] for at in kept}, [start])
+
+    def ways(start, goal):
+        """The region that the path may use, and the distances from `start` within it."""
+        box = region
+        if given is None and (inside := mazes.inside_level(field, [start, goal])):
+            box = *inside[:2], inside[2] - inside[0] + 1, inside[3] - inside[1] + 1
+        return box, search(start, box)
+
     for start in mazes.sample(rng, everywhere, starts):
-        distances = mazes.dijkstra(moves, [start])
         for goal in mazes.sample(rng, everywhere, goals):
-            path = field.path(start, goal, region=given_region)
+            path, (allowed, distances) = field.path(start, goal, region=given), ways(start, goal)
             if goal in distances:
-                check_path(field, region, path, start, goal, distances[goal])
+                check_path(field, allowed, path, start, goal, distances[goal])
             else:
                 assert path is None
         for goal in draws.positions(rng, field.level, goals // 4, margin=9):
-            path = field.path(start, goal, nearest=True, region=given_region)
+            path = field.path(start, goal, nearest=True, region=given)
+            allowed, distances = ways(start, goal)
             if distances:
                 end = min(distances, key=lambda p: (math.dist(p, goal), p[1], p[0]))
-                check_path(field, region, path, start, end, distances[end])
+                check_path(field, allowed, path, start, end, distances[end])
             else:
                 assert path is None
 
@@ -75,6 +89,22 @@ def test_a_gap_is_passed_only_by_what_fits_and_digging_widens_it():
     assert large.path((5, 5), (180, 5), nearest=True).tolist() == [[5, 5], [92, 5]]
     level.erase([[1]], (100, 158))
     assert 150 in large.path((5, 5), (180, 5))[:, 1]
+
+
+def test_a_way_between_points_of_the_level_stays_inside_it():
+    pixels = np.zeros((60, 100), bool)
+    pixels[4:, 48:52] = True  # The gap at the top is too narrow.
+    field = Level(pixels).field(Mask.box(8, 8), down=None)
+    flow = field.flow((80, 10))
+    for start in (10, 10), (-7, 10), (10, -3):
+        assert field.path(start, (80, 10)) is None
+        assert flow.distance(start) == math.inf
+    assert field.path((10, 10), (80, 10), nearest=True)[-1].tolist() == [40, 10]
+    assert (flow.distance((99, 10)), flow.direction((99, 10))) == (19, (-1, 0))
+    assert field.path((10, 10), (120, 10)) is not None
+    wide = -20, -20, 140, 100
+    assert field.path((10, 10), (80, 10), region=wide) is not None
+    assert field.flow((80, 10), region=wide).distance((10, 10)) < math.inf
 
 
 def test_a_platform_is_passed_only_against_down():
@@ -142,9 +172,12 @@ def test_paths_and_flows_break_ties_in_the_same_way_everywhere():
         Level(solid, one_way=platforms).field(Mask.disc(4)),
         rng.randint(0, 300, (99, 2)),
     )
+    around = mazes.region_of(field.to_mask())
     for start, goal in pairwise(places[~field.blocked_many(places)]):
-        digest.update(field.path(start, goal, nearest=True).astype("<i4").tobytes())
-    digest.update(field.flow(places[:9]).direction_many(places).astype("<i4").tobytes())
+        path = field.path(start, goal, nearest=True, region=around)
+        digest.update(path.astype("<i4").tobytes())
+    flow = field.flow(places[:9], region=around)
+    digest.update(flow.direction_many(places).astype("<i4").tobytes())
     assert digest.hexdigest()[:16] == "9414068899257756"
 
 
