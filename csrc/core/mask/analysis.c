@@ -1,9 +1,10 @@
 /* Analyses a mask's shape. See analysis.h. A run is a stretch of set points within one row. */
 #include "core/mask/analysis.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 #include "core/base/cancel.h"
+#include "core/base/list.h"
 #include "core/mask/overlap.h"
 
 typedef struct {
@@ -11,23 +12,13 @@ typedef struct {
     int32_t link; /* an earlier run of the same piece, or this run itself if none is known */
 } run;
 
-typedef struct {
-    run *runs; /* row by row, and from left to right */
-    int32_t count, capacity;
-} run_list;
+typedef PC_LIST(run) run_list; /* row by row, and from left to right */
 
-/* Makes room for `extra` more runs. */
+/* Makes room for `extra` more runs. Their indices must fit a link. */
 static bool reserve_runs(run_list *list, int32_t extra)
 {
-    if (list->capacity - list->count >= extra)
-        return true;
-    uint64_t capacity = 2 * (uint64_t)list->count + 4 * (uint64_t)extra;
-    run *runs = capacity <= INT32_MAX && capacity <= SIZE_MAX / sizeof *runs
-                    ? realloc(list->runs, (size_t)capacity * sizeof *runs)
-                    : NULL;
-    if (runs)
-        *list = (run_list){runs, list->count, (int32_t)capacity};
-    return runs != NULL;
+    const size_t total = list->count + (size_t)extra;
+    return total <= INT32_MAX && PC_RESERVE_TOTAL(*list, total);
 }
 
 static void append_runs_of_row(run_list *list, const pc_mask *mask, int32_t y)
@@ -39,9 +30,9 @@ static void append_runs_of_row(run_list *list, const pc_mask *mask, int32_t y)
         PC_EACH_BIT(column, word ^ (word << 1 | in_run)) {
             int32_t x = pc_strip_x(mask, strip) + (int32_t)column;
             if (in_run)
-                list->runs[list->count++].x1 = x;
+                list->items[list->count++].x1 = x;
             else
-                list->runs[list->count] = (run){x, mask->box.x1, y, list->count};
+                list->items[list->count] = (run){x, mask->box.x1, y, (int32_t)list->count};
             in_run = !in_run;
         }
     }
@@ -76,12 +67,12 @@ static bool find_runs(run_list *list, const pc_mask *mask, bool diagonal)
 {
     int64_t elapsed_ns = 0;
     for (int32_t y = mask->box.y0, above = 0; y < mask->box.y1; y++) {
-        int32_t row = list->count;
+        int32_t row = (int32_t)list->count;
         if (!reserve_runs(list, pc_width(mask->box) / 2 + 1) ||
             !pc_poll_cancel(&elapsed_ns, pc_width(mask->box)))
             return false;
         append_runs_of_row(list, mask, y);
-        join_rows(list->runs, above, row, list->count, diagonal);
+        join_rows(list->items, above, row, (int32_t)list->count, diagonal);
         above = row;
     }
     return true;
@@ -91,9 +82,9 @@ static bool find_runs(run_list *list, const pc_mask *mask, bool diagonal)
 static int32_t number_pieces(const run_list *list)
 {
     int32_t count = 0;
-    for (int32_t i = 0; i < list->count; i++) {
-        int32_t link = list->runs[i].link;
-        list->runs[i].link = link == i ? count++ : list->runs[link].link;
+    for (int32_t i = 0; i < (int32_t)list->count; i++) {
+        int32_t link = list->items[i].link;
+        list->items[i].link = link == i ? count++ : list->items[link].link;
     }
     return count;
 }
@@ -107,15 +98,15 @@ static pc_rect rect_of(run r)
 static bool draw_pieces(const pc_pieces *pieces, const run_list *list)
 {
     int64_t elapsed_ns = 0;
-    for (int32_t i = 0; i < list->count; i++) {
-        pc_mask *piece = &pieces->masks[list->runs[i].link];
-        piece->box = pc_rect_join(piece->box, rect_of(list->runs[i]));
+    for (int32_t i = 0; i < (int32_t)list->count; i++) {
+        pc_mask *piece = &pieces->masks[list->items[i].link];
+        piece->box = pc_rect_join(piece->box, rect_of(list->items[i]));
     }
-    for (int32_t i = 0; i < list->count; i++) {
-        pc_mask *piece = &pieces->masks[list->runs[i].link];
+    for (int32_t i = 0; i < (int32_t)list->count; i++) {
+        pc_mask *piece = &pieces->masks[list->items[i].link];
         if (!(piece->words || pc_mask_new(piece, piece->box)) || !pc_poll_cancel(&elapsed_ns, 20))
             return false;
-        pc_rect rect = rect_of(list->runs[i]);
+        pc_rect rect = rect_of(list->items[i]);
         for (int32_t strip = pc_first_strip(piece, rect); strip <= pc_last_strip(piece, rect);
              strip++)
             *pc_mask_word(piece, strip, rect.y0) |= pc_strip_bits(piece, strip, rect);
@@ -136,7 +127,7 @@ bool pc_mask_pieces(pc_pieces *pieces, const pc_mask *mask, bool diagonal)
         pc_mask_free(&pieces->masks[i]);
     if (!ok)
         free(pieces->masks);
-    free(list.runs);
+    free(list.items);
     return ok;
 }
 
@@ -187,10 +178,15 @@ bool pc_outline_next(pc_outline *outline)
     return !pc_same(outline->at, outline->start) || next_heading(outline) != outline->first_heading;
 }
 
-pc_second_moments pc_mask_second_moments(const pc_mask *mask)
+/* The sums of dx * dx, dx * dy and dy * dy over a mask's points, measured from their centroid. */
+typedef struct {
+    double xx, xy, yy;
+} second_moments;
+
+static second_moments second_moments_of(const pc_mask *mask)
 {
     const pc_moments first = pc_mask_moments(mask);
-    pc_second_moments sums = {0, 0, 0};
+    second_moments sums = {0, 0, 0};
     if (!first.count)
         return sums;
     const double mean_column = (double)first.columns / (double)first.count,
@@ -215,4 +211,15 @@ pc_second_moments pc_mask_second_moments(const pc_mask *mask)
             sums.yy += n * dy * dy;
         }
     return sums;
+}
+
+double pc_mask_orientation(const pc_mask *mask)
+{
+    const second_moments sums = second_moments_of(mask);
+    /* For a symmetric shape these are zero but for rounding error, which must not set the angle.
+     * y grows downwards, so an anticlockwise slant makes xy negative. */
+    const double sine = -2 * sums.xy, cosine = sums.xx - sums.yy,
+                 noise = 1e-9 * (sums.xx + sums.yy);
+    const double radians = atan2(fabs(sine) > noise ? sine : 0, fabs(cosine) > noise ? cosine : 0);
+    return radians * (90 / 3.14159265358979323846);
 }

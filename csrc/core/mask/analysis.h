@@ -1,4 +1,4 @@
-/* Analyses a mask's shape: its connected pieces, its outline and its second moments. */
+/* Analyses a mask's shape: its connected pieces, its outline and its orientation. */
 #ifndef PC_ANALYSIS_H
 #define PC_ANALYSIS_H
 
@@ -27,11 +27,8 @@ bool pc_outline_start(pc_outline *outline, const pc_mask *mask);
 /* Moves to the next point. Returns false instead if that would start the second lap. */
 bool pc_outline_next(pc_outline *outline);
 
-/* The sums of dx * dx, dx * dy and dy * dy over a mask's points, measured from their centroid. */
-typedef struct {
-    double xx, xy, yy;
-} pc_second_moments;
-
-pc_second_moments pc_mask_second_moments(const pc_mask *mask);
+/* The angle of the mask's long axis, in degrees anticlockwise from horizontal: above -90, and at
+ * most 90. It is 0 for a shape that has no such axis. */
+double pc_mask_orientation(const pc_mask *mask);
 
 #endif

@@ -206,10 +206,9 @@ static PyObject *field_areas(FieldObject *self, PyObject *Py_UNUSED(none))
 }
 
 /* _logging(log): a view that appends (position, direction, allowed) to `log` for each step test. */
-static PyObject *field_logging(FieldObject *self, PyObject *args)
+static PyObject *field_logging(FieldObject *self, PyObject *log)
 {
-    PyObject *log;
-    if (!PyArg_ParseTuple(args, "O!", &PyList_Type, &log))
+    if (!check_type(log, "log", &PyList_Type))
         return NULL;
     FieldObject *view = new_view(self);
     if (view)
@@ -264,7 +263,7 @@ PyMethodDef field_methods[] = {
     METHOD("_in_world", field_in_world, METH_VARARGS, NULL),
     METHOD("_blockers", field_blockers, METH_NOARGS, NULL),
     METHOD("_areas", field_areas, METH_NOARGS, NULL),
-    METHOD("_logging", field_logging, METH_VARARGS, NULL),
+    METHOD("_logging", field_logging, METH_O, NULL),
     METHOD("_dropping", field_dropping, METH_NOARGS, NULL),
     METHOD("_repr_png_", field_repr_png, METH_NOARGS, NULL),
     METHOD("__deepcopy__", field_deepcopy, METH_O, NULL),

@@ -162,8 +162,7 @@ PyObject *sensor_set(const LevelObject *level, uint32_t bits)
     return names;
 }
 
-/* Returns copy.deepcopy(object, memo), which must be an instance of `type`. */
-static PyObject *deep_copy(PyObject *object, PyObject *memo, PyTypeObject *type)
+PyObject *deep_copy(PyObject *object, PyObject *memo, PyTypeObject *type)
 {
     static PyObject *deepcopy;
     if (!deepcopy) {

@@ -82,6 +82,8 @@ void end_use(field_use *use);
 /* Returns a frozenset with the name of sensor i for each bit i that is set. */
 PyObject *sensor_set(const LevelObject *level, uint32_t bits);
 
+/* Returns copy.deepcopy(object, memo), which must be an instance of `type`. */
+PyObject *deep_copy(PyObject *object, PyObject *memo, PyTypeObject *type);
 /* __deepcopy__(memo): the same collider's field in the copy of its level or world. */
 PyObject *field_deepcopy(FieldObject *self, PyObject *memo);
 

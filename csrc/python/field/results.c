@@ -60,19 +60,30 @@ static void sweep_dealloc(SweepObject *self)
 }
 
 /* _restore(position, hit, normal, steps, start_blocked[, member]): rebuilds a pickled Sweep. */
-static PyObject *sweep_restore(PyObject *Py_UNUSED(none), PyObject *args)
+static PyObject *sweep_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    PyObject *position, *normal, *member = Py_None;
-    long long steps;
-    int hit, start_blocked;
-    pc_sweep sweep;
-    if (!PyArg_ParseTuple(args, "OpOLp|O", &position, &hit, &normal, &steps, &start_blocked,
-                          &member) ||
-        !parse_point(position, "position", WHOLE, &sweep.position) ||
-        !parse_point(normal, "normal", WHOLE, &sweep.normal))
+    static const signature wanted = {
+        "_restore", 5, 6, {"position", "hit", "normal", "steps", "start_blocked", "member"}};
+    PyObject *found[6] = {0};
+    pc_sweep sweep = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_point(found[0], "position", WHOLE, &sweep.position) ||
+        !parse_flag(found[1], &sweep.hit) ||
+        !parse_point(found[2], "normal", WHOLE, &sweep.normal) ||
+        !parse_int64(found[3], "steps", &sweep.steps) ||
+        !parse_flag(found[4], &sweep.start_blocked))
         return NULL;
-    return make_sweep((pc_sweep){sweep.position, sweep.normal, steps, hit, start_blocked, false, 0},
-                      member);
+    return make_sweep(sweep, found[5] ? found[5] : Py_None);
+}
+
+static PyObject *sweep_deepcopy(SweepObject *self, PyObject *memo)
+{
+    if (!self->member)
+        return Py_NewRef(self);
+    PyObject *member = deep_copy(self->member, memo, Py_TYPE(self->member));
+    PyObject *copy = member ? make_sweep(self->core, member) : NULL;
+    Py_XDECREF(member);
+    return copy;
 }
 
 static PyObject *sweep_blocked_at(SweepObject *self, void *Py_UNUSED(closure))
@@ -101,7 +112,8 @@ static PyMemberDef sweep_members[] = {
 };
 
 static PyMethodDef sweep_methods[] = {
-    METHOD("_restore", sweep_restore, METH_VARARGS | METH_STATIC, NULL),
+    FAST_METHOD_WITH("_restore", sweep_restore, METH_STATIC, NULL),
+    METHOD("__deepcopy__", sweep_deepcopy, METH_O, NULL),
     {0},
 };
 
@@ -172,19 +184,48 @@ static void move_dealloc(MoveObject *self)
 
 /* _restore(position, seven flags, touched[, hits, ground, entered, exited]): rebuilds a pickled
  * Move. The flags are in the order of move_attributes. */
-static PyObject *move_restore(PyObject *Py_UNUSED(none), PyObject *args)
+static PyObject *move_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    PyObject *object, *touched;
+    static const signature wanted = {"_restore",
+                                     9,
+                                     13,
+                                     {"position", "start_blocked", "blocked_x", "blocked_y",
+                                      "on_ground", "on_ceiling", "on_wall_left", "on_wall_right",
+                                      "touched", "hits", "ground", "entered", "exited"}};
+    PyObject *found[13] = {0};
     pc_point position;
-    contacts met = {0};
-    int f[7];
-    if (!PyArg_ParseTuple(args, "OpppppppO|O!OO!O!", &object, f, f + 1, f + 2, f + 3, f + 4, f + 5,
-                          f + 6, &touched, &PyTuple_Type, &met.hits, &met.ground, &PyTuple_Type,
-                          &met.entered, &PyTuple_Type, &met.exited) ||
-        !parse_point(object, "position", WHOLE, &position))
+    bool f[7];
+    bool valid = unpack(&wanted, args, nargs, kwnames, found) &&
+                 parse_point(found[0], "position", WHOLE, &position);
+    for (int i = 0; i < 7; i++)
+        valid = valid && parse_flag(found[1 + i], &f[i]);
+    const contacts met = {found[9], found[10], found[11], found[12]};
+    if (!valid || (met.hits && !check_type(met.hits, "hits", &PyTuple_Type)) ||
+        (met.entered && !check_type(met.entered, "entered", &PyTuple_Type)) ||
+        (met.exited && !check_type(met.exited, "exited", &PyTuple_Type)))
         return NULL;
     return adopt_move((pc_move){position, f[0], f[1], f[2], f[3], f[4], f[5], f[6], 0},
-                      PyFrozenSet_New(touched), &met);
+                      PyFrozenSet_New(found[8]), &met);
+}
+
+/* Sets `copy` to a deep copy of `original`, unless that is NULL. */
+static bool copy_if_present(PyObject **copy, PyObject *original, PyObject *memo)
+{
+    return !original || (*copy = deep_copy(original, memo, Py_TYPE(original)));
+}
+
+static PyObject *move_deepcopy(MoveObject *self, PyObject *memo)
+{
+    if (!has_members(&self->met))
+        return Py_NewRef(self);
+    contacts met = {0};
+    const bool copied = copy_if_present(&met.hits, self->met.hits, memo) &&
+                        copy_if_present(&met.ground, self->met.ground, memo) &&
+                        copy_if_present(&met.entered, self->met.entered, memo) &&
+                        copy_if_present(&met.exited, self->met.exited, memo);
+    PyObject *copy = copied ? adopt_move(self->core, Py_NewRef(self->touched), &met) : NULL;
+    clear_contacts(&met);
+    return copy;
 }
 
 static PyObject *move_touched(MoveObject *self, void *Py_UNUSED(closure))
@@ -215,7 +256,8 @@ static PyMemberDef move_members[] = {
 };
 
 static PyMethodDef move_methods[] = {
-    METHOD("_restore", move_restore, METH_VARARGS | METH_STATIC, NULL),
+    FAST_METHOD_WITH("_restore", move_restore, METH_STATIC, NULL),
+    METHOD("__deepcopy__", move_deepcopy, METH_O, NULL),
     {0},
 };
 

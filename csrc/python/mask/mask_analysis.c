@@ -1,8 +1,6 @@
 /* Mask's methods that describe its shape: bounds, centroid, orientation, outline and components. */
 #include "python/mask/mask_type.h"
 
-#include <math.h>
-
 #include "core/mask/analysis.h"
 #include "python/common/arguments.h"
 
@@ -27,13 +25,9 @@ PyObject *mask_centroid(MaskObject *self, PyObject *Py_UNUSED(none))
 
 PyObject *mask_orientation(MaskObject *self, PyObject *Py_UNUSED(none))
 {
-    pc_second_moments sums;
-    WITHOUT_GIL_IF(is_large(self->core.box), sums = pc_mask_second_moments(&self->core));
-    /* For a symmetric shape these are zero but for rounding error, which must not set the angle.
-     * y grows downwards, so an anticlockwise slant makes xy negative. */
-    double sine = -2 * sums.xy, cosine = sums.xx - sums.yy, noise = 1e-9 * (sums.xx + sums.yy);
-    double radians = atan2(fabs(sine) > noise ? sine : 0, fabs(cosine) > noise ? cosine : 0);
-    return PyFloat_FromDouble(radians * (90 / Py_MATH_PI));
+    double degrees;
+    WITHOUT_GIL_IF(is_large(self->core.box), degrees = pc_mask_orientation(&self->core));
+    return PyFloat_FromDouble(degrees);
 }
 
 /* Like new_point, but shares an int with `previous`, the tuple for `from`, where they are equal. */
@@ -74,9 +68,8 @@ PyObject *mask_components(MaskObject *self, FAST_ARGS)
 {
     static const signature wanted = {"components", 0, 0, {"diagonal"}};
     PyObject *found[1] = {0};
-    int diagonal = true;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        (found[0] && (diagonal = PyObject_IsTrue(found[0])) < 0))
+    bool diagonal = true;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[0], &diagonal))
         return NULL;
     pc_pieces pieces;
     bool made;

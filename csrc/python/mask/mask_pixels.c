@@ -16,11 +16,14 @@ bool parse_box(int64_t width, int64_t height, PyObject *origin, pc_rect *box)
     return true;
 }
 
-PyObject *mask_check_size(PyObject *Py_UNUSED(none), PyObject *args)
+PyObject *mask_check_size(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    long long width, height;
+    static const signature wanted = {"_check_size", 3, 3, {"width", "height", "what"}};
+    PyObject *found[3] = {0};
+    int64_t width, height;
     const char *what;
-    if (!PyArg_ParseTuple(args, "LLs", &width, &height, &what) ||
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_int64(found[0], "width", &width) ||
+        !parse_int64(found[1], "height", &height) || !parse_text(found[2], "what", &what) ||
         !check_mask_size(width, height, what))
         return NULL;
     Py_RETURN_NONE;
@@ -47,13 +50,15 @@ PyObject *mask_from_buffer(PyObject *pixels, int x_axis, uint8_t threshold, PyOb
     return result;
 }
 
-PyObject *mask_from_bytes(PyObject *Py_UNUSED(none), PyObject *args)
+PyObject *mask_from_bytes(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    PyObject *pixels, *origin;
-    unsigned char threshold;
-    if (!PyArg_ParseTuple(args, "ObO", &pixels, &threshold, &origin))
+    static const signature wanted = {"_from_bytes", 3, 3, {"pixels", "threshold", "origin"}};
+    PyObject *found[3] = {0};
+    int32_t threshold;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_integer(found[1], "threshold", 0, 255, &threshold))
         return NULL;
-    return mask_from_buffer(pixels, 1, threshold, origin);
+    return mask_from_buffer(found[0], 1, (uint8_t)threshold, found[2]);
 }
 
 /* Reads Mask()'s options if they are at most `origin` and a whole `threshold`. Never raises. */
@@ -108,14 +113,15 @@ PyObject *mask_box(PyObject *Py_UNUSED(none), FAST_ARGS)
     return adopt_mask(pc_mask_new_solid(&core, box), &core);
 }
 
-PyObject *mask_disc(PyObject *Py_UNUSED(none), PyObject *args)
+PyObject *mask_disc(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    PyObject *diameter, *origin;
+    static const signature wanted = {"_disc", 2, 2, {"d", "origin"}};
+    PyObject *found[2] = {0};
     int32_t d;
     pc_rect box;
     pc_mask core;
-    if (!PyArg_ParseTuple(args, "OO", &diameter, &origin) ||
-        !parse_integer(diameter, "d", 0, PC_MAX_SIDE, &d) || !parse_box(d, d, origin, &box))
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_integer(found[0], "d", 0, PC_MAX_SIDE, &d) || !parse_box(d, d, found[1], &box))
         return NULL;
     bool made = pc_mask_new(&core, box);
     if (made)
@@ -136,10 +142,10 @@ static bool parse_corners(PyObject *points, pc_corner *corners)
     return true;
 }
 
-PyObject *mask_polygon(PyObject *Py_UNUSED(none), PyObject *args)
+PyObject *mask_polygon(PyObject *Py_UNUSED(none), PyObject *points)
 {
-    PyObject *points, *result = NULL;
-    if (!PyArg_ParseTuple(args, "O!", &PyTuple_Type, &points))
+    PyObject *result = NULL;
+    if (!check_type(points, "points", &PyTuple_Type))
         return NULL;
     const size_t count = (size_t)PyTuple_GET_SIZE(points);
     pc_corner *corners = PyMem_New(pc_corner, count);
@@ -155,18 +161,21 @@ PyObject *mask_polygon(PyObject *Py_UNUSED(none), PyObject *args)
     return result;
 }
 
-PyObject *mask_from_stream(PyObject *Py_UNUSED(none), PyObject *args)
+PyObject *mask_from_stream(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    long long width, height;
-    PyObject *origin, *stream;
+    static const signature wanted = {"_from_stream", 4, 4, {"width", "height", "origin", "stream"}};
+    PyObject *found[4] = {0};
+    int64_t width, height;
     pc_rect box;
     pc_mask core;
-    if (!PyArg_ParseTuple(args, "LLOS", &width, &height, &origin, &stream) ||
-        !parse_box(width, height, origin, &box))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_int64(found[0], "width", &width) ||
+        !parse_int64(found[1], "height", &height) || !parse_box(width, height, found[2], &box) ||
+        !check_type(found[3], "stream", &PyBytes_Type))
         return NULL;
+    PyObject *stream = found[3];
     if (PyBytes_GET_SIZE(stream) != pc_stream_size(box))
         return PyErr_Format(PyExc_ValueError, "a stored %lldx%lld mask needs %lld bytes, not %zd",
-                            width, height, (long long)pc_stream_size(box),
+                            (long long)width, (long long)height, (long long)pc_stream_size(box),
                             PyBytes_GET_SIZE(stream));
     bool made = pc_mask_new(&core, box);
     if (made)

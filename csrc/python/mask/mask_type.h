@@ -54,19 +54,19 @@ bool parse_box(int64_t width, int64_t height, PyObject *origin, pc_rect *box);
  * is 1 for an array, which is indexed [y, x], and 0 for a pygame view, indexed [x, y]. */
 PyObject *mask_from_buffer(PyObject *pixels, int x_axis, uint8_t threshold, PyObject *origin);
 /* _check_size(width, height, what): check_mask_size, for the Python layer. */
-PyObject *mask_check_size(PyObject *unused, PyObject *args);
+PyObject *mask_check_size(PyObject *unused, FAST_ARGS);
 /* _from_bytes(pixels, threshold, origin): solid where a 2-D array's byte is above `threshold`. */
-PyObject *mask_from_bytes(PyObject *unused, PyObject *args);
+PyObject *mask_from_bytes(PyObject *unused, FAST_ARGS);
 /* The constructor, Mask(...). */
 PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options);
 /* The public static method Mask.box. */
 PyObject *mask_box(PyObject *unused, FAST_ARGS);
 /* _disc(d, origin): a filled disc. */
-PyObject *mask_disc(PyObject *unused, PyObject *args);
+PyObject *mask_disc(PyObject *unused, FAST_ARGS);
 /* _polygon(points): a filled polygon, from a tuple of its corners. */
-PyObject *mask_polygon(PyObject *unused, PyObject *args);
+PyObject *mask_polygon(PyObject *unused, PyObject *points);
 /* _from_stream(width, height, origin, stream): the inverse of _to_stream. */
-PyObject *mask_from_stream(PyObject *unused, PyObject *args);
+PyObject *mask_from_stream(PyObject *unused, FAST_ARGS);
 /* _to_stream(): the pixels as the bytes that a pickle stores. See core/mask/pack.h. */
 PyObject *mask_to_stream(MaskObject *self, PyObject *unused);
 /* _to_array(): the pixels as a bool array, indexed [y, x]. */
