@@ -1,7 +1,7 @@
 """A small platformer controller, meant to be copied and changed. It uses only pixcol's public API.
 
 Make a `State`, and call `step(state, buttons)` once in each frame. The player can walk, jump,
-wall-jump, slide, and drop through one-way platforms.
+wall-jump, slide, and drop through one-way platforms. In a world whose solids move, use `Game`.
 
 Speeds are in pixels per frame, and the defaults suit 60 frames per second. They are multiples of
 1/16, so floats hold them exactly and no rounding error builds up.
@@ -14,9 +14,9 @@ import enum
 import math
 from dataclasses import dataclass, replace
 
-from pixcol import Field, Rule, Rules
+from pixcol import Body, Field, Mask, Rule, Rules, World
 
-__all__ = ["Buttons", "State", "Tuning", "step"]
+__all__ = ["Buttons", "Game", "State", "Tuning", "step"]
 
 
 class Buttons(enum.Flag):
@@ -275,3 +275,74 @@ def step(state: State, buttons: Buttons) -> State:
         coyote=coyote,
         buffered=buffered,
     )
+
+
+class Game:
+    """The player in a `World`, whose moving solids carry and push it.
+
+    Parameters
+    ----------
+    world : World
+        The level and its members. It is not copied, and gains a `Body` that stands for the player.
+    collider : Mask
+        The player's shape.
+    position : tuple of int
+        The player's first (x, y), in pixels.
+    tuning : Tuning, default Tuning()
+        The speeds and timings.
+
+    Attributes
+    ----------
+    world : World
+        The world that was given.
+    state : State
+        The player in this frame.
+    crushed : bool
+        Whether a solid crushed the player in the last frame.
+
+    Examples
+    --------
+    >>> from pixcol import Level, Mask, Solid, World
+    >>> from pixcol.platformer import Buttons, Game
+    >>> world = World(Level(Mask.box(0, 0)))
+    >>> ferry = world.add(Solid(Mask.box(30, 4), (0, 50), velocity=(2, 0)))
+    >>> game = Game(world, Mask.box(8, 8), (10, 42))
+    >>> for frame in range(10):
+    ...     game.update(Buttons.NONE)
+    >>> game.state.position
+    (30, 42)
+    """
+
+    def __init__(
+        self,
+        world: World,
+        collider: Mask,
+        position: tuple[int, int],
+        *,
+        tuning: Tuning = Tuning(),  # noqa: B008  It is immutable.
+    ) -> None:
+        self.world, self.crushed = world, False
+        self.state = State(world.field(collider), position, tuning=tuning)
+        # Solids carry and push only bodies, so this one is kept at the player's position.
+        self._body = Body(self.state.field, position, rule=tuning.rule)
+
+    def update(self, buttons: Buttons) -> None:
+        """Advance one frame: move the world's solids and areas, and then the player.
+
+        Parameters
+        ----------
+        buttons : Buttons
+            The buttons that are held in this frame.
+
+        Examples
+        --------
+        >>> from pixcol import Level, Mask, World
+        >>> from pixcol.platformer import Buttons, Game
+        >>> game = Game(World(Level(Mask.box(50, 4))), Mask.box(8, 8), (10, -8))
+        >>> game.update(Buttons.RIGHT)
+        >>> game.state.position
+        (11, -8)
+        """
+        self._body.position = self.state.position
+        self.crushed = any(crush.body is self._body for crush in self.world.step())
+        self.state = step(replace(self.state, position=self._body.position), buttons)

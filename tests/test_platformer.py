@@ -4,8 +4,8 @@ from itertools import accumulate
 import numpy as np
 import pytest
 
-from pixcol import Level, Mask, Rules
-from pixcol.platformer import Buttons, State, Tuning, step
+from pixcol import Level, Mask, Rules, Solid, World
+from pixcol.platformer import Buttons, Game, State, Tuning, step
 
 Y, X = np.mgrid[:300, :300]
 NONE, LEFT, RIGHT, DOWN, JUMP = (
@@ -105,3 +105,13 @@ def test_the_version_of_a_pickle_is_stored_but_is_no_attribute():
     loaded = pickle.loads(data)
     assert (loaded, b"version" in data) == (start, True)
     assert not any(hasattr(value, "version") for value in (loaded, loaded.tuning))
+
+
+def test_in_a_game_solids_carry_push_and_crush_the_player():
+    world = World(Level(Y >= 108, outside="solid"))
+    world.add(Solid(Mask.box(8, 8), (280, 100), velocity=(1, 0)))
+    game, seen = Game(world, Mask.box(8, 8), (290, 100)), []
+    for _ in range(5):
+        game.update(NONE)
+        seen.append((game.state.position[0], game.crushed))
+    assert seen == [(290, False), (290, False), (291, False), (292, False), (292, True)]
