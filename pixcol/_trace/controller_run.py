@@ -15,16 +15,21 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 from pixcol._base.types import Point
-from pixcol._core import MAX_TRACED_MOVES, Field, Move, check_rule, to_point
+from pixcol._core import (
+    MAX_TRACED_MOVES,
+    CompiledRuleBase,
+    Field,
+    Move,
+    Rules,
+    check_rule,
+    to_point,
+)
 from pixcol._trace.questions import AtLeast, Down, Expression, evaluate, variables_of
 from pixcol._trace.run import ANYWHERE, MAX_OFFSET, Run
 from pixcol._trace.stand_ins import DEFAULT_RULE, StandInField, StandInValue, whole_delta
 from pixcol._trace.symbols import X_TERMS, Y_TERMS, Symbol, Terms
 
-# These follow csrc/core/search/reach_trees.h.
-FROM_ZERO, FROM_START = 0, 1
-ASK, MOVE, READ, RESULT = range(4)
-READ_VALUE, READ_DX, READ_DY = 8, 9, 10
+FROM_ZERO, FROM_START = 0, 1  # The anchors after these are the ends of moves.
 _FLAGS = (
     *("start_blocked", "blocked_x", "blocked_y"),
     *("on_ground", "on_ceiling", "on_wall_left", "on_wall_right"),
@@ -60,19 +65,36 @@ Probe = tuple[Any, ...]
 """A question to the level without its position: its name, and then its arguments."""
 
 
+Question = tuple[Any, ...]
+"""A call of a field's method on real numbers: its name, the position, and then the rest."""
+
+
+class Leg(NamedTuple):
+    """A way that the player may have gone: a move, a step, or with no start a free position."""
+
+    start: Any
+    end: Any
+    field: Any
+    move: Any = None
+
+
 class Host(Protocol):
     """What a run needs from the search that it serves."""
 
-    def question(self, kind: int, operand: Probe | int, move: int, at: Anchored) -> int: ...
-    def value_number(self, value: Hashable) -> int: ...
-    def probe(self, probe: Probe) -> Callable[[Point], Any]: ...
-    def field_number(self, field: Field) -> int: ...
-    def field(self, number: int) -> Field: ...
-    def can_probe_with(self, rule: object) -> bool:
-        """Whether the rule is the same in every run, and so holds no stand-in."""
+    fixed_rules: list[Any]  # Python rules that are the same in every run, and so hold no stand-in
 
+    @property
+    def question(self) -> Callable[[str, Any, int, Anchored], int]: ...
+    @property
+    def value_number(self) -> Callable[[Hashable], int]: ...
+    @property
+    def probe(self) -> Callable[[Probe], Callable[[Point], Any]]: ...
+    @property
+    def field_number(self) -> Callable[[Field], int]: ...
+    @property
+    def field(self) -> Callable[[int], Field]: ...
     def depends_on(self, what: str) -> None:
-        """Notes that the controller has read "collider", "level" or "members"."""
+        """Notes that the controller has read its field's "collider", or more of the "level"."""
 
 
 def is_at_least(expression: Expression, value: int, position: Point) -> bool:
@@ -86,6 +108,9 @@ class ControllerRun(Run):
         super().__init__({})
         self.host = host
         self.answers: dict[int, int] = {}  # the path so far, by the number of each question
+        self.questions: set[Question] = set()
+        self.legs: list[Leg] = []
+        self.new_rules: list[Any] = []  # Python rules that are not known to be fixed
         self._ends = [(0, 0), start]  # the real position of each anchor
         self._starts = [AT_START, AT_START]  # where each anchor's move started
 
@@ -93,6 +118,7 @@ class ControllerRun(Run):
         return self._ends[at.from_x][0] + at.x, self._ends[at.from_y][1] + at.y
 
     def stand_in_for(self, field: Field) -> ControllerField:
+        self.host.depends_on("level")
         return ControllerField(self, self.host.field_number(field))
 
     # Questions
@@ -101,24 +127,28 @@ class ControllerRun(Run):
         self.count_question()
         host = self.host
         answer = host.probe(probe)(self.real(at))
-        self.answers[host.question(ASK, probe, 0, at)] = host.value_number(answer)
+        self.answers[host.question("ask", probe, 0, at)] = host.value_number(answer)
         return answer
 
-    @property
-    def has_moves_left(self) -> bool:
-        """The last one is kept for a plain call of the controller, in case the trace is refused."""
-        return len(self._ends) < _MOVES[-1]
+    def can_run_whole(self, rule: Any) -> bool:
+        """Whether the next move can be one question. If not, it is taken apart into steps."""
+        if not (isinstance(rule, Rules | CompiledRuleBase) or rule in self.host.fixed_rules):
+            check_rule(rule)
+            if isinstance(rule, Hashable) and rule not in self.new_rules:
+                self.new_rules.append(rule)
+            return False
+        return len(self._ends) in _MOVES
 
     def add_move(self, probe: Probe, at: Anchored, end: Point) -> int:
         """Returns the anchor for the move's end."""
         move = len(self._ends)
-        self.answers[self.host.question(MOVE, probe, move, at)] = 0
+        self.answers[self.host.question("move", probe, move, at)] = 0
         self._ends.append(end)
         self._starts.append(at)
         return move
 
-    def read(self, move: int, attribute: int, answer: int) -> None:
-        self.answers[self.host.question(READ, attribute, move, AT_START)] = answer
+    def read(self, move: int, attribute: str, answer: int) -> None:
+        self.answers[self.host.question("read", attribute, move, AT_START)] = answer
 
     def decide(self, question: AtLeast) -> bool:
         _, anchor = _VARIABLES[min(variables_of(question.expression))]
@@ -142,10 +172,15 @@ class ControllerRun(Run):
             return self.start[axis] if anchor else 0
         at = self._starts[anchor]
         distance = self._ends[anchor][axis] - self.real(at)[axis]
-        self.read(anchor, READ_DX + axis, distance)
+        self.read(anchor, "dy" if axis else "dx", distance)
         return self._from_start(axis, at[2 + axis]) + at[axis] + distance
 
     # Positions
+
+    def from_start(self, at: Anchored) -> Anchored:
+        """The same position, counted from the start or from zero."""
+        x, y = self._from_start(0, at.from_x) + at.x, self._from_start(1, at.from_y) + at.y
+        return self.place((x, y))  # type: ignore[no-any-return]
 
     def place(self, position: Any, name: str = "position", whole: bool = False) -> Any:
         if type(position) is not tuple or len(position) != 2:
@@ -159,6 +194,8 @@ class ControllerRun(Run):
     def _anchor(self, coordinate: Any, axis: int) -> tuple[Any, int]:
         if type(coordinate) is not Symbol:
             return coordinate, FROM_ZERO
+        if coordinate._run is not self:
+            self.refuse("it keeps a position from one call for a later one")
         if anchor := _ANCHORS[axis].get(coordinate._terms):
             return coordinate._offset, anchor
         coordinate = self.rebased(coordinate)
@@ -185,6 +222,14 @@ class ControllerField(StandInField):
         self._run.host.depends_on("level")
         super()._refuse(use)
 
+    def __eq__(self, other: object) -> bool:
+        self._run.host.depends_on("level")
+        return self is other
+
+    def __hash__(self) -> int:
+        self._run.host.depends_on("level")
+        return id(self)
+
     @property
     def collider(self) -> Any:
         self._run.host.depends_on("collider")
@@ -202,25 +247,33 @@ class ControllerField(StandInField):
     def move(
         self, position: Any, delta: Any, *, rule: Any = DEFAULT_RULE, drop: Any = False
     ) -> Any:
-        run = self._run
-        if not (run.has_moves_left and run.host.can_probe_with(rule)):
-            check_rule(rule)
+        run, at, delta = self._run, self._run.place(position), whole_delta(delta)
+        run.questions.add(("move", run.real(at), delta, bool(drop)))
+        if not run.can_run_whole(rule):
             return super().move(position, delta, rule=rule, drop=drop)
-        at = run.place(position)
-        probe = "move", self._number, whole_delta(delta), rule, bool(drop) or self._is_dropping
-        return ControllerMove(run, probe, at)
+        probe = "move", self._number, delta, rule, bool(drop) or self._is_dropping
+        move = ControllerMove(run, probe, at)
+        run.legs.append(Leg(at, Anchored(0, 0, move._anchor, move._anchor), self._number, move))
+        return move
+
+    def _ask(self, name: str, at: Anchored, *arguments: Any) -> Any:
+        self._run.questions.add((name, self._run.real(at), *arguments))
+        return self._run.probe((name, self._number, *arguments), at)
 
     def _blocked(self, at: Any) -> bool:
-        return bool(self._run.probe(("blocked", self._number), at))
+        if not (blocked := bool(self._ask("blocked", at))):
+            self._run.legs.append(Leg(None, at, self._number))
+        return blocked
 
     def _can_step(self, at: Any, direction: Point) -> bool:
         if self._is_dropping:
             return not self._blocked(at.moved(direction))
-        return bool(self._run.probe(("can_step", self._number, direction), at))
+        if can_step := bool(self._ask("can_step", at, direction)):
+            self._run.legs.append(Leg(at, at.moved(direction), self._number))
+        return can_step
 
     def _touching(self, places: list[Any]) -> Any:
-        touched = (self._run.probe(("touching", self._number), at) for at in places)
-        return frozenset().union(*touched)
+        return frozenset().union(*(self._ask("touching", at) for at in places))
 
     def _dropping(self) -> StandInField:
         return ControllerField(self._run, self._number, True)
@@ -238,7 +291,7 @@ class ControllerMove(StandInValue):
 
     @property
     def touched(self) -> frozenset[str]:
-        self._run.read(self._anchor, READ_VALUE, self._run.host.value_number(self._move.touched))
+        self._run.read(self._anchor, "touched", self._run.host.value_number(self._move.touched))
         return self._move.touched
 
     def __getattr__(self, name: str) -> Any:
@@ -246,18 +299,18 @@ class ControllerMove(StandInValue):
         getattr(Move, name)
         if name.startswith("_"):
             self._refuse(name)
-        self._run.host.depends_on("members")
+        self._run.host.depends_on("level")
         return self._run.probe(("attribute", self._probe, name), self._at)
 
 
-def _flag(bit: int, name: str) -> property:
+def _flag(name: str) -> property:
     def read(self: ControllerMove) -> bool:
         flag: bool = getattr(self._move, name)
-        self._run.read(self._anchor, bit, flag)
+        self._run.read(self._anchor, name, flag)
         return flag
 
     return property(read)
 
 
-for _bit, _name in enumerate(_FLAGS):
-    setattr(ControllerMove, _name, _flag(_bit, _name))
+for _name in _FLAGS:
+    setattr(ControllerMove, _name, _flag(_name))

@@ -1,75 +1,126 @@
-"""Checks a search's answers against the user's own controller."""
+"""Checks the search's short cuts against real calls of the user's own functions."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pixcol._base.types import Point
+from pixcol.reach._caution import StartAgain
 from pixcol.reach._conditions import Condition
 from pixcol.reach._route import Route
 from pixcol.reach._states import position_of
-from pixcol.reach._steps import StepLearner, Steps
+from pixcol.reach._step_learner import StepLearner
 
-# Trials of whether merged states act alike
-_TRIALS, _TRIALS_A_VARIANT, _FRAMES_A_TRIAL = 200, 10, 20
-_OVERLOOKED = "Note that == overlooks attributes with compare=False, and the sign of 0.0"
+_VARIANT_CALLS = 2000
+_SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
+_LONG_GAME = 12_000  # frames
 
 
 def replay(
-    steps: Steps,
+    learner: StepLearner,
     start: Any,
-    frames: Sequence[tuple[int, Point]],
+    frames: Sequence[tuple[int, Point, int]],
     avoid: Condition | None,
     goal: Condition | None,
 ) -> Route:
-    """`frames` has the index of each input, and the position to which the search says it leads."""
-    states = [start]
+    """`frames` has each input's index, and the position and mode that the search expects of it."""
+    steps, states, crossed = learner.steps, [start], frozenset[Any]()
 
     def diverged(how: str) -> ValueError:
-        causes = "simplify changes what a state does later, or " * bool(steps.simplify)
+        cause = "step is not a pure function of the state, or has changed since the search"
+        if steps.simplify:
+            cause = f"simplify changes what a state does later, or {cause}"
         return ValueError(
             f"the route diverged when it was replayed through step: after {len(states) - 1} of "
-            f"{len(frames)} frames, {how}. The cause is that {causes}step is not a pure function "
-            "of the state's compared attributes, or has changed since the search. {_OVERLOOKED}"
+            f"{len(frames)} frames, {how}. The cause is that {cause}"
         )
 
-    for input, expected in frames:
+    for input, expected, mode in frames:
         states.append(steps.step(states[-1], steps.inputs[input]))
+        crossed = learner.modes.all[mode].crossed
         if (position := position_of(steps.simplified(states[-1]))) != expected:
             raise diverged(f"the player is at {position} and not at {expected}")
-        if avoid and avoid.is_met(states[-1]):
+        if avoid and avoid.is_met(states[-1], crossed):
             raise diverged("the player meets avoid")
-    if goal and not goal.is_met(states[-1]):
+    if goal and not goal.is_met(states[-1], crossed):
         raise diverged("the player does not meet the goal")
-    return Route(tuple(steps.inputs[input] for input, _ in frames), tuple(states))
+    return Route(tuple(steps.inputs[input] for input, *_ in frames), tuple(states))
+
+
+def check_samples(
+    learner: StepLearner, samples: Sequence[tuple[int, int, Point, tuple[Point, int]]]
+) -> None:
+    """Each sample is a mode, an input and a position, and where the search says that they lead."""
+    modes = learner.modes
+    for mode, input, position, (end, to) in samples:
+        full, after, field = learner.call(modes.all[mode], input, position)
+        if (position_of(after), modes.number(after, field, modes.all[to].crossed)) != (end, to):
+            if not learner.refusal:  # This starts again if the tracer is to blame.
+                learner.add_trace(mode, input, position, full, after, field)
+            raise learner.impure()
 
 
 def check_variants(learner: StepLearner) -> None:
-    """Looks for a state that acts unlike one that it was merged with, as a "no" has no replay."""
-    rng, inputs = random.Random(0), learner.steps.inputs
-    variants = [variant for all in learner.modes.variants.values() for variant in all]
-    trials = rng.sample(variants, min(len(variants), _TRIALS))
-    for mode, position in trials * min(_TRIALS_A_VARIANT, _TRIALS // max(len(trials), 1)):
-        field = learner.field(mode.field)
-        if not field.blocked(position):  # Otherwise, it was met in another level.
-            played = [rng.choice(inputs)]
-            while len(played) < _FRAMES_A_TRIAL:
-                played.append(played[-1] if rng.random() < 0.7 else rng.choice(inputs))
-            _play_side_by_side(learner, mode.state(field, position), played)
+    """Starts again if the form of a number matters, as the sign of 0.0 does to `math.copysign`."""
+    modes, checked, budget = learner.modes, set(), _VARIANT_CALLS
+    while budget > 0:
+        trials = [
+            (number, index, example)
+            for number, variants in modes.variants.items()
+            for index in range(len(variants))
+            for example in learner.knowledge.examples.get(number, ())
+            if (number, index, example) not in checked
+        ]
+        if not trials:
+            return
+        trials = random.Random(0).sample(trials, min(len(trials), budget))
+        checked.update(trials)
+        budget -= len(trials)
+        for number, index, (input, position) in trials:
+            variant, results = modes.variants[number][index], set()
+            for mode in modes.all[number], variant:
+                _, after, field = learner.call(mode, input, position)
+                results.add((position_of(after), modes.number(after, field)))
+            if len(results) > 1:
+                raise StartAgain(exact=modes.differing(number, variant.key))
 
 
-def _play_side_by_side(learner: StepLearner, first: Any, inputs: list[Any]) -> None:
-    steps = learner.steps
-    full, simple = first, steps.simplified(first)
-    for frames, input in enumerate(inputs, 1):
-        full = steps.step(full, input)
-        simple = steps.simplified(steps.step(learner.representative(simple), input))
-        if position_of(steps.simplified(full)) != position_of(simple):
-            rule = "simplify must give an equivalent state, and " * bool(steps.simplify)
-            raise ValueError(
-                f"{rule}states that are equal must act alike, but {first!r:.1000} and the state "
-                f"that it was taken for diverge after the inputs {inputs[:frames]!r:.1000}. "
-                f"{_OVERLOOKED}"
-            )
+def check_simplify(learner: StepLearner) -> None:
+    """Looks for a state that acts unlike its simplified form, since a "no" has no replay."""
+    rng, steps, merged = random.Random(0), learner.steps, learner.merged
+    for trial in range(min(_SIMPLIFY_TRIALS, 10 * len(merged))):
+        first = merged[trial * len(merged) // min(_SIMPLIFY_TRIALS, 10 * len(merged))]
+        full, simple, played = first, learner.simplified(first), []
+        for _, input in zip(range(_FRAMES_A_TRIAL), _random_play(rng, steps.inputs), strict=False):
+            played.append(input)
+            full, simple = steps.step(full, input), learner.simplified(steps.step(simple, input))
+            if position_of(learner.simplified(full)) != position_of(simple):
+                raise ValueError(
+                    f"simplify must give an equivalent state, but {first!r:.1000} and its "
+                    f"simplified form diverge after the inputs {played!r:.1000}"
+                )
+
+
+def play_long_game(
+    learner: StepLearner, start: Any, is_dead: Callable[[Any], bool]
+) -> Iterator[tuple[Sequence[str], Sequence[Any]]]:
+    """Plays at random, and rewinds after each death. Gives each state's names and key."""
+    rng, states = random.Random(0), [start]
+    for _, input in zip(range(_LONG_GAME), _random_play(rng, learner.steps.inputs), strict=False):
+        after = learner.simplified(learner.steps.step(states[-1], input))
+        if is_dead(after):
+            del states[max(1, len(states) - rng.choice([1, 4, 16, 64, 256])) :]
+        else:
+            states.append(after)
+            state_class = learner.modes.class_of(after)
+            yield state_class.names, state_class.key(after)
+
+
+def _random_play(rng: random.Random, inputs: Sequence[Any]) -> Iterator[Any]:
+    while True:
+        input = rng.choice(inputs)
+        yield input
+        while rng.random() < 0.7:
+            yield input

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, final
+from typing import Any, NamedTuple, TypeVar, final
 
-from pixcol._base.checks import integer
-from pixcol._base.errors import Message, message_of
+from pixcol._base.checks import integer, to_rect
+from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.progress import Progress
-from pixcol._base.types import Rect
+from pixcol._base.rects import join
+from pixcol._base.types import Point, Rect
 from pixcol._model.mask import Mask
-from pixcol._storage import (
-    store,
-)
-from pixcol.reach._conditions import Condition, Goal
+from pixcol._model.members import Area
+from pixcol._storage import store
+from pixcol.reach._caution import Caution, StartAgain
+from pixcol.reach._checks import check_simplify, replay
+from pixcol.reach._conditions import Condition
 from pixcol.reach._fields import Fields
-from pixcol.reach._modes import LimitError
+from pixcol.reach._goals import Goal, pixels_of
+from pixcol.reach._limits import MAX_STATES, LimitError, advice
+from pixcol.reach._region import default_region, positions_over
 from pixcol.reach._route import Route
-from pixcol.reach._search import EDITED, Problem, reporter, too_many_states
+from pixcol.reach._search import EDITED, Problem, Search, check_state, search
 from pixcol.reach._states import position_of
 from pixcol.reach._steps import Knowledge, Steps
 from pixcol.reach._undecided import Undecided
@@ -27,20 +31,32 @@ __tracebackhide__ = True
 T = TypeVar("T")
 
 
+class _Traps(NamedTuple):
+    positions: Mask
+    route: Route | None
+    doubt: Message | None  # why there may be more
+
+
 @final
 class Exploration:
     """All the states that a controller can reach from one start. `Controller.explore` makes it.
 
     Its methods take a goal, which is one of these:
 
-    - A sensor's name. A state meets it if the name is in its `touched`; or if it has no such
-      attribute, if the collider overlaps the sensor at its position.
-    - A `Mask` in level coordinates. A state meets it if the collider overlaps it.
-    - A function that takes a state, and returns whether it meets the goal.
+    - A sensor's name. If states have a `touched` attribute, the name must be in it. If not, the
+      collider must overlap the sensor, or have crossed it in the moves that `step` made to get
+      there. A teleport crosses nothing, nor does a move that only looks ahead.
+    - An `Area`. The collider must overlap it; or if it is in the field's world and states have no
+      `touched`, have crossed it.
+    - A `Mask` in level coordinates, or a map object. The collider must overlap it at the end of a
+      frame.
+    - A function that takes a state, and returns whether it meets the goal. If it reads something
+      that `simplify` drops, the level is searched again with that kept, which takes longer.
 
     In a notebook, it shows as a picture. It can be pickled if the controller's functions, the start
-    and `avoid` can. Once the level has been edited, its attributes remain, but a new question
-    raises ValueError.
+    and `avoid` can. A pickle holds what was learned and not the states, so its first question
+    repeats the quick part of the search. Once the level has been edited, the attributes remain, but
+    a new question raises ValueError.
 
     Examples
     --------
@@ -57,39 +73,23 @@ class Exploration:
     _problem: Problem
     _states: int
     _positions: Mask
-    _limit: Message | None  # why it is not complete
+    _doubt: Message | None  # why it is not complete
     _shows_progress: bool
     _answers: dict[Hashable, Any]
-    _stored: dict[str, Any] | None  # after unpickling, until the search has been repeated
+    _searches: list[Search]  # the first, and the latest that was made for the sake of a goal
+    _stored: dict[str, Any]  # after unpickling, until the search has been repeated
 
     def __init__(self) -> None:
         raise TypeError("an Exploration comes from Controller.explore")
 
-    @classmethod
-    def _explore(cls, problem: Problem, max_states: int, progress: Progress) -> Exploration:
-        self = object.__new__(cls)
-        self._problem, self._shows_progress = problem, progress is True
-        self._answers, self._stored = {}, None
-        self._limit, self._states, self._positions = self._search(max_states, progress, None)
-        return self
-
-    def _search(
-        self, max_states: int, progress: Progress, knowledge: Knowledge | None
-    ) -> tuple[Message | None, int, Mask]:
-        problem, limit = self._problem, too_many_states(max_states)
-        with problem.steps.lock, reporter(progress, max_states) as report:
-            try:
-                problem.run(lambda: problem.search._explore(report, None, max_states), knowledge)
-            except LimitError as error:
-                limit = message_of(error)
-            complete, states, positions = problem.search._summary()
-            report(states, 0)
-        return None if complete else limit, states, positions
-
     @property
     def complete(self) -> bool:
-        """Whether every state was found. If not, the search stopped at a limit."""
-        return self._limit is None
+        """Whether every state was found.
+
+        It is false if the search stopped at a limit, or if the player can leave the default region
+        other than by a fall.
+        """
+        return self._doubt is None
 
     @property
     def states(self) -> int:
@@ -108,7 +108,7 @@ class Exploration:
 
     @property
     def region(self) -> Rect:
-        """The positions that were searched, as (x, y, width, height). Any other is a death."""
+        """The positions that were searched, as (x, y, width, height)."""
         return self._problem.region
 
     def route(self, goal: Goal) -> Route | None:
@@ -116,8 +116,8 @@ class Exploration:
 
         Parameters
         ----------
-        goal : str, Mask or function
-            A sensor's name, a mask to overlap, or a function of the state.
+        goal : str, Mask, Area, MapObject or function
+            What to meet. `Exploration` describes each kind.
 
         Returns
         -------
@@ -145,13 +145,13 @@ class Exploration:
         return self._answer("route", goal, self._find_route)
 
     def _find_route(self, goal: Condition) -> Route | None:
-        frames = self._ask(self._problem.search._route, goal)
+        found, frames = self._ask(goal, "_route")
         if frames is not None:
-            return self._problem.route(frames, goal)
-        goal.check_sensors(self._problem.learner.fields, self._problem.learner.modes)
-        if self._limit:
-            raise Undecided(Message(f"no route to {goal} has been found, but ", self._limit))
-        self._problem.check_before_saying_no(goal)
+            return replay(found.learner, self.start, frames, self._problem.avoid, goal)
+        goal.check_sensors(found.learner.fields, found.learner.modes)
+        if doubt := _doubt_of(found):
+            raise Undecided(Message(f"no route to {goal} has been found, but ", doubt))
+        check_simplify(found.learner)
         return None
 
     def traps(self, goal: Goal) -> Mask:
@@ -162,8 +162,8 @@ class Exploration:
 
         Parameters
         ----------
-        goal : str, Mask or function
-            A sensor's name, a mask to overlap, or a function of the state.
+        goal : str, Mask, Area, MapObject or function
+            What to meet. `Exploration` describes each kind.
 
         Returns
         -------
@@ -174,7 +174,8 @@ class Exploration:
         Raises
         ------
         Undecided
-            If the exploration is not complete, or this needs more than the memory limit.
+            If the search stopped at a limit, or before meeting the goal the player can leave the
+            default region other than by a fall.
         ValueError
             If the level has no such sensor, or has been edited.
 
@@ -189,15 +190,18 @@ class Exploration:
         >>> (2, 2) in traps, (1, 0) in traps
         (True, False)
         """
-        return self._answer("traps", goal, self._find_traps)[0]
+        traps = self._answer("traps", goal, self._find_traps)
+        if traps.doubt:
+            raise Undecided(traps.doubt)
+        return traps.positions
 
     def route_to_trap(self, goal: Goal) -> Route | None:
         """Find a route with the fewest frames that ends in a trap, and never meets the goal.
 
         Parameters
         ----------
-        goal : str, Mask or function
-            A sensor's name, a mask to overlap, or a function of the state.
+        goal : str, Mask, Area, MapObject or function
+            What to meet. `Exploration` describes each kind.
 
         Returns
         -------
@@ -221,24 +225,28 @@ class Exploration:
         >>> found.route_to_trap(Mask.from_text("#")).states[-1].position
         (2, 2)
         """
-        return self._answer("traps", goal, self._find_traps)[1]
+        traps = self._answer("traps", goal, self._find_traps)
+        if traps.doubt and not traps.route:
+            raise Undecided(traps.doubt)
+        return traps.route
 
-    def _find_traps(self, goal: Condition) -> tuple[Mask, Route | None]:
-        goal.check_sensors(self._problem.learner.fields, self._problem.learner.modes)
-        if self._limit:
-            raise Undecided(Message("traps can be found only in a whole level, but ", self._limit))
-        positions, frames = self._ask(self._problem.search._traps, goal)
-        route = None if frames is None else self._problem.route(frames, None)
-        self._problem.check_before_saying_no(goal)
-        return positions, route
+    def _find_traps(self, goal: Condition) -> _Traps:
+        found, (positions, frames, escape) = self._ask(goal, "_traps")
+        goal.check_sensors(found.learner.fields, found.learner.modes)
+        route = None
+        if frames is not None:
+            route = replay(found.learner, self.start, frames, self._problem.avoid, None)
+        check_simplify(found.learner)
+        doubt = escape and Message("there may be traps that were not found: ", _escaped(escape))
+        return _Traps(positions, route, doubt)
 
     def assert_finishable(self, goal: Goal) -> None:
         """Fail a test unless there is a route to the goal, and no trap.
 
         Parameters
         ----------
-        goal : str, Mask or function
-            A sensor's name, a mask to overlap, or a function of the state.
+        goal : str, Mask, Area, MapObject or function
+            What to meet. `Exploration` describes each kind.
 
         Raises
         ------
@@ -261,7 +269,7 @@ class Exploration:
                 f"{name} cannot be reached from {start}: none of the {self.states:,} states meets "
                 f"it. Their positions lie within {self.positions.bounds()}"
             )
-        traps, route = self._answer("traps", goal, self._find_traps)
+        traps, route, doubt = self._answer("traps", goal, self._find_traps)
         if route:
             raise AssertionError(
                 f"{name} can be reached from {start}, but the player can get stuck at "
@@ -269,30 +277,60 @@ class Exploration:
                 f"{len(route.inputs):,} frames, at {position_of(route.states[-1])}. "
                 "route_to_trap gives the inputs"
             )
+        if doubt:
+            raise Undecided(Message(f"{name} can be reached, but ", doubt))
 
     def _answer(self, question: str, goal: Goal, find: Callable[[Condition], T]) -> T:
-        """A function's answers are not kept, as it may read variables that change."""
+        """Only the answers for a sensor or a mask are kept, as any other goal may change."""
         condition = Condition(goal, "goal")
+        key = (question, goal) if isinstance(goal, str | Mask) else None
         with self._problem.steps.lock:
-            if not callable(goal) and (question, goal) in self._answers:
-                return self._answers[question, goal]  # type: ignore[no-any-return]
-            self._repeat_stored_search()
-            self._problem.check_unedited()
+            if key in self._answers:
+                return self._answers[key]  # type: ignore[no-any-return]
+            if not self._searches:
+                self._repeat_stored_search()
+            self._searches[0].check_unedited()
             answer = find(condition)
-            if not callable(goal):
-                self._answers[question, goal] = answer
+            if key:
+                self._answers[key] = answer
             return answer
 
-    def _ask(self, method: Callable[..., T], goal: Condition) -> T:
-        with reporter(self._shows_progress, self._states) as report:
+    def _ask(self, goal: Condition, method: str) -> tuple[Search, Any]:
+        """Calls a method of the search in C, after searching again if the goal needs more."""
+        found = self._searches[0]
+        (part,) = goal.parts
+        if isinstance(part, Mask | Area) and (pixels := pixels_of(part)).count():
+            region, box = found.problem.region, pixels._bounds()
+            if join(region, positions_over(box, self.start.field)) != region:
+                found = self._search_again(found, Caution(), found.region_needed(box))
+        while True:
+            if found.limit and method == "_traps":
+                raise Undecided(
+                    Message("traps can be found only in a whole level, but ", found.limit)
+                )
             try:
-                return self._problem.with_goal(goal, lambda learner: method(report, learner))
+                with found.reporter(self._shows_progress, found.states) as report:
+                    ask = getattr(found.core, method)
+                    return found, ask(report, found.leaves, found.learner_for(goal))
+            except StartAgain as again:
+                found = self._search_again(found, again.caution, found.problem.region)
             except LimitError as error:
                 raise Undecided(message_of(error)) from None
 
+    def _search_again(self, found: Search, more: Caution, region: Rect) -> Search:
+        knowledge = found.learner.knowledge
+        caution = knowledge.caution.joined(more)
+        for other in found, self._searches[-1]:
+            if (other.learner.knowledge.caution, other.problem.region) == (caution, region):
+                return other
+        problem = found.problem._replace(region=region)
+        self._searches[1:] = []
+        self._searches.append(search(problem, self._shows_progress, caution, knowledge))
+        return self._searches[1]
+
     def __repr__(self) -> str:
         found = f"{self.states:,} states at {self.positions.count():,} positions"
-        return f"<Exploration of {found}{', not complete' * (not self.complete)}>"
+        return f"<Exploration of {found}{'' if self.complete else ', not complete'}>"
 
     def _picture(self, goal: Goal | None = None) -> Any:
         """What pixcol.viz, notebooks and the command line draw."""
@@ -311,50 +349,66 @@ class Exploration:
         """The parts of `avoid`."""
         return self._problem.avoid.parts if self._problem.avoid else []
 
-    # A pickle holds what was learned, and not the states, which take far more room. The search in C
-    # is repeated when the first question is asked.
+    # Pickling
 
     def _save(self) -> dict[str, Any]:
-        problem, steps = self._problem, self._problem.steps
-        with steps.lock:
-            if self._stored:
-                learned, edited = self._stored["learned"], self._stored["edited"]
-                edited = edited or self._stored["fields"].changed()
-            else:
-                learner = problem.learner
+        problem, stored = self._problem, self._stored
+        with problem.steps.lock:
+            if self._searches:
+                learner = self._searches[0].learner
                 learned, edited = learner.knowledge.stored(learner.fields), learner.fields.changed()
+                stopped_at = self._searches[0].limit and self._searches[0].found_states
+            else:
+                learned, stopped_at = stored["learned"], stored["stopped_at"]
+                edited = stored["edited"] or stored["fields"].changed()
         return {
-            "controller": steps.stored(),
+            "controller": problem.steps.stored(),
             "start": problem.start,
             "avoid": problem.avoid and problem.avoid.parts,
             "region": problem.region,
+            "is_region_given": problem.is_region_given,
+            "max_states": problem.max_states,
+            "stopped_at": stopped_at,
             "states": self._states,
             "positions": self._positions,
-            "limit": self._limit and str.__str__(self._limit),
+            "limit": self._doubt and str.__str__(self._doubt),
             "edited": edited,
             "learned": learned,
         }
 
     @classmethod
     def _load(cls, stored: dict[str, Any]) -> Exploration:
+        if "stopped_at" not in stored:  # version 1
+            stopped_at = stored["limit"] and stored["states"]
+            stored |= {"is_region_given": True, "max_states": MAX_STATES, "stopped_at": stopped_at}
         self = object.__new__(cls)
-        steps = Steps.load(stored["controller"])
-        self._problem = Problem(steps, stored["start"], stored["avoid"], stored["region"])
+        self._problem = Problem(
+            Steps.load(stored["controller"]),
+            stored["start"],
+            None if stored["avoid"] is None else Condition(stored["avoid"], "avoid"),
+            stored["region"],
+            stored["is_region_given"],
+            stored["max_states"],
+        )
         self._states, self._positions = stored["states"], stored["positions"]
-        self._limit, self._shows_progress = stored["limit"] and Message(stored["limit"]), False
-        self._answers, self._stored = {}, stored | {"fields": Fields(self.start.field)}
+        self._doubt, self._shows_progress = stored["limit"] and Message(stored["limit"]), False
+        self._answers, self._searches = {}, []
+        self._stored = stored | {"fields": Fields(self.start.field)}
         return self
 
     def _repeat_stored_search(self) -> None:
-        if not self._stored:
-            return
-        if self._stored["edited"] or self._stored["fields"].changed():
+        problem, stored = self._problem, self._stored
+        if stored["edited"] or stored["fields"].changed():
             raise ValueError(EDITED)
-        knowledge = Knowledge.load(self._problem.steps, self.start, self._stored["learned"])
-        limit, states, positions = self._search(self._states, False, knowledge)
-        if self.complete and (limit, states, positions) != (None, self._states, self._positions):
+        knowledge = Knowledge.load(problem.steps, self.start.field, stored["learned"])
+        stopped_at = stored["stopped_at"]
+        limited = problem._replace(max_states=stopped_at or problem.max_states)
+        found = search(limited, False, Caution(), knowledge)
+        if stopped_at:
+            found.limit = found.limit and self._doubt
+        elif (found.states, found.positions) != (self._states, self._positions):
             raise ValueError("the controller has changed since this was pickled; explore again")
-        self._stored = None
+        self._searches, self._stored = [found], {}
 
 
 def explore(
@@ -367,9 +421,32 @@ def explore(
 ) -> Exploration:
     """See Controller.explore."""
     limit = integer(max_states, "max_states", 1, 1 << 62)
-    problem = Problem(steps, start, avoid, region)
+    check_state(start)
+    deaths = None if avoid is None else Condition(avoid, "avoid")
+    rect = default_region(start.field, position_of(start)) if region is None else region
+    problem = Problem(steps, start, deaths, to_rect(rect, "region"), region is not None, limit)
     problem.check_start()
-    return Exploration._explore(problem, limit, progress)
+    with steps.lock:
+        found = search(problem, progress)
+    self = object.__new__(Exploration)
+    self._problem, self._states, self._positions = found.problem, found.states, found.positions
+    self._doubt, self._shows_progress = _doubt_of(found), progress is True
+    self._answers, self._searches, self._stored = {}, [found], {}
+    return self
 
 
-store(Exploration, 1, Exploration._save, Exploration._load)
+def _doubt_of(found: Search) -> Message | None:
+    return found.limit or (found.escape and _escaped(found.escape))
+
+
+def _escaped(position: Point) -> Message:
+    return advice(
+        f"the player can leave the searched region at {position}, which is not a fall. Close that "
+        "side of the level, make leaving a death with ",
+        Option("region"),
+        " or ",
+        Option("avoid"),
+    )
+
+
+store(Exploration, 2, Exploration._save, Exploration._load)

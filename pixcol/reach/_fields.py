@@ -1,18 +1,16 @@
-"""The fields that one search meets, and the part of the level that it covers by default."""
+"""The fields that one search meets."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import io
+import pickle
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
-from pixcol._base.rects import box_of, grow, join, moved
-from pixcol._base.types import Point, Rect
 from pixcol._core import Field
-from pixcol._model.obstacles import obstacles_of
+from pixcol._model.obstacles import areas_of, obstacles_of, state_of
 from pixcol._storage import reduce
-from pixcol._trace.surroundings import solids_of
-
-_MIN_ROOM_ABOVE = 256  # pixels
+from pixcol.reach._limits import advice
 
 
 class Fields:
@@ -20,26 +18,49 @@ class Fields:
 
     def __init__(self, first: Field) -> None:
         self.all: list[Field] = []
-        self._numbers: dict[Hashable, int] = {}
         self._by_identity: dict[int, int] = {}
+        self._by_view: dict[Hashable, int] = {}
+        self._by_contents: dict[bytes | None, int] = {}  # for levels that are known to have copies
+        self._places: set[int] = set()
         self._contents: list[object] = []
         self.number(first)
 
-    def number(self, field: Any) -> int:
+    def number(self, field: Any, is_copied: Callable[[], bool] = bool) -> int:
+        """`is_copied` says whether `step` makes this level afresh in each call."""
         number = self._by_identity.get(id(field))
         if number is not None:
             return number
         check_field(field)
-        key = _key(field)
-        if key not in self._numbers:
-            _check_standing(field)
-            self._numbers[key] = self._by_identity[id(field)] = len(self.all)
-            self.all.append(field)
-            self._contents.append(_contents(field))
-        return self._numbers[key]
+        view, is_new_place = _view(field), id(place_of(field)) not in self._places
+        if view in self._by_view:
+            return self._by_view[view]
+        if is_new_place and self._by_contents:
+            number = self._by_contents.get(_pickled(field))
+            if number is not None:
+                return number
+        number = self._add(field)
+        if is_new_place and is_copied() and (contents := _pickled(field)):
+            self._by_contents.setdefault(contents, number)
+        return number
+
+    def load(self, fields: Iterable[Field]) -> None:
+        """Adds unpickled fields in their order. They are copies of any that `step` holds."""
+        for number, field in enumerate(fields):
+            if number:
+                self._add(field)
+            if contents := _pickled(field):
+                self._by_contents.setdefault(contents, number)
+
+    def _add(self, field: Field) -> int:
+        check_still(field)
+        number = self._by_view[_view(field)] = self._by_identity[id(field)] = len(self.all)
+        self.all.append(field)
+        self._places.add(id(place_of(field)))
+        self._contents.append(_contents(field))
+        return number
 
     def starts_with(self, field: Field) -> bool:
-        return self._numbers.get(_key(field)) == 0
+        return self._by_view.get(_view(field)) == 0
 
     def changed(self) -> bool:
         """Whether a level has been edited, or a world changed, since its field was met."""
@@ -51,39 +72,46 @@ def check_field(field: object) -> None:
         raise TypeError(f"a state's field must be a Field, not {field!r:.80}")
 
 
-def _key(field: Any) -> Hashable:
+def check_still(field: Field) -> None:
+    check_members_still([*(obstacle.member for obstacle in obstacles_of(field)), *areas_of(field)])
+
+
+def check_members_still(members: Iterable[Any]) -> None:
+    """A state says nothing of a world's members, so they must stay where they are."""
+    for member in members:
+        if getattr(member, "pushable", False):
+            problem = "can be pushed"
+        elif any(getattr(member, "velocity", ())) or any(
+            getattr(member, name, None) is not None for name in ("track", "follows")
+        ):
+            problem = "moves"
+        else:
+            continue
+        reason = f"the exact search needs a world that stands still, and {member!r} {problem}"
+        raise ValueError(advice(reason, ". Take it out of the world"))
+
+
+def place_of(field: Field) -> object:
+    return field.level if field._world is None else field._world
+
+
+def _view(field: Field) -> Hashable:
     """Equal for two Field objects if they are views of one level or world, and act alike."""
     _, (_, _, stored) = reduce(field)
     return tuple(id(value) if name == "place" else value for name, value in stored.items())
 
 
 def _contents(field: Field) -> object:
-    return field.level._edits, solids_of(field._world)
+    members = field._world._members if field._world else ()
+    return field.level._edits, [*map(state_of, members)]
 
 
-def _check_standing(field: Field) -> None:
-    for obstacle in obstacles_of(field):
-        if any(getattr(obstacle.member, "velocity", ())):
-            raise ValueError(
-                f"pixcol.reach cannot follow a solid that moves, and {obstacle.member!r} does. "
-                "Set its velocity to (0, 0), or take it out of the world"
-            )
-
-
-def sensor_names(field: Field) -> tuple[str, ...]:
-    """All that `field.touching` can give."""
-    return tuple(field.level.sensors)
-
-
-def default_region(field: Field, start: Point) -> Rect:
-    """The positions at which the collider's box touches the level's, and room above those."""
-    boxes = [*map(box_of, field.level._layers().values())]
-    boxes += [box_of(obstacle.mask, obstacle.position) for obstacle in obstacles_of(field)]
-    left, top, width, height = join(*boxes)
-    x, y, across, down = field.collider._bounds()
-    overlapping = left - x - across + 1, top - y - down + 1, width + across - 1, height + down - 1
-    region = join(grow(overlapping, 1), (*start, 1, 1))
-    if field.down is None:
-        return region
-    room = max(_MIN_ROOM_ABOVE, width if field.down[0] else height)
-    return join(region, moved(region, (-room * field.down[0], -room * field.down[1])))
+def _pickled(field: Field) -> bytes | None:
+    """Equal for copies of a field. None if its world holds something that cannot be pickled."""
+    pickler = pickle.Pickler(file := io.BytesIO())
+    pickler.fast = True  # Otherwise, the bytes depend on which equal parts are one object.
+    try:
+        pickler.dump(field)
+    except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError):
+        return None
+    return file.getvalue()

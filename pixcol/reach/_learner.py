@@ -1,4 +1,4 @@
-"""Traces one function of the state into decision trees, as the search in C asks for their paths."""
+"""Traces one function of the state into decision trees, as the search in C comes to their gaps."""
 
 from __future__ import annotations
 
@@ -6,39 +6,31 @@ from array import array
 from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from pixcol._base.errors import warn
 from pixcol._base.types import Point
 from pixcol._core import Field, Trees
-from pixcol._trace.controller_run import (
-    AT_START,
-    READ,
-    READ_VALUE,
-    RESULT,
-    Anchored,
-    ControllerRun,
-    Probe,
-    is_at_least,
-)
+from pixcol._trace.controller_run import Anchored, ControllerRun, Probe, is_at_least
 from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
-from pixcol._trace.surroundings import Surroundings
+from pixcol.reach._crossing import met_at
 from pixcol.reach._fields import Fields
 from pixcol.reach._modes import Modes
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
-_CALLS_BETWEEN_CHECKS = 256  # of whether the function has changed anything outside itself
+# A trace costs about as much as 8 plain calls, and is wasted if no other state takes its path.
+TRACE_COST = 8
+_FREE_TRACES = 200
+_USES_A_TRACE = 2 * TRACE_COST  # With this many on average, every new path is traced at once.
+
+ACTS_DIFFERENTLY = "it acts differently on real numbers than on the tracer's stand-ins"
 
 
-class StartAgain(BaseException):
-    """What has been learned cannot be trusted, so the search must start again, in a safer way.
-
-    Its argument is the controller's new Knowledge, or else the Condition that is no longer traced.
-    It is raised through the user's code, so it is no Exception.
-    """
+class ImpureError(ValueError):
+    pass
 
 
 class OnDemand(dict[Key, Value], Generic[Key, Value]):
@@ -64,24 +56,24 @@ class Numbering(dict[Any, int]):
 
 
 class Tables:
-    """The trees, and what the numbers in them stand for. They name no level."""
+    """The trees, and what the numbers in them stand for."""
 
     def __init__(self, input_count: int, stored: dict[str, Any] | None = None) -> None:
-        stored = stored or {"probes": [], "values": [], "questions": []}
+        stored = stored or {"probes": [], "values": [], "questions": [], "rules": []}
         self.trees = Trees(input_count)
         self.probes, self.values = Numbering(stored["probes"]), Numbering(stored["values"])
         self.questions: dict[tuple[Any, ...], int] = {}
+        self.rules = list(stored["rules"])  # those in Python that are one object in every call
         self.paths = array("i")  # all that was added to the trees, for pickling
         for question in stored["questions"]:
             self.question(*question)
 
-    def question(self, kind: int, operand: Any, move: int, at: tuple[int, ...]) -> int:
-        key = kind, operand, move, at
-        number = self.questions.get(key)
+    def question(self, kind: str, operand: Any, move: int, at: tuple[int, ...]) -> int:
+        number = self.questions.get((kind, operand, move, at))
         if number is None:
-            operand = operand if kind in (READ, RESULT) else self.probes[operand]
-            number = self.trees._add_question(kind, operand, move, at)
-            self.questions[kind, key[1], move, tuple(at)] = number
+            known_as = self.probes[operand] if kind in ("ask", "move") else operand
+            number = self.trees._add_question(kind, known_as, move, (at[0], at[1]), *at[2:])
+            self.questions[kind, operand, move, tuple(at)] = number
         return number
 
     def add_paths(self, paths: array[int]) -> bool:
@@ -92,20 +84,19 @@ class Tables:
 
 
 class Learner:
-    """The part of learning that controllers and conditions share. It serves one search.
+    """The part of learning that controllers and conditions share. It serves one search."""
 
-    A function that cannot be traced is asked through the probe ("plain", mode, input), which calls
-    it with real arguments at each position.
-    """
-
-    def __init__(self, tables: Tables, modes: Modes, fields: Fields) -> None:
-        self.tables, self.modes, self.fields = tables, modes, fields
-        self.surroundings: Surroundings | None = None
+    def __init__(self, name: str, tables: Tables, modes: Modes, fields: Fields) -> None:
+        self.name, self.tables, self.modes, self.fields = name, tables, modes, fields
+        self.refusal: UntraceableError | None = None  # If given, nothing is traced.
+        self.uses = 0  # how many times the search has followed a tree, roughly
+        self.calls = self.traces = 0
+        self._has_warned = False
+        # The members of a ControllerRun's Host
         self.question, self.value_number = tables.question, tables.values.__getitem__
-        self.field, self.field_number = fields.all.__getitem__, fields.number
-        self._probes: OnDemand[Probe, Callable[[Point], Any]] = OnDemand(self.make_probe)
-        self.probe = self._probes.__getitem__
-        self._calls, self._has_warned = 0, False
+        self.field: Callable[[int], Field] = fields.all.__getitem__
+        self.field_number, self.fixed_rules = fields.number, tables.rules
+        self.probe = OnDemand(self.make_probe).__getitem__
 
     def parts(self) -> tuple[Any, ...]:
         """What C needs: see python_walker."""
@@ -113,93 +104,97 @@ class Learner:
         probes = OnDemand[int, Any](lambda number: self.probe(by_number[number]))
         return self.tables.trees, self.learn, probes, self.tables.values
 
-    # For subclasses to define
-
-    def call(self, mode: int, input: int, position: Point) -> tuple[Point, int]:
-        """Calls the function with real arguments. Returns the next position and mode."""
+    def learn(
+        self, mode: int, input: int, position: Point, answered: int, waiting: int
+    ) -> tuple[Point, int] | None:
+        """Adds the state's path to the trees, or returns its next position and mode. See pc_gap."""
         raise NotImplementedError
 
-    def trace(self, run: ControllerRun, mode: int, input: int, result: int) -> Anchored | None:
-        """Calls it on stand-ins. Returns the next position, or None if the mode is not `result`."""
-        raise NotImplementedError
-
-    def distrust(self, reason: UntraceableError) -> StartAgain:
-        """Arranges to do without the trace that `reason` casts doubt on."""
-        raise NotImplementedError
-
-    def note_refusal(self, reason: UntraceableError) -> None:
-        """One path cannot be traced, and will be answered by plain calls."""
+    def distrust(self, reason: UntraceableError) -> NoReturn:
+        """Starts again without the traces that `reason` casts doubt on."""
         raise NotImplementedError
 
     def depends_on(self, what: str) -> None:
         """See Host."""
 
-    # The rest
-
-    def can_probe_with(self, rule: object) -> bool:
-        return bool(self.surroundings and self.surroundings.holds_rule(rule))
-
     def make_probe(self, probe: Probe) -> Callable[[Point], Any]:
         name, *arguments = probe
-        if name == "plain":
-            return partial(self.call, *arguments)
         if name == "at least":
             return partial(is_at_least, *arguments)
         if name == "attribute":
             move = self.probe(arguments[0])
             return lambda position: getattr(move(position), arguments[1])
-        field: Field = self.field(arguments[0])
+        field = self.field(arguments[0])
+        if name == "met":
+            return partial(met_at, field)
         if name == "move":
             _, delta, rule, drop = arguments
             return lambda position: field.move(position, delta, rule=rule, drop=drop)
         method = getattr(field, name)
         return lambda position: method(position, *arguments[1:])
 
-    def learn(self, mode: int, input: int, position: Point) -> None:
-        """C calls this for a state whose path is not in the trees."""
-        end, result = self.call(mode, input, position)
+    def is_worth_tracing(self, answered: int, waiting: int) -> bool:
+        self.calls += 1
+        if self.refusal:
+            self.warn_once(self.refusal)
+            return False
+        if answered:  # This tries ever less often, since the path may not be traceable.
+            return answered >= TRACE_COST and answered.bit_count() == 1
+        has_paid = (self.traces - _FREE_TRACES) * _USES_A_TRACE < self.uses
+        return has_paid or waiting >= TRACE_COST
+
+    def trace(
+        self, position: Point, call: Callable[[ControllerRun], Value]
+    ) -> tuple[ControllerRun, Value | None]:
+        """Makes `call` on stand-ins. Its result is None if the path cannot be traced."""
+        run, result = self._trace_once(position, call)
+        if run.new_rules:  # One that is not made afresh in each call can be run as a whole.
+            again, _ = self._trace_once(position, call)
+            if fixed := [rule for rule in run.new_rules if rule in again.new_rules]:
+                self.fixed_rules += fixed
+                return self.trace(position, call)
+        if run.refusal:
+            self.warn_once(run.refusal)
+        return run, None if run.refusal else result
+
+    def _trace_once(
+        self, position: Point, call: Callable[[ControllerRun], Value]
+    ) -> tuple[ControllerRun, Value | None]:
+        self.traces += 1
         run = ControllerRun(self, position)
-        at = None
         try:
-            at = self.trace(run, mode, input, result)
+            return run, call(run)
         except Abandoned:
-            pass
+            return run, None
         except MemoryError:
             raise
+        except UntraceableError as error:
+            self.distrust(error)
         except Exception as error:
-            if not run.refusal:
-                reason = f"it raises {type(error).__name__} on the tracer's stand-ins"
-                raise self.distrust(UntraceableError(reason, None)) from None
-        self._calls += 1
-        if self._calls % _CALLS_BETWEEN_CHECKS == 1:
-            self.check_surroundings()
-        if run.refusal:
-            self.note_refusal(run.refusal)
-            move = run.add_move(("plain", mode, input), AT_START, end)
-            run.read(move, READ_VALUE, self.value_number(result))
-            at = Anchored(0, 0, move, move)
-        if at is None or run.real(at) != end:
-            raise self.distrust(UntraceableError(_ACTS_DIFFERENTLY, None))
-        run.answers[self.question(RESULT, 0, 0, at)] = result
+            if run.refusal:
+                return run, None
+            reason = f"it raises {type(error).__name__} on the tracer's stand-ins"
+            self.distrust(UntraceableError(reason, None))
+        finally:
+            run.finished = True
+
+    def add_path(self, run: ControllerRun, mode: int, input: int, at: Anchored, to: int) -> None:
+        run.answers[self.question("result", 0, 0, at)] = to
         path = mode, input, len(run.answers), *chain.from_iterable(run.answers.items())
         if not self.tables.add_paths(array("i", path)):
-            raise self.distrust(UntraceableError(_ACTS_DIFFERENTLY, None))
+            raise self.impure()
 
-    def check_surroundings(self) -> None:
-        """Call this after a search too."""
-        try:
-            if self.surroundings:
-                self.surroundings.check_unchanged()
-        except UntraceableError as error:
-            raise self.distrust(error) from None
+    def impure(self) -> ValueError:
+        return ImpureError(
+            f"{self.name} gave two different results for the same arguments. To explore, it must "
+            "be a pure function: one that changes nothing, and whose result depends only on its "
+            "arguments. Controller.playtest takes a step that changes its game in place"
+        )
 
-    def warn_once(self, name: str, reason: UntraceableError) -> None:
+    def warn_once(self, reason: UntraceableError) -> None:
         if not self._has_warned:
             self._has_warned = True
             warn(
-                f"{name} is called for each state that needs it, which is slow. "
+                f"{self.name} is called for each state that needs it, which is slow. "
                 f"It cannot be traced, because {reason}"
             )
-
-
-_ACTS_DIFFERENTLY = "it acts differently on real arguments than on the tracer's stand-ins"

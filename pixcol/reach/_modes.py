@@ -2,119 +2,106 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from array import array
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from pixcol._base.types import Point
-from pixcol.reach._states import StateClass, position_of
+from pixcol.reach import _limits
+from pixcol.reach._states import DIFFERENT, FORM, SAME, StateClass, compare
 
-MAX_MODES = 250_000
-_MAX_VARIANTS = 100_000
-_MAX_EQUAL_VARIANTS, _MAX_COMPARISONS = 4, 32  # for each mode
+NOTHING: frozenset[Any] = frozenset()
+_MAX_VARIANTS, _MAX_EQUAL_MODES = 4, 256  # of one mode
 
-
-class LimitError(Exception):
-    """Ends a search that has reached a limit. Its text says which, and what to do about it."""
-
-
-class StateClasses(dict[type, StateClass]):
-    def __missing__(self, cls: type) -> StateClass:
-        self[cls] = StateClass(cls)
-        return self[cls]
+Part: TypeAlias = tuple[str, int | None]
+"""An attribute's name, and the index of one item if it is a tuple. None stands for all of it."""
 
 
 class Mode(NamedTuple):
     state_class: StateClass
+    key: tuple[Any, ...]
     attributes: dict[str, Any]
     field: int  # its number in the search
+    crossed: frozenset[Any]  # the sensors and areas on the way here in the last frame
 
     def state(self, field: Any, position: Any) -> Any:
         return self.state_class.make(self.attributes, field, position)
-
-    def stored(self, position: Point) -> Any:
-        """A state without a field, for pickling."""
-        return self.state_class.assemble(self.attributes, None, position)
 
 
 class Modes:
     """Numbers the modes in the order in which they are met."""
 
-    def __init__(self) -> None:
+    def __init__(self, exact: frozenset[str]) -> None:
         self.all: list[Mode] = []
-        self.classes = StateClasses()
-        self._numbers: dict[Hashable, int] = {}
-        # For each mode, others that have been taken for it, and a position of each. Either
-        # `simplify` maps them to it, or they are equal to it without being identical.
-        self.variants: dict[int, list[tuple[Mode, Point]]] = {}
-        self._variant_keys: set[Hashable] = set()
-        self._equal_variants: dict[int, list[Mode]] = {}
-        self._comparisons: Counter[int] = Counter()
+        # For a mode's number, others that were taken for it since only a number's form differs
+        self.variants: dict[int, list[Mode]] = {}
+        self.dropped: set[Part] = set()  # what `simplify` has been seen to change
         self.sensors: set[str] = set()  # the names of those in every level that was searched
+        self._exact = exact
+        self._classes: dict[type, StateClass] = {}
+        self._equal: dict[Hashable, list[int]] = {}  # the modes that == cannot tell apart
+        self._has_twins = False
 
-    def number(self, state: Any, field: int) -> int:
-        state_class = self.classes[type(state)]
-        key = state_class.key(state), field
+    def class_of(self, state: Any) -> StateClass:
+        """Raises TypeError if it is no state."""
+        state_class = self._classes.get(type(state))
+        if state_class is None:
+            state_class = self._classes[type(state)] = StateClass(type(state), self._exact)
+        return state_class
+
+    def number(self, state: Any, field: int, crossed: frozenset[Any] = NOTHING) -> int:
+        state_class = self.class_of(state)
+        key = state_class.key(state)
         try:
-            number = self._numbers.get(key)
+            equal = self._equal.setdefault((key, field, crossed), [])
         except TypeError as error:
             raise TypeError(
-                f"a state's attributes must be hashable, so use tuples and frozensets: {error}"
+                f"to explore, a state's attributes must be hashable, so use tuples and frozensets "
+                f"({error}). Controller.playtest takes any game"
             ) from None
-        if number is None:
-            if len(self.all) >= MAX_MODES:
-                raise LimitError(self._too_many())
-            self.all.append(Mode(state_class, state_class.attributes(state), field))
-            number = self._numbers[key] = len(self.all) - 1
-        return number
+        for number in equal:
+            difference = compare(key, self.all[number].key)
+            if difference == SAME:
+                return number
+            if difference == FORM and self._exact.isdisjoint(self.differing(number, key)):
+                self._add_variant(number, state, key)
+                return number
+        if len(self.all) >= _limits.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
+            raise _limits.too_many_modes(self.all)
+        self._has_twins = self._has_twins or bool(equal or crossed)
+        self.all.append(Mode(state_class, key, state_class.attributes(state), field, crossed))
+        equal.append(len(self.all) - 1)
+        return len(self.all) - 1
 
-    def find(self, key: Hashable, field: int) -> int | None:
-        return self._numbers.get((key, field))
+    def differing(self, number: int, key: tuple[Any, ...]) -> frozenset[str]:
+        """The attributes in which `key` is not the same as this mode's."""
+        mode = self.all[number]
+        triples = zip(mode.state_class.names, mode.key, key, strict=True)
+        return frozenset(name for name, a, b in triples if a is not b and compare(a, b) != SAME)
 
-    def add_variant(self, number: int, state: Any) -> None:
-        """`state` is one that `simplify` maps to this mode, with the same field and position."""
-        state_class, field = self.classes[type(state)], self.all[number].field
-        key = state_class.key(state), field
-        try:
-            if key in self._variant_keys or len(self._variant_keys) >= _MAX_VARIANTS:
-                return
-        except TypeError:  # `simplify` may drop an attribute that is not hashable.
-            return
-        self._variant_keys.add(key)
-        if self._numbers.get(key) != number:
-            self.keep_variant(number, state)
+    def _add_variant(self, number: int, state: Any, key: tuple[Any, ...]) -> None:
+        mode, known = self.all[number], self.variants.setdefault(number, [])
+        if len(known) < _MAX_VARIANTS and all(compare(key, one.key) != SAME for one in known):
+            known.append(mode._replace(key=key, attributes=mode.state_class.attributes(state)))
 
-    def add_equal_variant(self, number: int, state: Any) -> None:
-        """`state` has this mode. It is kept if it differs in a way that equality overlooks."""
-        self._comparisons[number] += 1
-        count = self._comparisons[number]
-        if count > _MAX_COMPARISONS and count % _MAX_COMPARISONS:  # Comparing all would be slow.
-            return
-        known, position = self._equal_variants.setdefault(number, []), position_of(state)
-        if len(known) < _MAX_EQUAL_VARIANTS and not any(
-            mode.state_class.are_identical(state, mode.state(state.field, position))
-            for mode in (self.all[number], *known)
-        ):
-            known.append(self.keep_variant(number, state))
+    def note_dropped(self, full: Any, simple: Any) -> bool:
+        """`simplify` has mapped `full` to `simple`. Returns whether they differ."""
+        if type(full) is not type(simple):
+            return True
+        state_class, differs = self.class_of(simple), False
+        for name, a, b in zip(state_class.names, state_class.key(full), state_class.key(simple)):  # noqa: B905
+            if a is not b and compare(a, b) == DIFFERENT:
+                differs = True
+                self.dropped.add((name, None))
+                for index, item in enumerate(b if type(b) is tuple else ()):
+                    has_item = type(a) is tuple and len(a) == len(b)
+                    if not has_item or compare(a[index], item) == DIFFERENT:
+                        self.dropped.add((name, index))
+        return differs
 
-    def keep_variant(self, number: int, state: Any) -> Mode:
-        state_class = self.classes[type(state)]
-        variant = Mode(state_class, state_class.attributes(state), self.all[number].field)
-        self.variants.setdefault(number, []).append((variant, position_of(state)))
-        return variant
-
-    def most_varied(self) -> str:
-        """The attributes with the most values, for advice on what to simplify."""
-        values: dict[str, set[Hashable]] = {}
-        for mode in self.all:
-            for name in mode.state_class.compared:
-                values.setdefault(name, set()).add(mode.attributes[name])
-        ranked = sorted(values, key=lambda name: -len(values[name]))[:3]
-        return ", ".join(f"`{name}` has {len(values[name]):,} values" for name in ranked)
-
-    def _too_many(self) -> str:
-        return (
-            f"the states have more than {MAX_MODES:,} combinations of attributes other than the "
-            f"position ({self.most_varied()}). Keep speeds to multiples of 1/16, and drop what "
-            "does not matter with simplify="
-        )
+    def twins(self) -> array[int] | None:
+        """For each mode, the first whose states the user would call equal. None if all differ."""
+        if not self._has_twins:
+            return None
+        firsts: dict[Hashable, int] = {}
+        keys = ((mode.key, mode.field) for mode in self.all)
+        return array("I", (firsts.setdefault(key, number) for number, key in enumerate(keys)))

@@ -1,172 +1,236 @@
-"""Runs the search in C for one controller, start, region and avoid, within the limits."""
+"""The exact search: every state that a controller can reach from one start.
+
+A state is split into its position and its *mode*, which is all the rest (_states, _modes). What a
+mode does with an input is traced into a decision tree (_learner, _step_learner), and so are goals
+and deaths (_conditions). C follows those trees from every position (csrc/core/search/reach_*).
+
+Tracing and merging states are short cuts. Each is checked against real calls (_checks), and the
+search starts again without one that fails (_caution).
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
 
-from pixcol._base.checks import to_rect
-from pixcol._base.errors import Message, Option, warn
+from pixcol import _core
+from pixcol._base.errors import Message, message_of
 from pixcol._base.progress import Progress, reporting
 from pixcol._base.rects import join
-from pixcol._base.types import Rect
-from pixcol._core import Search
-from pixcol._model.obstacles import obstacles_of
-from pixcol.reach._checks import check_variants, replay
-from pixcol.reach._conditions import Condition, ConditionLearner
-from pixcol.reach._copies import place_of
-from pixcol.reach._fields import check_field, default_region, sensor_names
-from pixcol.reach._learner import StartAgain
-from pixcol.reach._modes import LimitError
-from pixcol.reach._route import Route
+from pixcol._base.types import Point, Rect
+from pixcol._model.obstacles import areas_of
+from pixcol._trace.refusal import UntraceableError, refusing_random
+from pixcol.reach import _checks, _limits
+from pixcol.reach._caution import Caution, StartAgain
+from pixcol.reach._conditions import Condition, ConditionLearner, is_at
+from pixcol.reach._fields import check_field, check_still, place_of
+from pixcol.reach._learner import TRACE_COST, ImpureError
+from pixcol.reach._limits import MAX_STATES, LimitError
+from pixcol.reach._region import default_region, has_fallen, is_inside
 from pixcol.reach._states import StateClass, position_of
-from pixcol.reach._steps import Knowledge, StepLearner, Steps, Trust
+from pixcol.reach._step_learner import StepLearner
+from pixcol.reach._steps import Knowledge, Steps
 
-T = TypeVar("T")
+__all__ = ["EDITED", "MAX_STATES", "Problem", "Search", "check_state", "search"]
 
-MAX_STATES = 200_000_000
-MAX_BYTES = 2 << 30
 EDITED = "the level or its world has changed since it was explored; explore again"
 
-Report = Callable[[int, int], None]
+_MIN_SAMPLES, _MAX_SAMPLES = 250, 2000
+# After this many calls of `step`, with this many modes, it is time to ask whether they will end.
+_CALLS_BEFORE_DOUBT, _MODES_BEFORE_DOUBT = 60_000, 2000
 
 
-def too_many_states(max_states: int) -> Message:
-    return Message(
-        f"there are more than {max_states:,} states. Raise ",
-        Option("max_states"),
-        ", give a smaller ",
-        Option("region"),
-        ", or drop what does not matter with simplify=",
-    )
-
-
-@contextmanager
-def reporter(progress: Progress, max_states: int) -> Iterator[Report]:
-    """What C calls as it goes. Python handles Ctrl-C there too."""
-    with reporting(progress, max_states, "states", is_limit=True) as show:
-
-        def report(states: int, size: int) -> None:
-            show(states)
-            if size > MAX_BYTES:
-                reason = f"the search needs more than {MAX_BYTES / 2**30:g} GiB. Give a smaller "
-                advice = ", or drop what does not matter with simplify="
-                raise LimitError(Message(reason, Option("region"), advice))
-
-        yield report
-
-
-class Problem:
-    """Hold `steps.lock` while calling any method."""
-
-    def __init__(self, steps: Steps, start: Any, avoid: object, region: Rect | None) -> None:
-        StateClass(type(start))  # Raises TypeError if it is no state.
-        check_field(start.field)
-        self.steps, self.start = steps, start
-        self.avoid = None if avoid is None else Condition(avoid, "avoid")
-        given = default_region(start.field, position_of(start)) if region is None else region
-        self.region = to_rect(given, "region")
-        self._region_may_grow, self._variants_are_checked = region is None, False
+class Problem(NamedTuple):
+    steps: Steps
+    start: Any
+    avoid: Condition | None
+    region: Rect
+    is_region_given: bool  # If so, every way out of it is a death. If not, only a fall is.
+    max_states: int
 
     def check_start(self) -> None:
-        """This depends on the level, so it does not hold for a result that is unpickled."""
-        position = position_of(self.start)
-        if self.start.field.blocked(position):
+        start, position = self.start, position_of(self.start)
+        check_still(start.field)
+        if start.field.blocked(position):
             raise ValueError(
                 f"the start {position} is blocked; use field.nearest_free to find a free position"
             )
-        for obstacle in obstacles_of(self.start.field):
-            if getattr(obstacle.member, "pushable", False):
-                warn(
-                    f"a search cannot shove {obstacle.member!r}, so what lies behind it may be "
-                    "reported as out of reach"
-                )
-                break
+        if not is_inside(position, self.region):
+            raise ValueError(f"the start {position} is outside the region {self.region}")
+        if self.avoid:  # A new state's `touched` is usually empty, wherever it is.
+            places = (part for part in self.avoid.parts if not callable(part))
+            if self.avoid.is_met(start) or any(is_at(one, start.field, position) for one in places):
+                raise ValueError(f"the start {position} is already a death: it meets avoid")
 
-    def run(self, action: Callable[[], T], knowledge: Knowledge | None = None) -> T:
-        """Makes `self.search` and `self.learner`, and calls `action`, as often as that takes."""
+
+def check_state(start: Any) -> None:
+    StateClass(type(start))  # Raises TypeError if it is no state.
+    check_field(start.field)
+
+
+def search(
+    problem: Problem,
+    progress: Progress,
+    caution: Caution = Caution(),  # noqa: B008
+    knowledge: Knowledge | None = None,
+) -> Search:
+    """Makes as many attempts as it takes. Hold `problem.steps.lock`."""
+    steps, field = problem.steps, problem.start.field
+    may_reuse = steps.may_reuse(problem.start) and knowledge is None and not caution.unsimplified
+    if may_reuse and steps.knowledge and steps.knowledge.holds_for(field):
+        knowledge = steps.knowledge
+    if may_reuse:
+        steps.knowledge = None  # An error may leave it half updated.
+    if not may_reuse or areas_of(field):
+        caution = caution._replace(real_fields=knowledge is None or bool(knowledge.fields))
+    while True:
+        if knowledge and knowledge.caution.joined(caution) != knowledge.caution:
+            caution, knowledge = knowledge.caution.joined(caution), None
+        is_inherited = knowledge is not None and bool(knowledge.modes.all)
+        knowledge = knowledge or Knowledge(steps, field, caution)
         try:
-            return self._run(action, knowledge)
-        except (KeyboardInterrupt, MemoryError):  # These can come halfway through any update.
-            self.steps.knowledge = None
-            raise
+            attempt = Search(problem, knowledge, progress)
+        except StartAgain as again:
+            caution = caution.joined(again.caution)
+            continue
+        except ImpureError:
+            if not is_inherited:
+                raise
+            knowledge = None  # What `step` reads has changed since that was learned.
+            continue
+        if is_inherited and attempt.has_too_many_modes:  # Other searches' modes count too.
+            knowledge = None
+        elif (region := attempt.region_needed()) != problem.region:
+            problem = problem._replace(region=region)
+        else:
+            if may_reuse and not (knowledge.caution.unsimplified or attempt.has_too_many_modes):
+                steps.knowledge = knowledge
+            return attempt
 
-    def _run(self, action: Callable[[], T], knowledge: Knowledge | None) -> T:
-        steps, is_shared = self.steps, knowledge is None
-        if is_shared and steps.knowledge and steps.knowledge.holds_for(self.start):
-            knowledge = steps.knowledge
-        is_inherited = is_shared and knowledge is not None
-        while True:
-            knowledge = knowledge or Knowledge(steps, self.start, Trust())
-            steps.knowledge = knowledge if is_shared else steps.knowledge
-            try:
-                return self._attempt(action, knowledge)
-            except StartAgain as again:
-                knowledge = again.args[0] if isinstance(again.args[0], Knowledge) else knowledge
-            except LimitError:
-                if not is_inherited:  # Otherwise, modes from other searches may be the cause.
-                    raise
-                knowledge, is_inherited = None, False
 
-    def _attempt(self, action: Callable[[], T], knowledge: Knowledge) -> T:
-        self.learner = learner = StepLearner(self.steps, knowledge, self.start)
-        if self.avoid and knowledge.trust.any_level:  # Otherwise, another level may have them.
-            self.avoid.check_sensors(learner.fields)
-        first = self.steps.simplified(self.start)
-        mode = learner.mode_of(first)
-        deaths = self.avoid and ConditionLearner(self.avoid, learner.modes, learner.fields)
-        self.search = Search(learner, deaths, self.region, mode, position_of(first))
-        learner.modes.sensors.update(sensor_names(self.start.field))
+class Search:
+    """One attempt, and the states that it found. Making it runs it."""
+
+    def __init__(self, problem: Problem, knowledge: Knowledge, progress: Progress) -> None:
+        self.problem = problem
+        self.learner = learner = StepLearner(problem.steps, knowledge, problem.start)
+        self.limit: Message | None = None  # what stopped it
+        self._doubt_at, self._has_played = _CALLS_BEFORE_DOUBT, False
+        learner.modes.sensors.update(problem.start.field.level.sensors)
+
+        first = learner.simplified(problem.start)
+        learner.modes.note_dropped(problem.start, first)
+        if first.field is not problem.start.field:
+            learner.depends_on("level")
+        mode = learner.modes.number(first, learner.fields.number(first.field))
+        self._deaths = deaths = problem.avoid and self.learner_for(problem.avoid)
+        down = problem.start.field.down
+        self.core = _core.Search(learner, deaths, problem.region, down, mode, position_of(first))
         try:
-            result = action()
-        except LimitError:
-            learner.check_surroundings()
-            raise
-        except (Exception, KeyboardInterrupt):
-            if learner.surroundings and learner.surroundings.undo_changes():
-                knowledge.is_reusable = False
-            raise
+            with nullcontext() if learner.refusal else refusing_random():
+                self._explore(progress)
+        except UntraceableError as error:
+            raise StartAgain(real_fields=True, refusal=error) from None
+
+        twins = learner.modes.twins()
+        self.states = self.found_states if twins is None else self.core._count(twins)
         self.check_unedited()
-        learner.check_surroundings()
-        learner.check_repeatable()
-        if self._region_may_grow and self._grow_region():
-            raise StartAgain(knowledge)
         if deaths:
-            deaths.condition.check_sensors(learner.fields, learner.modes)
-            deaths.finish()
-        return result
+            deaths.check_nothing_dropped()
+        if not self.limit:
+            self._check()
 
-    def _grow_region(self) -> bool:
-        """Makes it cover each other level, or way down, that the player has come to."""
-        first, fields, before = self.start.field, self.learner.fields.all, self.region
-        for number in {mode.field for mode in self.learner.modes.all} if fields[1:] else ():
-            field = fields[number]
-            if place_of(field) is not place_of(first) or field.down != first.down:
-                self.region = join(self.region, default_region(field, position_of(self.start)))
-        return self.region != before
+    @property
+    def has_too_many_modes(self) -> bool:
+        return len(self.learner.modes.all) >= _limits.MAX_MODES
+
+    def _explore(self, progress: Progress) -> None:
+        limit = self.problem.max_states
+        with self.reporter(progress, limit, self._check_modes_run_out) as report:
+            try:
+                if not self.core._explore(report, self.leaves, limit):
+                    self.limit = _limits.too_many_states(limit)
+            except LimitError as error:
+                self.limit = message_of(error)
+            self.found_states, self.positions, self.escape = self.core._summary()
+            report(self.found_states, 0)
+
+    def _check(self) -> None:
+        learner, problem = self.learner, self.problem
+        if problem.avoid:
+            problem.avoid.check_sensors(learner.fields, learner.modes)
+        if not problem.steps.is_built_in(problem.start):
+            count = min(max(_MIN_SAMPLES, self.found_states // 16), _MAX_SAMPLES)
+            _checks.check_samples(learner, self.core._samples(count))
+            _checks.check_variants(learner)
 
     def check_unedited(self) -> None:
         if self.learner.fields.changed():
             raise ValueError(EDITED)
 
-    def with_goal(self, goal: Condition, action: Callable[[ConditionLearner], T]) -> T:
-        while True:
-            learner = ConditionLearner(goal, self.learner.modes, self.learner.fields)
-            try:
-                result = action(learner)
-                learner.finish()
-            except StartAgain as again:
-                if again.args != (goal,):
-                    raise
-            else:
-                return result
+    def learner_for(self, condition: Condition) -> ConditionLearner:
+        return ConditionLearner(condition, self.learner, bool(self.problem.steps.simplify))
 
-    def route(self, frames: Any, goal: Condition | None) -> Route:
-        return replay(self.steps, self.start, frames, self.avoid, goal)
+    # The region
 
-    def check_before_saying_no(self, goal: Condition) -> None:
-        goal.check_sensors(self.learner.fields, self.learner.modes)
-        if not self._variants_are_checked:
-            check_variants(self.learner)
-            self._variants_are_checked = True
+    @property
+    def leaves(self) -> Callable[[int, Point], bool] | None:
+        """What C asks about a state outside the region: whether it is still alive."""
+        return None if self.problem.is_region_given else self._is_escape
+
+    def _is_escape(self, number: int, position: Point) -> bool:
+        mode, problem = self.learner.modes.all[number], self.problem
+        state = self.learner.state(mode, position)
+        if has_fallen(position, problem.region, state.field.down):
+            return False
+        return not (problem.avoid and problem.avoid.is_met(state, mode.crossed))
+
+    def region_needed(self, *goals: Rect) -> Rect:
+        """A default region must cover the goals, and each level or way down that the player has."""
+        problem, fields = self.problem, self.learner.fields.all
+        if problem.is_region_given:
+            return problem.region
+        first, start = fields[0], position_of(problem.start)
+        regions = [problem.region, default_region(first, start, *goals) if goals else (0, 0, 0, 0)]
+        for number in {mode.field for mode in self.learner.modes.all} if fields[1:] else ():
+            field = fields[number]
+            if place_of(field) is not place_of(first) or field.down != first.down:
+                regions.append(default_region(field, start))
+        return join(*regions)
+
+    # Limits
+
+    @contextmanager
+    def reporter(
+        self, progress: Progress, total: int, check: Callable[[], None] = lambda: None
+    ) -> Iterator[Callable[[int, int], None]]:
+        """Gives what C calls as it goes. Python handles Ctrl-C there too."""
+        with reporting(progress, total, "states", is_limit=True) as show:
+
+            def report(states: int, size: int) -> None:
+                show(states)
+                self.learner.uses = states * len(self.problem.steps.inputs)
+                if self._deaths:
+                    self._deaths.uses = states
+                if size:
+                    _limits.check_memory(size)
+                    check()
+
+            yield report
+
+    def _check_modes_run_out(self) -> None:
+        learner = self.learner
+        work = learner.calls + TRACE_COST * learner.traces
+        if work < self._doubt_at or len(learner.modes.all) < _MODES_BEFORE_DOUBT:
+            return
+        self._doubt_at = work * 3 // 2
+        _limits.check_rounding_errors(learner.modes.all)
+        if not self._has_played:
+            self._has_played = True
+            game = _checks.play_long_game(learner, self.problem.start, self._is_dead)
+            _limits.check_values_run_out(game)
+
+    def _is_dead(self, state: Any) -> bool:
+        avoid, region = self.problem.avoid, self.problem.region
+        return not is_inside(position_of(state), region) or bool(avoid and avoid.is_met(state))

@@ -1,21 +1,23 @@
-"""Reads and makes a user's states, and finds what their equality overlooks."""
+"""Reads, makes and compares a user's states."""
 
 from __future__ import annotations
 
 import dataclasses
 import inspect
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from pixcol._base.types import Point
 from pixcol._core import to_point
+from pixcol._trace.symbols import Symbol
+from pixcol.reach._caution import StartAgain
 
-_STATE_RULE = "a frozen dataclass or a NamedTuple with a `field` and a `position`"
+_NUMBERS = int, float
 
 
 def position_of(state: Any) -> Point:
@@ -32,50 +34,79 @@ def make_point(cls: Any, position: Any) -> Any:
 
 
 class StateClass:
-    """How to read and make the states of one class."""
+    """How to read and make the states of one class. `exact` is that of the search's Caution."""
 
-    def __init__(self, cls: Any) -> None:
-        self.cls = cls
-        # Attributes that the class works out itself, and equality leaves out.
-        self.derived: set[str] = set()
-        if dataclasses.is_dataclass(cls) and self.cls.__dataclass_params__.frozen:
-            fields = dataclasses.fields(cls)
-            compared = {field.name: field.compare for field in fields}
-            self.derived = {field.name for field in fields if not (field.init or field.compare)}
-        else:
-            compared = dict.fromkeys(
-                getattr(cls, "_fields", ()) if issubclass(cls, tuple) else (), True
-            )
-        if not compared.keys() >= {"field", "position"}:
-            raise TypeError(f"a state must be {_STATE_RULE}, which {cls.__name__} is not")
-        self._names, self._is_tuple = tuple(compared), issubclass(cls, tuple)
-        self._has_slots = any(vars(base).get("__slots__") for base in cls.__mro__)
-        del compared["field"], compared["position"]
-        self.ignored = [name for name in compared if not (compared[name] or name in self.derived)]
-        self.compared = [name for name in compared if compared[name]]
-        self.key: Callable[[Any], Hashable] = attrgetter("__class__", *self.compared)
+    def __init__(self, cls: Any, exact: frozenset[str] = frozenset()) -> None:
+        self.cls, self._exact, self._is_tuple = cls, exact, issubclass(cls, tuple)
         self._derive = None if self._is_tuple else getattr(cls, "__post_init__", None)
         if self._derive and len(inspect.signature(self._derive).parameters) > 1:
             self._derive = None  # It needs InitVars, which a state does not keep.
+        is_frozen = dataclasses.is_dataclass(cls) and self.cls.__dataclass_params__.frozen
+        fields = dataclasses.fields(cls) if is_frozen else ()
+        self._all = getattr(cls, "_fields", ()) if self._is_tuple else [f.name for f in fields]
+        if not {"field", "position"}.issubset(self._all):
+            raise TypeError(
+                "to explore, a state must be a frozen dataclass or a NamedTuple with a `field` and "
+                f"a `position`, which {cls.__name__} is not. Controller.playtest takes any game"
+            )
+        self._has_slots = any(vars(base).get("__slots__") for base in cls.__mro__)
+        # What __post_init__ works out may depend on the position, so it is no part of a mode.
+        self.derived = {f.name for f in fields if self._derive and not (f.init or f.compare)}
+        own = [name for name in self._all if name not in {"field", "position", *self.derived}]
+        self._uncompared = [f.name for f in fields if f.name in own and not f.compare]
+        compared = [name for name in own if name not in self._uncompared]
+        self.names = "__class__", "position.__class__", *compared, *self._uncompared
+        self._compared = attrgetter(*self.names[: 2 + len(compared)])
+        # Gives the values of `names`: all that matters of a state, but its position and field.
+        self.key: Callable[[Any], tuple[Any, ...]] = (
+            self._full_key if self._uncompared else self._compared
+        )
+
+    def _full_key(self, state: Any) -> tuple[Any, ...]:
+        values = ((name, getattr(state, name, None)) for name in self._uncompared)
+        rest = (None if self._is_unread(*item) else _hashable(item[1]) for item in values)
+        return *self._compared(state), *rest
+
+    def suspect_unread(self) -> None:
+        """Call this if the user's code raises, since an Unread may be the cause."""
+        if names := frozenset(self._uncompared) - self._exact:
+            raise StartAgain(exact=names)
+
+    def _is_unread(self, name: str, value: object) -> bool:
+        return name not in self._exact and type(value) in (Unread, *_NUMBERS, Symbol)
 
     def attributes(self, state: Any) -> dict[str, Any]:
-        """All of them, with None for the field, and for the position its class unless `tuple`."""
-        attributes = {name: getattr(state, name) for name in self._names}
+        """A mode's. The field is None, and the position is its class, or None for `tuple`."""
+        attributes = self._values(state)
+        for name in self._uncompared:
+            if self._is_unread(name, attributes[name]):
+                attributes[name] = Unread(name)
+        attributes["position"] = None if type(state.position) is tuple else type(state.position)
+        attributes["field"] = None
+        return attributes
+
+    def _values(self, state: Any) -> dict[str, Any]:
+        if self._is_tuple:
+            attributes = dict(zip(self._all, state, strict=True))
+        else:
+            attributes = {name: getattr(state, name, None) for name in self._all}
         for name, value in getattr(state, "__dict__", {}).items():
-            is_cached = isinstance(getattr(self.cls, name, None), cached_property)
-            if name not in attributes and not is_cached:
+            if name not in attributes and not self._is_cached(name):
                 attributes[name] = value
                 self.derived.add(name)
-        point_class = None if type(state.position) is tuple else type(state.position)
-        return attributes | {"field": None, "position": point_class}
+        return attributes
+
+    def _is_cached(self, name: str) -> bool:
+        return isinstance(getattr(self.cls, name, None), cached_property)
 
     def assemble(self, attributes: dict[str, Any], field: Any, position: Any) -> Any:
         """A state with exactly these attributes. This runs none of its class's code."""
         if attributes["position"]:
             position = make_point(attributes["position"], position)
-        attributes = attributes | {"field": field, "position": position}
+        attributes = attributes.copy()
+        attributes["field"], attributes["position"] = field, position
         if self._is_tuple:
-            state = tuple.__new__(self.cls, map(attributes.pop, self._names))
+            state = tuple.__new__(self.cls, map(attributes.pop, self._all))
         else:
             state = object.__new__(self.cls)
             if not self._has_slots:
@@ -86,53 +117,105 @@ class StateClass:
         return state
 
     def make(self, attributes: dict[str, Any], field: Any, position: Any) -> Any:
-        """Derived attributes may depend on the field and position, so they are worked out again."""
+        """Like `assemble`, but the derived attributes are worked out again."""
         state = self.assemble(attributes, field, position)
         if self.derived and self._derive:
-            given = {name: getattr(state, name) for name in self._names if name not in self.derived}
+            given = {name: getattr(state, name) for name in self._all if name not in self.derived}
             self._derive(state)
             for name, value in given.items():
                 object.__setattr__(state, name, value)
         return state
 
-    def are_identical(self, a: Any, b: Any) -> bool:
-        """Whether two equal states also agree in what equality overlooks."""
-        names = *self.compared, *self.ignored, *self.derived
-        return all(is_identical(getattr(a, name, None), getattr(b, name, None)) for name in names)
-
-    def ignored_values(self, state: Any) -> list[Any]:
-        """What equality leaves out, at any depth, other than the field and derived attributes."""
-        nested = _ignored_within(tuple(getattr(state, name) for name in self.compared))
-        return [*(getattr(state, name) for name in self.ignored), *nested]
+    def replaced(self, state: Any, changes: dict[str, Any]) -> Any:
+        attributes = self._values(state) | changes | {"position": None}
+        return self.make(attributes, changes.get("field", state.field), state.position)
 
 
-def _is_compared_by_fields(value: object) -> bool:
-    options = getattr(type(value), "__dataclass_params__", None)
-    return bool(options and options.eq)
+class Unread:
+    """Stands for a number with compare=False, such as a frame counter.
+
+    States that differ only in it can be merged as long as it decides nothing. So arithmetic gives
+    this object again, and any other use starts the search again with the attribute's real values.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _use(self, *_: object) -> NoReturn:
+        raise StartAgain(exact=frozenset([self._name]))
+
+    def _itself(self, *_: object) -> Unread:
+        return self
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = _itself
+    __truediv__ = __floordiv__ = __mod__ = __deepcopy__ = __copy__ = _itself
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __bool__ = __hash__ = _use
+    __index__ = __float__ = __str__ = __format__ = __getattr__ = _use
+    __class__ = property(_use)  # type: ignore[assignment]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (0,)
+
+    def __repr__(self) -> str:
+        return "..."
 
 
-def _ignored_within(value: Any) -> Iterator[Any]:
-    if isinstance(value, tuple):
-        for item in value:
-            yield from _ignored_within(item)
-    elif _is_compared_by_fields(value):
-        for field in dataclasses.fields(value):
-            item = getattr(value, field.name, None)
-            yield from _ignored_within(item) if field.compare else [item]
+class _Unhashable:
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is _Unhashable and compare(self.value, other.value) == SAME
 
 
-def is_identical(a: Any, b: Any) -> bool:
-    """Like ==, but it tells 0.0 from -0.0, and compares all the fields of a dataclass."""
-    if a is b:
-        return True
-    if isinstance(a, int | float) and isinstance(b, int | float):
-        return a == b and (a != 0 or math.copysign(1, a) == math.copysign(1, b))
-    if isinstance(a, tuple | list) and isinstance(b, tuple | list):
-        return len(a) == len(b) and all(map(is_identical, a, b))
-    if _is_compared_by_fields(a) and type(a) is type(b):
-        names = (field.name for field in dataclasses.fields(a))
-        return all(is_identical(getattr(a, name, None), getattr(b, name, None)) for name in names)
+def _hashable(value: object) -> object:
     try:
-        return bool(a == b)
+        hash(value)
+    except TypeError:
+        return _Unhashable(value)
+    return value
+
+
+# How two values differ. Most code overlooks a FORM: 1 and 1.0, or 0.0 and -0.0.
+SAME, FORM, DIFFERENT = range(3)
+
+
+def compare(a: Any, b: Any) -> int:
+    """The greatest difference in any part. It sees what == overlooks, such as a tuple's class."""
+    cls = type(a)
+    if cls in _NUMBERS and type(b) in _NUMBERS:
+        if a != b:
+            return DIFFERENT
+        is_same = cls is type(b) and (a or math.copysign(1, a) == math.copysign(1, b))
+        return SAME if is_same else FORM
+    if cls is not type(b):
+        return DIFFERENT
+    if issubclass(cls, tuple | list):
+        if len(a) != len(b):
+            return DIFFERENT
+        pairs: Any = zip(a, b)  # noqa: B905
+    elif a is b:
+        return SAME
+    elif cls is frozenset and a == b:
+        partners = {item: item for item in b}
+        pairs = ((item, partners[item]) for item in a)
+    elif getattr(getattr(cls, "__dataclass_params__", None), "eq", False):
+        names = (field.name for field in dataclasses.fields(cls))
+        pairs = ((getattr(a, name, None), getattr(b, name, None)) for name in names)
+    else:
+        return SAME if _are_equal(a, b) else DIFFERENT
+    greatest = SAME
+    for left, right in pairs:
+        if left is not right and (difference := compare(left, right)) > greatest:
+            greatest = difference
+    return greatest
+
+
+def _are_equal(a: Any, b: Any) -> bool:
+    try:
+        return bool(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b)
     except ValueError:  # They hold arrays.
         return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from plain_search import went
 
 from pixcol import Field, Level, Mask, Rules
 from pixcol.platformer import State, Tuning
@@ -33,14 +34,17 @@ class Walker(NamedTuple):
 
 
 def walk(state, way):
-    return state._replace(position=state.field.move(state.position, way).position)
+    return state._replace(position=went(state.field.move(state.position, way)).position)
 
 
 def dash(state, input):
     (dx, dy), dashes = input
     if dashes and not state.cooldown:
         x, y = state.position
-        return Walker(state.field, state.field.sweep((x, y), (x + 5 * dx, y + 5 * dy)).position, 3)
+        sweep = state.field.sweep((x, y), (x + 5 * dx, y + 5 * dy))
+        for n in range(sweep.steps):
+            went(state.field, (x + n * dx, y + n * dy))
+        return Walker(state.field, sweep.position, 3)
     return walk(state, (dx, dy))._replace(cooldown=max(state.cooldown - 1, 0))
 
 
@@ -55,7 +59,7 @@ def jump(state, input, rule=Rules()):  # noqa: B008
     dx, jumps = input
     on_ground = not state.field.can_step(state.position, (0, 1))
     vy = -3 if jumps and on_ground else min(state.vy + 1, 2)
-    move = state.field.move(state.position, (dx, vy), rule=rule)
+    move = went(state.field.move(state.position, (dx, vy), rule=rule))
     return replace(state, position=move.position, vy=0 if move.blocked_y else vy)
 
 
@@ -87,11 +91,11 @@ def windy(state, input):
     (dx, jumps), (x, y) = input, state.position
     if x % 8 == 3 and y > 9 and jumps and not state.field.blocked((4, 1)):
         return replace(state, position=(4, 1), vy=0)
+    if x >= 18 and not state.field.blocked((0, y)):
+        return replace(state, position=(0, y))
     after = jump(state, (dx + (y < 5), jumps))
     if after.position[1] - y >= 2 and after.position[0] + after.position[1] > 20:
         return replace(after, vy=0)
-    if after.position[0] >= 18 and not state.field.blocked((0, after.position[1])):
-        return replace(after, position=(0, after.position[1]))
     return after
 
 
@@ -101,9 +105,9 @@ def wavy(state, input):
     return jump(state, (dx + (jumps and math.sin(state.position[0] * 1.5) > 0.5), jumps))
 
 
-def impure_looking(state, input):
-    """The tracer refuses all of this one, because `type` could tell its stand-ins apart."""
-    return jump(state, input) if type(state.vy) is int else state
+def exact_type(state, input):
+    """None of this one can be traced, because `type` tells a stand-in from an int."""
+    return jump(state, input) if type(state.position[0]) is int else state
 
 
 TALL, SHORT = Mask.box(1, 2), Mask.box(1, 1).shift((0, 1))
@@ -133,6 +137,7 @@ def pixel_loop(state, input):
     for way in [(dx, 0)] + [(0, 1 if vy > 0 else -1)] * abs(vy):
         if not state.field.blocked(position + way):
             position = position + way
+            went(state.field, position)
     return Jumper(state.field, (position[0], position[1]), vy)
 
 
@@ -164,7 +169,7 @@ GAMES = {
     "dash": _fixed(Controller(dash, [(w, d) for w in WAYS for d in (0, 1)]), Walker, down=None),
     "key and door": _with_door,
     **{
-        step.__name__: _fixed(Controller(step, JUMPS), Jumper)
-        for step in (jump, windy, wavy, impure_looking, duck, own_rule, pixel_loop)
+        step.__name__: _fixed(Controller(step, JUMPS, reuse=index % 2), Jumper)
+        for index, step in enumerate((windy, jump, wavy, exact_type, own_rule, duck, pixel_loop))
     },
 }

@@ -2,24 +2,6 @@
 #include "core/search/reach_cells.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool pc_reserve(void *items, size_t *capacity, size_t wanted, size_t size)
-{
-    if (wanted <= *capacity)
-        return true;
-    if (wanted > SIZE_MAX / 2 / size)
-        return false;
-    size_t larger = wanted + wanted / 2;
-    char *array;
-    memcpy(&array, items, sizeof array); /* `items` points to a pointer of any type. */
-    if (!(array = realloc(array, larger * size)))
-        return false;
-    memset(array + *capacity * size, 0, (larger - *capacity) * size);
-    memcpy(items, &array, sizeof array);
-    *capacity = larger;
-    return true;
-}
 
 enum { DIGIT_BITS = 10, DIGIT_VALUES = 1 << DIGIT_BITS, FEW_CELLS = 48 };
 
@@ -61,8 +43,7 @@ static pc_state_cell *radix_sort(pc_state_cell *cells, pc_state_cell *spare, siz
 bool pc_cells_merge(pc_cells *list)
 {
     const size_t count = list->count;
-    if (count > FEW_CELLS &&
-        !pc_reserve(&list->items, &list->capacity, 2 * count, sizeof(pc_state_cell)))
+    if (count > FEW_CELLS && !PC_RESERVE_TOTAL(*list, 2 * count))
         return false;
     pc_state_cell *sorted = list->items;
     if (count > FEW_CELLS)
@@ -102,9 +83,10 @@ static bool grow_row(pc_block_table *table, pc_table_row *row)
 
 bool pc_add_page(pc_block_table *table, uint32_t index, pc_point p)
 {
-    if (!pc_reserve(&table->rows, &table->row_count, (size_t)index + 1, sizeof(pc_table_row)))
-        return false;
-    pc_table_row *row = &table->rows[index];
+    while (table->rows.count <= index)
+        if (!PC_APPEND(table->rows, (pc_table_row){0}))
+            return false;
+    pc_table_row *row = &table->rows.items[index];
     if (row->count >= row->capacity / 2 && !grow_row(table, row))
         return false;
     pc_page page = {{p.x >> 5, p.y >> 5}, calloc(PC_PAGE_SLOTS, sizeof(pc_slot))};
@@ -118,8 +100,8 @@ bool pc_add_page(pc_block_table *table, uint32_t index, pc_point p)
 
 void pc_block_table_free(pc_block_table *table, bool owns_pointers)
 {
-    for (size_t index = 0; index < table->row_count; index++) {
-        pc_table_row *row = &table->rows[index];
+    for (size_t index = 0; index < table->rows.count; index++) {
+        pc_table_row *row = &table->rows.items[index];
         for (uint32_t i = 0; i < row->capacity; i++) {
             for (int slot = 0; owns_pointers && row->pages[i].slots && slot < PC_PAGE_SLOTS; slot++)
                 free(row->pages[i].slots[slot].pointer);
@@ -127,7 +109,7 @@ void pc_block_table_free(pc_block_table *table, bool owns_pointers)
         }
         free(row->pages);
     }
-    free(table->rows);
+    free(table->rows.items);
     *table = (pc_block_table){0};
 }
 
@@ -151,8 +133,8 @@ void pc_remove_states(pc_state_set *set, pc_state_cell cell)
 
 bool pc_list_states(pc_cells *list, const pc_state_set *set, uint32_t mode)
 {
-    for (uint32_t i = 0; mode < set->row_count && i < set->rows[mode].capacity; i++) {
-        const pc_page *page = &set->rows[mode].pages[i];
+    for (uint32_t i = 0; mode < set->rows.count && i < set->rows.items[mode].capacity; i++) {
+        const pc_page *page = &set->rows.items[mode].pages[i];
         for (int slot = 0; page->slots && slot < PC_PAGE_SLOTS; slot++) {
             pc_point corner = {page->place.x * 32 + slot % 4 * 8,
                                page->place.y * 32 + slot / 4 * 8};

@@ -11,6 +11,7 @@
 #define PC_REACH_CELLS_H
 
 #include "core/base/geometry.h"
+#include "core/base/list.h"
 
 #define PC_MAX_MODES (1 << 24)
 #define PC_MAX_REGION_SIDE (1 << 23)
@@ -87,22 +88,11 @@ static inline void pc_split_bits(pc_moved_bits *parts, pc_point to, uint64_t bit
 
 /* Every function below that returns bool returns false if memory ran out. */
 
-/* Makes the array `*items` hold at least `wanted` items of `size` bytes. New items are zero. */
-bool pc_reserve(void *items, size_t *capacity, size_t wanted, size_t size);
-
-/* A list of cells. Zero is an empty list. */
-typedef struct {
-    pc_state_cell *items;
-    size_t count, capacity;
-} pc_cells;
+typedef PC_LIST(pc_state_cell) pc_cells;
 
 static inline bool pc_cells_add(pc_cells *list, pc_state_cell cell)
 {
-    if (list->count == list->capacity &&
-        !pc_reserve(&list->items, &list->capacity, list->count + 1, sizeof cell))
-        return false;
-    list->items[list->count++] = cell;
-    return true;
+    return PC_APPEND(*list, cell);
 }
 
 /* Sorts the list by key, and joins cells with equal keys. */
@@ -138,8 +128,7 @@ typedef struct {
 } pc_table_row;
 
 typedef struct {
-    pc_table_row *rows;
-    size_t row_count;
+    PC_LIST(pc_table_row) rows;
     size_t bytes;
 } pc_block_table;
 
@@ -157,9 +146,9 @@ static inline pc_page *pc_page_entry(const pc_table_row *row, pc_point place)
 /* The slot for the block that contains `p`, or NULL if it has not been made. */
 static inline pc_slot *pc_find_slot(const pc_block_table *table, uint32_t row, pc_point p)
 {
-    if (row >= table->row_count || !table->rows[row].count)
+    if (row >= table->rows.count || !table->rows.items[row].count)
         return NULL;
-    pc_slot *slots = pc_page_entry(&table->rows[row], (pc_point){p.x >> 5, p.y >> 5})->slots;
+    pc_slot *slots = pc_page_entry(&table->rows.items[row], (pc_point){p.x >> 5, p.y >> 5})->slots;
     return slots ? slots + (p.y >> 3 & 3) * 4 + (p.x >> 3 & 3) : NULL;
 }
 

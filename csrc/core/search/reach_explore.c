@@ -22,9 +22,33 @@ static inline uint64_t inside(pc_point size, pc_point corner)
                          pc_min(size.y - corner.y - 8, 0));
 }
 
+static bool has_fallen(const pc_problem *problem, pc_point p)
+{
+    const pc_point down = problem->down;
+    return (down.x < 0 && p.x < 0) || (down.x > 0 && p.x >= problem->size.x) ||
+           (down.y < 0 && p.y < 0) || (down.y > 0 && p.y >= problem->size.y);
+}
+
+/* Looks for an escape among states that are outside the region. */
+static bool leave(explorer *self, uint32_t mode, pc_point corner, uint64_t bits)
+{
+    const pc_problem *problem = self->problem;
+    pc_escape *escape = &self->found->escape;
+    for (; problem->leaves && bits && !escape->found; bits &= bits - 1) {
+        escape->position = pc_first_position(corner, bits);
+        if (!has_fallen(problem, escape->position) &&
+            !problem->leaves(problem->context, mode, escape->position, &escape->found))
+            return false;
+    }
+    return true;
+}
+
 static inline bool arrive(explorer *self, uint32_t mode, pc_point corner, uint64_t bits)
 {
-    if (!(bits &= inside(self->problem->size, corner)))
+    const uint64_t outside = bits & ~inside(self->problem->size, corner);
+    if (outside && !leave(self, mode, corner, outside))
+        return false;
+    if (!(bits ^= outside))
         return true;
     pc_slot *seen = pc_make_slot(&self->seen, mode, corner);
     if (!seen)
@@ -104,11 +128,10 @@ static bool add_frame(pc_exploration *found, const pc_cells *cells)
 {
     const size_t bytes = cells->count * sizeof(pc_state_cell);
     pc_frame frame = {.count = cells->count};
-    if (!pc_reserve(&found->frames, &found->frame_capacity, found->frame_count + 1, sizeof frame) ||
-        !(frame.cells = malloc(bytes)))
+    if (!PC_RESERVE(found->frames) || !(frame.cells = malloc(bytes)))
         return false;
     memcpy(frame.cells, cells->items, bytes);
-    found->frames[found->frame_count++] = frame;
+    found->frames.items[found->frames.count++] = frame;
     found->bytes += bytes + 2 * sizeof frame;
     return true;
 }
@@ -132,7 +155,7 @@ static bool search(explorer *self, pc_walker *stop, int64_t max_states)
         if (!count || count > allowed)
             return true;
         self->next.count = 0;
-        if (!expand(self, &found->frames[found->frame_count - 1]))
+        if (!expand(self, &found->frames.items[found->frames.count - 1]))
             return false;
     }
 }
@@ -148,19 +171,72 @@ bool pc_explore(pc_exploration *found, pc_problem *problem, pc_walker *stop, int
 
 void pc_exploration_free(pc_exploration *found)
 {
-    for (size_t i = 0; i < found->frame_count; i++)
-        free(found->frames[i].cells);
-    free(found->frames);
+    for (size_t i = 0; i < found->frames.count; i++)
+        free(found->frames.items[i].cells);
+    free(found->frames.items);
     *found = (pc_exploration){0};
+}
+
+bool pc_count_states(int64_t *count, const pc_exploration *found, const uint32_t *same_as,
+                     size_t length)
+{
+    pc_state_set seen = {0};
+    bool done = true;
+    *count = 0;
+    for (size_t frame = 0; frame < found->frames.count; frame++)
+        for (size_t i = 0; done && i < found->frames.items[frame].count; i++) {
+            const pc_state_cell cell = found->frames.items[frame].cells[i];
+            const uint32_t mode = pc_cell_mode(cell);
+            pc_slot *slot =
+                pc_make_slot(&seen, mode < length ? same_as[mode] : mode, pc_cell_corner(cell));
+            if ((done = slot != NULL)) {
+                *count += pc_popcount(cell.bits & ~slot->bits);
+                slot->bits |= cell.bits;
+            }
+        }
+    pc_block_table_free(&seen, false);
+    return done;
+}
+
+bool pc_take_samples(pc_sample *samples, size_t count, const pc_exploration *found,
+                     pc_walker *steps)
+{
+    const uint64_t inputs = steps->trees->input_count, total = (uint64_t)found->states * inputs;
+    uint64_t passed = 0; /* the states of the cells so far */
+    size_t frame = 0, i = 0;
+    for (size_t taken = 0; taken < count; taken++) {
+        /* The second term keeps the samples from falling into step with the inputs. */
+        const uint64_t gap = total / count, extra = total % count * taken / count;
+        const uint64_t wanted = taken * gap + extra + (taken * 0x9e3779b97f4a7c15u >> 24) % gap;
+        pc_state_cell cell = found->frames.items[frame].cells[i];
+        while (passed + (uint64_t)pc_popcount(cell.bits) <= wanted / inputs) {
+            passed += (uint64_t)pc_popcount(cell.bits);
+            if (++i == found->frames.items[frame].count) {
+                frame++;
+                i = 0;
+            }
+            cell = found->frames.items[frame].cells[i];
+        }
+        for (uint64_t skipped = passed; skipped < wanted / inputs; skipped++)
+            cell.bits &= cell.bits - 1;
+        const pc_point at = pc_first_position(pc_cell_corner(cell), cell.bits);
+        const uint32_t mode = pc_cell_mode(cell), input = (uint32_t)(wanted % inputs);
+        pc_transitions next;
+        if (!pc_walk(steps, pc_cell_of(mode, at), input, &next))
+            return false;
+        samples[taken] =
+            (pc_sample){mode, input, next.items[0].mode, at, pc_add(at, next.items[0].offset)};
+    }
+    return true;
 }
 
 bool pc_list_positions(pc_cells *list, const pc_exploration *found, const pc_state_set *within)
 {
     pc_state_set positions = {0};
     bool done = true;
-    for (size_t frame = 0; frame < found->frame_count; frame++)
-        for (size_t i = 0; done && i < found->frames[frame].count; i++) {
-            pc_state_cell cell = found->frames[frame].cells[i];
+    for (size_t frame = 0; frame < found->frames.count; frame++)
+        for (size_t i = 0; done && i < found->frames.items[frame].count; i++) {
+            pc_state_cell cell = found->frames.items[frame].cells[i];
             if (within)
                 cell.bits &= pc_states_at(within, pc_cell_mode(cell), pc_cell_corner(cell));
             cell.key = pc_cell_key(0, pc_cell_corner(cell));

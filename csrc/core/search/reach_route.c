@@ -26,10 +26,10 @@ static bool report(route_finder *self)
 static bool list_targets(route_finder *self, pc_walker *goal, const pc_state_set *targets,
                          size_t *last)
 {
-    for (size_t frame = 0; frame < self->found->frame_count && !self->list.count; frame++) {
+    for (size_t frame = 0; frame < self->found->frames.count && !self->list.count; frame++) {
         *last = frame;
-        for (size_t i = 0; i < self->found->frames[frame].count; i++) {
-            pc_state_cell cell = self->found->frames[frame].cells[i];
+        for (size_t i = 0; i < self->found->frames.items[frame].count; i++) {
+            pc_state_cell cell = self->found->frames.items[frame].cells[i];
             if (!goal)
                 cell.bits &= pc_states_at(targets, pc_cell_mode(cell), pc_cell_corner(cell));
             if (!report(self) || (goal && !pc_walk_condition(goal, cell, &cell.bits)) ||
@@ -91,7 +91,7 @@ static bool mark_backwards(route_finder *self, size_t last)
         self->ends[frame] = first;
         if (!frame)
             return true;
-        if (!list_predecessors(self, &self->found->frames[frame - 1], near))
+        if (!list_predecessors(self, &self->found->frames.items[frame - 1], near))
             return false;
     }
 }

@@ -8,7 +8,7 @@
 #include "core/mask/mask.h"
 #include "core/search/reach_walk.h"
 
-/* What is searched. A state is dead if it meets `avoid` or is outside the region. */
+/* What is searched. A state is dead if it meets `avoid`. None outside the region is followed. */
 typedef struct {
     pc_walker *steps;
     pc_walker *avoid; /* may be NULL */
@@ -17,6 +17,10 @@ typedef struct {
     pc_point start;
     /* Called now and then with the states found so far, and the bytes in use. False stops. */
     bool (*report)(void *context, int64_t states, size_t bytes);
+    /* May be NULL. Called for states outside the region, other than those beyond its side that
+     * `down` points to, until it sets `escaped`. False stops. */
+    bool (*leaves)(void *context, uint32_t mode, pc_point position, bool *escaped);
+    pc_point down;
     void *context;
     size_t other_bytes; /* in use by a calling function */
     uint32_t work;      /* counts cells, for deciding when to report */
@@ -29,13 +33,19 @@ typedef struct {
     int32_t farthest; /* the longest offset, on either axis, that any input gives any of them */
 } pc_frame;
 
+/* A state outside the region that is not dead, so that what can follow it is not known. */
+typedef struct {
+    bool found;
+    pc_point position;
+} pc_escape;
+
 /* The result of a breadth-first search. Start with zero. */
 typedef struct {
-    pc_frame *frames;
-    size_t frame_count, frame_capacity;
+    PC_LIST(pc_frame) frames;
     int64_t states;
     size_t bytes;
-    bool complete;
+    bool complete; /* within the region */
+    pc_escape escape;
 } pc_exploration;
 
 /* One frame of a route: the input, and the state that it leads to. */
@@ -56,6 +66,21 @@ typedef struct {
 bool pc_explore(pc_exploration *found, pc_problem *problem, pc_walker *stop, int64_t max_states);
 void pc_exploration_free(pc_exploration *found);
 
+/* Counts the states, taking each mode below `length` for `same_as[mode]`. */
+bool pc_count_states(int64_t *count, const pc_exploration *found, const uint32_t *same_as,
+                     size_t length);
+
+/* A state and an input, and where they lead. */
+typedef struct {
+    uint32_t mode, input, next_mode;
+    pc_point position, next_position;
+} pc_sample;
+
+/* Takes `count` samples, spread evenly over the states and inputs, of which there must be as many.
+ */
+bool pc_take_samples(pc_sample *samples, size_t count, const pc_exploration *found,
+                     pc_walker *steps);
+
 /* Appends a cell of mode 0 to `list` for each block in which states were found. With `within`, only
  * states of that set count. */
 bool pc_list_positions(pc_cells *list, const pc_exploration *found, const pc_state_set *within);
@@ -70,24 +95,25 @@ void pc_draw_cells(pc_mask *mask, const pc_cells *list, pc_point origin);
 bool pc_shortest_route(pc_route *route, const pc_exploration *found, pc_problem *problem,
                        pc_walker *goal, const pc_state_set *targets);
 
-/* Lists the positions of the traps, as pc_list_positions does, and finds a shortest route to one
- * that does not meet the goal. `found` must be complete. */
-bool pc_find_traps(pc_cells *positions, pc_route *route, const pc_exploration *found,
-                   pc_problem *problem, pc_walker *goal);
+/* Start with zero, and free `positions` and `route.steps` afterwards. */
+typedef struct {
+    pc_cells positions; /* as from pc_list_positions */
+    pc_route route;     /* a shortest one to a trap that does not meet the goal */
+    pc_escape escape;   /* one that comes before the goal. Then there may be more traps. */
+} pc_traps;
 
-/* Looks for any route to the goal, and tries first the positions that it has visited least. Sets
- * `complete` if it ran out of states to try before it had found more than `max_states`. */
-bool pc_any_route(pc_route *route, bool *complete, pc_problem *problem, pc_walker *goal,
-                  int64_t max_states);
+/* `found` must be complete. */
+bool pc_find_traps(pc_traps *traps, const pc_exploration *found, pc_problem *problem,
+                   pc_walker *goal);
 
 /* For the reach_ files: call this for each cell of work, with the bytes that the caller holds. */
 static inline bool pc_report_work(pc_problem *problem, int64_t states, size_t bytes)
 {
     if (problem->work++ % 1024)
         return true;
-    bytes += problem->other_bytes + problem->steps->outcomes.bytes + problem->steps->trees->bytes;
+    bytes += problem->other_bytes + pc_walker_bytes(problem->steps);
     if (problem->avoid)
-        bytes += problem->avoid->outcomes.bytes + problem->avoid->trees->bytes;
+        bytes += pc_walker_bytes(problem->avoid);
     return problem->report(problem->context, states, bytes);
 }
 

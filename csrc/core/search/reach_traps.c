@@ -1,8 +1,8 @@
 /* Finds traps: states that can be reached without meeting the goal, and that have no way out.
  *
  * At first every state that does not meet the goal counts as *stuck*. A state is released if it has
- * a successor that is not stuck, which may be dead, at the goal, or released. What remains can
- * reach neither the goal nor a death.
+ * a successor that is not stuck, which may be dead, outside the region, at the goal, or released.
+ * What remains can reach neither the goal nor a death.
  *
  * A release can only matter to the state's predecessors. They are found through *links*. A link
  * says that somewhere a state of one mode goes to another mode by some offset. A longer step,
@@ -30,8 +30,7 @@ typedef struct {
     pc_cells links;       /* Only the keys are used. They sort by the mode that is reached. */
     size_t links_to_sort; /* the count at which repeated links are removed again */
     uint64_t recent_links[RECENT_LINKS];
-    long_step *long_steps; /* Once all are known, they are sorted by `to`. */
-    size_t long_step_count, long_step_capacity;
+    PC_LIST(long_step) long_steps; /* Once all are known, they are sorted by `to`. */
 } trap_finder;
 
 static uint64_t link_key(uint32_t from, uint32_t to, pc_point offset)
@@ -43,7 +42,7 @@ static uint64_t link_key(uint32_t from, uint32_t to, pc_point offset)
 static size_t bytes_of(const trap_finder *self)
 {
     return self->found->bytes + self->stuck.bytes + pc_cells_bytes(&self->released) +
-           pc_cells_bytes(&self->candidates) + self->long_step_capacity * sizeof(long_step) +
+           pc_cells_bytes(&self->candidates) + self->long_steps.capacity * sizeof(long_step) +
            pc_cells_bytes(&self->links);
 }
 
@@ -59,13 +58,12 @@ static bool add_long_step(trap_finder *self, pc_state_cell from, const pc_transi
     pc_split_bits(&parts, pc_add(pc_cell_corner(from), transition->offset), bits);
     for (int part = 0; part < parts.count; part++) {
         const long_step step = {pc_cell_key(transition->mode, parts.corners[part]), from.key};
-        const size_t count = self->long_step_count;
-        if (count && self->long_steps[count - 1].to == step.to &&
-            self->long_steps[count - 1].from == step.from)
+        const size_t count = self->long_steps.count;
+        if (count && self->long_steps.items[count - 1].to == step.to &&
+            self->long_steps.items[count - 1].from == step.from)
             continue;
-        if (!pc_reserve(&self->long_steps, &self->long_step_capacity, count + 1, sizeof step))
+        if (!PC_APPEND(self->long_steps, step))
             return false;
-        self->long_steps[self->long_step_count++] = step;
     }
     return true;
 }
@@ -160,17 +158,17 @@ static bool follow_link(trap_finder *self, uint64_t link, const pc_state_cell *c
 /* Makes a candidate of each cell that has a long step to the one with this key. */
 static bool follow_long_steps(trap_finder *self, uint64_t key)
 {
-    size_t low = 0, high = self->long_step_count;
+    size_t low = 0, high = self->long_steps.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (self->long_steps[middle].to < key)
+        if (self->long_steps.items[middle].to < key)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < self->long_step_count && self->long_steps[low].to == key; low++)
+    for (; low < self->long_steps.count && self->long_steps.items[low].to == key; low++)
         if (!pc_cells_add(&self->candidates,
-                          (pc_state_cell){self->long_steps[low].from, UINT64_MAX}))
+                          (pc_state_cell){self->long_steps.items[low].from, UINT64_MAX}))
             return false;
     return true;
 }
@@ -200,9 +198,9 @@ static bool list_candidates(trap_finder *self)
 /* Fills `stuck` with the states that do not meet the goal. */
 static bool start_stuck(trap_finder *self, pc_walker *goal)
 {
-    for (size_t frame = 0; frame < self->found->frame_count; frame++)
-        for (size_t i = 0; i < self->found->frames[frame].count; i++) {
-            pc_state_cell cell = self->found->frames[frame].cells[i];
+    for (size_t frame = 0; frame < self->found->frames.count; frame++)
+        for (size_t i = 0; i < self->found->frames.items[frame].count; i++) {
+            pc_state_cell cell = self->found->frames.items[frame].cells[i];
             uint64_t met;
             if (!report(self) || !pc_walk_condition(goal, cell, &met))
                 return false;
@@ -215,49 +213,51 @@ static bool start_stuck(trap_finder *self, pc_walker *goal)
 
 static bool release_all(trap_finder *self)
 {
-    for (uint32_t mode = 0; mode < self->stuck.row_count; mode++)
+    for (uint32_t mode = 0; mode < self->stuck.rows.count; mode++)
         if (!pc_list_states(&self->candidates, &self->stuck, mode) || !test_candidates(self, true))
             return false;
     if (!pc_cells_merge(&self->links))
         return false;
-    if (self->long_step_count)
-        qsort(self->long_steps, self->long_step_count, sizeof(long_step), compare_long_steps);
+    if (self->long_steps.count)
+        qsort(self->long_steps.items, self->long_steps.count, sizeof(long_step),
+              compare_long_steps);
     while (self->released.count)
         if (!list_candidates(self) || !test_candidates(self, false))
             return false;
     return true;
 }
 
-/* A stuck state is no trap if it can be reached only through the goal. So this searches again, and
- * stops at the goal. */
-static bool list_traps(trap_finder *self, pc_walker *goal, pc_cells *positions, pc_route *route)
+/* A stuck state is no trap if it can be reached only through the goal, and such an escape does not
+ * matter. So this searches again, and stops at the goal. */
+static bool list_traps(trap_finder *self, pc_walker *goal, pc_traps *traps)
 {
-    for (uint32_t mode = 0; mode < self->stuck.row_count && !self->candidates.count; mode++)
+    for (uint32_t mode = 0; mode < self->stuck.rows.count && !self->candidates.count; mode++)
         if (!pc_list_states(&self->candidates, &self->stuck, mode))
             return false;
-    if (!self->candidates.count)
+    if (!self->candidates.count && !self->found->escape.found)
         return true;
     pc_exploration before_goal = {0};
     self->problem->other_bytes = bytes_of(self);
     bool done = pc_explore(&before_goal, self->problem, goal, INT64_MAX) &&
-                pc_list_positions(positions, &before_goal, &self->stuck) &&
-                pc_shortest_route(route, &before_goal, self->problem, NULL, &self->stuck);
+                pc_list_positions(&traps->positions, &before_goal, &self->stuck) &&
+                pc_shortest_route(&traps->route, &before_goal, self->problem, NULL, &self->stuck);
+    traps->escape = before_goal.escape;
     self->problem->other_bytes = 0;
     pc_exploration_free(&before_goal);
     return done;
 }
 
-bool pc_find_traps(pc_cells *positions, pc_route *route, const pc_exploration *found,
-                   pc_problem *problem, pc_walker *goal)
+bool pc_find_traps(pc_traps *traps, const pc_exploration *found, pc_problem *problem,
+                   pc_walker *goal)
 {
     trap_finder self = {.found = found, .problem = problem};
     bool done = start_stuck(&self, goal) && release_all(&self);
     pc_cells *lists[] = {&self.released, &self.candidates, &self.links};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         pc_cells_free(lists[i]);
-    free(self.long_steps);
-    self.long_step_capacity = 0;
-    done = done && list_traps(&self, goal, positions, route);
+    free(self.long_steps.items);
+    self.long_steps.capacity = 0;
+    done = done && list_traps(&self, goal, traps);
     pc_cells_free(&self.candidates);
     pc_block_table_free(&self.stuck, false);
     return done;

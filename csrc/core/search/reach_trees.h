@@ -27,7 +27,7 @@ typedef enum {
 } pc_question_kind;
 
 /* What PC_READ can read. The numbers below these three are the bits of pc_probe_outcome.flags. */
-enum { PC_READ_VALUE = 8, PC_READ_DX, PC_READ_DY, PC_ATTRIBUTE_COUNT };
+enum { PC_READ_VALUE = 7, PC_READ_DX, PC_READ_DY, PC_ATTRIBUTE_COUNT };
 
 typedef struct {
     uint8_t kind;
@@ -46,18 +46,13 @@ typedef struct {
     uint32_t child;    /* the first child; or for PC_RESULT, the mode */
 } pc_tree_node;
 
-typedef struct {
-    pc_tree_node *nodes;
-    size_t count, capacity;
-} pc_mode_trees;
+typedef PC_LIST(pc_tree_node) pc_mode_trees;
 
 /* Start with zero, and set `input_count`. */
 typedef struct {
     uint32_t input_count;
-    pc_mode_trees *modes;
-    size_t mode_capacity;
-    pc_question *questions;
-    size_t question_count, question_capacity;
+    PC_LIST(pc_mode_trees) modes;
+    PC_LIST(pc_question) questions; /* Question 0 is no question. */
     size_t bytes;
 } pc_trees;
 
@@ -74,9 +69,16 @@ pc_path_status pc_trees_add_path(pc_trees *trees, uint32_t mode, uint32_t input,
 
 void pc_trees_free(pc_trees *trees);
 
-/* The child of `parent` for this answer, or 0 if there is none. */
-static inline uint32_t pc_tree_child(const pc_tree_node *nodes, uint32_t parent, int32_t answer)
+/* The child of `parent` for this answer, or 0 if it has not been learned. The root for an input
+ * counts as the child of node 0 whose answer is that input. */
+static inline uint32_t pc_tree_child(const pc_trees *trees, uint32_t mode, uint32_t parent,
+                                     int32_t answer)
 {
+    if (!parent && (mode >= trees->modes.count || !trees->modes.items[mode].count))
+        return 0;
+    const pc_tree_node *nodes = trees->modes.items[mode].items;
+    if (!parent)
+        return nodes[1 + answer].question ? 1 + (uint32_t)answer : 0;
     uint32_t child = nodes[parent].child;
     while (child && nodes[child].answer != answer)
         child = nodes[child].sibling;

@@ -52,6 +52,44 @@ static inline const outcome_group *group_at(pc_walker *walker, pc_question quest
     return group ? &block->groups[group - 1] : run_probe(walker, question, p);
 }
 
+/* The entry with this key, or else the unused one in which it belongs. */
+static pc_note *find_note(pc_note *notes, size_t capacity, uint64_t key, uint32_t detail)
+{
+    uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15u + detail;
+    for (hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9u >> 32;; hash++) {
+        pc_note *note = &notes[hash & (capacity - 1)];
+        if (!note->detail || (note->key == key && note->detail == detail))
+            return note;
+    }
+}
+
+/* Makes room for two more notes. */
+static bool reserve_notes(pc_walker *walker)
+{
+    if (walker->note_count + 2 <= walker->note_capacity / 4 * 3)
+        return true;
+    const size_t capacity = walker->note_capacity ? 2 * walker->note_capacity : 64;
+    pc_note *notes = calloc(capacity, sizeof *notes);
+    if (!notes)
+        return false;
+    for (size_t i = 0; i < walker->note_capacity; i++) {
+        const pc_note note = walker->notes[i];
+        if (note.detail)
+            *find_note(notes, capacity, note.key, note.detail) = note;
+    }
+    free(walker->notes);
+    walker->notes = notes;
+    walker->note_capacity = capacity;
+    return true;
+}
+
+static void put_note(pc_walker *walker, pc_note note)
+{
+    pc_note *entry = find_note(walker->notes, walker->note_capacity, note.key, note.detail);
+    walker->note_count += !entry->detail;
+    *entry = note;
+}
+
 typedef struct {
     pc_walker *walker;
     uint32_t mode, input;
@@ -71,12 +109,40 @@ static inline int32_t attribute_of(const pc_probe_outcome *outcome, uint32_t att
     return attribute == PC_READ_DX ? outcome->moved.x : outcome->moved.y;
 }
 
-/* Has the path of the first state of `bits` added. This may move the nodes and the questions. */
-static bool learn(const cell_walk *walk, uint64_t bits)
+/* The states of `bits` have come to a gap: `parent` has no child for `answer`. This removes them
+ * one by one, each with an answer of its own, until none is left or the child has been learned. */
+static bool cross_gap(cell_walk *walk, uint32_t parent, int32_t answer, uint64_t *bits)
 {
     pc_walker *walker = walk->walker;
-    pc_point position = pc_add(pc_first_position(walk->corner, bits), walker->origin);
-    return walker->learn(walker->context, walk->mode, walk->input, position);
+    const uint64_t cell_key = pc_cell_key(walk->mode, walk->corner);
+    /* A state's detail is odd, and a gap's is even. */
+    pc_note count = {.key = (uint64_t)walk->mode << 32 | parent,
+                     .detail = 2 + 2 * (uint32_t)answer};
+    for (; *bits; *bits &= *bits - 1) {
+        if (!reserve_notes(walker))
+            return false;
+        const uint32_t detail = (walk->input * 64 + (uint32_t)pc_lowest_bit(*bits)) * 2 + 1;
+        pc_note known = *find_note(walker->notes, walker->note_capacity, cell_key, detail);
+        if (!known.detail) {
+            count.number =
+                find_note(walker->notes, walker->note_capacity, count.key, count.detail)->number;
+            const pc_point at = pc_add(pc_first_position(walk->corner, *bits), walker->origin);
+            const pc_gap gap = {walk->mode, walk->input, at, count.number++, pc_popcount(*bits)};
+            pc_transition own = {0};
+            if (!walker->learn(walker->context, &gap, &own))
+                return false;
+            if (!own.bits) {
+                walker->inconsistent = !pc_tree_child(walker->trees, walk->mode, parent, answer);
+                return !walker->inconsistent;
+            }
+            known = (pc_note){cell_key, detail, own.mode, own.offset};
+            put_note(walker, known);
+            put_note(walker, count);
+        }
+        walk->found->items[walk->found->count++] =
+            (pc_transition){*bits & (0 - *bits), known.offset, known.number};
+    }
+    return true;
 }
 
 /* Follows the first state of `bits` from the node `index` to a result. States that part from it on
@@ -85,10 +151,11 @@ static bool follow(cell_walk *walk, uint32_t index, uint64_t bits)
 {
     pc_walker *walker = walk->walker;
     const pc_trees *trees = walker->trees;
-    const pc_point first = pc_first_position(walk->corner, bits);
+    pc_point first = pc_first_position(walk->corner, bits);
     for (;;) {
-        const pc_tree_node node = trees->modes[walk->mode].nodes[index];
-        const pc_question question = trees->questions[node.question];
+        /* These are copies, as learning may move the nodes and the questions. */
+        const pc_tree_node node = trees->modes.items[walk->mode].items[index];
+        const pc_question question = trees->questions.items[node.question];
         int32_t answer = 0;
         if (question.kind == PC_READ) {
             answer = attribute_of(&walk->moves[question.move], question.operand);
@@ -128,22 +195,17 @@ static bool follow(cell_walk *walk, uint32_t index, uint64_t bits)
                 answer = outcome.value;
             }
         }
-        uint32_t child = pc_tree_child(trees->modes[walk->mode].nodes, index, answer);
+        uint32_t child = pc_tree_child(trees, walk->mode, index, answer);
         if (!child) {
-            if (!learn(walk, bits))
+            if (!cross_gap(walk, index, answer, &bits))
                 return false;
-            child = pc_tree_child(trees->modes[walk->mode].nodes, index, answer);
-            if ((walker->inconsistent = !child))
-                return false;
+            if (!bits)
+                return true;
+            first = pc_first_position(walk->corner, bits);
+            child = pc_tree_child(trees, walk->mode, index, answer);
         }
         index = child;
     }
-}
-
-static inline bool has_root(const pc_trees *trees, uint32_t mode, uint32_t input)
-{
-    return mode < trees->mode_capacity && trees->modes[mode].count &&
-           trees->modes[mode].nodes[1 + input].question;
 }
 
 bool pc_walk(pc_walker *walker, pc_state_cell cell, uint32_t input, pc_transitions *found)
@@ -156,11 +218,10 @@ bool pc_walk(pc_walker *walker, pc_state_cell cell, uint32_t input, pc_transitio
     walk.found = found;
     walk.ends[PC_FROM_START] = (pc_point){0, 0};
     found->count = 0;
-    if (!has_root(walker->trees, walk.mode, input) &&
-        (!learn(&walk, cell.bits) ||
-         (walker->inconsistent = !has_root(walker->trees, walk.mode, input))))
+    if (!pc_tree_child(walker->trees, walk.mode, 0, (int32_t)input) &&
+        !cross_gap(&walk, 0, (int32_t)input, &cell.bits))
         return false;
-    return follow(&walk, 1 + input, cell.bits);
+    return !cell.bits || follow(&walk, 1 + input, cell.bits);
 }
 
 bool pc_walk_condition(pc_walker *walker, pc_state_cell cell, uint64_t *met)
@@ -177,4 +238,5 @@ bool pc_walk_condition(pc_walker *walker, pc_state_cell cell, uint64_t *met)
 void pc_walker_free(pc_walker *walker)
 {
     pc_block_table_free(&walker->outcomes, true);
+    free(walker->notes);
 }

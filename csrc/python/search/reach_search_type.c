@@ -10,36 +10,40 @@
 typedef struct {
     PyObject_HEAD
     python_walker steps, avoid;
-    pc_problem problem; /* Each call uses a copy, with its own `report`. */
+    pc_problem problem; /* Each call uses a copy, with its own callbacks. */
     pc_exploration found;
     bool explored;
 } SearchObject;
 
-static PyObject *search_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(kwargs))
+static PyObject *search_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-    PyObject *steps, *avoid;
-    pc_point origin, size, start;
-    int mode;
-    if (!PyArg_ParseTuple(args, "OO(iiii)i(ii)", &steps, &avoid, &origin.x, &origin.y, &size.x,
-                          &size.y, &mode, &start.x, &start.y))
+    static const signature wanted = {
+        "Search", 6, 6, {"steps", "avoid", "region", "down", "mode", "start"}};
+    PyObject *found[6] = {0};
+    pc_rect region;
+    pc_point down, start;
+    int32_t mode;
+    if (!unpack_tuple(&wanted, args, keywords, found) || !parse_rect(found[2], &region) ||
+        !parse_down(found[3], &down) ||
+        !parse_integer(found[4], "mode", 0, PC_MAX_MODES - 1, &mode) ||
+        !parse_point(found[5], "the start", WHOLE, &start))
         return NULL;
-    if (pc_min(size.x, size.y) < 0 || pc_max(size.x, size.y) > PC_MAX_REGION_SIDE)
+    const pc_point origin = {region.x0, region.y0},
+                   size = {region.x1 - region.x0, region.y1 - region.y0};
+    if (pc_max(size.x, size.y) > PC_MAX_REGION_SIDE)
         return PyErr_Format(PyExc_ValueError, "the region is %dx%d, but the limit is 2^%d a side",
                             size.x, size.y, EXPONENT_OF(PC_MAX_REGION_SIDE));
-    if (!check_result(origin, "the region's corner") || !check_result(start, "the start"))
-        return NULL;
-    if (mode < 0 || mode >= PC_MAX_MODES)
-        return PyErr_Format(PyExc_ValueError, "there is no mode %d", mode);
     SearchObject *self = (SearchObject *)type->tp_alloc(type, 0);
     if (!self)
         return NULL;
     self->problem = (pc_problem){.steps = &self->steps.core,
-                                 .avoid = avoid == Py_None ? NULL : &self->avoid.core,
+                                 .avoid = found[1] == Py_None ? NULL : &self->avoid.core,
                                  .size = size,
+                                 .down = down,
                                  .start_mode = (uint32_t)mode,
                                  .start = pc_subtract(start, origin)};
-    if (!start_walker(&self->steps, steps, origin) ||
-        (avoid != Py_None && !start_walker(&self->avoid, avoid, origin)))
+    if (!start_walker(&self->steps, found[0], origin) ||
+        (self->problem.avoid && !start_walker(&self->avoid, found[1], origin)))
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -60,35 +64,49 @@ static void search_dealloc(SearchObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-static bool call_report(void *report, int64_t states, size_t bytes)
+/* What one method works with. */
+typedef struct {
+    pc_problem problem;
+    PyObject *report, *leaves;
+    python_walker goal;
+    pc_traps found; /* A method uses the members that it needs. */
+} search_call;
+
+static bool call_report(void *context, int64_t states, size_t bytes)
 {
     /* On a free-threaded Python, nothing else would let other threads' calls run in a search. */
     WITHOUT_GIL_IF(true, (void)0);
-    PyObject *result =
-        PyObject_CallFunction(report, "LK", (long long)states, (unsigned long long)bytes);
+    PyObject *result = PyObject_CallFunction(((search_call *)context)->report, "LK",
+                                             (long long)states, (unsigned long long)bytes);
     Py_XDECREF(result);
     return result;
 }
 
-/* What one method works with. */
-typedef struct {
-    pc_problem problem;
-    python_walker goal;
-    long long max_states;
-    pc_route route;
-    pc_cells positions;
-} search_call;
-
-/* Reads (report, goal or None, max_states). Call end_call afterwards, even if this fails. */
-static bool begin_call(search_call *call, SearchObject *self, PyObject *args, bool needs_goal)
+static bool call_leaves(void *context, uint32_t mode, pc_point position, bool *escaped)
 {
-    PyObject *report, *goal;
+    const search_call *call = context;
+    PyObject *point = new_point(pc_add(position, call->problem.steps->origin));
+    PyObject *result = PyObject_CallFunction(call->leaves, "IN", mode, point);
+    bool done = result && parse_flag(result, escaped);
+    Py_XDECREF(result);
+    return done;
+}
+
+/* Reads (report, leaves or None, and one more). Call end_call afterwards, even if this fails. */
+static bool begin_call(search_call *call, SearchObject *self, FAST_ARGS, PyObject **last)
+{
+    static const signature wanted = {"a search's method", 3, 3, {"report", "leaves", "last"}};
+    PyObject *found[3] = {0};
     *call = (search_call){.problem = self->problem};
-    if (!PyArg_ParseTuple(args, "OO|L", &report, &goal, &call->max_states))
+    if (!unpack(&wanted, args, nargs, kwnames, found))
         return false;
+    call->report = found[0];
+    call->leaves = found[1];
     call->problem.report = call_report;
-    call->problem.context = report;
-    return !needs_goal || start_walker(&call->goal, goal, self->steps.core.origin);
+    call->problem.leaves = call->leaves == Py_None ? NULL : call_leaves;
+    call->problem.context = call;
+    *last = found[2];
+    return true;
 }
 
 /* Frees the call, and returns `result`. If that is NULL, it makes sure that an error is set. */
@@ -104,12 +122,12 @@ static PyObject *end_call(search_call *call, SearchObject *self, PyObject *resul
     else if (!result)
         no_memory();
     end_walker(&call->goal);
-    free(call->route.steps);
-    pc_cells_free(&call->positions);
+    free(call->found.route.steps);
+    pc_cells_free(&call->found.positions);
     return result;
 }
 
-/* Returns a list of (input, position) for each frame, or None if no route was found. */
+/* Returns a list of (input, position, mode) for each frame, or None if no route was found. */
 static PyObject *new_route(const pc_route *route, const SearchObject *self)
 {
     if (!route->found)
@@ -117,7 +135,8 @@ static PyObject *new_route(const pc_route *route, const SearchObject *self)
     PyObject *list = PyList_New((Py_ssize_t)route->count);
     for (size_t i = 0; list && i < route->count; i++) {
         pc_point position = pc_add(route->steps[i].position, self->steps.core.origin);
-        PyObject *step = Py_BuildValue("IN", route->steps[i].input, new_point(position));
+        PyObject *step =
+            Py_BuildValue("INI", route->steps[i].input, new_point(position), route->steps[i].mode);
         if (!step || PyList_SetItem(list, (Py_ssize_t)i, step) < 0)
             Py_CLEAR(list);
     }
@@ -138,64 +157,105 @@ static PyObject *new_positions(const pc_cells *positions, const SearchObject *se
     return adopt_mask(made, &mask);
 }
 
-static PyObject *search_explore(SearchObject *self, PyObject *args)
+static PyObject *new_escape(pc_escape escape, const SearchObject *self)
+{
+    return escape.found ? new_point(pc_add(escape.position, self->steps.core.origin))
+                        : Py_NewRef(Py_None);
+}
+
+static PyObject *search_explore(SearchObject *self, FAST_ARGS)
 {
     if (self->explored)
         return PyErr_Format(PyExc_ValueError, "a Search can explore only once");
     self->explored = true;
     search_call call;
-    bool done = begin_call(&call, self, args, false) &&
-                pc_explore(&self->found, &call.problem, NULL, Py_MAX(call.max_states, 0));
-    return end_call(&call, self, done ? Py_NewRef(Py_None) : NULL);
+    PyObject *limit;
+    int64_t max_states;
+    bool done = begin_call(&call, self, args, nargs, kwnames, &limit) &&
+                parse_int64(limit, "max_states", &max_states) &&
+                pc_explore(&self->found, &call.problem, NULL, Py_MAX(max_states, 0));
+    return end_call(&call, self, done ? PyBool_FromLong(self->found.complete) : NULL);
 }
 
 static PyObject *search_summary(SearchObject *self, PyObject *Py_UNUSED(none))
 {
     search_call call = {0};
     PyObject *result = NULL;
-    if (pc_list_positions(&call.positions, &self->found, NULL))
-        result = Py_BuildValue("NLN", PyBool_FromLong(self->found.complete),
-                               (long long)self->found.states, new_positions(&call.positions, self));
+    if (pc_list_positions(&call.found.positions, &self->found, NULL))
+        result = Py_BuildValue("LNN", (long long)self->found.states,
+                               new_positions(&call.found.positions, self),
+                               new_escape(self->found.escape, self));
     return end_call(&call, self, result);
 }
 
-static PyObject *search_route(SearchObject *self, PyObject *args)
+static PyObject *search_count(SearchObject *self, PyObject *same_as)
 {
-    search_call call;
-    bool done = begin_call(&call, self, args, true) &&
-                pc_shortest_route(&call.route, &self->found, &call.problem, &call.goal.core, NULL);
-    return end_call(&call, self, done ? new_route(&call.route, self) : NULL);
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(same_as, &buffer, PyBUF_SIMPLE) < 0)
+        return NULL;
+    int64_t count;
+    bool done =
+        pc_count_states(&count, &self->found, buffer.buf, (size_t)buffer.len / sizeof(uint32_t));
+    PyBuffer_Release(&buffer);
+    return done ? PyLong_FromLongLong(count) : PyErr_NoMemory();
 }
 
-static PyObject *search_traps(SearchObject *self, PyObject *args)
+static PyObject *search_samples(SearchObject *self, PyObject *most)
 {
-    search_call call;
-    PyObject *positions = NULL;
-    if (begin_call(&call, self, args, true) &&
-        pc_find_traps(&call.positions, &call.route, &self->found, &call.problem, &call.goal.core))
-        positions = new_positions(&call.positions, self);
-    return end_call(&call, self,
-                    positions ? Py_BuildValue("NN", positions, new_route(&call.route, self))
-                              : NULL);
+    int32_t wanted;
+    if (!parse_integer(most, "count", 0, 1 << 20, &wanted))
+        return NULL;
+    const size_t count =
+        (size_t)Py_MIN(wanted, self->found.states * self->steps.core.trees->input_count);
+    pc_sample *samples = calloc(count + 1, sizeof *samples);
+    PyObject *list = NULL;
+    if (samples && pc_take_samples(samples, count, &self->found, &self->steps.core))
+        list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; list && i < count; i++) {
+        const pc_sample one = samples[i];
+        const pc_point origin = self->steps.core.origin;
+        PyObject *item =
+            Py_BuildValue("IIN(NI)", one.mode, one.input, new_point(pc_add(one.position, origin)),
+                          new_point(pc_add(one.next_position, origin)), one.next_mode);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
+            Py_CLEAR(list);
+    }
+    free(samples);
+    return end_call(&(search_call){0}, self, list);
 }
 
-static PyObject *search_any_route(SearchObject *self, PyObject *args)
+static PyObject *search_route(SearchObject *self, FAST_ARGS)
 {
     search_call call;
-    bool complete;
-    PyObject *result = NULL;
-    if (begin_call(&call, self, args, true) &&
-        pc_any_route(&call.route, &complete, &call.problem, &call.goal.core, call.max_states))
-        result = Py_BuildValue("NN", PyBool_FromLong(complete), new_route(&call.route, self));
+    PyObject *goal;
+    bool done =
+        begin_call(&call, self, args, nargs, kwnames, &goal) &&
+        start_walker(&call.goal, goal, self->steps.core.origin) &&
+        pc_shortest_route(&call.found.route, &self->found, &call.problem, &call.goal.core, NULL);
+    return end_call(&call, self, done ? new_route(&call.found.route, self) : NULL);
+}
+
+static PyObject *search_traps(SearchObject *self, FAST_ARGS)
+{
+    search_call call;
+    PyObject *goal, *positions = NULL, *result = NULL;
+    if (begin_call(&call, self, args, nargs, kwnames, &goal) &&
+        start_walker(&call.goal, goal, self->steps.core.origin) &&
+        pc_find_traps(&call.found, &self->found, &call.problem, &call.goal.core))
+        positions = new_positions(&call.found.positions, self);
+    if (positions)
+        result = Py_BuildValue("NNN", positions, new_route(&call.found.route, self),
+                               new_escape(call.found.escape, self));
     return end_call(&call, self, result);
 }
 
 static PyMethodDef search_methods[] = {
-    METHOD("_explore", search_explore, METH_VARARGS, NULL),
+    FAST_METHOD("_explore", search_explore, NULL),
     METHOD("_summary", search_summary, METH_NOARGS, NULL),
-    METHOD("_route", search_route, METH_VARARGS, NULL),
-    METHOD("_traps", search_traps, METH_VARARGS, NULL),
-    METHOD("_any_route", search_any_route, METH_VARARGS, NULL),
+    METHOD("_count", search_count, METH_O, NULL),
+    METHOD("_samples", search_samples, METH_O, NULL),
+    FAST_METHOD("_route", search_route, NULL),
+    FAST_METHOD("_traps", search_traps, NULL),
     {0},
 };
 

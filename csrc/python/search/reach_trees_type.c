@@ -1,6 +1,8 @@
 /* The Trees type, and the calls from a walk back to Python. */
 #include "python/search/reach_trees_type.h"
 
+#include <string.h>
+
 #include "docstrings.h"
 #include "python/common/arguments.h"
 
@@ -11,20 +13,30 @@ typedef struct {
 
 enum { LAST_MOVE = PC_FROM_START + PC_MAX_TRACED_MOVES };
 
+/* The names of each pc_question_kind, and of what PC_READ reads. The flags are those of a Move. */
+static const char *const kinds[PC_QUESTION_KINDS] = {"ask", "move", "read", "result"};
+static const char *const attributes[PC_ATTRIBUTE_COUNT] = {
+    "start_blocked",     "blocked_x",        "blocked_y",     "on_ground",
+    "on_ceiling",        "on_wall_left",     "on_wall_right", [PC_READ_VALUE] = "touched",
+    [PC_READ_DX] = "dx", [PC_READ_DY] = "dy"};
+
 static PyObject *malformed(void)
 {
     return PyErr_Format(PyExc_ValueError, "a traced controller's tree is malformed");
 }
 
-static PyObject *trees_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(kwargs))
+static PyObject *trees_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-    int input_count;
-    if (!PyArg_ParseTuple(args, "i", &input_count))
+    static const signature wanted = {"Trees", 1, 1, {"input_count"}};
+    PyObject *found[1] = {0};
+    int32_t input_count;
+    if (!unpack_tuple(&wanted, args, keywords, found) ||
+        !parse_integer(found[0], "input_count", 1, 1 << 24, &input_count))
         return NULL;
-    TreesObject *self = input_count > 0 ? (TreesObject *)type->tp_alloc(type, 0) : NULL;
+    TreesObject *self = (TreesObject *)type->tp_alloc(type, 0);
     if (self)
         self->core.input_count = (uint32_t)input_count;
-    return input_count > 0 ? (PyObject *)self : malformed();
+    return (PyObject *)self;
 }
 
 static void trees_dealloc(TreesObject *self)
@@ -33,17 +45,36 @@ static void trees_dealloc(TreesObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *trees_add_question(TreesObject *self, PyObject *args)
+/* Finds which of `count` names the object is. */
+static bool parse_name(PyObject *object, const char *const *names, int32_t count, int32_t *index)
 {
-    pc_question q;
-    int operand;
-    if (!PyArg_ParseTuple(args, "bib(iibb)", &q.kind, &operand, &q.move, &q.offset.x, &q.offset.y,
-                          &q.from_x, &q.from_y))
+    const char *text;
+    if (!parse_text(object, "a question's name", &text))
+        return false;
+    for (*index = 0; *index < count; ++*index)
+        if (!strcmp(text, names[*index]))
+            return true;
+    return malformed() != NULL;
+}
+
+static PyObject *trees_add_question(TreesObject *self, FAST_ARGS)
+{
+    static const signature wanted = {
+        "_add_question", 6, 6, {"kind", "operand", "move", "offset", "from_x", "from_y"}};
+    PyObject *found[6] = {0};
+    int32_t kind, operand, move, from_x, from_y;
+    pc_point offset;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_name(found[0], kinds, PC_QUESTION_KINDS, &kind) ||
+        !(kind == PC_READ ? parse_name(found[1], attributes, PC_ATTRIBUTE_COUNT, &operand)
+                          : parse_integer(found[1], "operand", 0, INT32_MAX, &operand)) ||
+        !parse_integer(found[2], "move", 0, LAST_MOVE, &move) ||
+        !parse_point(found[3], "offset", WHOLE, &offset) ||
+        !parse_integer(found[4], "from_x", 0, LAST_MOVE, &from_x) ||
+        !parse_integer(found[5], "from_y", 0, LAST_MOVE, &from_y))
         return NULL;
-    if (q.kind >= PC_QUESTION_KINDS || operand < 0 || !in_range(q.offset) ||
-        (q.kind == PC_READ && operand >= PC_ATTRIBUTE_COUNT))
-        return malformed();
-    q.operand = (uint32_t)operand;
+    const pc_question q = {(uint8_t)kind, (uint8_t)from_x,   (uint8_t)from_y,
+                           (uint8_t)move, (uint32_t)operand, offset};
     uint32_t number = pc_trees_add_question(&self->core, q);
     return number ? PyLong_FromUnsignedLong(number) : PyErr_NoMemory();
 }
@@ -53,9 +84,9 @@ static bool is_valid_path(const pc_trees *trees, const int32_t *path, size_t len
 {
     int last_move = PC_FROM_START;
     for (size_t i = 0; i < length; i++) {
-        if (path[2 * i] < 1 || (size_t)path[2 * i] > trees->question_count)
+        if (path[2 * i] < 1 || (size_t)path[2 * i] >= trees->questions.count)
             return false;
-        const pc_question *q = &trees->questions[path[2 * i]];
+        const pc_question *q = &trees->questions.items[path[2 * i]];
         if (q->from_x > last_move || q->from_y > last_move ||
             (q->kind == PC_RESULT) != (i == length - 1) ||
             (q->kind == PC_READ && (q->move <= PC_FROM_START || q->move > last_move)) ||
@@ -88,7 +119,7 @@ static PyObject *trees_add_paths(TreesObject *self, PyObject *argument)
 }
 
 static PyMethodDef trees_methods[] = {
-    METHOD("_add_question", trees_add_question, METH_VARARGS, NULL),
+    FAST_METHOD("_add_question", trees_add_question, NULL),
     METHOD("_add_paths", trees_add_paths, METH_O, NULL),
     {0},
 };
@@ -106,28 +137,35 @@ PyTypeObject Trees_Type = {
 
 enum { TREES, LEARN, PROBES, VALUES }; /* the items of python_walker.parts */
 
-static bool call_learn(void *context, uint32_t mode, uint32_t input, pc_point position)
+/* `learn` returns None if it has added a path, or else the next position and mode. */
+static bool call_learn(void *context, const pc_gap *gap, pc_transition *answer)
 {
     PyObject *learn = PyTuple_GET_ITEM(((python_walker *)context)->parts, LEARN);
-    PyObject *result = PyObject_CallFunction(learn, "IIN", mode, input, new_point(position));
+    PyObject *result = PyObject_CallFunction(learn, "IINIi", gap->mode, gap->input,
+                                             new_point(gap->position), gap->answered, gap->waiting);
+    bool done = result != NULL;
+    if (result && result != Py_None) {
+        PyObject *const *pair = tuple_items(result, "an answer", 2);
+        pc_point position;
+        int32_t mode;
+        done = pair && parse_point(pair[0], "position", WHOLE, &position) &&
+               parse_integer(pair[1], "mode", 0, PC_MAX_MODES - 1, &mode);
+        if (done)
+            *answer = (pc_transition){1, pc_subtract(position, gap->position), (uint32_t)mode};
+    }
     Py_XDECREF(result);
-    return result;
+    return done;
 }
 
-/* Reads a Move, or a pair of a position and a value. Returns the value: a Move's is `touched`. */
+/* Reads a Move's end and flags, and returns its `touched`. */
 static PyObject *parse_move(PyObject *move, pc_point start, pc_probe_outcome *outcome)
 {
-    static const char *const flags[] = {"start_blocked", "blocked_x",  "blocked_y",
-                                        "on_ground",     "on_ceiling", "on_wall_left",
-                                        "on_wall_right"};
-    const bool is_pair = PyTuple_Check(move);
-    PyObject *end =
-        is_pair ? PySequence_GetItem(move, 0) : PyObject_GetAttrString(move, "position");
+    PyObject *end = PyObject_GetAttrString(move, "position");
     pc_point position;
     bool done = end && parse_point(end, "position", WHOLE, &position);
     Py_XDECREF(end);
-    for (size_t bit = 0; done && !is_pair && bit < Py_ARRAY_LENGTH(flags); bit++) {
-        PyObject *flag = PyObject_GetAttrString(move, flags[bit]);
+    for (int bit = 0; done && bit < PC_READ_VALUE; bit++) {
+        PyObject *flag = PyObject_GetAttrString(move, attributes[bit]);
         outcome->flags |= (uint32_t)(flag == Py_True) << bit;
         done = flag;
         Py_XDECREF(flag);
@@ -135,7 +173,7 @@ static PyObject *parse_move(PyObject *move, pc_point start, pc_probe_outcome *ou
     if (!done)
         return NULL;
     outcome->moved = pc_subtract(position, start);
-    return is_pair ? PySequence_GetItem(move, 1) : PyObject_GetAttrString(move, "touched");
+    return PyObject_GetAttrString(move, attributes[PC_READ_VALUE]);
 }
 
 static bool call_probe(void *context, const pc_question *question, pc_point position,
@@ -158,11 +196,11 @@ static bool call_probe(void *context, const pc_question *question, pc_point posi
 
 bool start_walker(python_walker *walker, PyObject *learner, pc_point origin)
 {
-    PyObject *trees, *unused;
-    if (!(walker->parts = PyObject_CallMethod(learner, "parts", NULL)) ||
-        !PyArg_ParseTuple(walker->parts, "O!OOO", &Trees_Type, &trees, &unused, &unused, &unused))
+    walker->parts = PyObject_CallMethod(learner, "parts", NULL);
+    PyObject *const *parts = walker->parts ? tuple_items(walker->parts, "parts", 4) : NULL;
+    if (!parts || !check_type(parts[TREES], "trees", &Trees_Type))
         return false;
-    walker->core = (pc_walker){.trees = &((TreesObject *)trees)->core,
+    walker->core = (pc_walker){.trees = &((TreesObject *)parts[TREES])->core,
                                .origin = origin,
                                .probe = call_probe,
                                .learn = call_learn,

@@ -1,0 +1,179 @@
+"""What the player crosses between two frames, for states that have no `touched` to say so.
+
+In one frame, `step` may make several moves, look ahead with others, and teleport. Its way is the
+chain of moves and single steps, each starting where the last ended, that leads to the new position.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pixcol._base.types import Point
+from pixcol._core import Field, line, to_point
+from pixcol._model.mask import Mask
+from pixcol._model.members import Area
+from pixcol._model.obstacles import areas_of
+from pixcol._trace.controller_run import Leg, Question
+from pixcol._trace.run import Abandoned
+from pixcol._trace.stand_ins import DEFAULT_RULE
+from pixcol.reach._states import StateClass, position_of
+
+_AROUND = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)
+_MAX_REACH = 64  # pixels
+
+
+def way_to(end: Any, legs: Sequence[Leg], start: Any) -> tuple[list[Leg], bool]:
+    """The legs that lead to `end`, and whether they begin at `start`.
+
+    A position is any tuple that begins with its x and y.
+    """
+    ways: dict[Any, tuple[int, list[Leg], bool]] = {start: (-1, [], True)}  # with each one's time
+    for time, leg in enumerate(legs):
+        if leg.start is not None:
+            _, before, is_whole = ways.get(leg.start, (0, [], False))
+        elif leg.end in ways:
+            continue
+        else:  # It was found to be free, so it was stepped to from the latest place beside it.
+            x, y, *rest = leg.end
+            beside = (ways.get((x + dx, y + dy, *rest)) for dx, dy in _AROUND)
+            _, before, is_whole = max(filter(None, beside), default=(0, [], False))
+        ways[leg.end] = time, [*before, leg], is_whole
+    if end in ways:
+        return ways[end][1:]
+    for leg in reversed(legs):  # One coordinate may have been set after a move, as by a clamp.
+        if leg.start and any(leg.start[axis] != leg.end[axis] == end[axis] for axis in (0, 1)):
+            return ways[leg.end][1], False
+    return [], False
+
+
+def is_over(place: Mask | Area, field: Field, position: Point) -> bool:
+    if isinstance(place, Mask):
+        return place.overlaps(field.collider, position)
+    (x, y), (left, top) = position, place.position
+    return place.mask.overlaps(field.collider, (x - left, y - top))
+
+
+def met_at(field: Field, position: Point) -> frozenset[Any]:
+    """The sensors and areas that the collider overlaps."""
+    areas = (area for area in areas_of(field) if is_over(area, field, position))
+    return field.touching(position).union(areas)
+
+
+class WatchedField:
+    """Passes for a real field, and notes what it is asked."""
+
+    def __init__(self, field: Field) -> None:
+        self._field = field
+        self._questions: list[Question] = []
+        self._legs: list[Leg] = []
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return Field
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._field, name)
+
+    def __eq__(self, other: object) -> bool:
+        return self._field == other
+
+    def __hash__(self) -> int:
+        return hash(self._field)
+
+    def _note(self, name: str, position: Any, *arguments: Any) -> Point:
+        at = to_point(position, "position")
+        self._questions.append((name, at, *arguments))
+        return at
+
+    def blocked(self, position: Any) -> bool:
+        at = self._note("blocked", position)
+        if not (blocked := self._field.blocked(at)):
+            self._legs.append(Leg(None, at, self._field))
+        return blocked
+
+    def can_step(self, position: Any, direction: Any) -> bool:
+        dx, dy = way = to_point(direction, "direction")
+        x, y = at = self._note("can_step", position, way)
+        if can_step := self._field.can_step(at, direction):
+            self._legs.append(Leg(at, (x + dx, y + dy), self._field))
+        return can_step
+
+    def touching(self, position: Any) -> frozenset[str]:
+        return self._field.touching(self._note("touching", position))
+
+    def sweep(self, start: Any, end: Any) -> Any:
+        sweep = self._field.sweep(start, end)
+        points = [(x, y) for x, y in line(start, end)[: sweep.steps + 1].tolist()]
+        self._legs += (Leg(*points[i : i + 2], self._field) for i in range(sweep.steps))
+        return sweep
+
+    def move(
+        self, position: Any, delta: Any, *, rule: Any = DEFAULT_RULE, drop: Any = False
+    ) -> Any:
+        move = self._field.move(position, delta, rule=rule, drop=drop)
+        at = self._note("move", position, to_point(delta, "delta"), bool(drop))
+        self._legs.append(Leg(at, move.position, self._field, move))
+        return move
+
+    def _call_rule(self, rule: Any, position: Any, direction: Any, delta: Any) -> Any:
+        """C calls this when a rule of its own is given this object as its field."""
+        return rule(self._field, position, direction, delta)
+
+
+def watch(
+    step: Callable[[Any, Any], Any], state_class: StateClass, state: Any, input: Any, end: Point
+) -> WatchedField:
+    """Repeats a call of `step` that led to `end`. Nothing is noted if it now goes otherwise."""
+    field = WatchedField(state.field)
+    with suppress(Exception, Abandoned):
+        after = step(state_class.replaced(state, {"field": field}), input)
+        if position_of(after) == end:
+            return field
+    return WatchedField(state.field)
+
+
+class Crossings:
+    """Finds what real calls of `step` cross."""
+
+    def __init__(self, step: Callable[[Any, Any], Any]) -> None:
+        self._step = step
+        self._classes: dict[type, StateClass] = {}
+        self._surroundings: dict[tuple[int, int], tuple[Field, Field | None, Sequence[Area]]] = {}
+
+    def between(self, state: Any, input: Any, after: Any) -> tuple[frozenset[Any], bool]:
+        """The sensors' names and the areas, and whether the whole way is known.
+
+        It is not known after a teleport, or if `step` moves in a field other than the state's.
+        """
+        start, end = position_of(state), position_of(after)
+        distance = abs(end[0] - start[0]) + abs(end[1] - start[1])
+        if distance <= 1 or not self._is_near_any(state.field, start, distance):
+            return frozenset(), True
+        if type(state) not in self._classes:
+            self._classes[type(state)] = StateClass(type(state))
+        legs = watch(self._step, self._classes[type(state)], state, input, end)._legs
+        way, is_whole = way_to(end, legs, start)
+        met = (
+            leg.move.touched.union(leg.move.entered) if leg.move else met_at(leg.field, leg.end)
+            for leg in way
+        )
+        return frozenset().union(*met), is_whole
+
+    def _is_near_any(self, field: Field, position: Point, distance: int) -> bool:
+        """A cheap test that rules out most frames."""
+        reach = 16 if distance <= 8 else _MAX_REACH
+        if (id(field), reach) not in self._surroundings:
+            left, top, width, height = field.collider._bounds()
+            box = Mask.box(width + 2 * reach, height + 2 * reach).shift((left - reach, top - reach))
+            if len(self._surroundings) > 64:  # `step` may make a Field in each call.
+                self._surroundings.clear()
+            wide = field.level.field(box) if field.level.sensors or areas_of(field) else None
+            self._surroundings[id(field), reach] = field, wide, areas_of(field)
+        _, wide, areas = self._surroundings[id(field), reach]
+        if wide is None:
+            return False
+        if 2 * distance > _MAX_REACH or wide.touching(position):
+            return True
+        return any(is_over(area, wide, position) for area in areas)

@@ -1,0 +1,55 @@
+"""The positions that a search covers unless it is told otherwise."""
+
+from __future__ import annotations
+
+from pixcol._base.rects import box_of, grow, join
+from pixcol._base.types import Point, Rect
+from pixcol._core import Field
+from pixcol._model.obstacles import areas_of, obstacles_of
+
+_ROOM, _ROOM_BELOW, _MIN_ROOM_ABOVE = 64, 128, 256  # pixels
+_DRIFT = 4  # pixels sideways for each pixel of a fall
+_MAX_ROOM = 1 << 20
+_SIDES = {(-1, 0): "left", (0, -1): "top", (1, 0): "right", (0, 1): "bottom"}
+
+
+def default_region(field: Field, start: Point, *also: Rect) -> Rect:
+    """Covers the level, its world's members, the start and `also`, with room on every side."""
+    boxes = [*map(box_of, field.level._layers().values()), *also]
+    boxes += [box_of(obstacle.mask, obstacle.position) for obstacle in obstacles_of(field)]
+    boxes += [box_of(area.mask, area.position) for area in areas_of(field)]
+    touching = join(positions_over(join(*boxes), field), (*start, 1, 1))
+    if field.down is None:
+        return grow(touching, _ROOM)
+    (dx, dy), (left, top, width, height) = field.down, touching
+    depth = width if dx else height
+    above = min(max(_MIN_ROOM_ABOVE, depth), _MAX_ROOM)
+    # A jump off the level's end should leave by the bottom. An endless floor has no such end.
+    outside = field.level.outside
+    can_fall = (outside if isinstance(outside, str) else outside[_SIDES[field.down]]) == "empty"
+    beside = min(_DRIFT * (depth + _ROOM_BELOW), _MAX_ROOM) if can_fall else _ROOM
+    before = above if dx + dy > 0 else _ROOM_BELOW
+    if dx:
+        return left - before, top - beside, width + above + _ROOM_BELOW, height + 2 * beside
+    return left - beside, top - before, width + 2 * beside, height + above + _ROOM_BELOW
+
+
+def positions_over(rect: Rect, field: Field) -> Rect:
+    """The positions at which the collider's bounding box overlaps `rect`."""
+    (left, top, width, height), (x, y, across, down) = rect, field.collider._bounds()
+    return left - x - across + 1, top - y - down + 1, width + across - 1, height + down - 1
+
+
+def is_inside(position: Point, region: Rect) -> bool:
+    left, top, width, height = region
+    return left <= position[0] < left + width and top <= position[1] < top + height
+
+
+def has_fallen(position: Point, region: Rect, down: Point | None) -> bool:
+    """Whether the position is beyond the side of the region that `down` points to."""
+    if down is None:
+        return False
+    axis = 0 if down[0] else 1
+    if down[axis] < 0:
+        return position[axis] < region[axis]
+    return position[axis] >= region[axis] + region[2 + axis]
