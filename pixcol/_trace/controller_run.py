@@ -224,11 +224,11 @@ class ControllerField(StandInField):
 
     def __eq__(self, other: object) -> bool:
         self._run.host.depends_on("level")
-        return self is other
+        return self is other or self._run.host.field(self._number) == other
 
     def __hash__(self) -> int:
         self._run.host.depends_on("level")
-        return id(self)
+        return hash(self._run.host.field(self._number))
 
     @property
     def collider(self) -> Any:

@@ -88,6 +88,7 @@ class ConditionLearner(Learner):
                     self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
                 self.add_path(run, mode, input, AT_START, met)
                 return None
+            self.warn_once(run.refusal)
         return position, met
 
     def _traced_call(self, mode: Mode, run: ControllerRun) -> bool:

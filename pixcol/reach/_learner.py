@@ -153,8 +153,6 @@ class Learner:
             if fixed := [rule for rule in run.new_rules if rule in again.new_rules]:
                 self.fixed_rules += fixed
                 return self.trace(position, call)
-        if run.refusal:
-            self.warn_once(run.refusal)
         return run, None if run.refusal else result
 
     def _trace_once(
@@ -191,7 +189,7 @@ class Learner:
             "arguments. Controller.playtest takes a step that changes its game in place"
         )
 
-    def warn_once(self, reason: UntraceableError) -> None:
+    def warn_once(self, reason: UntraceableError | None) -> None:
         if not self._has_warned:
             self._has_warned = True
             warn(

@@ -18,7 +18,7 @@ MAX_BYTES = 2 << 30
 MAX_MODES = 250_000
 _MAX_VALUES = 4000  # of one attribute
 _MAX_ROUNDING_ERRORS, _MODES_FOR_ROUNDING_ERRORS = 100, 20_000
-_SAMPLED_MODES = 20_000
+_SAMPLED_MODES, _MAX_DEPTH = 20_000, 4
 
 PLAYTEST = Option("playtest", text="Controller.playtest")
 
@@ -97,9 +97,7 @@ def _values_of(states: Iterable[tuple[Sequence[str], Sequence[Any]]]) -> dict[st
             if isinstance(value, tuple):
                 for index, item in enumerate(value):
                     pending[f"{name}[{index}]"][id(item)] = item
-            elif (
-                dataclasses.is_dataclass(type(value)) and name.count(".") < 4
-            ):  # It may hold itself.
+            elif dataclasses.is_dataclass(type(value)) and name.count(".") < _MAX_DEPTH:
                 for field in dataclasses.fields(value):
                     item = getattr(value, field.name, None)
                     pending[f"{name}.{field.name}"][id(item)] = item

@@ -7,7 +7,7 @@ from pixcol._base.types import Point, Rect
 from pixcol._core import Field
 from pixcol._model.obstacles import areas_of, obstacles_of
 
-_ROOM, _ROOM_BELOW, _MIN_ROOM_ABOVE = 64, 128, 256  # pixels
+_MIN_ROOM, _MIN_ROOM_ABOVE = 64, 256  # pixels
 _DRIFT = 4  # pixels sideways for each pixel of a fall
 _MAX_ROOM = 1 << 20
 _SIDES = {(-1, 0): "left", (0, -1): "top", (1, 0): "right", (0, 1): "bottom"}
@@ -19,19 +19,20 @@ def default_region(field: Field, start: Point, *also: Rect) -> Rect:
     boxes += [box_of(obstacle.mask, obstacle.position) for obstacle in obstacles_of(field)]
     boxes += [box_of(area.mask, area.position) for area in areas_of(field)]
     touching = join(positions_over(join(*boxes), field), (*start, 1, 1))
+    room = max(_MIN_ROOM, 4 * max(field.collider._bounds()[2:]))
     if field.down is None:
-        return grow(touching, _ROOM)
+        return grow(touching, room)
     (dx, dy), (left, top, width, height) = field.down, touching
     depth = width if dx else height
     above = min(max(_MIN_ROOM_ABOVE, depth), _MAX_ROOM)
     # A jump off the level's end should leave by the bottom. An endless floor has no such end.
     outside = field.level.outside
     can_fall = (outside if isinstance(outside, str) else outside[_SIDES[field.down]]) == "empty"
-    beside = min(_DRIFT * (depth + _ROOM_BELOW), _MAX_ROOM) if can_fall else _ROOM
-    before = above if dx + dy > 0 else _ROOM_BELOW
+    beside = min(_DRIFT * (depth + room), _MAX_ROOM) if can_fall else room
+    before = above if dx + dy > 0 else room
     if dx:
-        return left - before, top - beside, width + above + _ROOM_BELOW, height + 2 * beside
-    return left - beside, top - before, width + 2 * beside, height + above + _ROOM_BELOW
+        return left - before, top - beside, width + above + room, height + 2 * beside
+    return left - beside, top - before, width + 2 * beside, height + above + room
 
 
 def positions_over(rect: Rect, field: Field) -> Rect:

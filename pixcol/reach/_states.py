@@ -149,7 +149,8 @@ class Unread:
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = _itself
     __truediv__ = __floordiv__ = __mod__ = __deepcopy__ = __copy__ = _itself
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __bool__ = __hash__ = _use
+    __lt__ = __le__ = __gt__ = __ge__ = _itself
+    __eq__ = __ne__ = __bool__ = __hash__ = _use
     __index__ = __float__ = __str__ = __format__ = __getattr__ = _use
     __class__ = property(_use)  # type: ignore[assignment]
 

@@ -114,29 +114,35 @@ class StepLearner(Learner):
     ) -> bool:
         """Traces the call that gave `full`, and checks the trace against it. False if refused."""
         template = self.modes.all[mode]
-        run, result = self.trace(position, partial(self._traced_call, template, input))
+        call = partial(self._traced_call, template, input)
+        run, result = self.trace(position, partial(call, bool(self.knowledge.fields)))
+        if result is None and self.knowledge.fields:
+            # A real field notices stand-ins in a tuple, but not in a list, an array or a subclass.
+            run, result = self.trace(position, partial(call, False))
         if result is None:
+            self.warn_once(run.refusal)
             return False
         at, key, traced_field, crossed = result
-        state_class = self.modes.class_of(after)
-        is_right = (run.real(at), key, traced_field) == (
-            position_of(after),
-            state_class.key(after),
-            field,
-        )
-        if is_right and not self._is_built_in:
+        expected = position_of(after), self.modes.class_of(after).key(after), field
+        if (run.real(at), key, traced_field) != expected:
+            self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
+        if not self._is_built_in:
             before, given = self.state(template, position), self.steps.inputs[input]
             asked = watch(self.steps.step, template.state_class, before, given, position_of(full))
-            is_right = run.questions.issuperset(asked._questions)
-        if not is_right:
-            self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
+            if not run.questions.issuperset(asked._questions):
+                # Nor does a real field tell the run of a question about a fixed position.
+                whole, _ = self.trace(position, partial(call, False))
+                if not whole.questions.issuperset(asked._questions):
+                    self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
+                if not hasattr(after, "touched"):
+                    crossed |= self._crossings.between(before, given, full)[0]
         self.add_path(run, mode, input, at, self.modes.number(after, field, crossed))
         return True
 
     def _traced_call(
-        self, mode: Mode, input: int, run: ControllerRun
+        self, mode: Mode, input: int, is_field_real: bool, run: ControllerRun
     ) -> tuple[Anchored, tuple[Any, ...], int, frozenset[Any]]:
-        field = self.field(mode.field) if self.knowledge.fields else ControllerField(run, 0)
+        field = self.field(mode.field) if is_field_real else ControllerField(run, mode.field)
         full = self.steps.step(mode.state(field, run.start), self.steps.inputs[input])
         after = self.simplified(full)
         key = self.modes.class_of(after).key(after)

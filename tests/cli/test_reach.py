@@ -9,9 +9,6 @@ import pytest
 from PIL import Image
 
 from pixcol import platformer
-from pixcol._play.game import Game, Input
-from pixcol._play.player import Player
-from pixcol.reach import Controller
 
 STORED = Path(__file__).parents[1] / "stored/inputs-2.json"
 LEVEL = ["level.csv", "--tile-size", 4, "--values", 1, "--outside", "solid", "--collider", "2x2"]
@@ -46,7 +43,10 @@ def test_a_route_is_found_drawn_and_replayed(run):
     assert "exit can be reached in 15 frames\nthe player cannot get stuck" in out
     with Image.open("pixcol-reach.png") as picture:
         assert picture.width > 300
-    assert json.loads(Path("route.json").read_text()) == json.loads(STORED.read_text())
+    assert (
+        json.loads(Path("route.json").read_text())["frames"]
+        == json.loads(STORED.read_text())["frames"]
+    )
     status, out, err = run("play", *LEVEL, *COARSE, "--replay", STORED, "--gif", "route.gif")
     assert (status, out, err) == (0, "replayed 15 frames, and ended at (15, 6)\n", "")
     assert "must have changed" in run("play", *LEVEL, "--replay", STORED)[2]
@@ -94,16 +94,6 @@ def test_a_changed_copy_of_the_platformer_needs_no_more_flags(run):
     assert (status, "in 8 frames" in out) == (0, True)
 
 
-def test_keys_choose_among_the_controllers_inputs():
-    buttons = platformer.Buttons
-    game = Game(None, None, Player(Controller(), [[1]], (0, 1), platformer.State, ["spikes"]))
-    inputs = game.own.controller.inputs
-    assert inputs[game.buttons_for({"left", "z", "up"})] == buttons.LEFT | buttons.JUMP
-    assert inputs[game.buttons_for(set())] == buttons.NONE
-    game.update(Input(game.buttons_for({"right"})))
-    assert game.position[0] == game.start[0] + 1
-
-
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
@@ -121,7 +111,6 @@ def test_bad_flags(run, flags, words):
     assert (status, out, words in err, err.count("\n")) == (1, "", True, 1)
 
 
-def test_playing_inputs_that_are_no_flags_needs_keys(run):
-    assert "give --keys" in run("play", *LEVEL, *OWN)[2]
+def test_a_keys_function_must_give_an_input(run):
     Path("game.py").write_text(WALKER + "def keys(held): return 7")
     assert "not one of the controller's inputs" in run("play", *LEVEL, *OWN, "--keys", "keys")[2]

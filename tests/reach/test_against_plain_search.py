@@ -5,13 +5,13 @@ import warnings
 import numpy as np
 import pytest
 from controllers import GAMES, Walker, random_level
-from plain_search import PlainSearch, meets
+from plain_search import PlainSearch, advance, meets
 
 from pixcol import Level, Mask, load
 from pixcol.platformer import State
 from pixcol.reach import Controller
 
-UNTRACEABLE = {"wavy", "impure_looking"}
+UNTRACEABLE = {"wavy", "exact_type"}
 
 
 def points(mask):
@@ -35,7 +35,9 @@ def check_game(name, seed):
     controller, start = GAMES[name](random_level(rng))
     x, y = rng.integers(12, size=2).tolist()
     avoid = [None, "spikes", ["spikes", lambda state: state.position == (x, 5)]][seed % 3]
-    region = None if seed % 2 else (-1, -3, 18, 17)
+    region = (-4, -8, 28, 25) if seed % 2 else (-1, -3, 18, 17)
+    if (avoid and meets(start, avoid)) or (avoid and "spikes" in start.field.touching((0, 0))):
+        avoid = None
     found = controller.explore(start, avoid=avoid, region=region, progress=False)
     plain = PlainSearch(controller, start, found.region, avoid)
     assert (found.complete, found.states) == (True, len(plain.states))
@@ -48,11 +50,12 @@ def check_game(name, seed):
     seen = set()
     for goal in "exit", Mask.box(2, 2).shift((x + 6, y)), far_and_falling:
         route, frames = found.route(goal), plain.fewest_frames(goal)
-        any_route = controller.find_route(start, goal, avoid=avoid, region=region, progress=False)
-        assert (length(route), any_route is None) == (frames, frames is None)
-        for one in filter(None, (route, any_route)):
-            check_route(one, controller, start, avoid)
-            assert meets(one.states[-1], goal)
+        assert length(route) == frames
+        if route:
+            check_route(route, controller, start, avoid)
+        if frames:
+            last, crossed = advance(controller.step, route.states[-2], route.inputs[-1])
+            assert meets(last, goal, crossed)
         traps, to_trap = points(found.traps(goal)), found.route_to_trap(goal)
         assert (traps, length(to_trap)) == plain.traps(goal)
         if to_trap:

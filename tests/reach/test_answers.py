@@ -10,7 +10,7 @@ from controllers import JUMPS, WAYS, Jumper, Walker, jump, walk
 
 from pixcol import Field, Level, Mask
 from pixcol.platformer import State
-from pixcol.reach import Controller, Undecided, _modes, _search
+from pixcol.reach import Controller, Undecided, _limits, _search
 
 
 def pit(depth):
@@ -48,17 +48,17 @@ def test_a_goal_out_of_reach_fails():
         explore(level).assert_finishable("exit")
 
 
-def test_a_death_meets_no_goal_even_at_the_start():
+def test_a_death_meets_no_goal():
     assert explore(pit(1), avoid="exit").route("exit") is None
-    found = explore(pit(1), region=(5, 0, 20, 20))
-    assert (found.complete, found.states, found.positions.count()) == (True, 0, 0)
-    assert found.route(lambda state: True) is None
 
 
-def test_the_default_region_has_room_to_jump_above_the_level():
-    field = Level(Mask.box(40, 2)).field(Mask.box(2, 2))
-    assert explore(Level(Mask.box(40, 2).shift((0, 10)))).positions.bounds()[1] == 3
-    assert Controller(walk, WAYS).explore(Walker(field, (0, -2))).region == (-2, -258, 43, 261)
+def test_a_start_that_is_a_death_is_refused():
+    with pytest.raises(ValueError, match=r"start \(0, 9\) is outside the region"):
+        explore(pit(1), region=(5, 0, 20, 20))
+    lava = Level([[0, 0]], outside="solid", sensors={"lava": [[1]]}).field([[1]])
+    for avoid in "lava", Mask([[1]]), lambda state: state.position == (0, 0):
+        with pytest.raises(ValueError, match="already a death"):
+            Controller().explore(State(lava, (0, 0)), avoid=avoid)
 
 
 def test_max_states_is_exact_and_leaves_every_no_undecided():
@@ -71,12 +71,10 @@ def test_max_states_is_exact_and_leaves_every_no_undecided():
     for ask in found.route, found.traps, found.route_to_trap, found.assert_finishable:
         with pytest.raises(Undecided, match="more than 99 states. Raise max_states="):
             ask(corner)
-    with pytest.raises(Undecided, match="more than 20 states"):
-        player.find_route(room(10), corner, max_states=20)
 
 
 def test_the_memory_limit_ends_a_search(monkeypatch):
-    monkeypatch.setattr(_search, "MAX_BYTES", 1 << 16)
+    monkeypatch.setattr(_limits, "MAX_BYTES", 1 << 16)
     found = Controller(walk, WAYS).explore(room(600))
     assert not found.complete
     with pytest.raises(Undecided, match="GiB"):
@@ -92,11 +90,11 @@ def test_too_many_modes_gets_advice_and_a_route_can_still_be_found(monkeypatch):
     def step(state, way):
         return walk(state, way)._replace(clock=state.clock + 1)
 
-    monkeypatch.setattr(_modes, "MAX_MODES", 100)
+    monkeypatch.setattr(_limits, "MAX_MODES", 100)
     start, player = Timed(*room(5)[:2]), Controller(step, WAYS)
-    with pytest.raises(Undecided, match=r"`clock` has 100 values.*simplify="):
+    with pytest.raises(Undecided, match=r"`clock` has 100 values.*simplify.*playtest"):
         player.explore(start).route(lambda state: False)
-    assert player.find_route(start, lambda state: state.position == (4, 4))
+    assert player.explore(start).route(lambda state: state.position == (4, 4))
     assert Controller(step, WAYS, lambda state: state._replace(clock=0)).explore(start).states == 25
 
 
@@ -136,10 +134,33 @@ def test_a_wrong_simplify_is_caught_whatever_the_answer():
         found.route(lambda state: False)
 
 
-def test_a_goal_that_reads_what_simplify_drops_is_refused():
-    start = State(Level([[0, 0, 0]], outside="solid").field([[1]]), (0, 0))
-    with pytest.raises(ValueError, match="depends on something that simplify drops"):
-        Controller().explore(start).route(lambda state: state.velocity[0] > 0)
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda speed, way: speed + 1, "`cooldown` keeps taking new values.*simplify"),
+        (lambda speed, way: (speed + 0.1 * way[0] + 0.03 * way[1]) * 0.9, "keeps taking"),
+    ],
+)
+def test_it_gives_up_early_on_values_that_never_run_out(monkeypatch, change, words):
+    def step(state, way):
+        calls.append(1)
+        return walk(state, way)._replace(cooldown=change(state.cooldown, way))
+
+    monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 2000)
+    monkeypatch.setattr(_search, "_MODES_BEFORE_DOUBT", 200)
+    calls = []
+    with pytest.raises(Undecided, match=words):
+        Controller(step, WAYS).explore(room(3)).route(lambda state: False)
+    assert len(calls) < 25_000
+
+
+def test_it_does_not_give_up_on_many_values_that_do_run_out(monkeypatch):
+    def step(state, way):
+        return walk(state, way)._replace(cooldown=(state.cooldown + 1) % 1000)
+
+    monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 500)
+    monkeypatch.setattr(_search, "_MODES_BEFORE_DOUBT", 100)
+    assert Controller(step, WAYS).explore(room(1)).states == 1000
 
 
 def test_a_misspelt_sensor_is_no_proof():

@@ -1,16 +1,18 @@
-"""What a Controller keeps between searches, and when it must forget it."""
+"""What is traced, what a Controller keeps between searches, and functions that are not pure."""
 
 import dataclasses
+import functools
+import random
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
-from controllers import JUMPS, TALL, WAYS, Jumper, Walker, jump, random_level, walk
+from controllers import WAYS, Walker, walk
 from plain_search import PlainSearch
 
-from pixcol import Area, Body, Field, Level, Mask, Solid, World
+from pixcol import Area, Body, Field, Level, Mask, Rules, Solid, World
+from pixcol.platformer import Buttons, State, Tuning
 from pixcol.reach import Controller
-from pixcol.reach._learner import Learner
 
 
 def corridor(length=10, **options):
@@ -23,62 +25,101 @@ def reached(controller, start):
     return found.states
 
 
-def test_nothing_is_learned_twice(monkeypatch):
-    learn, calls = Learner.learn, []
-    monkeypatch.setattr(Learner, "learn", lambda *given: calls.append(given) or learn(*given))
-    player, level = Controller(walk, WAYS), corridor()
+def test_with_reuse_nothing_is_traced_twice():
+    def step(state, way):
+        traced.append(type(state.position[0]) is not int)
+        return walk(state, way)
+
+    player, level, traced = Controller(step, WAYS, reuse=True), corridor(), []
     assert reached(player, Walker(level.field([[1]]), (0, 0))) == 10
     level.draw([[1]], (4, 0))
     assert reached(player, Walker(level.field([[1]]), (0, 0))) == 4
     assert reached(player, Walker(corridor(30).field([[1, 1]]), (0, 0))) == 29
-    assert len(calls) == len(WAYS)
+    assert sum(traced) == len(WAYS)
 
 
-def test_a_changed_variable_is_seen():
+def test_the_platformer_needs_no_promise_unless_its_rule_is_in_python():
+    def rule(field, position, direction, delta):
+        return position if position[0] >= wall[0] else Rules()(field, position, direction, delta)
+
+    player, field, wall = Controller(inputs=[Buttons.RIGHT]), corridor().field([[1]]), [3]
+    player.explore(State(field, (0, 0)))
+    learned = player._steps.knowledge
+    player.explore(State(corridor(5).field([[1]]), (0, 0)))
+    assert player._steps.knowledge is learned is not None
+    start = State(field, (0, 0), tuning=Tuning(rule=rule))
+    assert player.explore(start).positions.count() == 4
+    wall[0] = 6
+    assert player.explore(start).positions.count() == 7
+
+
+def test_a_controller_with_ever_new_modes_is_seldom_traced():
+    def step(state, way):
+        traced.append(type(state.position[0]) is not int)
+        return walk(state, way)._replace(cooldown=4 * state.cooldown + 1 + WAYS.index(way))
+
+    traced = []
+    Controller(step, WAYS).explore(Walker(corridor().field([[1]]), (0, 0)), max_states=10_000)
+    assert sum(traced) < len(traced) / 10
+
+
+@pytest.mark.parametrize("reuse", [False, True])
+def test_a_changed_variable_is_seen(reuse):
     settings = {"stride": 1}
-    player = Controller(lambda state, way: walk(state, (way * settings["stride"], 0)), [1])
+    player = Controller(
+        lambda state, way: walk(state, (way * settings["stride"], 0)), [1], reuse=reuse
+    )
     start = Walker(corridor().field([[1]]), (0, 0))
     assert reached(player, start) == 10
     settings["stride"] = 3
     assert reached(player, start) == 4
 
 
-def test_a_setting_that_is_added_or_overridden_is_seen():
-    class Defaults:
-        stride = 1
+def test_a_cache_keeps_no_stand_in():
+    @functools.cache
+    def stride(column):
+        return column + 1
 
-    class Hard(Defaults):
-        pass
-
-    def step(state, _):
-        return walk(state, (settings.stride + 2 * hasattr(settings, "boots"), 0))
-
-    def simple_step(state, _):
-        return walk(state, (settings.stride, 0))
-
-    start = Walker(corridor().field([[1]]), (0, 0))
-    for function, settings, name, value in (
-        (simple_step, Defaults(), "stride", 3),
-        (simple_step, Hard, "stride", 3),
-        (step, Defaults(), "boots", True),
-    ):
-        player = Controller(function, [0])
-        assert reached(player, start) == 10
-        setattr(settings, name, value)
-        assert reached(player, start) == 4
+    player = Controller(lambda state, _: walk(state, (stride(state.position[0] % 2), 0)), [0])
+    for _ in range(2):
+        assert reached(player, Walker(corridor().field([[1]]), (0, 0))) == 6
 
 
-def test_code_that_is_reloaded_in_place_is_seen():
-    def step(state, _):
-        return walk(state, (1, 0))
+def test_a_trace_that_asks_other_questions_than_a_real_call_is_not_trusted():
+    def step(state, dx):  # In the shaft, both speeds give the same result.
+        speed = 2 if type(state.position[0]) is int else 1
+        across = state.field.move(state.position, (dx * speed, 0), rule=Rules(step_up=0))
+        return Walker(state.field, state.field.move(across.position, (0, 1)).position)
 
-    player, start = Controller(step, [0]), Walker(corridor().field([[1]]), (0, 0))
-    assert reached(player, start) == 10
-    step.__code__ = (lambda state, _: walk(state, (3, 0))).__code__
-    assert reached(player, start) == 4
+    shaft = Level(Mask.from_text(".#####\n" * 3000 + "......"), outside="solid")
+    with pytest.warns(UserWarning, match="acts differently on real numbers"):
+        found = Controller(step, [1]).explore(Walker(shaft.field([[1]]), (0, 0)))
+    assert found.route(lambda state: state.position == (1, 3000)) is None
 
 
-def test_rects_and_vectors_are_traced_and_watched():
+def test_a_rule_that_is_made_in_each_call_may_read_the_state():
+    def step(state, dx):
+        def rule(field, position, direction, delta):
+            return (
+                position if state.position[0] == 4 else Rules()(field, position, direction, delta)
+            )
+
+        return state._replace(
+            position=state.field.move(state.position, (dx, 0), rule=rule).position
+        )
+
+    assert reached(Controller(step, [1, 2]), Walker(corridor().field([[1]]), (0, 0))) == 10
+    assert reached(Controller(step, [1]), Walker(corridor().field([[1]]), (0, 0))) == 5
+
+
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+def test_a_random_step_is_refused():
+    player = Controller(lambda state, way: walk(state, (way * random.randint(1, 2), 0)), [1, -1])
+    with pytest.raises(ValueError, match=r"must be a pure function.*playtest"):
+        player.explore(Walker(corridor(60).field([[1]]), (0, 0)))
+
+
+def test_rects_and_vectors_are_traced():
     pygame = pytest.importorskip("pygame")
     wind, stride = pygame.Vector2(1, 0), pygame.Rect(0, 0, 1, 1)
 
@@ -92,9 +133,8 @@ def test_rects_and_vectors_are_traced_and_watched():
     stride.width = 2
     assert reached(player, start) == 4
     flag = pygame.Rect(8, 0, 1, 1)
-    assert (
-        len(player.find_route(start, lambda state: flag.collidepoint(state.position)).inputs) == 2
-    )
+    route = player.explore(start).route(lambda state: flag.collidepoint(state.position))
+    assert len(route.inputs) == 2
 
 
 @pytest.mark.filterwarnings("ignore:.*is called for each state")
@@ -130,7 +170,7 @@ def test_what_depends_on_the_collider_level_or_down_is_not_reused():
         (by_level, [corridor(n).field([[1]]) for n in (5, 15)], [5, 6]),
         (downwards, [corridor().field([[1]], down=way) for way in ((0, 1), (1, 0))], [1, 10]),
     ):
-        player = Controller(step, [0])
+        player = Controller(step, [0], reuse=True)
         assert [reached(player, Walker(field, (0, 0))) for field in fields] == counts
 
 
@@ -144,7 +184,7 @@ def test_an_attribute_that_equality_leaves_out_is_seen():
     def step(state, _):
         return replace(state, position=state.field.move(state.position, (state.stride, 0)).position)
 
-    player, field = Controller(step, [0]), corridor().field([[1]])
+    player, field = Controller(step, [0], reuse=True), corridor().field([[1]])
     assert [reached(player, Strider(field, (0, 0), stride)) for stride in (1, 3)] == [10, 4]
 
 
@@ -162,18 +202,6 @@ def test_an_edit_to_a_level_that_the_controller_holds_is_seen():
     assert reached(player, start) == 6
 
 
-def test_a_controller_that_counts_its_calls_is_answered_rightly():
-    calls = []
-
-    def step(state, input):
-        calls.append(1)
-        return jump(state, input)
-
-    start = Jumper(random_level(np.random.default_rng(1)).field(TALL), (0, 0))
-    with pytest.warns(UserWarning, match="step is called for each state.*changes `calls`"):
-        assert reached(Controller(step, JUMPS), start) > 50
-
-
 def test_standing_solids_are_seen_and_moving_ones_refused():
     world, player = World(corridor()), Controller(walk, WAYS)
     door = Solid([[1]], (5, 0), name="door")
@@ -186,7 +214,7 @@ def test_standing_solids_are_seen_and_moving_ones_refused():
     with pytest.raises(ValueError, match="has changed since it was explored"):
         found.route(Mask([[1]]))
     door.velocity = 1, 0
-    with pytest.raises(ValueError, match=r"solid that moves.*door"):
+    with pytest.raises(ValueError, match=r"door.* moves.*playtest"):
         player.explore(start)
 
 
@@ -206,6 +234,13 @@ def test_areas_and_the_data_of_members_are_seen():
     assert reached(player, start) == 7 + 10
     key.enabled = False
     assert reached(player, start) == 10
-    Body(start.field, (8, 0), pushable=True)
-    with pytest.warns(UserWarning, match="cannot shove"):
-        assert reached(player, start) == 8
+    crate = Body(start.field, (8, 0), pushable=True)
+    with pytest.raises(ValueError, match=r"can be pushed.*playtest"):
+        player.explore(start)
+    world.remove(crate)
+    saw = Area([[1]], (7, 0), velocity=(1, 0))
+    with pytest.raises(ValueError, match=r"Area.* moves"):
+        player.explore(start, avoid=saw)
+    world.add(saw)
+    with pytest.raises(ValueError, match=r"Area.* moves"):
+        player.explore(start)

@@ -26,7 +26,7 @@ def starts():
 
 
 @pytest.mark.filterwarnings("ignore:.*is called for each state")
-@pytest.mark.parametrize("name", ["dash", "windy", "wavy", "duck", "own_rule", "impure_looking"])
+@pytest.mark.parametrize("name", ["dash", "windy", "wavy", "duck", "own_rule", "exact_type"])
 def test_a_pickled_result_gives_the_same_answers(name):
     player, start = GAMES[name](random_level(np.random.default_rng(1)))
     found = player.explore(start, avoid="spikes")

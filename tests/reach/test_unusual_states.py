@@ -4,12 +4,14 @@ import dataclasses
 import math
 import pickle
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from pixcol import Field, Level, Mask
+from pixcol.platformer import Buttons, State
 from pixcol.reach import Controller, _states
 
 
@@ -69,7 +71,7 @@ def test_an_attribute_that_is_derived_from_the_position_follows_it(cls):
     assert len(pickle.loads(pickle.dumps(found)).route(lambda state: state.right == 8).inputs) == 7
 
 
-def test_an_attribute_that_equality_leaves_out_may_change_only_if_it_does_not_matter():
+def test_a_counter_that_equality_leaves_out_is_followed_only_if_it_decides_something():
     @dataclass(frozen=True)
     class Timed:
         field: Field
@@ -77,13 +79,43 @@ def test_an_attribute_that_equality_leaves_out_may_change_only_if_it_does_not_ma
         frame: int = dataclasses.field(default=0, compare=False)
 
     def step(state, wait):
-        dx = int(state.frame >= wait)
-        return replace(state, position=moved(state, dx), frame=state.frame + 1)
+        dx = 1 if wait is None else int(state.frame >= wait)
+        return replace(state, position=moved(state, dx), frame=(state.frame + 1) % 100)
 
     start = Timed(corridor(), (0, 0))
-    assert Controller(step, [0]).explore(start).route(at(25)) is None
-    with pytest.raises(ValueError, match=r"must act alike.*frame=1.*compare=False"):
-        Controller(step, [4]).explore(start).route(at(5))
+    found = Controller(step, [None]).explore(start)
+    assert (found.states, found.route(at(25))) == (20, None)
+    assert len(found.route(lambda state: state.frame == 30).inputs) == 30
+    assert len(Controller(step, [60]).explore(start).route(at(5)).inputs) == 65
+
+
+class Dash(NamedTuple):
+    frames: int
+
+
+class Stun(NamedTuple):
+    frames: int
+
+
+@pytest.mark.parametrize(
+    ("slow", "fast"),
+    [
+        (Stun(1), Dash(1)),
+        ((Stun(1),), (Dash(1),)),
+        (frozenset([Stun(1)]), frozenset([Dash(1)])),
+        (IntEnum("Weapon", "SWORD").SWORD, IntEnum("Boots", "FAST").FAST),
+        (1, True),
+        (1, 1.0),
+        (0.0, -0.0),
+    ],
+)
+def test_values_that_are_equal_but_act_differently_are_told_apart(slow, fast):
+    def step(state, _):
+        x, _ = position = moved(state, 4 if repr(state.extra) == repr(fast) else 1)
+        return Runner(state.field, position, slow if x == 2 else fast if x == 10 else None)
+
+    found = Controller(step, [0]).explore(Runner(corridor(), (0, 0), None), avoid=at(11))
+    assert len(found.route(at(19)).inputs) == 16
 
 
 def test_what_equality_leaves_out_of_a_tuning_is_seen():
@@ -99,8 +131,7 @@ def test_zeros_of_either_sign_that_act_differently_give_no_wrong_no():
     def step(state, way):
         return run(state, math.copysign(1, state.extra))._replace(extra=0.0 * way)
 
-    with pytest.raises(ValueError, match=r"must act alike.*sign of 0\.0"):
-        Controller(step, [1, -1]).explore(Runner(corridor(), (0, 0), -0.0)).route(at(5))
+    assert Controller(step, [1, -1]).explore(Runner(corridor(), (0, 0), -0.0)).route(at(5))
 
 
 class Vector(tuple):
@@ -139,7 +170,7 @@ def enter_the_hall(state, dx):
 
 def test_another_level_widens_the_default_region_and_brings_its_sensors():
     player, start = Controller(enter_the_hall, [1]), Runner(corridor(), (0, 0))
-    assert player.find_route(start, at(59))
+    assert player.explore(start).route(at(59))
     assert reached(player, start) == 60
     assert reached(player, start, region=(0, 0, 30, 1)) == 30
     assert reached(player, start, avoid=iter(["lava"])) == 50
@@ -156,19 +187,38 @@ def test_a_sensor_of_an_earlier_level_is_not_taken_for_one_of_this():
     def step(state, dx):
         return run(state, dx)._replace(touched=state.field.touching(state.position))
 
-    player = Controller(step, [1])
-    assert player.find_route(Toucher(corridor(sensors={"exit": at(4)}), (0, 0)), "exit")
+    player = Controller(step, [1], reuse=True)
+    assert player.explore(Toucher(corridor(sensors={"exit": at(4)}), (0, 0))).route("exit")
     with pytest.raises(ValueError, match="which the level lacks"):
-        player.find_route(Toucher(corridor(), (0, 0)), "exit")
+        player.explore(Toucher(corridor(), (0, 0))).route("exit")
 
 
-def test_a_goal_that_reads_what_simplify_drops_and_then_the_position_is_refused():
+def test_a_goal_or_a_death_may_read_what_simplify_drops():
     def step(state, dx):
-        return run(state, dx)._replace(extra=dx)
+        return run(state, dx)._replace(extra=(min(state.extra[0] + (dx < 0), 3), dx))
 
-    player = Controller(step, [1, -1], lambda state: state._replace(extra=0))
-    with pytest.raises(ValueError, match="depends on something that simplify drops"):
-        player.find_route(Runner(corridor(), (0, 0)), lambda s: s.extra > 0 and s.position[0] == 9)
+    player = Controller(step, [1, -1], lambda state: state._replace(extra=(0, state.extra[1])))
+    start = Runner(corridor(), (0, 0), (0, 1))
+    found = player.explore(start)
+    assert len(found.route(lambda s: s.extra[1] < 0 and s.position[0] == 9).inputs) == 11
+    assert len(found._searches) == 1
+    for goal in (
+        lambda s: s.position[0] == 9 and s.extra[0] == 3,
+        lambda s: s[1:] == ((9, 0), (3, 1)),
+    ):
+        assert len(found.route(goal).inputs) == 12
+    careful = player.explore(start, avoid=lambda state: state.extra[0] > 1)
+    assert careful.route(lambda state: state.extra[0] == 2) is None
+
+
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+def test_the_default_simplify_hides_nothing_from_a_goal():
+    found = Controller().explore(State(corridor(6), (0, 0)))
+    assert len(found.route(lambda state: state.velocity[0] < 0).inputs) == 1
+    route = found.route(
+        lambda s: not s.sliding and str(s.position[0]) == "3" and Buttons.DOWN in s.held
+    )
+    assert (len(route.inputs), Buttons.DOWN in route.inputs[-1]) == (3, True)
 
 
 def test_a_goal_may_use_properties_and_methods_of_the_state():
@@ -193,7 +243,7 @@ def test_a_step_that_changes_an_object_in_the_state_is_refused():
         state.extra.has_key |= state.position[0] == 0
         return run(state, dx if dx < 0 or state.extra.has_key else 0)
 
-    with pytest.raises(ValueError, match=r"pure function, but it changes `.*has_key`"):
+    with pytest.raises(ValueError, match="must be a pure function"):
         Controller(step, [1, -1]).explore(Runner(corridor(), (3, 0), Inventory()))
 
 
@@ -206,7 +256,7 @@ def test_ctrl_c_while_a_mode_is_added_spoils_no_later_search(monkeypatch):
             raise KeyboardInterrupt
         return attributes(self, state)
 
-    player, start = Controller(step, [2, 4]), Runner(corridor(), (0, 0))
+    player, start = Controller(step, [2, 4], reuse=True), Runner(corridor(), (0, 0))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(_states.StateClass, "attributes", interrupt)
         player.explore(start)

@@ -1,0 +1,69 @@
+"""The default region gives no wrong answer: only a fall out of it is a death."""
+
+import pickle
+
+import pytest
+from controllers import JUMPS, Jumper, Walker, jump, walk
+
+from pixcol import Area, Level, Mask, Solid, World
+from pixcol.reach import Controller, Undecided
+
+JUMPER = Controller(jump, JUMPS)
+
+
+def box(x, y, width=1, height=1):
+    return Mask.box(width, height).shift((x, y))
+
+
+def test_stepping_round_the_end_of_a_ledge_is_no_death():
+    field = Level(box(0, 0, 9).union(box(0, 30, 9))).field([[1]])
+    found = Controller(jump, [(3, False), (-3, False)]).explore(Jumper(field, (4, -1)))
+    assert found.route(box(4, 29))
+    assert (found.complete, found.route(box(4, -5))) == (True, None)
+
+
+def test_it_covers_a_worlds_members_and_the_goal():
+    world = World(Level(box(0, 0)))
+    start, player = Walker(world.field([[1]], down=None), (1, 0)), Controller(walk, [(9, 0)])
+    assert len(player.explore(start).route(box(901, 0)).inputs) == 100
+    wall = world.add(Solid(Mask.box(1, 9), (500, -4)))
+    assert player.explore(start).complete
+    world.remove(wall)
+    world.add(Area([[1]], (901, 0)))
+    assert (901, 0) in player.explore(start).positions
+
+
+def test_a_no_that_depends_on_another_way_out_is_undecided():
+    level = Level(box(0, 0, 9, 20), outside={"bottom": "solid"}, sensors={"exit": box(5, -1)})
+    start = Jumper(level.field([[1]]), (2, -1))
+    found = JUMPER.explore(start)
+    assert (found.complete, len(found.route("exit").inputs)) == (False, 3)
+    for one in found, pickle.loads(pickle.dumps(found)):
+        for ask in one.traps, one.route_to_trap, one.assert_finishable:
+            with pytest.raises(Undecided, match=r"leave the searched region at \(-65, 1\d\)"):
+                ask("exit")
+        with pytest.raises(Undecided, match="not a fall"):
+            one.route(lambda state: state.position[0] > 200)
+    JUMPER.explore(start, region=(-9, -9, 30, 40)).assert_finishable("exit")
+    JUMPER.explore(start, avoid=lambda s: abs(s.position[0]) > 30).assert_finishable("exit")
+
+
+def test_a_way_out_beyond_the_goal_does_not_matter():
+    outside = {"left": "solid", "bottom": "solid"}
+    level = Level(box(0, 9, 9), outside=outside, sensors={"exit": box(5, -9, 1, 18)})
+    JUMPER.explore(Jumper(level.field([[1]]), (0, 8))).assert_finishable("exit")
+
+
+def test_a_trap_is_reported_although_there_is_a_way_out():
+    ground = box(0, 0, 9, 20).difference(box(3, 0, 1, 19))
+    level = Level(ground, outside={"bottom": "solid"}, sensors={"exit": box(8, -1)})
+    with pytest.raises(AssertionError, match="can get stuck"):
+        JUMPER.explore(Jumper(level.field([[1]]), (0, -1))).assert_finishable("exit")
+
+
+@pytest.mark.parametrize("down", [(0, 1), (0, -1), (1, 0), (-1, 0)])
+def test_a_fall_is_whichever_way_down_points(down):
+    start = Walker(Level(box(5, 5)).field([[1]], down=down), (0, 0))
+    assert Controller(walk, [down]).explore(start).complete
+    for way in (-down[0], -down[1]), down[::-1]:
+        assert not Controller(walk, [way]).explore(start).complete
