@@ -11,7 +11,7 @@ from pathlib import Path
 import pixcol
 from pixcol._base.files import reading
 from pixcol.cli import _inputs
-from pixcol.io._load import open_source
+from pixcol.io._formats import open_source
 
 
 def configure(parser: ArgumentParser) -> None:

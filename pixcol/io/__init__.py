@@ -1,6 +1,6 @@
 """Reads levels and sprites from the files that editors save.
 
-`_load` works out a file's format, and imports the module for that format only when it is needed.
+`_formats` works out a file's format, and imports the module for that format only when it is needed.
 """
 
 from pixcol._image.picture import other_formats as _other_formats

@@ -10,7 +10,7 @@ from pixcol._base.checks import file_name
 from pixcol._base.files import reading
 from pixcol._base.types import FilePath
 from pixcol._model.file_contents import MapObject
-from pixcol.io._load import open_source
+from pixcol.io._formats import open_source
 from pixcol.io._options import HasObjects, Options
 
 _MAX_OBJECT_PIXELS = 1 << 32

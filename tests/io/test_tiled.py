@@ -13,7 +13,7 @@ from maps import COMPRESS, D, H, V, layer, noise, packed, picture, sheet, tmx, w
 
 from pixcol import Mask, load
 from pixcol.cli import main
-from pixcol.io._load import open_source
+from pixcol.io._formats import open_source
 
 PIXELS = noise(8, 8)
 GIDS = [[1, 0], [4 | H, 2]]

@@ -11,8 +11,8 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.types import Point
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._csv_cells import BLANK, count_header_lines, split_rows, to_numbers
 from pixcol.io._frames import cut
+from pixcol.io._grids.csv_cells import BLANK, count_header_lines, split_rows, to_numbers
 from pixcol.io._level_builder import LevelBuilder
 from pixcol.io._options import Options
 from pixcol.io._reading import listed, read_opaque_pixels

@@ -1,0 +1,1 @@
+"""Reads plain grids of cells."""
