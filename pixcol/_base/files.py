@@ -9,6 +9,7 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -42,30 +43,30 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, encodings: Iterable[str] | None = _ENCODINGS) -> str:
-    """Turn a file's bytes into text, with "\\n" line endings and no end-of-file padding.
+    """Turn a file's bytes into text, with "\\n" line endings.
 
     With None for `encodings` any is allowed, and chardet follows the file's XML declaration.
     """
     from chardet import detect
 
-    # Padding would make a short file look binary. In UTF-16, a last zero is part of a character.
-    content = data if b"\0" in (unpadded := data.rstrip(b"\x1a\0")) else unpadded
-    encoding = detect(content, max_bytes=MAX_FILE_BYTES, include_encodings=encodings)["encoding"]
+    encoding = detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=encodings)["encoding"]
     if encoding is None:
         raise ValueError("it holds binary data where text was expected")
-    text = data.decode(encoding, "replace")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+    return TextIOWrapper(BytesIO(data), encoding, "replace").read()
 
 
-def parse_json(text: str) -> dict[str, Any]:
-    """Parse JSON whose top level must be an object."""
+def parse_any_json(text: str, **settings: Any) -> Any:
     import json
 
     try:
-        document = json.loads(text)
+        return json.loads(text, **settings)
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON: {error}") from None
-    if not isinstance(document, dict):
+
+
+def parse_json(text: str, **settings: Any) -> dict[str, Any]:
+    """Parse JSON whose top level must be an object."""
+    if not isinstance(document := parse_any_json(text, **settings), dict):
         raise ValueError("the JSON must be an object")
     return document
 

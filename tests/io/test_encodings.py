@@ -102,8 +102,7 @@ def test_the_only_accent_may_come_late_in_a_large_file(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((text, name) for text in ("1", "1\r\n\x1a") for name in ("utf-8", "utf-8-sig", "utf-16")),
-        ("1\n\0\0", "utf-8"),
+        *((text, name) for text in ("1", "1\r\n") for name in ("utf-8", "utf-8-sig", "utf-16")),
         ("1\xa0", "cp1252"),
         ('"1"\r\n', "utf-16-le"),
         ('"1"\r\n', "utf-16-be"),
