@@ -46,6 +46,15 @@ def read_picture(source: str | Path | bytes) -> Picture:
     return Picture(high, _alpha((high.astype(np.uint16) << 8 | low) == key))
 
 
+def is_picture(data: bytes) -> bool:
+    """Whether Pillow knows the format of these bytes. They may still be damaged, or too many."""
+    try:
+        with open_image(data):
+            return True
+    except ValueError as error:
+        return "MAX_IMAGE_PIXELS" in str(error)
+
+
 def _first_bytes(path: Path) -> bytes:
     if not path.is_file():  # A pipe can be read only once, so it is left to Pillow.
         return b""

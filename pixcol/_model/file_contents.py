@@ -6,9 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from pixcol._base.rects import box_of
 from pixcol._base.types import Point, Vector
+from pixcol._core import to_point
 from pixcol._model.mask import Mask
 from pixcol._storage import (
+    Load,
+    State,
     attributes,
     each,
     store,
@@ -31,14 +35,16 @@ class FrozenDict(dict[str, Any]):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MapObject:
-    """An object of a Tiled map, or an entity of an LDtk project. `load_objects` lists them.
+    """A Tiled object, an LDtk entity or a marked cell of a grid. `load_objects` lists them.
 
     Attributes
     ----------
     name : str
         The object's name, or "" if it has none. For LDtk, this is the entity's field "name".
+        For a grid, it is the cell's letter, or its number as text.
     type : str
-        Tiled's class, or LDtk's entity identifier. It is "" if there is none.
+        Tiled's class, or else that of the object's template or tile, or LDtk's entity identifier.
+        It is "" if there is none.
     layer : str
         The name of the object's layer.
     level : str or None
@@ -46,15 +52,28 @@ class MapObject:
     id : int or str or None
         Tiled's object ID, or LDtk's `iid`. A property that refers to an object has this value.
     position : (x, y)
-        The point that the editor shows, plus any offset of the layer, in the level's pixels. A
-        coordinate is an int unless it has a fraction.
+        The point that the editor shows, plus any offset of the layer, in the level's pixels. That
+        is the top left of a rectangle or a cell, by default the bottom left of a Tiled tile object,
+        and the pivot of an entity. A coordinate is an int unless it has a fraction.
+    rect : (x, y, width, height)
+        The rectangle that the editor draws around the object, in the level's pixels, whichever of
+        its points `position` is. For a rotated object, it is the upright rectangle that holds it.
+    tile : int or None
+        The number of the object's tile, as `Level.tile_at` would give it, or None if it has none.
+        Tiled's number includes its flip bits, which `tile & 0x0FFFFFFF` removes. An object that
+        was pickled without this attribute has None, and the size of its mask as `rect`.
     mask : Mask
         The object's shape. Placed at `position`, it covers the object. The mask of a point is one
-        pixel, and that of a polyline is a line one pixel wide.
+        pixel, that of a polyline is a line one pixel wide, and that of text is its rectangle.
     points : tuple of (x, y)
         The points of a point, polyline or polygon, in the level's pixels. Others have none.
     properties : mapping of str to value
-        The custom properties or fields, including those of the object's template and tile.
+        The custom properties or fields, including those of the object's template and tile. The
+        mapping is read-only, and a copy of it is a plain dict. A value is a bool, int, float or
+        str, a list for an array, or a dict for a Tiled class or an LDtk tile. Colours and enums
+        are text. A reference to an object is its `id`, or None. An LDtk point is the (x, y) of its
+        cell's centre. A file's path starts from the folder of the file that was loaded, except
+        inside a class in Tiled's JSON, which does not say which members are files.
 
     Examples
     --------
@@ -79,6 +98,8 @@ class MapObject:
     level: str | None
     id: int | str | None
     position: Vector
+    rect: tuple[float, float, float, float]
+    tile: int | None
     mask: Mask
     points: tuple[Vector, ...]
     properties: Mapping[str, Any] = field(hash=False)
@@ -87,8 +108,9 @@ class MapObject:
         object.__setattr__(self, "properties", FrozenDict(self.properties))
 
     def __repr__(self) -> str:
-        label = f"{self.name!r} " * bool(self.name) + f"of type {self.type!r} " * bool(self.type)
-        return f"<MapObject {label}at {self.position}>"
+        name = f"{self.name!r} " if self.name else ""
+        kind = f"of type {self.type!r} " if self.type else ""
+        return f"<MapObject {name}{kind}at {self.position}>"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -103,9 +125,11 @@ class SpriteInfo:
         How long each frame is shown, in milliseconds. It is 0 if the file does not say.
     tags : mapping of str to tuple of int
         For each tag, the indices of its frames in the order of one loop, such as (3, 2, 1) for a
-        reversed tag and (1, 2, 3, 2) for ping-pong.
+        reversed tag and (1, 2, 3, 2) for ping-pong. A ping-pong tag with a repeat count has all
+        of its passes, so one that plays once is (1, 2, 3). Tags of one name follow each other.
     slices : mapping of str to tuple of Mask
         For each slice, its rectangle in each frame. The mask is empty where the slice is absent.
+        Slices of one name are merged.
     pivots : mapping of str to tuple of (x, y) or None
         For each slice, its pivot in each frame, relative to the origin, or None if it has none.
 
@@ -140,16 +164,29 @@ class SpriteInfo:
         return f"<SpriteInfo of {len(self.durations)} frames, {names}>"
 
 
-def _store_with_mappings(cls: Any, *names: str) -> None:
+def _store_with_mappings(cls: type, version: int, load: Load, *names: str) -> None:
     """Read-only mappings are stored as dicts."""
 
     def plain(value: object) -> object:
         return dict(value) if isinstance(value, Mapping) else value
 
-    store(cls, 1, lambda one: each(plain, attributes(*names)(one)), lambda state: cls(**state))
+    store(cls, version, lambda one: each(plain, attributes(*names)(one)), load)
+
+
+def _load_object(state: State) -> MapObject:
+    if "rect" not in state:  # Version 1 has neither a rectangle nor a tile.
+        rect = box_of(state["mask"], to_point(state["position"], "position"))
+        state = state | {"rect": rect, "tile": None}
+    return MapObject(**state)
 
 
 _store_with_mappings(
-    MapObject, "name", "type", "layer", "level", "id", "position", "mask", "points", "properties"
+    MapObject,
+    2,
+    _load_object,
+    *("name", "type", "layer", "level", "id"),
+    *("position", "rect", "tile", "mask", "points", "properties"),
 )
-_store_with_mappings(SpriteInfo, "durations", "tags", "slices", "pivots")
+_store_with_mappings(
+    SpriteInfo, 1, lambda state: SpriteInfo(**state), "durations", "tags", "slices", "pivots"
+)

@@ -100,7 +100,7 @@ def run(options: Namespace) -> None:
                 raise ValueError(f"the Lua would be too large for a cart{note}")
     _outputs.write(files)
     count, (width, height) = len(baked.tiles), baked.size
-    tiles = f"{count} collision tile{'s' * (count != 1)} of {width}x{height}"
+    tiles = f"{count} collision tile{'' if count == 1 else 's'} of {width}x{height}"
     if moves:
         tiles += f", and {name}_move for speeds up to {speed}"
     print(f"wrote {' and '.join(map(str, files))}: {tiles}{note}")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +17,13 @@ from pixcol._base.errors import Option, message_of
 from pixcol._base.types import Color, Point
 from pixcol._core import to_point
 from pixcol._model.level import Outside
-from pixcol.io._load import OPTIONS_FOR_A_LAYER
 from pixcol.io._reading import listed
 
 _EMPTY = Mask.box(0, 0)
 _MAX_LISTED = 20
+
+command_flags: ContextVar[set[str]] = ContextVar("command_flags")
+"""The flags of the command that is running, so that no message advises one that it lacks."""
 
 
 def point(text: str) -> Point:
@@ -61,8 +65,10 @@ def integers(text: str) -> list[int]:
 
 
 def names_or_numbers(text: str) -> list[int | str]:
-    """Parse a comma-separated list in which each item is a whole number or a name."""
-    return [int(item) if re.fullmatch(r"-?\d+", item) else item for item in text.split(",")]
+    """Parse a comma-separated list of whole numbers and names. Text in quotes is kept as it is."""
+    if quoted := re.fullmatch(r"'(.+)'", text):
+        return [quoted[1]]
+    return [int(item) if re.fullmatch(r"0|-?[1-9]\d*", item) else item for item in text.split(",")]
 
 
 def empty_value(text: str) -> int | str:
@@ -98,7 +104,7 @@ _LEVEL_OPTIONS: dict[str, dict[str, Any]] = {
     "layer": {
         "action": "append",
         "metavar": "NAME",
-        "help": "Tiled, LDtk, Aseprite: the layer that is solid; repeat the flag to add more",
+        "help": "Tiled, LDtk, Aseprite, JSON: the layer that is solid; repeat the flag to add more",
     },
     "level": {
         "metavar": "NAME",
@@ -113,7 +119,7 @@ _LEVEL_OPTIONS: dict[str, dict[str, Any]] = {
     },
     "values": _list_of(
         names_or_numbers,
-        "Tiled, LDtk, CSV: the tile numbers, cell values or LDtk tile tags that are solid",
+        "Tiled, LDtk, grids: the letters, tile numbers, values or LDtk tags that are solid",
     ),
     "where": {
         "action": "append",
@@ -141,28 +147,35 @@ _LEVEL_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "X,Y,W,H",
         "help": "PICO-8: the part of the map to read, in cells (default: the screens in use)",
     },
-    "tile_size": {"type": integers, "metavar": "WxH", "help": "CSV: the size of a cell, in pixels"},
+    "tile_size": {
+        "type": integers,
+        "metavar": "WxH",
+        "help": "grids: the size of a cell, in pixels",
+    },
     "tileset": {
         "metavar": "PICTURE",
-        "help": "CSV: a sheet of tiles whose opaque pixels are solid (default: whole cells are)",
+        "help": "grids: a sheet of tiles whose opaque pixels are solid (default: whole cells are)",
     },
     "empty": {
         "type": empty_value,
         "metavar": "N",
-        "help": "CSV: the value of an empty cell, or the word blank (default: -1 if the file has "
+        "help": "grids: the value of an empty cell, or the word blank (default: -1 if the file has "
         "one, otherwise 0)",
     },
     "header": {
         "type": int,
         "metavar": "N",
-        "help": "CSV: how many lines of titles or column headers to skip",
+        "help": "grids: how many lines of titles or column headers to skip",
     },
     "first_id": {
         "type": int,
         "metavar": "N",
-        "help": "CSV: the value that stands for the first tile of --tileset (default: 0)",
+        "help": "grids: the value that stands for the first tile of --tileset (default: 0)",
     },
-    "one_way": {"metavar": "NAME", "help": "Tiled, LDtk: the layer that holds one-way platforms"},
+    "one_way": {
+        "metavar": "NAME",
+        "help": "the layer that holds one-way platforms, or their letters in a text map",
+    },
     "outside": {
         "type": outside,
         "metavar": "SIDES",
@@ -174,7 +187,7 @@ _LEVEL_OPTIONS: dict[str, dict[str, Any]] = {
 # The level options that also have a --one-way-... flag, and the help for that flag.
 _ONE_WAY_OPTIONS = {
     "flag": "PICO-8: tiles with one of these sprite flags are one-way platforms",
-    "values": "Tiled, LDtk, CSV: the tile numbers or cell values that are one-way platforms",
+    "values": "Tiled, LDtk, grids: the letters, tile numbers or values that are one-way platforms",
     "where": "Tiled, LDtk: tiles and objects with this property are one-way platforms",
 }
 
@@ -183,7 +196,7 @@ _SENSOR_OPTIONS = "layer", "values", "where", "flag", "colors", "solid", "pictur
 
 def add_level(parser: ArgumentParser, optional: bool = False) -> None:
     """Add the LEVEL argument, and the flags that say how to read it."""
-    kinds = "a picture, PICO-8 cart, Tiled map, LDtk project or CSV grid"
+    kinds = "a picture, PICO-8 cart, Tiled map, LDtk project, or grid in text, CSV or JSON"
     parser.add_argument("path", metavar="LEVEL", nargs="?" if optional else None, help=kinds)
     group = parser.add_argument_group("reading the level")
     for name, settings in _LEVEL_OPTIONS.items():
@@ -207,7 +220,7 @@ def sensor(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def add_sensors(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    parser.add_argument_group("sensors").add_argument(
         "--sensor",
         action="append",
         type=sensor,
@@ -232,11 +245,15 @@ def flag(name: str) -> str:
 
 def as_flag(option: Option) -> str:
     """Spell an option in a message as the command line takes it, such as `--solid cells`."""
-    if option == OPTIONS_FOR_A_LAYER:
-        return "use " + " or ".join(flag(f"one_way_{name}") for name in ("flag", "values"))
-    if option.value is False:
-        return flag(f"no_{option.name}")
-    return flag(option.name) if option.value is None else f"{flag(option.name)} {option.value}"
+    name = flag(f"no_{option.name}" if option.value is False else option.name)
+    if name not in command_flags.get({name}):
+        return f"{option} (in Python)"
+    if option.value is None or isinstance(option.value, bool):
+        return name
+    is_digits = isinstance(option.value, str) and option.name == "values" and option.value.isdigit()
+    return (
+        f"{name} \"'{option.value}'\"" if is_digits else f"{name} {shlex.quote(str(option.value))}"
+    )
 
 
 @contextmanager
@@ -286,15 +303,17 @@ def find_objects(options: Namespace, name: str, others: str = "X,Y") -> list[Map
     with error_prefix(f"{name!r} is not {others}, so it must be an object's name or type"):
         if not options.path:
             raise ValueError("there is no LEVEL to find it in")
-        level = level_options(options).get("level")
-        solid = "cells" if options.solid == "cells" else None
+        # In a grid, the objects are the cells that are not terrain.
+        names = ("layer", "values", "tile_size", "empty", "header") if options.tile_size else ()
+        chosen = {n: v for n, v in level_options(options).items() if n in ("level", *names)}
+        solid: Any = "cells" if options.solid == "cells" else None
         for key in ("name", "type"):
-            if found := load_objects(options.path, level=level, solid=solid, where={key: name}):
+            if found := load_objects(options.path, **chosen, solid=solid, where={key: name}):
                 return found
-        objects = load_objects(options.path, level=level, solid="cells")
+        objects = load_objects(options.path, **chosen, solid="cells")
         known = sorted({text for one in objects for text in (one.name, one.type) if text})
         listing = listed([*map(repr, known)], _MAX_LISTED)
-        part = f" in --level {options.level}" if level else ""
+        part = f" in --level {options.level}" if options.level else ""
         raise ValueError(f"{options.path} has no such object{part}; it has {listing or 'none'}")
 
 
@@ -322,8 +341,8 @@ def add_collider(parser: ArgumentParser, default: str = "") -> None:
     parser.add_argument(
         "--collider" if default else "collider",
         metavar="COLLIDER",
-        help="the shape that moves: a picture, or WxH for a box, such as 8x8"
-        + f" (default: {default})" * bool(default),
+        help="the shape that moves: a picture, or a box such as 8x8"
+        + (f" (default: {default})" if default else ""),
     )
     group = parser.add_argument_group("reading the collider")
     group.add_argument(

@@ -42,7 +42,7 @@ def describe(field: Field, sweep: Sweep) -> str:
     contact = field.contact(sweep.blocked_at)
     if sweep.start_blocked:
         return f"blocked at the start, {sweep.position}, by pixel {contact}"
-    steps = f"after {sweep.steps} step{'s' * (sweep.steps != 1)}"
+    steps = "after 1 step" if sweep.steps == 1 else f"after {sweep.steps} steps"
     if not sweep.hit:
         return f"reached {sweep.position} {steps}, and hit nothing"
     return f"stopped at {sweep.position} {steps}: hit pixel {contact}, normal {sweep.normal}"

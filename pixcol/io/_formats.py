@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pixcol._base.errors import Message, Option
-from pixcol._base.files import decode, read_bytes
+from pixcol._base.files import decode, parse_any_json, read_bytes
+from pixcol.io._aseprite import is_aseprite
 from pixcol.io._options import Source
-from pixcol.io._reading import leading_bytes
+from pixcol.io._reading import PICTURE_SUFFIXES, text_of
+
+_TABLES = ".csv", ".tsv"
+_DOCUMENTS = ".tmx", ".tmj", ".world", ".ldtk", ".json", ".xml"
+# A map that is drawn in text may start with a bracket too.
+_XML = re.compile(r"\s*<([?!]|[a-z]+[\s>])")
+_JSON = re.compile(r"""\s*(\{\s*["']|\[[\s[]*([-\d]+[\d.\s]*[],]|["'{]|true|false|null))""")
+# Any text could pass for a drawn map, so these are refused by name.
+_PROGRAMS = ".py", ".lua", ".js", ".ts", ".c", ".h", ".cpp", ".cs", ".gd", ".java"
+_OTHERS = ".yaml", ".yml", ".toml", ".ini", ".tscn", ".tres", ".unity", ".html"
+_FORMATS = "pictures, Aseprite, PICO-8, Tiled, LDtk, and grids in text, CSV or JSON"
 
 
 def open_source(path: Path, cart: bool = False) -> Source:
@@ -18,48 +28,61 @@ def open_source(path: Path, cart: bool = False) -> Source:
 
     A PICO-8 cart in PNG form is also a valid picture. `cart` says that PICO-8 options were given.
     """
-    from pixcol._image.pillow import read_picture
-    from pixcol.io._aseprite import is_aseprite
-    from pixcol.io._grids.grid import Grid
-    from pixcol.io._ldtk.project import Project
+    from pixcol._image.pillow import is_picture, read_picture
+    from pixcol.io._grids.grid import Grids
     from pixcol.io._pico8 import Cart, is_cart_sized
     from pixcol.io._picture import AsepritePicture, PictureFile
-    from pixcol.io._tiled.files import parse_document
-    from pixcol.io._tiled.map import Map
-    from pixcol.io._tiled.world import MapWorld
+    from pixcol.io._tiled.files import parse_xml
 
-    data, name = read_bytes(path), path.name.lower()
+    data, suffix = read_bytes(path), path.suffix.lower()
     if is_aseprite(data):
         return AsepritePicture(data)
-    if name.endswith(".p8.png") or (cart and is_cart_sized(data)):
+    if path.name.lower().endswith(".p8.png") or (cart and is_cart_sized(data)):
         return Cart.from_png(data)
-    start = leading_bytes(data)
-    if start.lower().startswith(b"pico-8 cartridge") or name.endswith(".p8"):
+    if suffix == ".p8" or data.startswith(b"pico-8 cartridge"):
         return Cart.from_p8(data)
-    if start.startswith((b"<", b"{")):
-        document = parse_document(data)
-        if "defs" in document:
-            return Project(path, document)
-        if "layers" in document and "tilesets" in document:
-            return Map(path, document)
-        if document.keys() & {"maps", "patterns"} or document.get("type") == "world":
-            return MapWorld(path, document)
-        raise ValueError(_why_not_a_level(document))
-    if name.endswith((".csv", ".tsv", ".txt")) or re.fullmatch(rb"[-\d\s,;\"\x1a]+", start):
-        return Grid(decode(data))
-    if name.endswith((".tmx", ".tmj", ".world", ".ldtk", ".json", ".xml")):
-        raise ValueError("not the XML or JSON that its name suggests")
-    return PictureFile(read_picture(data))
+    is_text = suffix in (".txt", *_TABLES, *_DOCUMENTS)
+    text = decode(data) if is_text else text_of(path, data)
+    if text is not None:
+        if text.lstrip().lower().startswith("pico-8 cartridge"):
+            return Cart.from_p8(data)
+        if _XML.match(text):
+            return _open_document(path, parse_xml(data, text), is_json=False)
+        if _JSON.match(text) or suffix in _DOCUMENTS:
+            if suffix in (".tmx", ".xml") and not _JSON.match(text):
+                raise ValueError("not the XML that its name suggests")
+            return _open_document(path, parse_any_json(text), is_json=True)
+    if suffix in PICTURE_SUFFIXES or (not is_text and is_picture(data)):
+        return PictureFile(read_picture(data))
+    if suffix in _PROGRAMS:
+        raise ValueError("this is source code; import its grid and give it to Level.from_tiles")
+    if text is None or suffix in _OTHERS:
+        raise ValueError(f"not in a format that pixcol reads, which are {_FORMATS}")
+    return Grids.from_text(text, is_table=suffix in _TABLES)
 
 
-def _why_not_a_level(document: Mapping[str, Any]) -> str:
-    """The message for XML or JSON that is not a level, with advice if its kind is recognised."""
-    if "layerInstances" in document:
-        return Message(
-            "this is one of an LDtk project's levels; load the .ldtk file, with ", Option("level")
-        )
-    if "frames" in document:
-        return "this describes a sprite sheet, not a level; use pixcol.load_frames"
-    if "tilewidth" in document or "object" in document:
-        return "this is a Tiled tile set or template; load a map that uses it"
-    return "neither a Tiled map nor an LDtk project"
+def _open_document(path: Path, document: Any, is_json: bool) -> Source:
+    from pixcol.io._grids.grid import Grids
+    from pixcol.io._ldtk.project import Project
+    from pixcol.io._tiled.map import Map
+    from pixcol.io._tiled.world import MapWorld, is_world
+
+    keys = document.keys() if isinstance(document, dict) else set()
+    if "defs" in keys:
+        return Project(path, document)
+    if keys >= {"layers", "tilesets"} and ("tilewidth" in keys or not is_json):
+        return Map(path, document)
+    if keys and is_world(document):
+        return MapWorld(path, document)
+    if "layerInstances" in keys:
+        cause = "this is one of an LDtk project's levels; load the .ldtk file, with "
+        raise ValueError(Message(cause, Option("level")))
+    if keys >= {"frames", "meta"}:
+        raise ValueError("this describes a sprite sheet, not a level; use pixcol.load_frames")
+    if is_json and (grids := Grids.from_json(document)):
+        return grids
+    if "object" in keys or ("tilewidth" in keys and "layers" not in keys):
+        raise ValueError("this is a Tiled tile set or template; load a map that uses it")
+    if is_json:
+        raise ValueError("its JSON is no Tiled map or LDtk project, and holds no array of rows")
+    raise ValueError("its XML is not a Tiled map")

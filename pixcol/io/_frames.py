@@ -12,7 +12,6 @@ from pixcol._image.pixels import check_threshold
 from pixcol._model.mask import Mask
 from pixcol.io._options import to_names, to_size
 from pixcol.io._reading import MAX_TILE_SIDE, check_frames, listed
-from pixcol.io._sprite_info import tagged_frames
 
 
 def load_frames(
@@ -33,12 +32,16 @@ def load_frames(
     ----------
     path : str or Path
         A picture, an animated GIF, PNG or WebP, a `.aseprite` or `.ase` file, or the JSON file that
-        Aseprite exports with a sheet. Frames that it trimmed are restored to their full size.
+        Aseprite, TexturePacker or Adobe Animate exports with a sheet. Trimmed frames are restored
+        to their full size.
     layer : str or list of str, optional
-        Aseprite: draw only this layer or group, or these, even if hidden. By default the visible
-        layers are drawn. An exported sheet gives one layer, and only if its layers were split.
+        Aseprite: draw only this layer or group, or these, at full opacity even if hidden. By
+        default the visible layers are drawn. A background layer is opaque, so name the others or
+        give `key`. Blend modes, which change only colours, are ignored. An exported sheet gives one
+        layer, and only if its layers were split.
     tag : str, optional
-        Aseprite: read only this tag's frames. `load_sprite_info` gives the order that they play in.
+        Aseprite: read only the frames of the tags with this name, each once and in the file's
+        order. `load_sprite_info` gives the order that they play in.
     size : int or (width, height), optional
         Cut the picture, or each of its frames, into cells of this many pixels, row by row. Empty
         cells are kept, and partial cells at the edges are dropped. By default nothing is cut.
@@ -65,8 +68,9 @@ def load_frames(
     OSError
         If `path` cannot be read.
     ValueError
-        If the file is damaged or too large, has rotated frames or has no such layer or tag, if no
-        cell of `size` fits in it, or if an option is missing or out of range.
+        If the file is damaged or too large, has rotated frames, has a tilemap whose tile set is in
+        another file, or has no such layer or tag, if no cell of `size` fits in it, or if an option
+        is missing or out of range.
     TypeError
         If an option has the wrong type.
 
@@ -107,10 +111,11 @@ def load_frames(
         animation = open_animation(Path(name), layers)
         indices: Sequence[int] = range(len(animation))
         if tag is not None:
-            if not (tagged := tagged_frames(animation, name, tag)):
-                names = listed([repr(one.name) for one in animation.tags]) or "none"
+            tagged = animation.tagged()
+            if not any(one.name == tag for one, _ in tagged):
+                names = listed([repr(one.name) for one, _ in tagged]) or "none"
                 raise ValueError(f"it has no tag {tag!r}; it has {names}")
-            indices = tagged[tag]
+            indices = sorted({i for one, found in tagged if one.name == tag for i in found})
         for picture in animation.masks(indices, to_mask):
             frames += cut(picture, cell, margin, spacing) if cell else [picture]
             pixels += picture.width * picture.height

@@ -22,9 +22,9 @@ def object_lines(objects: Iterable[tuple[str, str, Vector, Iterable[str]]]) -> l
     lines = []
     for (name, kind), places in positions.items():
         count = "object" if len(places) == 1 else f"{len(places)} objects"
-        label = f" {name!r}" * bool(name) + f" of type {kind!r}" * bool(kind)
+        label = (f" {name!r}" if name else "") + (f" of type {kind!r}" if kind else "")
         names = sorted(properties[name, kind])
-        having = f"; properties: {listed(names)}" * bool(names)
+        having = f"; properties: {listed(names)}" if names else ""
         lines.append(f"{count}{label} at {listed(places, 4)}{having}")
     return lines
 

@@ -15,15 +15,9 @@ from pixcol._core import sample
 from pixcol._model.level import Level, Outside
 from pixcol._model.mask import Mask
 from pixcol.io._formats import open_source
-from pixcol.io._options import OPTION_NAMES, HasEntities, Options, Source
+from pixcol.io._options import OPTION_NAMES, HasEntities, HasLetters, Options, Source
 
 Layer: TypeAlias = str | Sequence[str] | Mapping[str, Any] | Mask | Level
-
-# How to pick `one_way` or a sensor from a format that has no layers.
-OPTIONS_FOR_A_LAYER = Option(
-    "one_way",
-    text="give the options that differ for it, such as {'flag': 1} or {'values': 2}, or a mask",
-)
 
 
 def load(
@@ -40,7 +34,7 @@ def load(
     colors: Iterable[int] | None = None,
     region: Rect | None = None,
     tile_size: int | Point | None = None,
-    tileset: FilePath | Iterable[MaskLike] | None = None,
+    tileset: FilePath | Iterable[MaskLike] | Mapping[Any, MaskLike] | None = None,
     empty: int | Literal["blank"] | None = None,
     first_id: int | None = None,
     header: int | None = None,
@@ -166,14 +160,17 @@ def load(
         source = open_source(Path(name), cart=flag is not None or colors is not None)
         terrain = _read(source, replace(options, is_terrain=True, walls=walls))
 
-    def read_extra_layer(chosen: Layer, what: str) -> Level | Mask:
-        """Read `one_way` or one of `sensors`."""
+    def read_extra_layer(chosen: Layer, sensor: str | None = None) -> Level | Mask:
+        """Read one of `sensors`, or else `one_way`."""
         if isinstance(chosen, Mask | Level):
             return chosen
-        if not (source.has_layers or isinstance(chosen, Mapping)):
-            cause = Message(f"{name}: it has no layers for ", Option(what, text=what), " to name; ")
-            raise ValueError(Message(cause, OPTIONS_FOR_A_LAYER))
-        changes = dict(chosen) if isinstance(chosen, Mapping) else {"layer": chosen}
+        what = "one_way" if sensor is None else f"sensors[{sensor!r}]"
+        changes: dict[str, Any] = dict(chosen) if isinstance(chosen, Mapping) else {"layer": chosen}
+        with reading(name):
+            if isinstance(source, HasLetters) and source.are_letters(changes.get("layer"), options):
+                changes["values"] = changes.pop("layer")
+            if "layer" in changes and not source.has_layers:
+                raise _lacks_layers(source, what, sensor)
         # The solid layer's choice of tiles gives way to a new choice, or to a different layer.
         choices = changes.keys() & {"layer", "values", "where"}
         if choices:
@@ -181,14 +178,14 @@ def load(
         if changes.get("solid") == "cells" or changes.get("colors"):  # These exclude each other.
             changes = {"solid": None, "colors": None} | changes
         with error_prefix(what):
-            options = Options.checked(given | changes)
+            own = Options.checked(given | changes)
         with reading(name):
             # An entity has no value, so `values` alone would keep every one on the solid layers.
-            if options.layer and choices == {"values"} and isinstance(source, HasEntities):
-                options = replace(options, layer=source.tile_layers(options.layer) or options.layer)
-            return _read(source, options)
+            if own.layer and choices == {"values"} and isinstance(source, HasEntities):
+                own = replace(own, layer=source.tile_layers(own.layer) or own.layer)
+            return _read(source, own)
 
-    platforms = None if one_way is None else read_extra_layer(one_way, "one_way")
+    platforms = None if one_way is None else read_extra_layer(one_way)
     if not (_has_pixels(terrain) or (platforms is not None and _has_pixels(platforms))):
         with reading(name):
             _check_choice(source, options)
@@ -196,9 +193,19 @@ def load(
         terrain,
         outside=outside,
         one_way=platforms,
-        sensors={
-            n: read_extra_layer(chosen, f"sensors[{n!r}]") for n, chosen in (sensors or {}).items()
-        },
+        sensors={n: read_extra_layer(chosen, n) for n, chosen in (sensors or {}).items()},
+    )
+
+
+def _lacks_layers(source: Source, what: str, sensor: str | None) -> ValueError:
+    by = "values" if isinstance(source, HasLetters) else "flag"
+    text = f"a dict such as {{{by!r}: 1}}, or give a mask"
+    if sensor is None:
+        given, remedy = Option("one_way", text=what), Option(f"one_way_{by}", text=text)
+    else:
+        given, remedy = Option("sensor", sensor, what), Option("sensor", f"{sensor}:{by}=N", text)
+    return ValueError(
+        Message("it has no layers for ", given, " to name; choose tiles with ", remedy)
     )
 
 

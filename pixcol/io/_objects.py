@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from pixcol._base.checks import file_name
 from pixcol._base.files import reading
-from pixcol._base.types import FilePath
+from pixcol._base.types import FilePath, Point
 from pixcol._model.file_contents import MapObject
 from pixcol.io._formats import open_source
-from pixcol.io._options import HasObjects, Options
+from pixcol.io._options import OPTION_NAMES, HasObjects, Options
 
 _MAX_OBJECT_PIXELS = 1 << 32
 
@@ -22,7 +22,11 @@ def load_objects(
     layer: str | Sequence[str] | None = None,
     level: str | Sequence[str] | None = None,
     solid: Literal["pixels", "cells", "shapes", "shapes_or_cells"] | None = None,
+    values: Iterable[int | str] | int | str | None = None,
     where: Mapping[str, Any] | None = None,
+    tile_size: int | Point | None = None,
+    empty: int | Literal["blank"] | None = None,
+    header: int | None = None,
 ) -> list[MapObject]:
     """List the objects of a Tiled map or world, or the entities of an LDtk project.
 
@@ -77,13 +81,13 @@ def load_objects(
     >>> door.mask.height, door.properties["locked"]
     (24, True)
     """
-    name = file_name(path)
-    options = Options.checked({"layer": layer, "level": level, "solid": solid, "where": where})
+    given = {name: value for name, value in locals().items() if name in OPTION_NAMES}
+    name, options = file_name(path), Options.checked(given)
     objects, pixels = [], 0
     with reading(name):
         source = open_source(Path(name))
         if not isinstance(source, HasObjects):
-            raise ValueError("only Tiled maps, Tiled worlds and LDtk projects have objects")
+            raise ValueError("only Tiled maps and worlds, LDtk projects and grids have objects")
         for found in source.objects(options):
             objects.append(found)
             if (pixels := pixels + found.mask.width * found.mask.height) > _MAX_OBJECT_PIXELS:

@@ -38,7 +38,7 @@ class Options:
     colors: list[int] | None = None
     region: Rect | None = None
     tile_size: Point | None = None
-    tileset: Path | list[Mask] | None = None
+    tileset: Path | list[Mask] | dict[int | str, Mask] | None = None
     empty: int | Literal["blank"] | None = None
     first_id: int | None = None
     header: int | None = None
@@ -103,6 +103,14 @@ class HasEntities(Protocol):
         """Those of `names` that are not layers of entities."""
 
 
+@runtime_checkable
+class HasLetters(Protocol):
+    """A `Source` that may be a map drawn in text."""
+
+    def are_letters(self, name: object, options: Options) -> bool:
+        """Whether `name`, given in place of a layer's, is letters of the chosen map."""
+
+
 def is_named(name: str, path: Sequence[str]) -> bool:
     """Whether `name` names the item at `path` itself, rather than a group that it is in."""
     return normalize("NFC", f"/{'/'.join(path)}").endswith(normalize("NFC", f"/{name}"))
@@ -162,9 +170,12 @@ def to_size(value: Any, name: str) -> Point:
     return integer(sides[0], name, 1, MAX_TILE_SIDE), integer(sides[-1], name, 1, MAX_TILE_SIDE)
 
 
-def _tileset(value: Any) -> Path | list[Mask]:
+def _tileset(value: Any) -> Path | list[Mask] | dict[int | str, Mask]:
     if isinstance(value, str | Path):
         return Path(value)
+    if isinstance(value, Mapping):
+        keys = _as_list(value, "tileset", (str, Integral), "a dict of masks by letter or number")
+        return {key: to_mask(value[key], f"tileset[{key!r}]") for key in keys}
     tiles = _as_list(value, "tileset", object, "a picture's path or a list of masks")
     return [to_mask(tile, f"tileset[{index}]") for index, tile in enumerate(tiles)]
 

@@ -60,11 +60,11 @@ class AsepritePicture:
 
     def describe(self) -> list[str]:
         file = self._file
-        frames = f"{len(file.frames)} frame" + "s" * (len(file.frames) > 1)
+        frames = "1 frame" if len(file.frames) == 1 else f"{len(file.frames)} frames"
         return [
             f"a {file.width}x{file.height} Aseprite picture with {frames}",
             *(
-                f"layer {'/'.join(one.path)!r}" + ": hidden" * (not one.is_visible)
+                f"layer {'/'.join(one.path)!r}" + ("" if one.is_visible else ": hidden")
                 for one in file.layers
             ),
             *(f"tag {tag.name!r}: frames {tag.first} to {tag.last}" for tag in file.tags),

@@ -23,11 +23,17 @@ from pixcol._image.pixels import opaque_pixels
 MAX_PIXELS = 1 << 30
 MAX_TILE_SIDE = 1 << 14
 MAX_FRAMES = 1 << 16
+PICTURE_SUFFIXES = ".png", ".gif", ".bmp", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff"
 
 
-def leading_bytes(data: bytes) -> bytes:
-    """The start of a file, without byte-order mark, zeros or white space, to tell its format by."""
-    return data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+def text_of(path: Path, data: bytes) -> str | None:
+    """The text of a file of unknown format, or None if it is a picture or other binary data."""
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        return None
+    try:
+        return decode(data)
+    except ValueError:
+        return None
 
 
 def resolve_reference(folder: Path, reference: str) -> Path:
@@ -89,4 +95,5 @@ def check_frames(count: int, pixels: int) -> None:
 
 def listed(items: Sequence[object], count: int = 60) -> str:
     """The first `count` of `items` with commas between them, for a message."""
-    return ", ".join(map(str, items[:count])) + ", ..." * (len(items) > count)
+    shown = ", ".join(map(str, items[:count]))
+    return f"{shown}, ..." if len(items) > count else shown

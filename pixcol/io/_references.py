@@ -12,7 +12,7 @@ from pathlib import Path
 from pixcol._base.files import read_bytes, reading
 from pixcol.io._reading import find_reference
 from pixcol.io._tiled.files import parse_document
-from pixcol.io._tiled.world import map_places
+from pixcol.io._tiled.world import is_world, map_places
 
 _INCLUDE = re.compile(rb"^[ \t]*#include[ \t]+([^\r\n:]+)", re.MULTILINE)  # in a PICO-8 cart
 _FILE_NAME = re.compile(r"[^\0\n]{0,1000}\.[^\W\d]\w*")
@@ -48,7 +48,8 @@ def _texts_in(path: Path) -> set[str]:
         texts.update(os.fsdecode(name.strip()) for name in _INCLUDE.findall(data))
         document = parse_document(data)
         texts.update(_strings(document))
-        texts.update(map_places(document, path.parent))
+        if is_world(document):
+            texts.update(map_places(document, path.parent))
     return texts
 
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pixcol._base.checks import file_name
-from pixcol._base.errors import warn
 from pixcol._base.files import reading
 from pixcol._base.rects import join, moved
 from pixcol._base.types import FilePath, Origin, Point, Rect
@@ -54,14 +53,16 @@ def load_sprite_info(
     OSError
         If `path` cannot be read.
     ValueError
-        If the file is damaged or too large, or has no such layer.
+        If the file is damaged or too large, or has no such layer, or if it is an export of only
+        some frames whose names do not say which.
     TypeError
         If an option has the wrong type.
 
-    Warns
+    Notes
     -----
-    UserWarning
-        If a tag reaches beyond the last frame, as when only part of a sprite was exported.
+    An export must list its tags and slices, as `--list-tags --list-slices` do. If it is split, or
+    leaves out empty frames, it must keep Aseprite's default frame names, which say each frame's
+    layer, tag and number. A tag whose frames were not exported is left out.
 
     Examples
     --------
@@ -91,35 +92,31 @@ def load_sprite_info(
             raise ValueError("its frames times its tags and slices pass the limit of 2^22")
     x, y = to_origin(origin, size)
     with reading(name):
-        frames = tagged_frames(animation, name)
         tags: dict[str, tuple[int, ...]] = {}
-        for tag in animation.tags:
-            tags.setdefault(tag.name, _one_loop(tag, frames[tag.name]))
+        tagged = animation.tagged()
+        if sum(len(frames) * _passes(tag) for tag, frames in tagged) > _MAX_ENTRIES:
+            raise ValueError("its tags play more than the limit of 2^22 frames")
+        for tag, frames in tagged:
+            tags[tag.name] = (*tags.get(tag.name, ()), *_as_played(tag, frames))
         slices, pivots = _slices(animation, (-x, -y))
         durations = tuple(animation.durations())
     return SpriteInfo(durations=durations, tags=tags, slices=slices, pivots=pivots)
 
 
-def tagged_frames(animation: Animation, file: str, only: str | None = None) -> dict[str, list[int]]:
-    """The indices of the frames of each tag, or of one. Of two with one name, the first counts."""
-    # A sheet that is split by tag holds a frame once for each tag that it is in.
-    numbers, indices = np.unique(animation.numbers, return_index=True)
-    found: dict[str, list[int]] = {}
-    for tag in animation.tags:
-        if tag.name not in found and only in (None, tag.name):
-            found[tag.name] = indices[(tag.first <= numbers) & (numbers <= tag.last)].tolist()
-    last = int(numbers.max(initial=-1))
-    if beyond := [tag.name for tag in animation.tags if tag.last > last]:
-        warn(
-            f"{file}: the tag {beyond[0]!r} reaches beyond the last frame; if only part of the "
-            "sprite was exported, its tags may point at the wrong frames"
-        )
-    return found
+def _passes(tag: Tag) -> int:
+    """How many times one loop of a tag goes through its frames."""
+    return (tag.repeat or 2) if tag.direction.startswith("pingpong") else 1
 
 
-def _one_loop(tag: Tag, indices: list[int]) -> tuple[int, ...]:
-    order = indices[::-1] if tag.direction.endswith("reverse") else indices
-    return (*order, *(order[-2:0:-1] if tag.direction.startswith("pingpong") else ()))
+def _as_played(tag: Tag, indices: Sequence[int]) -> list[int]:
+    """One loop of a tag. A ping-pong shows the frame at which it turns only once."""
+    way = [*indices[::-1]] if tag.direction.endswith("reverse") else [*indices]
+    played = [*way]
+    for _ in range(_passes(tag) - 1 if len(way) > 1 else 0):
+        way.reverse()
+        played += way[1:]
+    # An endless ping-pong comes back to its first frame as the start of the next loop.
+    return played[:-1] if len(played) > len(way) and not tag.repeat else played
 
 
 def _slices(
@@ -127,15 +124,15 @@ def _slices(
 ) -> tuple[dict[str, tuple[Mask, ...]], dict[str, tuple[Point | None, ...]]]:
     """Each slice's mask and pivot in every frame. Slices that share a name are merged."""
     numbers = animation.numbers
+    corners = [*map(animation.corner, range(len(numbers)))]
     active: dict[str, list[list[SliceKey]]] = {}
     for name, unsorted in animation.slices:
         keys = sorted(unsorted, key=lambda key: key.frame)
         places = np.searchsorted([key.frame for key in keys], numbers, "right").tolist()
-        for found, place in zip(
-            active.setdefault(name, [[] for _ in numbers]), places, strict=True
-        ):
-            if place and all(keys[place - 1].rect[2:]):
-                found.append(keys[place - 1])
+        frames = active.setdefault(name, [[] for _ in numbers])
+        for found, place, (x, y) in zip(frames, places, corners, strict=True):
+            if place and all((key := keys[place - 1]).rect[2:]):
+                found.append(key._replace(rect=moved(key.rect, (-x, -y))))
 
     masks: dict[tuple[Rect, ...], Mask] = {(): Mask.box(0, 0)}
     pixels = 0

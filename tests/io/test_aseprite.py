@@ -153,7 +153,7 @@ def test_an_export_that_is_split_or_lacks_frames(tmp_path):
     assert [*map(row, load_frames(path, tag="reverse"))] == [".#..", "..#.", "...#"]
     with pytest.raises(ValueError, match="Split Layers"):
         load_frames(path, layer="Hit")
-    with pytest.warns(UserWarning, match="reaches beyond the last frame"):
+    with pytest.raises(ValueError, match="reaches beyond the last frame"):
         load_sprite_info(export(tmp_path, {"a 0.aseprite": 2, "a 1.aseprite": 3}))
 
 

@@ -75,7 +75,7 @@ def test_a_bad_grid_is_refused_with_its_cause(read, text, words):
 def test_options_that_are_missing_or_misplaced(read):
     with pytest.raises(ValueError, match="tile_size="):
         read("1", tile_size=None)
-    with pytest.raises(ValueError, match="flag= does not apply to a CSV grid"):
+    with pytest.raises(ValueError, match="flag= does not apply to a grid"):
         read("1", flag=0)
 
 

@@ -158,3 +158,12 @@ def test_an_int_grid_without_tiles_has_only_cells_to_follow_solid_with(tmp_path)
     path = project(tmp_path, [([0, 0], 0)])
     level = load(path, layer="Art", solid="pixels", one_way={"layer": "Grid", "values": "ladder"})
     assert level.to_mask(layer="one_way").bounds() == (4, 0, 4, 4)
+
+
+def test_flipped_tiles_where_the_default_integer_has_32_bits(tmp_path, monkeypatch):
+    def full(shape, value, dtype=np.int32, full=np.full):
+        return full(shape, value, dtype)
+
+    path = project(tmp_path, [([0, 0], 1)])
+    monkeypatch.setattr(np, "full", full)
+    assert load(path, layer="Art").grid.tolist() == [[1 + 2**31, -1]]

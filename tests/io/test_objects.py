@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import json
 import pickle
 
@@ -10,6 +11,7 @@ from PIL import Image
 from test_ldtk import entity, project
 
 from pixcol import Area, Body, Level, Mask, World, load, load_objects
+from pixcol._storage import reduce, restore
 from pixcol.platformer import Buttons, State
 from pixcol.reach import Controller
 
@@ -271,7 +273,7 @@ def test_play_starts_at_an_object(tmp_path, run, monkeypatch):
     assert "2 objects are called 'Player', at (40, 30), (40, 30)" in run(*play, "Player")[2]
     project(tmp_path, entities=[entity("Player", (40, 30), (9, 20))])
     run(*play, "Player")
-    assert games[0].start == (39, 26)  # The hero's feet are 4 pixels below its position.
+    assert games[0].start == (40, 26)  # The hero's feet are 4 pixels below its position.
     assert "no such object; it has 'Player'\n" in run(*play, "Boss")[2]
     assert "no such object in --level One;" in run(*play, "Boss", "--level", "One")[2]
     assert "wanted X,Y" in run(*play, "1,")[2]
@@ -347,3 +349,93 @@ def test_a_layer_whose_tiles_all_vanish_is_refused(folder):
         load(path, layer="ground", solid="shapes", sensors={"water": "water"})
     with pytest.raises(ValueError, match="alpha is at most 90; give a lower threshold="):
         load(folder / "sheet.png")
+
+
+@pytest.mark.parametrize(
+    ("text", "rect", "tile"),
+    [
+        ('width="5" height="2.5">', (11, 20, 5, 2.5), None),
+        ('width="4" height="2"><ellipse/>', (11, 20, 4, 2), None),
+        ('width="4" height="2" rotation="90">', (9, 20, 2, 4), None),
+        ('><polygon points="0,0 -3,1 2,-4"/>', (8, 16, 5, 5), None),
+        ("><point/>", (11, 20, 0, 0), None),
+        ('gid="2">', (11, 16, 4, 4), 2),
+        (f'gid="{H + 3}" width="7" height="9">', (11, 11, 7, 9), H + 3),
+    ],
+)
+def test_an_object_has_the_editors_rectangle_and_its_tile(folder, text, rect, tile):
+    (found,) = objects(folder, f'<object x="10" y="20" {text}</object>', 'offsetx="1"')
+    assert (repr(found.rect), found.tile) == (repr(rect), tile)
+    assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_a_tile_objects_rectangle_follows_its_alignment_and_its_mask_follows_solid(folder):
+    tiles = sheet(attributes='objectalignment="center"', inner=TILES)
+    path = tmx(folder, tiles, '<objectgroup><object gid="1" x="9" y="9"/></objectgroup>')
+    for solid, count in [("pixels", PIXELS[:4, :4].sum()), ("cells", 16), ("shapes", 4)]:
+        (found,) = load_objects(path, solid=solid)
+        assert (found.rect, found.mask.count()) == ((7, 7, 4, 4), count)
+        assert covered(found) == model.points(load(path, solid=solid).to_mask())
+
+
+def test_an_object_pickled_without_a_rectangle_gets_that_of_its_mask(folder):
+    (found,) = objects(folder, '<object gid="2" x="10" y="20"/>')
+    state = reduce(found)[1][2]
+    del state["rect"], state["tile"]
+    assert restore("MapObject", 1, state) == dataclasses.replace(found, tile=None)
+
+
+def test_a_class_is_replaced_as_a_whole_and_files_are_found_from_the_map(folder):
+    def stats(*members):
+        return f'<property name="stats" type="class">{properties(**dict(members))}</property>'
+
+    def files(**paths):
+        return "".join(f'<property name="{n}" type="file" value="{p}"/>' for n, p in paths.items())
+
+    (folder / "parts").mkdir()
+    tile = f'<tile id="0"><properties>{files(step="../step.wav")}</properties></tile>'
+    (folder / "parts/t.tsx").write_text(sheet(inner=tile))
+    base = stats(("armour", 9), ("speed", 2)) + files(
+        cry="a.wav", no="", far="C:/a", web="http://a/b"
+    )
+    base += '<property name="all" type="list"><item type="file" value="b.wav"/></property>'
+    (folder / "parts/a.tx").write_text(
+        '<template><tileset firstgid="1" source="t.tsx"/>'
+        f'<object gid="1"><properties>{base}</properties></object></template>'
+    )
+    own = f"<properties>{stats(('speed', 5))}{files(own='c.wav')}</properties>"
+    things = f'<objectgroup><object template="parts/a.tx">{own}</object></objectgroup>'
+    path = tmx(folder, '<tileset firstgid="7" source="parts/t.tsx"/>', things)
+    (found,) = load_objects(path, solid="cells")
+    assert found.tile == 7
+    assert found.properties == {
+        "stats": {"speed": 5},
+        "step": "step.wav",
+        "cry": "parts/a.wav",
+        "all": ["parts/b.wav"],
+        "own": "c.wav",
+        "no": "",
+        "far": "C:/a",
+        "web": "http://a/b",
+    }
+
+
+def test_lists_and_classes_nest_in_json(folder):
+    at = [{"type": "list", "value": [{"type": "float", "value": 3}]}]
+    stops = [{"type": "object", "value": 0}, {"type": "class", "value": {"at": at}}]
+    route = {"name": "route", "type": "class", "value": {"inner": {"stops": stops}}}
+    things = {"type": "objectgroup", "objects": [{"properties": [route]}]}
+    sizes = dict.fromkeys(["width", "height", "tilewidth", "tileheight"], 4)
+    path = write_json(folder / "map.tmj", sizes | {"tilesets": [], "layers": [things]})
+    expected = {"inner": {"stops": [None, {"at": [[3.0]]}]}}
+    assert repr(load_objects(path)[0].properties["route"]) == repr(expected)
+
+
+@pytest.mark.parametrize(("x", "width", "left"), [(40, 15, 33), (40, 16, 32), (2, 15, -6)])
+def test_ldtk_rounds_an_entitys_edge_away_from_zero(tmp_path, x, width, left):
+    shown = {"__tile": {"tilesetUid": 3, "x": 4, "y": 4, "w": 4, "h": 4}}
+    path = project(tmp_path, entities=[entity("Crate", (x, 9), (width, 3)) | shown])
+    path.write_text(path.read_text().replace('"tileGridSize"', '"pxWid": 9, "tileGridSize"'))
+    (crate,) = load_objects(path)
+    assert crate.rect == crate.mask.shift(crate.position).bounds() == (left, 6, width, 3)
+    assert crate.tile == 4

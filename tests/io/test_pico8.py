@@ -61,7 +61,7 @@ def test_platforms_are_picked_by_flag_as_a_cart_has_no_layers(cart, run):
     assert sweep("9,-9", "9,20", platform)[1].startswith("stopped at (9, -1)")
     assert "stopped" not in sweep("9,20", "9,-9", platform)[1]
     assert sweep("9,-9", "9,20", "--one-way 2")[2].endswith(
-        "no layers for --one-way to name; use --one-way-flag or --one-way-values\n"
+        "no layers for --one-way to name; choose tiles with --one-way-flag\n"
     )
     err = sweep("9,-9", "9,20", "--flag 2")[2]
     assert err.endswith("with --colors, or else say --solid cells\n")

@@ -137,3 +137,18 @@ def test_a_wall_never_stands_beyond_the_worlds_edge(tmp_path):
     assert load(path, level="*", outside={"left": "solid", "bottom": "solid"}, **WALLS).height == 4
     with pytest.raises(ValueError, match="4099 pixels, so the right wall of outside="):
         load(path, level="*", outside="solid", **WALLS)
+
+
+@pytest.mark.parametrize(
+    "regexp",
+    [
+        r"m(?<x>\d+)_(?'y'\d+)\.tmx\z",
+        r"(?<!_)m([[:digit:]]+)_(-?[[:digit:]]+)\Q.tmx\E",
+        r"m(\d)_(?:0|(\d))",
+    ],
+)
+def test_a_worlds_pattern_is_written_for_qt(tmp_path, regexp):
+    path = tiled_world(tmp_path)
+    (tmp_path / "m3_3.tmx").mkdir()
+    write_json(path, {"patterns": [{"regexp": regexp, "multiplierX": 8, "multiplierY": 8}]})
+    assert [coin.position for coin in load_objects(path)] == [(1, 18), (9, 2)]

@@ -50,8 +50,10 @@ def palette(alphas):
 
 
 def tags(*items):
-    """Each item is (name, first frame, last frame, direction)."""
-    entries = b"".join(struct.pack("<HHB12x", *rest) + text(name) for name, *rest in items)
+    """Each item is (name, first frame, last frame, direction), and perhaps a repeat count."""
+    entries = b"".join(
+        struct.pack("<HHBH10x", *[*rest, 0][:4]) + text(name) for name, *rest in items
+    )
     return chunk(0x2018, "H8x", len(items), tail=entries)
 
 

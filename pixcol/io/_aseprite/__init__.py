@@ -2,6 +2,8 @@
 
 - `file` parses a `.aseprite` file.
 - `drawing` draws its frames.
+- `sheet` reads the JSON that comes with an exported sheet, which other tools write too.
+- `frame_names` finds a frame's layer, tag and number in the name that the export gave it.
 """
 
 from pixcol._image.picture import Picture

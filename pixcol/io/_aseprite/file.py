@@ -29,6 +29,7 @@ class Tag(NamedTuple):
     first: int
     last: int
     direction: str
+    repeat: int  # how many times it plays, where each way of a ping-pong is one; 0 is for ever
 
 
 class SliceKey(NamedTuple):
@@ -220,8 +221,9 @@ class AsepriteFile:
     def _read_tags(self, chunk: _Cursor) -> None:
         directions = {1: "reverse", 2: "pingpong", 3: "pingpong_reverse"}
         for _ in self._count(*chunk.read("H8x")):
-            first, last, direction = chunk.read("HHB12x")
-            self.tags.append(Tag(chunk.text(), first, last, directions.get(direction, "forward")))
+            first, last, code, repeat = chunk.read("HHBH10x")
+            direction = directions.get(code, "forward")
+            self.tags.append(Tag(chunk.text(), first, last, direction, repeat))
 
     def _read_slice(self, chunk: _Cursor) -> None:
         count, flags = chunk.read("II4x")

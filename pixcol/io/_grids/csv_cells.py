@@ -47,7 +47,7 @@ def count_header_lines(rows: Rows) -> int:
     """How many lines at the top are certainly not part of the grid."""
     filled = [row for row in rows.values() if _is_filled(row)]
     count = len(list(takewhile(lambda row: _is_title(row, len(filled[-1])), filled[:-1])))
-    return count + _has_numbered_edges(filled[count:])
+    return count + 1 if _has_numbered_edges(filled[count:]) else count
 
 
 def to_numbers(
@@ -76,6 +76,8 @@ def to_numbers(
         columns -= 1
         if not spells_empty:
             dropped.append("the blank last column")
+    if header is None:
+        _check_for_digits(rows)
     numbers = _parse(rows, columns)
     if dropped and empty is None:
         advice = Option("empty", "blank"), " if so, or else ", Option("empty", 0)
@@ -148,6 +150,13 @@ def _without_header(rows: Rows, header: int | None) -> Rows:
     return {number: row[1:] or [""] for number, row in body.items()} if numbered else body
 
 
+def cell_number(cell: object, name: str) -> int:
+    """The number in a cell, which may have Tiled's flip bits, signed or not."""
+    if isinstance(cell, str) and not cell.strip():
+        return BLANK
+    return whole_number(cell, name, -(1 << 31), (1 << 32) - 1)
+
+
 def _parse(rows: Rows, columns: int) -> NDArray[np.int64]:
     values: dict[str, int] = {}
     first = len(next(iter(rows.values())))
@@ -159,9 +168,7 @@ def _parse(rows: Rows, columns: int) -> NDArray[np.int64]:
             )
         for column, cell in enumerate(row if set(row) - values.keys() else (), 1):
             if cell not in values:
-                name = f"line {number}, column {column}"
-                limits = -(1 << 31), (1 << 32) - 1
-                values[cell] = whole_number(cell, name, *limits) if cell.strip() else BLANK
+                values[cell] = cell_number(cell, f"line {number}, column {column}")
     check_cells(columns, len(rows))
     return np.array([[*map(values.__getitem__, row[:columns])] for row in rows.values()], np.int64)
 
@@ -180,8 +187,13 @@ def _check_for_headers(rows: Rows, numbers: NDArray[np.int64]) -> None:
             raise ValueError(
                 Message("the first column counts up like row numbers; delete it", *settle)
             )
-    elif len(table) > 1 and numbers.shape[1] == 1:
-        lengths = {len(row[0].strip()) for row in table}
-        if len(lengths) == 1 and min(lengths) > 1 and numbers.min() >= 0:
-            cause = "it has just one column; if each digit is a cell, put commas between them"
-            raise ValueError(Message(cause, *settle))
+
+
+def _check_for_digits(rows: Rows) -> None:
+    """Refuse a single column of equally long numbers, which is probably a map drawn in digits."""
+    cells = [",".join(row).strip() for row in rows.values()]
+    is_long = re.compile(r"\d{2,}").fullmatch
+    if len(cells) > 1 and len({*map(len, cells)}) == 1 and all(map(is_long, cells)):
+        cause = "it could be one column, or have a cell for each digit; say "
+        digits = Option("values", max("".join(cells))), " as text for digits"
+        raise ValueError(Message(cause, Option("header", 0), " for a column, or give ", *digits))

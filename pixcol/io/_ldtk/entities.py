@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from math import ceil
+from math import ceil, copysign
 from typing import Any
 
 from pixcol._base.files import number, whole_number
@@ -47,12 +47,29 @@ class Entity:
         width, height = (whole_number(node[side], side, 0) for side in ("width", "height"))
         pivot = node.get("__pivot") or (node["pivotX"], node["pivotY"])
         check_pixels(width, height, "an entity")
-        # As for Tiled's shapes, a pixel is inside if its centre is, or lies on a left or top edge.
+        # LDtk rounds the edge's place on its layer, with halves away from zero.
+        places = (whole_number(node["px"][axis], "px") for axis in (0, 1))
         x, y = (
-            -ceil(-number(pivot[axis], "a pivot") * side - 0.5)
-            for axis, side in enumerate((width, height))
+            place - _rounded(place - side * number(share, "a pivot"))
+            for place, side, share in zip(places, (width, height), pivot, strict=True)
         )
         return Mask.box(width, height, origin=(x, y))
+
+    def tile(self, tile_sets: Mapping[int, Node]) -> int | None:
+        """The id of the tile that shows the entity, or of the top-left one if several do."""
+        shown = self._node.get("__tile")
+        if not shown or shown["tilesetUid"] not in tile_sets:
+            return None
+        tile_set = tile_sets[shown["tilesetUid"]]
+        side, spacing, padding, width = (
+            whole_number(tile_set.get(name, 0), name, 0)
+            for name in ("tileGridSize", "spacing", "padding", "pxWid")
+        )
+        # Old versions of LDtk have the rectangle as a list.
+        corner = shown["srcRect"][:2] if "srcRect" in shown else (shown["x"], shown["y"])
+        column, row = ((whole_number(at, "a tile") - padding) // (side + spacing) for at in corner)
+        columns = tile_set.get("__cWid") or ceil((width - 2 * padding) / (side + spacing))
+        return row * whole_number(columns, "__cWid") + column
 
     def _typed(self, kind: str, value: Any) -> Any:
         if value is None:
@@ -66,3 +83,7 @@ class Entity:
         if kind == "EntityRef":
             return value["entityIid"]
         return float(value) if kind == "Float" else value
+
+
+def _rounded(value: float) -> int:
+    return int(value + copysign(0.5, value))

@@ -108,7 +108,7 @@ class LayerReader:
 
     def _tile_set_uid(self, layer: Node) -> int | None:
         definition = self._layer_defs[layer["layerDefUid"]]
-        uid = layer.get("__tilesetDefUid") or definition.get("tilesetDefUid")
+        uid: int | None = layer.get("__tilesetDefUid") or definition.get("tilesetDefUid")
         return uid or definition.get("autoTilesetDefUid")
 
     def _tile_set(self, layer: Node) -> Node:

@@ -13,6 +13,7 @@ import numpy as np
 from pixcol._base.checks import error_prefix
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, parse_json, read_bytes, reading, whole_number
+from pixcol._base.rects import box_of
 from pixcol._base.types import Point
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
@@ -119,10 +120,12 @@ class Project:
     def objects(self, options: Options) -> Iterator[MapObject]:
         options.allow("an LDtk project", "level", "layer", "where", solid=("pixels", "cells"))
         levels, in_world = self._choose_levels(options.level)
+        tile_sets = {one["uid"]: one for one in self._definitions.get("tilesets", [])}
         for level in levels:
             for layer in level.choose_layers(options.layer) if options.layer else level.layers:
                 for entity in self._entities(layer, level.position if in_world else (0, 0)):
                     if matches(options.where, entity.selectors):
+                        mask = entity.mask()
                         yield MapObject(
                             name=entity.name,
                             type=entity.type,
@@ -130,7 +133,9 @@ class Project:
                             level=level.path[-1],
                             id=entity.id,
                             position=entity.position,
-                            mask=entity.mask(),
+                            rect=box_of(mask, entity.position),
+                            tile=entity.tile(tile_sets),
+                            mask=mask,
                             points=(),
                             properties=entity.properties,
                         )

@@ -22,7 +22,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.files import check_cells, decode, parse_json
-from pixcol.io._reading import leading_bytes
 
 Node = dict[str, Any]
 
@@ -34,23 +33,27 @@ _LAYER_TYPES = {
     "group": "group",
 }
 _MAX_DEPTH = 100
-# Tiled declares UTF-8, and that declaration stays when a text editor saves in another encoding.
-_DECLARES_A_CODE_PAGE = re.compile(rb"<\?xml[^>]*encoding\s*=\s*[\"'](?!utf)", re.IGNORECASE)
+# In XML, the declaration says which code page the rest is in.
+_NAMES_A_CODE_PAGE = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)""", re.IGNORECASE)
 
 
 def parse_document(data: bytes) -> Node:
     """Parse a map, tile set or template, in XML or JSON."""
-    start = leading_bytes(data)
-    text = decode(data, None) if _DECLARES_A_CODE_PAGE.match(start) else decode(data)
-    return parse_xml(text) if start.startswith(b"<") else parse_json(text)
+    text = decode(data)
+    return parse_xml(data, text) if text.lstrip().startswith("<") else parse_json(text)
 
 
-def parse_xml(text: str) -> Node:
-    """Parse Tiled's XML. Entities are refused, because they can expand to any size."""
+def parse_xml(data: bytes, text: str) -> Node:
+    """Parse Tiled's XML, given a file's bytes and their `decode`.
+
+    Entities are refused, because they can expand to any size.
+    """
 
     def refuse(*_: object) -> None:
         raise ValueError("it declares XML entities, which Tiled never writes and pixcol refuses")
 
+    if _NAMES_A_CODE_PAGE.match(text):
+        text = decode(data, None)
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse

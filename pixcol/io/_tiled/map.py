@@ -74,7 +74,7 @@ class Map:
     def describe(self) -> list[str]:
         size = "infinite" if self._infinite else "{}x{} cells".format(*self._size)
         lines = ["a Tiled map, {}, of {}x{} pixels a cell".format(size, *self._cell)]
-        files = FileCache(Options())
+        files = FileCache(Options(), self._path.parent)
         for layer in self.layers:
             lines.append(f"layer {layer.name!r}: {_LAYER_CONTENTS[layer.node['type']]}")
             lines += details(partial(self._describe_layer, layer, files))
@@ -97,14 +97,14 @@ class Map:
     def read(self, options: Options) -> Level:
         options.allow("a Tiled map", *MAP_OPTIONS, solid=SOLID_PARTS)
         layers = choose("layer", options.layer, self.layers, lambda layer: layer.path)
-        return self.read_layers(layers, options, FileCache(options))
+        return self.read_layers(layers, options, FileCache(options, self._path.parent))
 
     def objects(self, options: Options) -> Iterator[MapObject]:
         options.allow("a Tiled map", "layer", "where", solid=SOLID_PARTS)
         layers = self.layers
         if options.layer:
             layers = choose("layer", options.layer, layers, lambda layer: layer.path)
-        return self.objects_on(layers, options, FileCache(options), (0, 0), None)
+        return self.objects_on(layers, options, FileCache(options, self._path.parent), (0, 0), None)
 
     def read_layers(self, layers: list[Layer], options: Options, files: FileCache) -> Level:
         rasterizer, tile_sets = Rasterizer(files, options.solid or "pixels"), self._tile_sets(files)
@@ -168,7 +168,8 @@ class Map:
                     x, y = place(*found.position)
                     # Before Tiled had points, a rectangle without a size served as one.
                     is_point = found.shape == "point" or not (found.tile or any(found.size))
-                    points = found.corners or [(0, 0)] * is_point
+                    points = found.corners or ([(0, 0)] if is_point else [])
+                    mask = rasterizer.cover(found, place)
                     yield MapObject(
                         name=found.name,
                         type=found.type,
@@ -176,7 +177,9 @@ class Map:
                         level=level,
                         id=found.id,
                         position=_plain(x, y),
-                        mask=rasterizer.cover(found, place).shift((-floor(x), -floor(y))),
+                        rect=_around(rasterizer.outline(found, place)),
+                        tile=found.number_in(tile_sets) if found.tile else None,
+                        mask=mask.shift((-floor(x), -floor(y))),
                         points=tuple(_plain(*found.transform.then(place)(*p)) for p in points),
                         properties=found.properties,
                     )
@@ -237,6 +240,15 @@ def _tile_properties(gids: list[int], tile_sets: list[TileSet]) -> dict[int, Pro
 def _plain(x: float, y: float) -> Vector:
     """A point in which each coordinate without a fraction is an int."""
     return int(x) if x == int(x) else x, int(y) if y == int(y) else y
+
+
+def _around(points: list[Vector]) -> tuple[float, float, float, float]:
+    """The rectangle that holds the points, without the rounding errors of scaling and turning."""
+    xs, ys = zip(*points, strict=True)
+    x, y, width, height = (
+        round(value, 6) for value in (min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+    )
+    return *_plain(x, y), *_plain(width, height)
 
 
 def _size_of(node: Node) -> Point:

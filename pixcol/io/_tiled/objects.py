@@ -9,8 +9,8 @@ from pixcol._base.files import number, whole_number
 from pixcol._base.types import Vector
 from pixcol._core import pose
 from pixcol.io._tiled.files import Node
-from pixcol.io._tiled.properties import class_of, inherited, properties_of
-from pixcol.io._tiled.tiles import FileCache, Tile, TileSet
+from pixcol.io._tiled.properties import class_of, properties_of
+from pixcol.io._tiled.tiles import ID_BITS, FileCache, Tile, TileSet
 from pixcol.io._where import Properties
 
 _SHAPES = ("ellipse", "capsule", "polygon", "polyline", "point", "text")
@@ -23,6 +23,7 @@ class TiledObject:
         self, node: Node, folder: Path, tile_sets: list[TileSet] | None, files: FileCache
     ) -> None:
         base: Node = {}
+        template_folder = folder
         if node.get("template"):
             template, template_folder = files.document(folder, node["template"])
             base = template["object"]
@@ -34,6 +35,7 @@ class TiledObject:
                 base = {name: value for name, value in base.items() if name not in _SHAPES}
             if tile_sets is not None and "gid" in base and "gid" not in node:
                 tile_sets = [TileSet(template["tileset"], template_folder, files)]
+        self._paths = files.prefix(folder), files.prefix(template_folder)
         self._own, self._base, self._node = node, base, base | node
         self.gid = whole_number(self._node.get("gid", 0), "gid", -(1 << 31), (1 << 32) - 1) % 2**32
         self.tile = None
@@ -61,6 +63,12 @@ class TiledObject:
         points = self._node[self.shape] if self.shape in ("polygon", "polyline") else []
         return [(number(p["x"], "a corner"), number(p["y"], "a corner")) for p in points]
 
+    def number_in(self, tile_sets: list[TileSet]) -> int:
+        """A tile object's gid in a map. A template numbers its tile by its own tile set."""
+        assert self.tile
+        owners = (one for one in tile_sets if one.is_same(self.tile.tile_set))
+        return next(owners, self.tile.tile_set).first_gid + self.tile.index | self.gid & ~ID_BITS
+
     @property
     def id(self) -> int | None:
         return whole_number(self._own["id"], "an object's id") if "id" in self._own else None
@@ -76,8 +84,9 @@ class TiledObject:
 
     @property
     def properties(self) -> Properties:
-        base = inherited(self.tile.properties if self.tile else {}, properties_of(self._base))
-        return inherited(base, properties_of(self._own))
+        """Its tile's, its template's and its own. Each replaces an earlier one as a whole."""
+        own, base = map(properties_of, (self._own, self._base), self._paths)
+        return (self.tile.properties if self.tile else {}) | base | own
 
     @property
     def selectors(self) -> Properties:

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from typing import Any
 
 from pixcol.io._tiled.files import Node
 from pixcol.io._where import Properties
 
+_ABSOLUTE = re.compile(r"[/\\]|[a-zA-Z][-+.\w]*:")  # a root, a drive or a URL's scheme
 
-def properties_of(node: Node) -> Properties:
-    """The custom properties that an object, tile or layer has itself."""
+
+def properties_of(node: Node, prefix: str = "") -> Properties:
+    """The custom properties that an object, tile or layer has itself.
+
+    Tiled writes a path from the folder of the file that holds it. `prefix` leads to that folder.
+    """
     found = node.get("properties") or []
     if isinstance(found, dict):  # Before Tiled 1.2, JSON had one dict of values and one of types.
         types = node.get("propertytypes") or {}
         found = [{"name": n, "type": types.get(n), "value": value} for n, value in found.items()]
-    return {str(item["name"]): _typed(item) for item in found}
+    return {str(item["name"]): _typed(item, prefix) for item in found}
 
 
 def class_of(node: Node) -> str:
@@ -22,23 +29,15 @@ def class_of(node: Node) -> str:
     return str(node.get("type") or node.get("class") or "")
 
 
-def inherited(base: Properties, own: Properties) -> Properties:
-    """Override `base` with `own`. A property that is a class is overridden member by member."""
-    nested = {
-        name: inherited(base[name], value)
-        for name, value in own.items()
-        if isinstance(value, dict) and isinstance(base.get(name), dict)
-    }
-    return base | own | nested
-
-
-def _typed(item: Node) -> Any:
+def _typed(item: Node, prefix: str) -> Any:
     """A property's value. Text that is not of the declared type stays text."""
     kind, value = item.get("type"), item.get("value")
     if kind == "class":  # JSON has a dict of the members' values, and XML has more properties.
-        return dict(value) if isinstance(value, dict) else properties_of(item)
+        return _member(value, prefix) if isinstance(value, dict) else properties_of(item, prefix)
     if kind == "list":
-        return [_typed(element) for element in value or []]
+        return [_typed(element, prefix) for element in value or []]
+    if kind == "file" and prefix and value and not _ABSOLUTE.match(value):
+        return posixpath.normpath(f"{prefix}/{value}")
     try:
         if kind == "bool":
             return {"true": True, "1": True, "false": False, "0": False}[str(value).lower()]
@@ -48,4 +47,13 @@ def _typed(item: Node) -> Any:
             return int(item["value"]) if kind == "int" else float(item["value"])
     except (KeyError, ValueError):
         pass
+    return value
+
+
+def _member(value: Any, prefix: str) -> Any:
+    """A class or one of its members in JSON, in which only the items of a list have types."""
+    if isinstance(value, dict):
+        return {name: _member(member, prefix) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_typed(item, prefix) if isinstance(item, dict) else item for item in value]
     return value

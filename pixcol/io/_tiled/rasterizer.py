@@ -42,7 +42,9 @@ class Rasterizer:
         """The mask for an object's area, after `transform`. Points and text have none."""
         transform, (width, height) = found.transform.then(transform), found.size
         if found.tile:
-            return self._tile_object(found.gid, found.tile, found.size, transform)
+            return self._tile(
+                found.tile, self._fit(found.gid, found.tile, found.size).then(transform)
+            )
         if found.shape == "rectangle":
             return _shapes.rectangle(width, height, transform)
         if found.shape == "polygon":
@@ -75,8 +77,19 @@ class Rasterizer:
             else _shapes.polyline(found.corners or [(0, 0), found.size], placed)
         )
 
-    def _tile_object(self, gid: int, tile: Tile, size: Vector, transform: Affine) -> Mask:
-        """The mask for a tile placed as an object: flipped, scaled to `size` and aligned."""
+    def outline(self, found: TiledObject, transform: Affine) -> list[Vector]:
+        """The corners of an object's polygon or line, or else of its rectangle."""
+        transform, (width, height) = found.transform.then(transform), found.size
+        if found.tile:
+            fit = self._fit(found.gid, found.tile, found.size)
+            transform, (width, height) = fit.then(transform), found.tile.size
+        elif found.shape == "point":
+            width = height = 0
+        corners = found.corners or [(x, y) for x in (0, width) for y in (0, height)]
+        return [transform(*corner) for corner in corners]
+
+    def _fit(self, gid: int, tile: Tile, size: Vector) -> Affine:
+        """How a tile is placed as an object: flipped, scaled to `size` and aligned."""
         tile_size = tile.size
         width, height = size[0] or tile_size[0], size[1] or tile_size[1]
         sx, sy = width / tile_size[0], height / tile_size[1]
@@ -88,7 +101,7 @@ class Rasterizer:
         anchor_y = 0 if "top" in anchor else 1 if "bottom" in anchor else 0.5
         x, y = self._offset(tile)
         fit = Affine(sx, 0, 0, sy, x * sx - anchor_x * width, y * sy - anchor_y * height)
-        return self._tile(tile, flip_transform(gid, tile_size)[0].then(fit).then(transform))
+        return flip_transform(gid, tile_size)[0].then(fit)
 
     def _offset(self, tile: Tile) -> Vector:
         """The tile set's drawing offset, which Tiled scales along with an animation's frame."""

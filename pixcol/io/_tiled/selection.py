@@ -30,12 +30,8 @@ class Selection:
         )
 
     def has_object(self, found: TiledObject) -> bool:
-        if self._numbers and found.tile:
-            # A template numbers its tile by its own tile set, so find the map's number for that.
-            owners = (one for one in self._tile_sets if one.is_same(found.tile.tile_set))
-            gid = next(owners, found.tile.tile_set).first_gid + found.tile.index
-            if not self._has_number(gid | found.gid & ~ID_BITS):
-                return False
+        if self._numbers and found.tile and not self._has_number(found.number_in(self._tile_sets)):
+            return False
         return not self._where or matches(self._where, found.selectors)
 
     def has_picture(self, layer: Node) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,8 +33,8 @@ def flip_transform(gid: int, size: Vector) -> tuple[Affine, Vector]:
 class FileCache:
     """Reads the tile sets, templates and pictures that a map refers to, once each and on demand."""
 
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, options: Options, folder: Path) -> None:
+        self._options, self._folder = options, folder  # that of the file which the user named
         self._documents: dict[Path, Node] = {}
         self._pictures: dict[tuple[Path | bytes, str | None], Flags] = {}
 
@@ -44,6 +45,15 @@ class FileCache:
             with reading(reference):
                 self._documents[path] = parse_document(read_bytes(path))
         return self._documents[path], path.parent
+
+    def prefix(self, folder: Path) -> str:
+        """The way from the folder of the user's file to `folder`, or "" if they are the same."""
+        if folder == self._folder:
+            return ""
+        try:
+            return Path(os.path.relpath(folder, self._folder)).as_posix()
+        except ValueError:  # They are on different drives.
+            return folder.resolve().as_posix()
 
     def picture(self, node: Node, folder: Path) -> Flags:
         """Return the opaque pixels of the picture of a tile set, tile or image layer."""
@@ -84,6 +94,10 @@ class TileSet:
     @property
     def folder(self) -> Path:
         return self._node_and_folder[1]
+
+    @cached_property
+    def prefix(self) -> str:
+        return self.files.prefix(self.folder)
 
     def is_same(self, other: TileSet) -> bool:
         """Whether both are one tile set, which a map and a template may reach by other paths."""
@@ -136,7 +150,7 @@ class Tile:
 
     @property
     def properties(self) -> Properties:
-        return properties_of(self._node)
+        return properties_of(self._node, self.tile_set.prefix)
 
     @property
     def selectors(self) -> Properties:

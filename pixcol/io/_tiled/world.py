@@ -21,6 +21,12 @@ from pixcol.io._tiled.tiles import FileCache
 from pixcol.io._worlds import choose_levels, join_levels
 
 _SUFFIX = re.compile(r"\.(tmx|tmj|json|xml)$", re.IGNORECASE)
+# Where Tiled's patterns, which are QRegularExpressions, differ from Python's; and any other escape.
+_QT_SYNTAX = re.compile(
+    r"\(\?[<'](?P<group>\w+)[>']|\\k[<'{](?P<reference>\w+)[>'}]|\\Q(?P<quoted>.*?)(?:\\E|$)"
+    r"|\[:(?P<set>\^?\w+):]|\\."
+)
+_SETS = {"digit": "0-9", "lower": "a-z", "upper": "A-Z", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9"}
 
 
 @dataclass
@@ -53,6 +59,7 @@ class MapWorld:
     def __init__(self, path: Path, node: Node) -> None:
         if not (places := map_places(node, path.parent)):
             raise ValueError("the world has no maps")
+        self._folder = path.parent
         self._entries = [_Entry(path.parent, name, position) for name, position in places.items()]
 
     def describe(self) -> list[str]:
@@ -65,7 +72,7 @@ class MapWorld:
     def read(self, options: Options) -> Level:
         options.allow("a Tiled world", "level", *MAP_OPTIONS, solid=SOLID_PARTS)
         entries, in_world = self._choose_maps(options.level)
-        files, chosen = FileCache(options), _choose_layers(options.layer, entries)
+        files, chosen = FileCache(options, self._folder), _choose_layers(options.layer, entries)
 
         def read_map(entry: _Entry) -> tuple[Level, Point]:
             with reading(entry.reference):
@@ -79,7 +86,7 @@ class MapWorld:
     def objects(self, options: Options) -> Iterator[MapObject]:
         options.allow("a Tiled world", "level", "layer", "where", solid=SOLID_PARTS)
         entries, in_world = self._choose_maps(options.level)
-        files = FileCache(options)
+        files = FileCache(options, self._folder)
         chosen = _choose_layers(options.layer, entries) if options.layer else None
         for entry in entries:
             layers: list[Layer] = [
@@ -95,6 +102,15 @@ class MapWorld:
         bare = partial(_SUFFIX.sub, "")
         wanted = bare(level) if isinstance(level, str) else [*map(bare, level)]
         return choose_levels(wanted, self._entries, lambda entry: entry.name.split("/"))
+
+
+def is_world(document: Node) -> bool:
+    """Whether the JSON is a Tiled world. A game's own JSON may have a list of "maps" too."""
+    lists = (document.get(name) for name in ("maps", "patterns"))
+    firsts = (items[0] for items in lists if isinstance(items, list) and items)
+    return document.get("type") == "world" or any(
+        isinstance(first, dict) and first.keys() & {"fileName", "regexp"} for first in firsts
+    )
 
 
 def map_places(world: Node, folder: Path) -> dict[str, Point]:
@@ -115,21 +131,36 @@ def _choose_layers(wanted: list[str] | None, entries: list[_Entry]) -> set[tuple
     return set(choose("layer", wanted, list(paths), lambda path: path))
 
 
+def _as_python(part: re.Match[str]) -> str:
+    """Spell one match of `_QT_SYNTAX` as Python's `re` does."""
+    if part["group"]:
+        return f"(?P<{part['group']}>"
+    if part["reference"]:
+        return f"(?P={part['reference']})"
+    if part["quoted"] is not None:
+        return re.escape(part["quoted"])
+    if part["set"] and part["set"] not in _SETS:
+        raise re.error(f"{part[0]} is not supported")
+    return _SETS[part["set"]] if part["set"] else {r"\z": r"\Z"}.get(part[0], part[0])
+
+
 def _matching_files(pattern: Node, folder: Path) -> Iterator[tuple[str, Point]]:
     """The files that a pattern matches, and the position that each gets from its name."""
     try:
-        expression = re.compile(pattern["regexp"])
+        expression = re.compile(_QT_SYNTAX.sub(_as_python, pattern["regexp"]), re.ASCII)
     except re.error as error:
-        raise ValueError(f"the pattern {pattern['regexp']!r:.80} is not valid: {error}") from None
+        raise ValueError(f"the pattern {pattern['regexp']!r:.80} cannot be read: {error}") from None
     if expression.groups != 2:
         raise ValueError(f"the pattern {pattern['regexp']!r:.80} must capture two numbers")
 
-    def coordinate(text: str, axis: str) -> int:
+    def coordinate(text: str | None, axis: str) -> int:
         step = whole_number(pattern.get(f"multiplier{axis}", 1), f"multiplier{axis}")
         offset = whole_number(pattern.get(f"offset{axis}", 0), f"offset{axis}")
-        return whole_number(whole_number(text, "a number in a map's name") * step + offset, axis)
+        # Tiled takes a group that is no whole number, or that matched nothing, as 0.
+        number = int(text) if text and re.fullmatch(r"\s*[-+]?[0-9]+\s*", text) else 0
+        return whole_number(number * step + offset, axis)
 
     for path in sorted(folder.iterdir()):
         # A pattern that is not anchored also matches an editor's backups, such as "1-1.tmx.bak".
-        if _SUFFIX.search(path.name) and (match := expression.search(path.name)):
+        if _SUFFIX.search(path.name) and path.is_file() and (match := expression.search(path.name)):
             yield path.name, (coordinate(match[1], "X"), coordinate(match[2], "Y"))
