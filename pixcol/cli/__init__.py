@@ -15,9 +15,20 @@ from collections.abc import Sequence
 import pixcol
 from pixcol._base.errors import message_of
 from pixcol._base.files import files_read
-from pixcol.cli import _bake, _demo, _info, _minkowski, _play, _prove, _reach, _sweep, _verify
+from pixcol.cli import (
+    _bake,
+    _demo,
+    _help,
+    _info,
+    _minkowski,
+    _play,
+    _prove,
+    _reach,
+    _sweep,
+    _verify,
+)
 from pixcol.cli._definitions import files_run
-from pixcol.cli._inputs import as_flag
+from pixcol.cli._inputs import as_flag, command_flags, flag
 
 __all__ = ["main"]
 
@@ -61,10 +72,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     stopped at (2, 12) after 12 steps: hit pixel (2, 16), normal (0, -1)
     0
     """
-    options = _parser().parse_args(
-        _join_negatives(sys.argv[1:] if arguments is None else arguments)
-    )
-    token, run_token = files_read.set([]), files_run.set({})
+    words = _join_values(sys.argv[1:] if arguments is None else arguments)
+    options = _parser(_help.ALL in words).parse_args(words)
+    tokens = files_read.set([]), files_run.set({}), command_flags.set(options.flags)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
@@ -79,8 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     finally:
-        files_read.reset(token)
-        files_run.reset(run_token)
+        for token in tokens:
+            token.var.reset(token)  # type: ignore[arg-type]
     return 1
 
 
@@ -89,12 +99,18 @@ def _report(problem: Exception | str, label: str = "") -> None:
 
     It takes one line, unless it quotes the user's code as a traceback does.
     """
-    text = message_of(problem).replace_options(as_flag)
+    message = message_of(problem).replace_options(as_flag)
+    # A check of an argument's type or range starts with its bare name.
+    text = re.sub(r"(?:^|(?<=: ))[a-z_]+(?=( \(.*?\))? must )", _flag_if_known, message)
     separator = "\n" if '\n  File "' in text else " "
     print(f"pixcol: {label}{separator.join(text.splitlines())}", file=sys.stderr)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _flag_if_known(name: re.Match[str]) -> str:
+    return flag(name[0]) if flag(name[0]) in command_flags.get() else name[0]
+
+
+def _parser(full_help: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pixcol",
         description="Pixel-perfect 2D collision. Start with `pixcol demo`.",
@@ -107,15 +123,16 @@ def _parser() -> argparse.ArgumentParser:
         # Flags may not be abbreviated, since a flag added later could make one ambiguous.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         module.configure(command)
-        command.set_defaults(run=module.run)
+        _help.arrange(command, full_help)
+        command.set_defaults(run=module.run, flags={*command._option_string_actions})
     return parser
 
 
-def _join_negatives(arguments: Sequence[str]) -> list[str]:
+def _join_values(arguments: Sequence[str]) -> list[str]:
     """Turn `--from -3,4` into `--from=-3,4`, since argparse would take `-3,4` for a flag."""
     joined: list[str] = []
     for argument in arguments:
-        if joined and re.fullmatch(r"--[a-z-]+", joined[-1]) and re.match(r"-\.?\d", argument):
+        if joined and re.fullmatch(r"--[a-z-]+", joined[-1]) and re.match(r"-[^-a-zA-Z]", argument):
             joined[-1] += f"={argument}"
         else:
             joined.append(argument)

@@ -1,6 +1,7 @@
 import inspect
 import json
 import pickle
+import re
 import struct
 import subprocess
 import sys
@@ -14,8 +15,9 @@ from PIL import Image, ImageColor
 
 import pixcol
 from pixcol import Mask
-from pixcol._base.errors import message_of
+from pixcol._base.errors import Message, Option, message_of
 from pixcol._draw import canvas
+from pixcol.cli import _COMMANDS
 from pixcol.cli._inputs import as_flag
 
 SWEEP = ["--from", "0,0", "--to", "0,9"]
@@ -164,10 +166,10 @@ def test_verify_calls_its_region_positions(run, level):
 
 
 def test_verify_has_a_flag_for_every_argument_of_rules(run):
-    out = run("verify", "--help")[1]
+    out = run("verify", "--help-all")[1]
     for name, parameter in inspect.signature(pixcol.Rules).parameters.items():
         value = "" if parameter.default is False else " N"
-        assert f"[--{name.replace('_', '-')}{value}]" in out
+        assert f"\n  --{name.replace('_', '-')}{value}" in out
 
 
 def test_an_error_that_mentions_an_option_is_a_plain_value_error_and_pickles(run):
@@ -177,3 +179,36 @@ def test_an_error_that_mentions_an_option_is_a_plain_value_error_and_pickles(run
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (type(copy), str(copy)) == (ValueError, str(caught.value))
     assert message_of(copy).replace_options(as_flag).endswith("; give --tile-size")
+
+
+@pytest.mark.parametrize("command", [module.__name__.rpartition("._")[2] for module in _COMMANDS])
+def test_help_is_short_and_still_names_every_flag(run, monkeypatch, command):
+    monkeypatch.setenv("COLUMNS", "80")
+    short, full = (run(command, flag)[1] for flag in ("--help", "--help-all"))
+    assert len(short.splitlines()) <= 50
+    assert {*re.findall(r"^  (--[a-z-]+)", full, re.M)} <= {*re.findall(r"--[a-z-]+", short)}
+
+
+@pytest.mark.parametrize(
+    ("flags", "start"),
+    [
+        ("--tile-size 0", "pixcol: --tile-size must be from 1"),
+        ("--flag 9", "pixcol: --flag (a number, not a bit mask) must be"),
+        ("--threshold 300", "pixcol: --threshold must be"),
+        ("--outside middle", "pixcol: --outside must"),
+        (
+            "--header 1",
+            "pixcol: level.png: --header does not apply to a picture, which takes --thr",
+        ),
+    ],
+)
+def test_an_error_names_the_flag(run, level, flags, start):
+    assert run("sweep", level, "2x2", *SWEEP, *flags.split())[2].startswith(start)
+
+
+def test_an_error_never_advises_a_flag_that_the_command_lacks(run, monkeypatch):
+    def fail(_):
+        raise ValueError(Message("give ", Option("simplify"), " or ", Option("output")))
+
+    monkeypatch.setattr("pixcol.cli._demo.run", fail)
+    assert run("demo")[2] == "pixcol: give simplify= (in Python) or --output\n"
