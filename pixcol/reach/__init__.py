@@ -1,10 +1,11 @@
-"""Find out exactly where a player can get to, by which route, and whether they can get stuck."""
+"""Playtest a game: where can the player get to, by which route, and can they get stuck?"""
 
-# The exact search is explained in _search.py.
+# Playtesting is explained in _playtest, and the exact search in _search.py.
 
 from pixcol.reach._controller import Controller
 from pixcol.reach._exploration import Exploration
+from pixcol.reach._playtest.result import Fault, Playtest, Window
 from pixcol.reach._route import Route
 from pixcol.reach._undecided import Undecided
 
-__all__ = ["Controller", "Exploration", "Route", "Undecided"]
+__all__ = ["Controller", "Exploration", "Fault", "Playtest", "Route", "Undecided", "Window"]

@@ -224,16 +224,3 @@ def _of_verdict(found: Any, goal: object) -> Picture:
     areas = reached, ("traps", found.traps(goal), colors.TRAP)
     title += ", but the player can get stuck"
     return Picture(title, start, areas, to_trap, "route to a trap")
-
-
-def of_difference(first: Any, second: Any, labels: tuple[str, str]) -> Picture:
-    lost = first.positions.difference(second.positions)
-    gained = second.positions.difference(first.positions)
-    areas = (
-        (f"only {labels[0]}", lost, colors.TRAP),
-        (f"only {labels[1]}", gained, colors.SPRITE),
-        ("both", first.positions.difference(lost), REACHED),
-    )
-    title = f"Positions: {lost.count():,} only {labels[0]}, and {gained.count():,} only {labels[1]}"
-    complete = first.complete and second.complete
-    return Picture(title + "; not complete" * (not complete), scene_of(first.start), areas)

@@ -1,0 +1,153 @@
+"""Keeps a few states for each cell, and notes which cells lead to the goal or to a death.
+
+A *cell* is a coarse description of a state: (column, row, way, progress). `way` is 1 or -1 while
+the player falls or rises. It is 0 while the player keeps its height or turns at the top of a jump,
+and `row` is then exact. Only those *level* cells are linked. Two states in one of them can do much
+the same, whereas two that rise through one cell may do so at any speed; a link through that cell
+would let a player jump out of a pit with the speed of one who never fell in.
+"""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from pixcol._base.types import Point
+from pixcol.reach._playtest.features import Progress
+from pixcol.reach._playtest.game import Play
+
+Key: TypeAlias = tuple[int, int, int, Progress]
+
+_SNAPSHOT_BYTES = 256 << 20
+_BYTES_AN_OBJECT = 400
+
+
+class Moment:
+    """A state, given as the first `count` of `inputs` played from `parent`."""
+
+    __slots__ = "anchor", "count", "frame", "inputs", "parent", "position", "score", "snapshot"
+
+    def __init__(
+        self, parent: Moment | None, inputs: Sequence[int], play: Play, anchor: Cell | None
+    ) -> None:
+        self.parent, self.inputs, self.frame = parent, inputs, play.frame
+        self.count = play.frame - parent.frame if parent else 0
+        self.position: Point = play.position
+        self.anchor = anchor  # the last level cell on the way here
+        self.snapshot: Play | None = None
+        self.score = 0
+
+    def inputs_since(self, ancestor: Moment | None = None) -> list[int]:
+        parts, moment = [], self
+        while moment is not ancestor and moment.parent:
+            parts.append(moment.inputs[: moment.count])
+            moment = moment.parent
+        return [input for part in reversed(parts) for input in part]
+
+
+class Zone:
+    """A few cells across, whatever the progress."""
+
+    __slots__ = ("tries",)
+
+    def __init__(self) -> None:
+        self.tries = 0
+
+
+class Cell:
+    __slots__ = (
+        *("key", "zone", "weight", "stands", "moments", "tries", "visits"),
+        *("is_safe", "wins", "sources", "suspects", "aimed"),
+    )
+
+    def __init__(self, key: Key, zone: Zone, weight: float, stands: bool) -> None:
+        self.key, self.zone, self.stands = key, zone, stands
+        self.weight = weight  # A heavier cell is tried less often.
+        self.moments: list[Moment] = []  # The first is the best: the furthest on, or the earliest.
+        self.tries = self.visits = 0
+        self.forget_links()
+
+    def forget_links(self) -> None:
+        self.is_safe = False  # whether it is known to lead to the goal or to a death
+        self.wins = False  # whether it has led straight to the goal
+        self.sources: set[Cell] = set()  # the cells that have led straight here
+        self.suspects: list[Moment] = []  # states that may be in a trap
+        self.aimed = 0  # the tries from those
+
+    def link_from(self, source: Cell) -> None:
+        self.sources.add(source)
+        if self.is_safe and not source.is_safe:
+            source.make_safe()
+
+    def make_safe(self) -> None:
+        pending = [self]
+        while pending:
+            cell = pending.pop()
+            if not cell.is_safe:
+                cell.is_safe = True
+                pending += cell.sources
+
+
+def leading_to(cells: Iterable[Cell]) -> set[Cell]:
+    """These cells, and all from which links lead to one of them."""
+    found = set(cells)
+    pending = [*found]
+    while pending:
+        new = pending.pop().sources - found
+        found |= new
+        pending += new
+    return found
+
+
+def merged(cells: dict[Key, Cell], project: Callable[[Progress], Progress]) -> dict[Key, Cell]:
+    """The cells under a coarser idea of progress."""
+    result: dict[Key, Cell] = {}
+    for cell in cells.values():
+        cell.key = (*cell.key[:3], project(cell.key[3]))
+        first = result.setdefault(cell.key, cell)
+        if first is not cell:
+            first.link_from(cell)
+            cell.link_from(first)
+            first.moments = (first.moments + cell.moments)[: len(first.moments) + 1][:8]
+            first.weight = min(first.weight, cell.weight)
+    return result
+
+
+class Snapshots:
+    """Keeps copies of the game for the states that were used last. Others are played again."""
+
+    def __init__(self, root: Moment, first: Play, diverged: Callable[[str], Exception]) -> None:
+        root.snapshot = first
+        self._kept: OrderedDict[Moment, int] = OrderedDict()  # with the bytes of each
+        self._bytes, self._diverged = 0, diverged
+        self.extra_bytes = 0  # for each copy, besides its objects
+
+    def keep(self, moment: Moment, play: Play) -> None:
+        moment.snapshot = play
+        self._kept[moment] = size = (play.size + 4) * _BYTES_AN_OBJECT + self.extra_bytes
+        self._bytes += size
+        while self._bytes > _SNAPSHOT_BYTES and len(self._kept) > 1:
+            oldest, size = self._kept.popitem(last=False)
+            oldest.snapshot = None
+            self._bytes -= size
+
+    def play_of(self, moment: Moment) -> Play:
+        base = moment
+        while base.snapshot is None:
+            assert base.parent
+            base = base.parent
+        if base in self._kept:
+            self._kept.move_to_end(base)
+        play = base.snapshot.copy()
+        if base is not moment:
+            inputs = play.game.inputs
+            ends = [play.advance(inputs[input]) for input in moment.inputs_since(base)]
+            if any(ends) or play.position != moment.position:
+                found = next((f"met {end!r}" for end in ends if end), f"was at {play.position}")
+                raise self._diverged(
+                    f"the same {moment.frame:,} inputs led to {moment.position} once, and another "
+                    f"time the player {found}"
+                )
+            self.keep(moment, play.copy())
+        return play

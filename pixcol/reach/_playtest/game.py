@@ -1,0 +1,357 @@
+"""Plays a copy of the user's game frame by frame, and says when it meets the goal or dies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from math import floor
+from typing import Any, Literal, TypeAlias
+
+from pixcol import Area, Body, Field, Level, Mask, Solid, World, collide_swept
+from pixcol._base.checks import to_rect
+from pixcol._base.errors import add_note
+from pixcol._base.rects import box_of, grow, join
+from pixcol._base.types import Point, Rect
+from pixcol._draw.canvas import Layer
+from pixcol._trace.refusal import name_of
+from pixcol.reach._fields import default_region
+from pixcol.reach._goals import Part, check_sensors, parts_of
+from pixcol.reach._pictures import Scene, things_of
+from pixcol.reach._playtest.copying import Copier, is_media
+from pixcol.reach._playtest.outside import Outside, ignores_its_argument
+from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
+from pixcol.reach._playtest.player import Finder, Player
+from pixcol.reach._playtest.scenery import rectangles_of
+
+# "outside" is any way out of the default region but a fall. "crash" is an exception in `step`.
+Outcome: TypeAlias = Literal["goal", "death", "outside", "crash"] | None
+
+GAME_ERRORS = Exception, SystemExit  # Many a game calls sys.exit when the player dies.
+_WITHOUT_A_LEVEL = 1 << 15  # pixels of the default region, on each side of the start
+_LONGEST_SWEEP = 64  # pixels. If the moves cannot be seen, a longer one is taken for a teleport.
+
+
+class Game:
+    """The rules of one playtest. `start` is only ever read; `begin` gives a copy to play."""
+
+    def __init__(
+        self,
+        step: Callable[[Any, Any], Any],
+        inputs: Sequence[Any],
+        player: Player,
+        start: Any,
+        goal: object = None,
+        avoid: object = None,
+        region: Rect | None = None,
+    ) -> None:
+        self.step, self.inputs, self.player, self.start = step, inputs, player, start
+        self.steps = 0
+        self.goal = [] if goal is None else parts_of(goal, "goal")
+        self.avoid = [] if avoid is None else parts_of(avoid, "avoid")
+        self.finder = Finder(player, start)
+        self.is_pure, self.is_frozen = is_pure_state(start), is_frozen(start)
+        # whether the states are of the kind that the exact search takes
+        self.is_plain = (
+            self.is_pure and player is None and type(getattr(start, "field", 0)) is Field
+        )
+        self.parts = [*parts_of_game(start)]
+        self.shared = {id(part): part for part in self.parts if is_media(type(part))}
+        self.outside = Outside(step, self.parts)
+        if not self.is_pure:
+            self._share_or_refuse()
+        self.areas = tuple(part for part in (*self.avoid, *self.goal) if isinstance(part, Area))
+        self.needs_moves = any(isinstance(part, str | Area) for part in (*self.avoid, *self.goal))
+        # Each test comes with the outcome that it stands for. A death goes before the goal.
+        self.tests = [(self._test(part), "death") for part in self.avoid]
+        self.tests += [(self._test(part), "goal") for part in self.goal]
+
+        first = Play(self, start, self.areas)
+        self.field = field = first.field
+        self.down = field.down if field else (0, 1)
+        self.has_region = region is not None
+        self.region = self.region_for(first) if region is None else to_rect(region, "region")
+        self.has_touched = isinstance(getattr(first.player, "touched", None), frozenset | set)
+        # A misspelt name is refused at once, unless `step` may bring another level or its own names.
+        self.sensors = set(field.level.sensors if field else ())
+        if not (self.is_pure or self.has_touched):
+            self.check_sensors()
+
+    def check_sensors(self) -> None:
+        check_sensors(self.goal, "goal", self.sensors)
+        check_sensors(self.avoid, "avoid", self.sensors)
+
+    def _share_or_refuse(self) -> None:
+        """Deals with the parts of the game that its code also reaches by a global's name."""
+        player = self.finder.player(self.start)
+        live = {id(self.start), id(player)}
+        live |= {id(part) for part in self.parts if isinstance(part, World | Body | Solid | Area)}
+        live |= (
+            {id(group) for group in getattr(player, "groups", tuple)()}
+            if hasattr(player, "rect")
+            else set()
+        )
+        for function in (self.step, self.player, *self.goal, *self.avoid):
+            if name := ignores_its_argument(function, live):
+                raise ValueError(
+                    f"{name_of(function)} uses {name!r} in place of its own argument. pixcol plays "
+                    "copies of the game, and passes each to your functions"
+                )
+        for part in self.parts:
+            name = self.outside.named.get(id(part))
+            if name and id(part) in live:
+                raise ValueError(
+                    f"the game's code uses the variable {name!r}, which would stay with your own "
+                    "game while pixcol plays copies of it. Reach that object through self"
+                )
+            if name and type(part).__eq__ is object.__eq__ and hasattr(part, "__dict__"):
+                self.shared[id(part)] = part  # a constant, as in `self.state is JUMPING`
+
+    def _test(self, part: Part) -> Callable[[Play], object]:
+        if isinstance(part, str):
+            return lambda play: play.has_touched(part)
+        if isinstance(part, Mask):
+            return lambda play: part.overlaps(play.collider, play.position)
+        if isinstance(part, Area):
+            index = self.areas.index(part)
+            return lambda play: play.has_met(index)
+        return lambda play: part(play.state)
+
+    def region_for(self, play: Play) -> Rect:
+        if (field := play.field) is None:
+            return grow((*play.position, 1, 1), _WITHOUT_A_LEVEL)
+        room = max(field.collider.width, field.collider.height) + 256
+        goals = [box_of(part) for part in self.goal if isinstance(part, Mask)]
+        goals += [box_of(part.mask, part.position) for part in self.goal if isinstance(part, Area)]
+        inside = play.position if play.frame == 0 else box_of(field.level)[:2]
+        return join(default_region(field, inside), *(grow(goal, room) for goal in goals))
+
+    def begin(self) -> Play:
+        return Play(self, self.start, self.areas).copy()
+
+    def exit_at(self, play: Play) -> Outcome:
+        """What it means that the player is not in the region."""
+        if self.has_region:
+            return "death"
+        if self.field:  # The game may have gone on to another level.
+            self.region = join(self.region, self.region_for(play))
+        (x, y), (left, top, width, height) = play.position, self.region
+        way = (x >= left + width) - (x < left), (y >= top + height) - (y < top)
+        if way == (0, 0):
+            return None
+        has_fallen = self.down and way[0] * self.down[0] + way[1] * self.down[1] > 0
+        return "death" if has_fallen else "outside"
+
+
+class Play:
+    """One copy of the game, at one frame. `areas` are its own copies of `game.areas`."""
+
+    __slots__ = (
+        *("game", "state", "areas", "frame", "player", "position", "before", "error"),
+        *("_moves", "_areas_before", "size"),
+    )
+
+    def __init__(self, game: Game, state: Any, areas: tuple[Area, ...]) -> None:
+        self.game, self.state, self.areas, self.frame = game, state, areas, 0
+        self.player = game.finder.player(state)
+        self.position = self.before = _to_pixels(game.finder.position_of(self.player))
+        self.error: BaseException | None = None
+        self.size = 0  # how many objects were copied to make this
+        self._moves: list[Any] = []
+        self._areas_before: list[Point | None] = [area.position for area in areas]
+
+    def copy(self) -> Play:
+        game, twin = self.game, object.__new__(Play)
+        twin.game, twin.frame, twin.error, twin.size = game, self.frame, None, 0
+        twin.position, twin.before, twin._areas_before = self.position, self.before, []
+        twin._moves = []
+        if game.is_pure:
+            twin.state, twin.areas, twin.player = self.state, self.areas, self.player
+        else:
+            copier = Copier(game.shared)
+            twin.state, twin.areas = copier.copy(self.state), tuple(map(copier.copy, self.areas))
+            twin.player, twin.size = game.finder.player(twin.state), len(copier.memo)
+        return twin
+
+    def replace(self, state: Any) -> None:
+        """Goes on with another state. The areas stay as they are."""
+        self.state, self.player = state, self.game.finder.player(state)
+        self.position = self.before = _to_pixels(self.game.finder.position_of(self.player))
+
+    def own(self, parts: Sequence[Part]) -> list[Part]:
+        """`game.goal` or `game.avoid`, with this copy's areas in place of the user's."""
+        areas = self.game.areas
+        return [self.areas[areas.index(part)] if isinstance(part, Area) else part for part in parts]
+
+    def advance(self, input: Any) -> Outcome:
+        """Plays one frame. After a crash, `error` has the exception."""
+        game, state, finder = self.game, self.state, self.game.finder
+        game.steps += 1
+        self.frame += 1
+        if game.needs_moves:
+            self._begin_frame()
+        try:
+            result = game.step(state, input)
+        except MemoryError:
+            raise
+        except GAME_ERRORS as error:
+            self.error = error
+            return "crash"
+        if result is not None or game.is_frozen:
+            self.state = state = self._next_state(result)
+        self.before = self.position
+        try:
+            self.player = player = finder.player(state)
+            x, y = finder.position_of(player)
+            self.position = x, y = floor(x), floor(y)
+        except Exception as error:
+            return self._without_a_position(error)
+        left, top, width, height = game.region
+        is_inside = left <= x < left + width and top <= y < top + height
+        exit = None if is_inside else game.exit_at(self)
+        if exit == "death":
+            return exit
+        for test, outcome in game.tests:
+            if test(self):
+                return outcome  # type: ignore[return-value]
+        return exit
+
+    def step(self, input: Any) -> Outcome:
+        """Like `advance`, but it raises the game's exceptions."""
+        outcome = self.advance(input)
+        if outcome == "crash":
+            assert self.error
+            raise self.error
+        return outcome
+
+    def outcome(self) -> Outcome:
+        """That of the start."""
+        (x, y), (left, top, width, height) = self.position, self.game.region
+        if not (left <= x < left + width and top <= y < top + height):
+            return "death"
+        return next((outcome for test, outcome in self.game.tests if test(self)), None)  # type: ignore[misc]
+
+    def _next_state(self, result: Any) -> Any:
+        """A step that changes the game in place may return anything else, such as True."""
+        if type(result) is type(self.state) or isinstance(result, type(self.game.start)):
+            return result
+        if not self.game.is_frozen:
+            return self.state
+        if is_frozen(result) and hasattr(result, "position"):  # a state of another class
+            return result
+        if self.game.is_pure:
+            raise TypeError(f"step must return the next state, not {result!r:.80}")
+        return self.state
+
+    def _without_a_position(self, error: Exception) -> Outcome:
+        """A game may drop its player when it ends. Otherwise this is a fault, such as a NaN."""
+        for parts, outcome in (self.game.avoid, "death"), (self.game.goal, "goal"):
+            if not isinstance(error, ValueError | OverflowError):
+                if any(part(self.state) for part in parts if callable(part)):
+                    return outcome  # type: ignore[return-value]
+        if isinstance(error, ValueError | OverflowError):
+            position = self.game.finder.position_of(self.player)
+            error = ValueError(f"the player's position is {position!r:.80}")
+        else:
+            add_note(error, "This happened when pixcol read the player's position.")
+        self.error = error
+        return "crash"
+
+    # What the player met on its way through the last frame
+
+    def _begin_frame(self) -> None:
+        self._moves = []
+        if (body_of := self.game.finder.body_of) and hasattr(Body, "_log"):
+            body_of(self.player)._log = self._moves
+        pairs = zip(self.areas, self.game.areas, strict=True)
+        self._areas_before = [
+            area.position if _is_live(area, first) else None for area, first in pairs
+        ]
+
+    def _has_swept(self) -> bool:
+        """Whether to take the player to have gone in a straight line since the last frame."""
+        (x, y), (old_x, old_y) = self.position, self.before
+        return 0 < max(abs(x - old_x), abs(y - old_y)) <= _LONGEST_SWEEP
+
+    def has_touched(self, sensor: str) -> bool:
+        field = self.field
+        if sensor not in self.game.sensors:
+            self.game.sensors.update(field.level.sensors if field else ())
+            self.game.sensors.update(self.player.touched if self.game.has_touched else ())
+        if self.game.has_touched:
+            return sensor in self.player.touched
+        if field is None:
+            return False
+        if sensor in field.touching(self.position):
+            return True
+        if self.game.finder.body_of and hasattr(Body, "_log"):
+            return any(sensor in move.touched for move in self._moves)
+        if not self._has_swept():
+            return False
+        (x, y), (old_x, old_y) = self.position, self.before
+        move = field.move(self.before, (x - old_x, y - old_y), drop=True)
+        return move.position == self.position and sensor in move.touched
+
+    def has_met(self, index: int) -> bool:
+        area, first = self.areas[index], self.game.areas[index]
+        before = self._areas_before[index] if self._areas_before else None
+        if before is None and not _is_live(area, first):
+            return False
+        body_of = self.game.finder.body_of
+        if (
+            body_of
+            and hasattr(Body, "_log")
+            and first.world
+            and (body := body_of(self.player)).world
+        ):
+            if area in body.areas or any(area in move.entered for move in self._moves):
+                return True
+            if area.group in body.ignores or body.group in area.ignores or not body.enabled:
+                return False
+        elif before is not None and (self._has_swept() or self.before == self.position):
+            ways = self.collider, self.before, self.position, area.mask, before, area.position
+            if max(abs(before[i] - area.position[i]) for i in (0, 1)) <= _LONGEST_SWEEP:
+                return collide_swept(*ways) is not None
+        (x, y), (area_x, area_y) = self.position, area.position
+        return area.mask.overlaps(self.collider, (x - area_x, y - area_y))
+
+    # What is where
+
+    @property
+    def collider(self) -> Mask:
+        return self.game.finder.collider(self.state, self.player)
+
+    @property
+    def field(self) -> Field | None:
+        return self.game.finder.field(self.state, self.player)
+
+    @property
+    def place(self) -> World | Level | None:
+        field = self.field
+        return field and (field._world or field.level)
+
+    def scene(self) -> Scene:
+        field, body_of = self.field, self.game.finder.body_of
+        if field is None:
+            things = rectangles_of(self.state, self.player, box_of(self.collider, self.position))
+            return Scene(self.position, self.collider, None, things)
+        world, own = field._world, body_of and body_of(self.player)
+        members: Collection[Any] = (*world.areas, *world.solids, *world.bodies) if world else ()
+        things = things_of(member for member in members if member is not own)
+        return Scene(self.position, self.collider, field.level, things)
+
+    def layers(self) -> list[Layer]:
+        return self.scene().layers
+
+
+def _is_live(area: Area, original: Area) -> bool:
+    """An area that has been switched off, or taken out of its world, meets nothing."""
+    return area.enabled and (area.world is not None or original.world is None)
+
+
+def _to_pixels(position: Any) -> Point:
+    try:
+        x, y = position
+        return floor(x), floor(y)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(
+            f"the player's position must be two finite numbers, not {position!r:.80}"
+        ) from None
