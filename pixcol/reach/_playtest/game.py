@@ -13,7 +13,7 @@ from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Layer
 from pixcol._trace.refusal import name_of
-from pixcol.reach._fields import default_region
+from pixcol.reach._crossing import Crossings, is_over
 from pixcol.reach._goals import Part, check_sensors, parts_of
 from pixcol.reach._pictures import Scene, things_of
 from pixcol.reach._playtest.copying import Copier, is_media
@@ -21,6 +21,7 @@ from pixcol.reach._playtest.outside import Outside, ignores_its_argument
 from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
 from pixcol.reach._playtest.player import Finder, Player
 from pixcol.reach._playtest.scenery import rectangles_of
+from pixcol.reach._region import default_region, has_fallen, is_inside
 
 # "outside" is any way out of the default region but a fall. "crash" is an exception in `step`.
 Outcome: TypeAlias = Literal["goal", "death", "outside", "crash"] | None
@@ -53,6 +54,7 @@ class Game:
         self.is_plain = (
             self.is_pure and player is None and type(getattr(start, "field", 0)) is Field
         )
+        self.crossings = Crossings(self._counted_step)
         self.parts = [*parts_of_game(start)]
         self.shared = {id(part): part for part in self.parts if is_media(type(part))}
         self.outside = Outside(step, self.parts)
@@ -74,6 +76,10 @@ class Game:
         self.sensors = set(field.level.sensors if field else ())
         if not (self.is_pure or self.has_touched):
             self.check_sensors()
+
+    def _counted_step(self, state: Any, input: Any) -> Any:
+        self.steps += 1
+        return self.step(state, input)
 
     def check_sensors(self) -> None:
         check_sensors(self.goal, "goal", self.sensors)
@@ -118,11 +124,10 @@ class Game:
     def region_for(self, play: Play) -> Rect:
         if (field := play.field) is None:
             return grow((*play.position, 1, 1), _WITHOUT_A_LEVEL)
-        room = max(field.collider.width, field.collider.height) + 256
         goals = [box_of(part) for part in self.goal if isinstance(part, Mask)]
         goals += [box_of(part.mask, part.position) for part in self.goal if isinstance(part, Area)]
         inside = play.position if play.frame == 0 else box_of(field.level)[:2]
-        return join(default_region(field, inside), *(grow(goal, room) for goal in goals))
+        return default_region(field, inside, *goals)
 
     def begin(self) -> Play:
         return Play(self, self.start, self.areas).copy()
@@ -133,12 +138,9 @@ class Game:
             return "death"
         if self.field:  # The game may have gone on to another level.
             self.region = join(self.region, self.region_for(play))
-        (x, y), (left, top, width, height) = play.position, self.region
-        way = (x >= left + width) - (x < left), (y >= top + height) - (y < top)
-        if way == (0, 0):
+        if is_inside(play.position, self.region):
             return None
-        has_fallen = self.down and way[0] * self.down[0] + way[1] * self.down[1] > 0
-        return "death" if has_fallen else "outside"
+        return "death" if has_fallen(play.position, self.region, self.down) else "outside"
 
 
 class Play:
@@ -146,7 +148,7 @@ class Play:
 
     __slots__ = (
         *("game", "state", "areas", "frame", "player", "position", "before", "error"),
-        *("_moves", "_areas_before", "size"),
+        *("_moves", "_last", "_crossed", "_areas_before", "size"),
     )
 
     def __init__(self, game: Game, state: Any, areas: tuple[Area, ...]) -> None:
@@ -156,13 +158,15 @@ class Play:
         self.error: BaseException | None = None
         self.size = 0  # how many objects were copied to make this
         self._moves: list[Any] = []
+        self._last: tuple[Any, Any] = state, None  # the state before, and the input
+        self._crossed: frozenset[Any] | None = frozenset()
         self._areas_before: list[Point | None] = [area.position for area in areas]
 
     def copy(self) -> Play:
         game, twin = self.game, object.__new__(Play)
         twin.game, twin.frame, twin.error, twin.size = game, self.frame, None, 0
         twin.position, twin.before, twin._areas_before = self.position, self.before, []
-        twin._moves = []
+        twin._moves, twin._crossed = [], frozenset()
         if game.is_pure:
             twin.state, twin.areas, twin.player = self.state, self.areas, self.player
         else:
@@ -187,7 +191,7 @@ class Play:
         game.steps += 1
         self.frame += 1
         if game.needs_moves:
-            self._begin_frame()
+            self._begin_frame(input)
         try:
             result = game.step(state, input)
         except MemoryError:
@@ -205,8 +209,7 @@ class Play:
         except Exception as error:
             return self._without_a_position(error)
         left, top, width, height = game.region
-        is_inside = left <= x < left + width and top <= y < top + height
-        exit = None if is_inside else game.exit_at(self)
+        exit = None if left <= x < left + width and top <= y < top + height else game.exit_at(self)
         if exit == "death":
             return exit
         for test, outcome in game.tests:
@@ -224,8 +227,7 @@ class Play:
 
     def outcome(self) -> Outcome:
         """That of the start."""
-        (x, y), (left, top, width, height) = self.position, self.game.region
-        if not (left <= x < left + width and top <= y < top + height):
+        if not is_inside(self.position, self.game.region):
             return "death"
         return next((outcome for test, outcome in self.game.tests if test(self)), None)  # type: ignore[misc]
 
@@ -257,8 +259,8 @@ class Play:
 
     # What the player met on its way through the last frame
 
-    def _begin_frame(self) -> None:
-        self._moves = []
+    def _begin_frame(self, input: Any) -> None:
+        self._moves, self._last, self._crossed = [], (self.state, input), None
         if (body_of := self.game.finder.body_of) and hasattr(Body, "_log"):
             body_of(self.player)._log = self._moves
         pairs = zip(self.areas, self.game.areas, strict=True)
@@ -270,6 +272,12 @@ class Play:
         """Whether to take the player to have gone in a straight line since the last frame."""
         (x, y), (old_x, old_y) = self.position, self.before
         return 0 < max(abs(x - old_x), abs(y - old_y)) <= _LONGEST_SWEEP
+
+    def _has_crossed(self, part: str | Area) -> bool:
+        """As the exact search judges it, by calling `step` again with a field that takes notes."""
+        if self._crossed is None:
+            self._crossed = self.game.crossings.between(*self._last, self.state)[0]
+        return part in self._crossed
 
     def has_touched(self, sensor: str) -> bool:
         field = self.field
@@ -284,6 +292,8 @@ class Play:
             return True
         if self.game.finder.body_of and hasattr(Body, "_log"):
             return any(sensor in move.touched for move in self._moves)
+        if self.game.is_plain:
+            return self._has_crossed(sensor)
         if not self._has_swept():
             return False
         (x, y), (old_x, old_y) = self.position, self.before
@@ -306,6 +316,8 @@ class Play:
                 return True
             if area.group in body.ignores or body.group in area.ignores or not body.enabled:
                 return False
+        elif self.game.is_plain:
+            return is_over(area, self.state.field, self.position) or self._has_crossed(area)
         elif before is not None and (self._has_swept() or self.before == self.position):
             ways = self.collider, self.before, self.position, area.mask, before, area.position
             if max(abs(before[i] - area.position[i]) for i in (0, 1)) <= _LONGEST_SWEEP:
