@@ -1,143 +1,17 @@
-/* The module's function table, and the functions that have no file of their own: Minkowski sums,
- * lines, one-off sweeps, and argument conversion for the Python layer. */
-#include "python/level/level_type.h"
+/* The module's function table, and the functions that belong to no subject. Most of those check
+ * arguments for the Python layer. */
+#include "python/common/binding.h"
 
-#include "core/base/line.h"
-#include "core/mask/minkowski.h"
 #include "core/simd/kernels.h"
 #include "docstrings.h"
 #include "python/common/batch.h"
-#include "python/field/results.h"
+#include "python/field/one_off_sweeps.h"
 #include "python/level/sample.h"
 #include "python/mask/mask_poses.h"
 #include "python/mask/pygame_sprites.h"
 #include "python/mask/sprites.h"
 #include "python/rule/rules_type.h"
 #include "python/world/body_type.h"
-
-enum { MAX_LINE_POINTS = 1 << 26 };
-
-static PyObject *compute_minkowski(const pc_mask *a, const pc_mask *b, bool subtract)
-{
-    pc_rect box = subtract ? pc_rect_difference(a->box, b->box) : pc_rect_sum(a->box, b->box);
-    bool empty = pc_rect_empty(a->box) || pc_rect_empty(b->box), made;
-    if (!empty && !check_mask_box(box, "the result"))
-        return NULL;
-    pc_mask result;
-    WITHOUT_GIL_IF(!empty && is_large(box),
-                   made = (subtract ? pc_minkowski_difference : pc_minkowski_sum)(&result, a, b));
-    return adopt_mask(made, &result);
-}
-
-static PyObject *minkowski(const char *function, bool subtract, FAST_ARGS)
-{
-    const signature wanted = {function, 2, 2, {"a", "b"}};
-    PyObject *found[2] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
-    MaskObject *a = as_mask(found[0], "a"), *b = a ? as_mask(found[1], "b") : NULL;
-    PyObject *result = b ? compute_minkowski(&a->core, &b->core, subtract) : NULL;
-    Py_XDECREF(a);
-    Py_XDECREF(b);
-    return result;
-}
-
-static PyObject *minkowski_sum(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    return minkowski("minkowski_sum", false, args, nargs, kwnames);
-}
-
-static PyObject *minkowski_difference(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    return minkowski("minkowski_difference", true, args, nargs, kwnames);
-}
-
-static bool parse_start_and_end(PyObject *const *found, pc_point *start, pc_point *end)
-{
-    return parse_point(found[0], "start", POSITION, start) &&
-           parse_point(found[1], "end", POSITION, end);
-}
-
-static PyObject *line(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    static const signature wanted = {"line", 2, 2, {"start", "end"}};
-    PyObject *found[2] = {0};
-    pc_point start, end;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_start_and_end(found, &start, &end))
-        return NULL;
-    pc_line stepper = pc_line_between(start, end);
-    if (stepper.remaining >= MAX_LINE_POINTS)
-        return PyErr_Format(
-            PyExc_ValueError,
-            "the line from start to end has %lld points, but the limit is 2^%d (%d)",
-            (long long)stepper.remaining + 1, EXPONENT_OF(MAX_LINE_POINTS), MAX_LINE_POINTS);
-    npy_intp shape[2] = {(npy_intp)stepper.remaining + 1, 2};
-    PyObject *array = PyArray_SimpleNew(2, shape, NPY_INT32);
-    if (!array)
-        return NULL;
-    pc_point *point = PyArray_DATA((PyArrayObject *)array);
-    for (*point = start; stepper.remaining > 0; *++point = stepper.at)
-        pc_line_step(&stepper);
-    return array;
-}
-
-/* Sweeps through a World, a Level or a mask without precomputing a field. `rest` holds the
- * arguments `start`, `end` and `ignores`. */
-static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *const *rest)
-{
-    pc_point start, end;
-    pinned_obstacles pinned;
-    if (!parse_start_and_end(rest, &start, &end) || !pin_obstacles(&pinned, solid, rest[2]))
-        return NULL;
-    MaskObject *mask = NULL;
-    pc_level mask_level = {0};
-    if (!pinned.core.level) {
-        if (!(mask = as_mask(solid, "solid")))
-            return NULL;
-        mask_level.solid.bitmap = mask->core;
-    }
-    pc_field field;
-    PyObject *result = NULL;
-    if (pc_field_new(&field, mask ? &mask_level : pinned.core.level, collider, false) ||
-        no_memory()) {
-        field.members = pinned.core.members;
-        field.viewer.groups = pinned.core.groups;
-        pc_sweep swept;
-        pc_rect span = pc_rect_between(start, end);
-        /* Each step may test the whole collider, so a large collider or a long line is slow. */
-        WITHOUT_GIL_IF(8 * pc_word_count(collider->box) >= RELEASE_GIL_BYTES / 16 ||
-                           pc_max(pc_width(span), pc_height(span)) >= 1 << 16,
-                       swept = pc_field_sweep(&field, start, end));
-        result = swept.cancelled ? NULL : new_sweep(swept, field.members);
-        pc_field_free(&field);
-    }
-    unpin_obstacles(&pinned);
-    Py_XDECREF(mask);
-    return result;
-}
-
-static PyObject *sweep(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    static const signature wanted = {
-        "sweep", 4, 4, {"solid", "collider", "start", "end", "ignores"}};
-    PyObject *found[5] = {0};
-    MaskObject *collider;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !(collider = as_collider(found[1])))
-        return NULL;
-    PyObject *result = sweep_once(found[0], &collider->core, found + 2);
-    Py_DECREF(collider);
-    return result;
-}
-
-static PyObject *raycast(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    static const signature wanted = {"raycast", 3, 3, {"solid", "start", "end", "ignores"}};
-    PyObject *found[4] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
-    uint64_t pixel = 1;
-    return sweep_once(found[0], &(pc_mask){{0, 0, 1, 1}, &pixel}, found + 1);
-}
 
 static PyObject *simd(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 {

@@ -91,6 +91,10 @@ PyObject *mask_orientation(MaskObject *self, PyObject *unused);
 PyObject *mask_outline(MaskObject *self, PyObject *unused);
 PyObject *mask_components(MaskObject *self, FAST_ARGS);
 
+/* The public functions of the same names, from mask_minkowski.c. */
+PyObject *minkowski_sum(PyObject *module, FAST_ARGS);
+PyObject *minkowski_difference(PyObject *module, FAST_ARGS);
+
 /* The public methods of the same names, from mask_overlap.c. */
 PyObject *mask_overlaps(MaskObject *self, FAST_ARGS);
 PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS);
