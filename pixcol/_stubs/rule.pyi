@@ -53,6 +53,39 @@ class Rules:
     ValueError
         If an option is out of range.
 
+    Notes
+    -----
+    The collider is *on the ground* if it cannot step down. Each step is one of three kinds:
+
+    1. A vertical step is taken if nothing is in the way.
+    2. A sideways step that is blocked tries to climb: the collider rises a pixel at a time, until
+       it can step across. If it may not rise that far, it stays where it was.
+    3. A sideways step that is clear is taken. If the collider was on the ground, and `delta` does
+       not point upwards, it then drops to any ground that is at most `step_down` pixels below.
+
+    So one move by `(n, 0)` ends where `n` moves by `(1, 0)` do, and a mirrored move in a mirrored
+    level has the mirrored result. A round collider climbs higher ledges than a flat one, because
+    its curve acts as a ramp. A slope that is too steep to climb is still ground, and the collider
+    does not slide down it.
+
+    Up, down and sideways follow `Field.down`. In a level that is turned to match, each step is
+    exactly the turned step. A diagonal move still follows `line`, which takes its x step first, so
+    with a sideways `down` its steps come in another order.
+
+    With `one_way_slopes`, a step climbs onto the lowest edge in reach. It does so in the air too,
+    so that a jump along a ramp cannot end inside it. Below, `=` is a platform:
+
+    ```text
+        . . . = =      From A, a step to the right climbs the ramp.
+        . = = . .      B has a platform over it, at most step_up pixels higher than the edge that
+        A = . B .      it meets, so it walks left through the ramp's foot.
+        # # # # #
+    ```
+
+    A collider that stands on a platform passes through only if the edge over it is level with the
+    one that it meets. So it can reach the next flight of stairs, but it steps onto the lowest
+    pixels of a ramp that it walks under.
+
     Examples
     --------
     >>> from pixcol import Level, Mask, Rules

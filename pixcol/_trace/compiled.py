@@ -44,7 +44,8 @@ def compile_rule(rule: Rule) -> Rule:
         A pure function `(field, position, direction, delta) -> position`. It may use loops,
         helpers and closures. It may call the field's `can_step`, `blocked`, `touching`, `sweep` and
         `move`, and other rules. It may read `field.down`, and do whole-number arithmetic and
-        comparisons on the position and the delta.
+        comparisons on the position and the delta. It may use NumPy, `functools.cache` and
+        `assert`, and ask about a sensor by name.
 
     Returns
     -------
@@ -57,10 +58,24 @@ def compile_rule(rule: Rule) -> Rule:
     TypeError
         If `rule` cannot be called.
     ValueError
-        If the function cannot be traced. The message shows the line and gives the reason: for
-        example, it reads `field.level`, indexes an array with a coordinate, uses random numbers,
-        acts differently when it is called again, raises an exception, has a loop with no bound, or
-        has more than 50,000 paths. The function itself still works as a rule.
+        If the function cannot be traced. The message shows the line and gives the reason. The
+        function itself still works as a rule.
+
+    Notes
+    -----
+    A function is refused if it does any of these:
+
+    - It needs the exact value of a coordinate: it indexes with one, divides it with `/`, passes it
+      to `int`, `float`, `print` or a `pygame.Rect`, or puts a position in a set or a dict.
+    - It needs the exact value of the delta, as `math.hypot(*delta)` does. Compare
+      `dx * dx + dy * dy` with a number instead.
+    - It reads `field.level` or `field.collider`, goes through the whole set of sensors that it
+      touches, or asks a field of its own about the position.
+    - It draws from `random` or `numpy.random`, or acts differently when it is called again.
+    - It raises an exception on some level.
+    - One call asks over 5,000 questions, or looks over 4,096 pixels away.
+    - It has over 50,000 paths, which are combinations of answers, or 3,000,000 questions in all.
+      A rule that always reads 16 pixels has 65,536 paths.
 
     Examples
     --------

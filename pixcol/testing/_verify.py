@@ -46,8 +46,8 @@ def verify(
 ) -> Report:
     """Check a movement rule on one level, from every free position and with every delta.
 
-    A rule written in Python is compiled first if it can be traced, which only saves time. To check
-    a rule on every level at once, use `prove`.
+    A rule written in Python must be pure. It is compiled first if it can be traced, which only
+    saves time. To check a rule on every level at once, use `prove`.
 
     Parameters
     ----------

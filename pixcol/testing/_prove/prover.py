@@ -66,7 +66,9 @@ def prove(
     """Prove that a movement rule has `verify`'s properties on every level, or find one that breaks.
 
     No level is given. pixcol traces the rule, as `compile_rule` does, and considers every answer
-    that a level could give to its questions.
+    that a level could give to its questions. It first tries to prove each property one step at a
+    time, which is quick at any speed. If that fails, it examines whole moves. Unlike `verify`, it
+    takes no `properties` of your own.
 
     Parameters
     ----------
