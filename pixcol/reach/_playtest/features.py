@@ -17,7 +17,6 @@ from typing import Any, TypeAlias
 
 from pixcol.reach._playtest.game import Play
 from pixcol.reach._playtest.values import Path, changed_paths, family_of, reader, values_in
-from pixcol.reach._states import is_identical
 
 # The features that differ from the start, each with its value. The user's `key` is under None.
 Progress: TypeAlias = frozenset[tuple["Feature | None", Hashable]]
@@ -171,11 +170,12 @@ class Features:
         before, changes = self._first_values, Counter[Path]()
         gap, next_look = 7, IDLE_FRAMES // 2
         for frame in range(frames):
-            state = play.state
-            if play.advance(idle) == "crash" or (self._is_pure and is_identical(play.state, state)):
+            if play.advance(idle) == "crash":
                 break
             if frame == next_look:
                 now = values_in(play.state, self._is_pure)
+                if self._is_pure and now == before:  # It has no frame counter, or anything else.
+                    break
                 changes.update(() if before is self._first_values else changed_paths(before, now))
                 before, next_look, gap = now, frame + gap, gap + 2
         for path in (path for path, count in changes.items() if count > 1):
