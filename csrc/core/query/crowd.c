@@ -101,7 +101,7 @@ typedef struct {
 static bool keep_if_overlapping(void *context, int32_t i, int32_t j)
 {
     const pair_context *masks = context;
-    return !pc_overlaps(&masks->a[i], &masks->b[j]) ||
+    return (masks->a[i].words && !pc_overlaps(&masks->a[i], &masks->b[j])) ||
            PC_APPEND(*masks->pairs, (int64_t)i << 32 | j);
 }
 

@@ -16,7 +16,8 @@ typedef PC_LIST(int64_t) pc_pairs;
 
 /* Collects the pairs whose pixels overlap, in no particular order. If `b` is NULL, the pairs
  * are within `a`, and i < j. On success the caller frees `pairs->items`. Returns false if memory
- * ran out or the call was cancelled. */
+ * ran out or the call was cancelled. A mask of `a` that has no words is paired with every box that
+ * its own overlaps. */
 bool pc_mask_pairs(pc_pairs *pairs, const pc_mask *a, int32_t a_count, const pc_mask *b,
                    int32_t b_count);
 
