@@ -11,16 +11,9 @@ from pixcol._core import FIXED_ONE, BodyBase, Field, Rules, register
 from pixcol._model.field import field_in
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
-from pixcol._model.world_links import (
-    declare_links,
-    in_two_parts,
-    member_options,
-)
-from pixcol._storage import (
-    State,
-    declare,
-    store_keywords,
-)
+from pixcol._model.world_copies import Memo, deepcopy_member
+from pixcol._model.world_links import in_two_parts, member_options
+from pixcol._storage import State, declare, store_keywords
 
 _DEFAULT_RULE = Rules()
 
@@ -143,23 +136,27 @@ class Body(BodyBase):
     @property
     def collider(self) -> Mask:
         """The `Mask` of the body's shape. Change it with `set_collider`."""
-        return self.field.collider
+        return self._shape
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return in_two_parts("Body", self)
+        return in_two_parts("Body", self, self.world)
 
     def __copy__(self) -> Body:
         """Make a copy of the body, in the same level but in no world."""
         return self._clone()
+
+    def __deepcopy__(self, memo: Memo) -> Any:
+        return deepcopy_member(self, memo)
 
     def __repr__(self) -> str:
         return f"<Body of {self.collider} at {self.position}>"
 
 
 def _save_body(body: Body) -> State:
-    state = {"collider": body.collider, "down": body.field.down, "remainder": body._remainder}
-    options = member_options(body, "solid", "pushable")
-    return state | {"level": body.field.level, "options": options, "touched": sorted(body._touched)}
+    field = body.field
+    state = {"level": field.level, "collider": field.collider, "down": field.down}
+    state |= {"options": member_options(body, "solid", "pushable"), "remainder": body._remainder}
+    return state | {"touched": sorted(body._touched), "flight": body._flight}
 
 
 def _load_body(state: State) -> Any:
@@ -167,6 +164,7 @@ def _load_body(state: State) -> Any:
         return load_early_body(state)
     body = Body(field_in(state["level"], state), **state["options"])
     body._remainder, body._touched = state["remainder"], state["touched"]
+    body._flight = state.get("flight", body._flight)  # Version 3 has none.
     return body
 
 
@@ -180,6 +178,5 @@ def load_early_body(state: State) -> Any:
     return body
 
 
-declare("Body", 3, _save_body, _load_body)
-declare_links("Body", 1, "data", "rule", "_inside", "_crossed")
+declare("Body", 4, _save_body, _load_body)
 store_keywords(Bounce, 2, "velocity", "normal", "touched", "hits", "entered", "exited")

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pixcol._base.attributes import copy_attributes
 from pixcol._base.types import MaskLike, PointLike
 from pixcol._core import MoverBase
-from pixcol._model.world_links import (
-    declare_links,
-    in_two_parts,
-    member_options,
-    new_instance,
-    subclass_of,
-)
-from pixcol._storage import (
-    State,
-    declare,
-)
+from pixcol._model.track import Track
+from pixcol._model.world_copies import Memo, deepcopy_member
+from pixcol._model.world_links import in_two_parts, member_options, new_instance, subclass_of
+from pixcol._storage import State, declare
+
+if TYPE_CHECKING:
+    from pixcol._model.body import Body
 
 _Self = TypeVar("_Self", bound="Mover")
 
@@ -28,9 +24,45 @@ class Mover(MoverBase):
 
     __slots__ = ("__weakref__",)
 
+    @property
+    def track(self) -> Callable[[int], PointLike] | None:
+        """The way that `World.step` moves the member along, or None. You can set it at any time.
+
+        It is a `Track`, or for an orbit and the like, a function that takes `World.frame` and
+        returns the (x, y) for that frame. The member carries and pushes as it does with a velocity.
+
+        Setting it puts the member at the start at once, as setting `position` does. For a function,
+        that happens when the member is in a world. If you move the member off its track, the next
+        step brings it back in a straight line. Setting it to None stops the member where it is.
+        """
+        return self._track
+
+    @track.setter
+    def track(self, value: Callable[[int], PointLike] | None) -> None:
+        if value is not None and not callable(value):
+            raise TypeError(
+                "track must be Track(points, speed=...), a function of the frame, or None, "
+                f"not {type(value).__name__}"
+            )
+        self._set_track(value, value._stops if isinstance(value, Track) else None)
+
+    def _resume_track(self, value: Callable[[int], PointLike] | None, time: int) -> None:
+        self._set_track(value, value._stops if isinstance(value, Track) else None, time)
+
+    def _start_moving(self, velocity: PointLike, track: Callable[[int], PointLike] | None) -> None:
+        self._set_track(None, None)
+        self.velocity = velocity
+        if track is not None:
+            if any(self.velocity):
+                raise ValueError("a member can have a velocity or a track, but not both")
+            self.track = track
+
     def __copy__(self: _Self) -> _Self:
         """Make a copy that is in no world, and has the same `data`."""
         return copy_attributes(self, self._clone())
+
+    def __deepcopy__(self, memo: Memo) -> Any:
+        return deepcopy_member(self, memo)
 
     def __repr__(self) -> str:
         label = repr(self.name) if self.name else self.mask
@@ -40,8 +72,8 @@ class Mover(MoverBase):
 class Solid(Mover):
     """A moving block or platform.
 
-    Add it to a `World`. Each `World.step` then moves it by its `velocity`, and it carries and
-    pushes bodies. Nothing stops a solid: it passes through the level and through other solids.
+    Add it to a `World`. Each `World.step` then moves it by its `velocity` or along its `track`, and
+    it carries and pushes bodies. Nothing stops a solid: it passes through the level and solids.
     You may subclass it, and copies and pickles keep your class and its attributes.
 
     Parameters
@@ -52,6 +84,8 @@ class Solid(Mover):
         The (x, y) of the mask's origin, in pixels.
     velocity : tuple of float, default (0, 0)
         The (dx, dy) in pixels per step, up to 65,536 either way on each axis.
+    track : Track or callable, optional
+        A way for it to follow, in place of a velocity. See the attribute `track`.
     one_way : bool, default False
         If true, the solid is a one-way platform. Bodies land on its top edge and pass through it
         in other directions. It pushes only upwards, and never crushes.
@@ -69,7 +103,7 @@ class Solid(Mover):
     Raises
     ------
     ValueError
-        If `velocity` is too large or not finite.
+        If `velocity` is too large or not finite, or is given with a `track`.
 
     Examples
     --------
@@ -91,6 +125,7 @@ class Solid(Mover):
         position: PointLike,
         *,
         velocity: PointLike = (0, 0),
+        track: Callable[[int], PointLike] | None = None,
         one_way: bool = False,
         name: str = "",
         data: Any = None,
@@ -99,7 +134,8 @@ class Solid(Mover):
         enabled: bool = True,
     ) -> None:
         self._set_kind(False, one_way)
-        self.mask, self.position, self.velocity, self.name = mask, position, velocity, name
+        self.mask, self.position, self.name = mask, position, name
+        self._start_moving(velocity, track)
         self.data, self.group, self.ignores, self.enabled = data, group, ignores, enabled
 
     @property
@@ -108,14 +144,15 @@ class Solid(Mover):
         return self._one_way
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return in_two_parts("Solid", self)
+        return in_two_parts("Solid", self, self.world)
 
 
 class Area(Mover):
-    """A trigger: a shape that blocks nothing, and that bodies enter and exit.
+    """A trigger or a hitbox: a shape that blocks nothing, and that bodies enter and exit.
 
     Add it to a `World`. Each body's moves then report it in `Move.entered` and `Move.exited`,
-    however fast the body or the area goes. You may subclass it, as you may `Solid`.
+    however fast the body or the area goes, and `bodies_met` tells the same from the area's side.
+    You may subclass it, as you may `Solid`.
 
     Parameters
     ----------
@@ -125,6 +162,10 @@ class Area(Mover):
         The (x, y) of the mask's origin, in pixels.
     velocity : tuple of float, default (0, 0)
         The (dx, dy) in pixels per `World.step`, up to 65,536 either way on each axis.
+    track : Track or callable, optional
+        A way for it to follow, in place of a velocity. See the attribute `track`.
+    follows : Body, optional
+        A body to keep its offset from, as a hitbox does. See the attribute `follows`.
     carries : bool, default False
         If true, the area takes the bodies that overlap it along as it moves, like a raft seen from
         above. A wall stops such a body without crushing it.
@@ -142,7 +183,8 @@ class Area(Mover):
     Raises
     ------
     ValueError
-        If `velocity` is too large or not finite.
+        If `velocity` is too large or not finite, if more than one of `velocity`, `track` and
+        `follows` is given, or if an area that follows a body `carries`.
 
     Examples
     --------
@@ -165,6 +207,8 @@ class Area(Mover):
         position: PointLike,
         *,
         velocity: PointLike = (0, 0),
+        track: Callable[[int], PointLike] | None = None,
+        follows: Body | None = None,
         carries: bool = False,
         name: str = "",
         data: Any = None,
@@ -173,7 +217,9 @@ class Area(Mover):
         enabled: bool = True,
     ) -> None:
         self._set_kind(True, carries)
-        self.mask, self.position, self.velocity, self.name = mask, position, velocity, name
+        self.mask, self.position, self.name = mask, position, name
+        self._start_moving(velocity, track)
+        self._follows = follows
         self.data, self.group, self.ignores, self.enabled = data, group, ignores, enabled
 
     @property
@@ -181,8 +227,51 @@ class Area(Mover):
         """Whether the area takes the bodies that overlap it along as it moves."""
         return self._carries
 
+    @property
+    def follows(self) -> Body | None:
+        """The `Body` that the area moves with, or None. You can set it at any time.
+
+        The area keeps the offset that it has from the body when you set this. Set the area's
+        `position` to change the offset. It is swept along each pixel of the body's way, whatever
+        moves the body, and the two never report each other.
+
+        Add the area to the body's world. If the body then leaves that world, the area goes with it.
+        An area that follows a body cannot have a velocity or a track, and cannot carry.
+        """
+        return self._follows
+
+    @follows.setter
+    def follows(self, body: Body | None) -> None:
+        self._follows = body
+
+    def bodies_met(self) -> tuple[Body, ...]:
+        """Find the bodies that the area has met since the last call, even those that stand still.
+
+        Call it once in each frame. If a whole frame goes by without a call, the next `World.step`
+        forgets the earlier meetings, so a sword that you ask only during a swing has no old hits.
+
+        Returns
+        -------
+        tuple of Body
+            The bodies that have come into the area at any pixel of its way or theirs, in that
+            order, and then the others that are in it now. Each is listed once. It leaves out the
+            body that the area follows, and any that has left the world.
+
+        Examples
+        --------
+        >>> from pixcol import Area, Body, Level, Mask, World
+        >>> world = World(Level(Mask.box(0, 0)))
+        >>> hero = Body(world.field(Mask.box(8, 8)), (0, 0))
+        >>> rat = Body(world.field(Mask.box(4, 4)), (30, 2), data="rat")
+        >>> sword = world.add(Area(Mask.box(6, 2), (8, 3), follows=hero))
+        >>> dash = hero.move((60, 0))
+        >>> sword.position, [body.data for body in sword.bodies_met()]
+        ((68, 3), ['rat'])
+        """
+        return self._bodies_met()
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return in_two_parts("Area", self)
+        return in_two_parts("Area", self, self.world)
 
 
 def _declare_mover(base: type, version: int, flag: str) -> None:
@@ -204,7 +293,6 @@ def _declare_mover(base: type, version: int, flag: str) -> None:
         return mover
 
     declare(base.__name__, version, save, load)
-    declare_links(base.__name__, 1, "data", "name")
 
 
 _declare_mover(Solid, 2, "one_way")

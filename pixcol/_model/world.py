@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, TypeVar, final
 
-from pixcol._base.attributes import copy_attributes
 from pixcol._base.types import MaskLike, PointLike
 from pixcol._core import Field, WorldBase, register
 from pixcol._model.body import Body, load_early_body
 from pixcol._model.level import Level
-from pixcol._model.members import Solid
+from pixcol._model.members import Area, Solid
+from pixcol._model.world_copies import (
+    Memo,
+    copy_subclass_attributes,
+    deepcopy_attributes,
+    deepcopy_links,
+)
 from pixcol._model.world_links import (
     in_two_parts,
+    links_of,
     new_instance,
+    set_links,
+    set_subclass_state,
     subclass_of,
     subclass_state,
 )
-from pixcol._storage import (
-    State,
-    declare,
-    restore,
-    store_keywords,
-)
+from pixcol._storage import State, declare, restore, store_keywords
 
 _Self = TypeVar("_Self", bound="World")
 
@@ -33,8 +37,10 @@ _Self = TypeVar("_Self", bound="World")
 class Crush:
     """A body that a solid could not push out of its way, as reported by `World.step`.
 
-    The solid now overlaps the body, or has passed through it. The body is never pushed into the
-    terrain. It is reported again at each step for as long as the two overlap.
+    The solid overlaps the body, or has passed through it, and then the body is reported again at
+    each step for as long as the two overlap. Or else the solid has squeezed the body by way of
+    others, such as a crate, and the body is reported in that step alone. A body is never pushed
+    into the terrain.
 
     Attributes
     ----------
@@ -53,8 +59,11 @@ class World(WorldBase):
     """A level and its members: the bodies, solids and areas that meet in it.
 
     In each frame, call `step` to move the solids and areas, and then `Body.move` for each body.
-    `copy.copy(world)` copies the members but shares the level, which suits rollback. The copied
-    members share their originals' `data` and `rule`; `copy.deepcopy` copies those too.
+
+    `copy.deepcopy` makes a snapshot for rollback. It is cheap, because the two levels share their
+    pixels until one is edited. `copy.copy` copies the members, but shares the level itself and each
+    member's `data`, `rule` and `track`. It shares the attributes that a subclass adds too, except
+    those that lead to the world or a member: those are copied, and lead into the new world.
 
     Parameters
     ----------
@@ -122,16 +131,21 @@ class World(WorldBase):
 
     def __copy__(self: _Self) -> _Self:
         """Make a world with the same level, and a copy of each member."""
-        copy = WorldBase.__new__(type(self))
-        copy._set_level(self.level)
-        members = self._members
-        copies: dict[int, Any] = {id(member): copy.add(member.__copy__()) for member in members}
-        for body in self.bodies:
-            # An area that has left the world has no copy, but the body has yet to exit it.
-            twin = copies[id(body)]
-            twin._inside = tuple(copies.get(id(area), area) for area in body._inside)
-            twin._crossed = tuple(copies.get(id(area), area) for area in body._crossed)
-        return copy_attributes(self, copy)
+        twin, unfinished = self._copy(self.level, None, (Solid, Area))
+        if unfinished or type(self) is not World:
+            copy_subclass_attributes(self, twin, unfinished)
+        return twin
+
+    def __deepcopy__(self, memo: Memo) -> Any:
+        level = deepcopy(self.level, memo)
+        if id(self) in memo:  # An attribute of the level has led back here.
+            return memo[id(self)]
+        twin, unfinished = self._copy(level, memo, (Solid, Area))
+        for member, its_twin in unfinished:
+            deepcopy_links(member, its_twin, memo)
+        if type(self) is not World:
+            deepcopy_attributes(self, twin, memo)
+        return twin
 
     def __repr__(self) -> str:
         counts = f"{len(self.bodies)} bodies, {len(self.solids)} solids"
@@ -140,12 +154,13 @@ class World(WorldBase):
 
 
 def _save_world(world: World) -> State:
-    return {"class": subclass_of(world, World), "level": world.level}
+    return {"class": subclass_of(world, World), "level": world.level, "frame": world.frame}
 
 
 def _load_world(state: State) -> Any:
     world = new_instance(World, state)
     world._set_level(state["level"])
+    world._frame = state.get("frame", 0)  # Versions 1 to 3 have none.
     # Versions 1 and 2 held the state of the members.
     for body in state.get("bodies", ()):
         world.add(load_early_body({"level": world.level, "body": body}))
@@ -155,15 +170,25 @@ def _load_world(state: State) -> Any:
 
 
 def _save_world_links(world: World) -> State:
-    return {"owner": world, "members": world._members, "added": subclass_state(world)}
+    members = world._members
+    state = {"owner": world, "members": members, "links": [*map(links_of, members)]}
+    return state | {"added": subclass_state(world)}
 
 
 def _load_world_links(state: State) -> Any:
-    for member in state["members"]:
-        WorldBase.add(state["owner"], member)
-    return state["added"]
+    world, members = state["owner"], state["members"]
+    for member in members:
+        WorldBase.add(world, member)
+    if "links" not in state:  # In version 1, each member has its own, and pickle sets attributes.
+        return state["added"]
+    for member, links in zip(members, state["links"], strict=True):
+        set_links(member, links)
+    for member, links in zip(members, state["links"], strict=True):
+        set_subclass_state(member, links.get("added"))
+    set_subclass_state(world, state["added"])
+    return None
 
 
-declare("World", 3, _save_world, _load_world)
-declare("World links", 1, _save_world_links, _load_world_links)
+declare("World", 4, _save_world, _load_world)
+declare("World links", 2, _save_world_links, _load_world_links)
 store_keywords(Crush, 1, "body", "solid")

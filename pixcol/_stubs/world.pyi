@@ -1,6 +1,6 @@
 """The part of the C extension for worlds and their members."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from typing_extensions import Self, disjoint_base
@@ -31,12 +31,16 @@ class MemberBase:
     """Whether the member takes part in its world. You can set it at any time.
 
     A member that is switched off keeps its place in the world, but meets nothing, and no query
-    finds it. A solid or an area still moves by its velocity, and a body still collides with the
+    finds it. A solid or an area still moves, and a body still collides with the
     level.
     """
     group: str
     """The name of the member's group, which other members can list in their `ignores`."""
     _remainder: Point
+    _inside: tuple[Any, ...]
+    _crossed: tuple[Any, ...]
+    _idle: bool
+    """Whether a step has been taken since the member's contacts were last read."""
     @property
     def ignores(self) -> frozenset[str]:
         """The names of the groups whose members this one never meets.
@@ -61,6 +65,8 @@ class MemberBase:
     @property
     def _shape(self) -> Mask:
         """The mask that collides now. A solid's `mask` may be waiting for the next step."""
+    def _clone(self) -> Self:
+        """A copy in no world, without contacts or the attributes that a subclass adds."""
 
 @disjoint_base
 class MoverBase(MemberBase):
@@ -69,12 +75,16 @@ class MoverBase(MemberBase):
     name: str
     """The label that `repr` and error messages show. You can set it at any time."""
     _next_mask: Mask
+    _follows: Body | None
     @property
     def mask(self) -> Mask:
         """The `Mask` of the shape. Set it to turn, resize or animate the member.
 
         An area changes at once. A solid in a world collides with its old shape until the next
-        `World.step`, which lifts or pushes the bodies that the new shape would overlap.
+        `World.step`. That pushes out each body that the new shape would overlap, by the shortest
+        straight way that is open and leads away from where the solid was. A way that keeps a rider
+        standing on the solid is preferred, and a one-way solid lifts each rider by as much as its
+        top has risen there. A body is crushed only if there is no way out within 1,024 pixels.
         """
     @mask.setter
     def mask(self, value: MaskLike) -> None: ...
@@ -82,7 +92,8 @@ class MoverBase(MemberBase):
     def velocity(self) -> Vector:
         """The (dx, dy) that each `World.step` moves the member by, in pixels.
 
-        You can set it at any time. Fractions of a pixel are carried to the next step.
+        You can set it at any time. Fractions of a pixel are carried to the next step. While the
+        member has a `track`, this is the velocity of its last step, and cannot be set.
         """
     @velocity.setter
     def velocity(self, value: PointLike) -> None: ...
@@ -90,9 +101,18 @@ class MoverBase(MemberBase):
     def _one_way(self) -> bool: ...
     @property
     def _carries(self) -> bool: ...
-    def _set_kind(self, is_area: bool, flag: object, /) -> None: ...
-    def _clone(self) -> Self:
-        """A copy that is in no world, without the attributes that a subclass adds."""
+    @property
+    def _track(self) -> Callable[[int], PointLike] | None: ...
+    @property
+    def _track_time(self) -> int: ...
+    def _set_kind(self, is_area: bool, flag: object) -> None: ...
+    def _set_track(
+        self, track: Callable[[int], PointLike] | None, stops: bytes | None, time: int = ...
+    ) -> None:
+        """Start on a track, or with `time`, carry on along it. A function has no `stops`."""
+    @staticmethod
+    def _track_position(stops: bytes, frame: int) -> Point: ...
+    def _bodies_met(self) -> tuple[Body, ...]: ...
 
 @disjoint_base
 class BodyBase(MemberBase):
@@ -110,12 +130,18 @@ class BodyBase(MemberBase):
     """Whether the body blocks other bodies, and carries those that stand on it."""
     pushable: bool
     """Whether other bodies shove this one when they move into it. If so, it is solid too."""
-    _inside: tuple[Area, ...]
-    _crossed: tuple[Area, ...]
+    _flight: tuple[int, Vector, Vector]
+    _log: list[Move | Bounce] | None
+    """A list that gets the result of each `move` and `bounce`. Copies and pickles leave it out."""
     _touched: Iterable[str]
     @property
     def areas(self) -> tuple[Area, ...]:
-        """The areas that the body was in at the end of its last `move` or `bounce`."""
+        """The areas that the body was in at the end of its last `move` or `bounce`.
+
+        A body learns of areas only in its own moves. If it stands still, or is only ever shoved,
+        call `move((0, 0))` in each frame, or ask `Area.bodies_met`. A body that goes a whole frame
+        without a move forgets the areas that crossed it and were then removed.
+        """
     def move(self, velocity: PointLike, *, drop: bool = False) -> Move:
         """Move the body by one frame's velocity, sliding along walls and climbing slopes.
 
@@ -124,6 +150,10 @@ class BodyBase(MemberBase):
         when the body is blocked in that direction. A body that starts inside something solid does
         not move. In a `World`, the body shoves the pushable bodies in its way, and if it is solid,
         it carries those that stand on it.
+
+        The remainder is kept in 1/65,536ths of a pixel, and is rounded alike in both directions. On
+        an axis whose velocity makes no whole pixel in this frame, the rule still gets a `delta` of
+        1 or -1. So it knows that a slowly rising body is jumping, and keeps it off a slope.
 
         Parameters
         ----------
@@ -160,6 +190,11 @@ class BodyBase(MemberBase):
 
         Call this instead of `move` for a ball or a grenade. It reflects the velocity about the
         slope of the surface that it hits. The body's `rule` is not used, and it shoves nothing.
+        A wall nearby, or the end of a ledge, does not tilt the rebound.
+
+        A solid that is moving adds its own speed, as a paddle does. Add your gravity to the
+        velocity before each call. While that is steady, a body with a `restitution` of 1 and no
+        `friction` keeps its energy, and any other comes to rest on a floor.
 
         Parameters
         ----------
@@ -230,8 +265,6 @@ class BodyBase(MemberBase):
         """
     @classmethod
     def _make(cls, field: Field, /) -> Self: ...
-    def _clone(self) -> Self:
-        """A copy that is in no world and in no area."""
 
 @disjoint_base
 class WorldBase:
@@ -240,6 +273,10 @@ class WorldBase:
     @property
     def level(self) -> Level:
         """The `Level` that is this world's terrain."""
+    _frame: int
+    @property
+    def frame(self) -> int:
+        """The number of times that `step` has run. A `track` that is a function is given this."""
     @property
     def bodies(self) -> tuple[Body, ...]:
         """The world's bodies, in the order in which they were added."""
@@ -267,8 +304,8 @@ class WorldBase:
         Raises
         ------
         ValueError
-            If `member` is in another world, or is a body in another level, or if it brings the
-            world more than 64 names of groups.
+            If `member` is in another world, is a body in another level, or follows a body that is
+            not in this world, or if it brings the world more than 64 names of groups.
 
         Examples
         --------
@@ -286,6 +323,7 @@ class WorldBase:
         ----------
         member : Body, Solid or Area
             What to remove. A body can still move afterwards, but collides only with the level.
+            The areas that follow it are removed too, and removing them again does nothing.
 
         Raises
         ------
@@ -302,20 +340,21 @@ class WorldBase:
         ()
         """
     def step(self) -> list[Crush]:
-        """Move every solid and area by its velocity, carrying and pushing bodies.
+        """Move every solid and area by its velocity or along its track, and add 1 to `frame`.
 
         First, each solid whose `mask` was set takes on that shape. Then the solids and areas move
         together, one pixel at a time. A solid pushes a body that it runs into, with any solid
-        bodies behind that one, and up a slope if the body's rule allows that. A compiled rule is
-        used as it is, but any other Python rule is treated as `Rules()`. A body that is not pushed
-        is carried by the first moving solid that it stands on, or carrying area that it is in, as
-        far as the way is free. If this raises, or Ctrl-C stops it, nothing has moved.
+        bodies behind that one, and up a slope if the body's rule allows that. A rule that is asked
+        during a push must not change the world. A body that is not pushed is carried by the first
+        moving solid that it stands on, or carrying area that it is in, as far as the way is free.
+        A body whose field has no down stands on nothing. The sensors and areas that a body is taken
+        over are reported by its next move. If this raises, or Ctrl-C stops it, nothing has moved.
 
         Returns
         -------
         list of Crush
-            The bodies that could not be pushed out of the way. Your game decides what happens to
-            them.
+            The bodies that could not be pushed out of the way, and those that the solid squeezed
+            through them. Your game decides what happens to them.
 
         Examples
         --------
@@ -376,6 +415,14 @@ class WorldBase:
         ...     worm = Body(world.field(Mask.box(8, 8)), (x, 0), data=f"worm at {x}")
         >>> [worm.data for worm in world.members_under(Mask.disc(30), (0, -10))]
         ['worm at 0', 'worm at 20']
+        """
+    def _copy(
+        self, level: Level, memo: dict[int, Any] | None, plain_classes: tuple[type, ...]
+    ) -> tuple[Self, list[tuple[Any, Any]]]:
+        """A twin in `level`, whose members share the game's objects with their originals.
+
+        It also lists each (member, twin) that is not of one of the `plain_classes`. With the `memo`
+        of a deep copy, it enters the twins there, and lists those that share any mutable object.
         """
     def _set_level(self, level: Level, /) -> None: ...
 

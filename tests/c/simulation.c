@@ -138,7 +138,7 @@ static void step_world(world *w, pc_body *bodies)
         w->crushers[i] = -1;
     }
     pc_update update = {0};
-    pc_update_begin(&update, &w->members, &host, w);
+    pc_update_begin(&update, &w->members, &(unsigned long long){0}, &host, w);
     require(pc_world_step(&update));
     pc_update_free(&update);
     for (int i = 0; i < BODIES; i++)

@@ -9,8 +9,9 @@
 #include "scripted.h"
 
 #include "core/mask/overlap.h"
-#include "core/motion/bounce.h"
+#include "core/motion/motion.h"
 #include "core/motion/rules.h"
+#include "core/motion/track.h"
 #include "core/motion/world_step.h"
 #include "core/query/fit.h"
 #include "core/query/sweep.h"
@@ -21,6 +22,9 @@ static pc_mask shapes[SHAPES], blocks[SHAPES];
 static pc_level level;
 static pc_field fields[SHAPES];
 static pc_members members;
+static const unsigned long long edits;
+static pc_flight flights[MEMBERS + 1];
+static pc_track *track;
 static long events[EVENTS], bounces, shoves;
 
 /* A body's `owner` is its field. */
@@ -65,6 +69,10 @@ static void make_level(void)
         pc_mask_fill(&terrain, pc_rect_at(random_point(0, SIDE - 20), (pc_point){20, 2}), true);
     require(pc_level_from_mask(&level, &terrain, 15));
     pc_mask_free(&terrain);
+    const pc_stop stops[] = {{0, 10, 20}, {7.5, 10, 20}, {137.5, 130, 70}, {267.5, 10, 20}};
+    require((track = malloc(sizeof *track + sizeof stops)) != NULL);
+    track->speed = 1.7, track->count = 4;
+    memcpy(track->stops, stops, sizeof stops);
     for (int i = 0; i < SHAPES; i++) {
         shapes[i] = i ? box(2 + 2 * i, 8 - i) : random_mask((pc_point){5, 5}, 1, 60);
         blocks[i] = i ? box(36 - 8 * i, 3 * i) : random_mask((pc_point){18, 9}, 1, 30);
@@ -92,7 +100,17 @@ static void add_member(void)
     member.one_way = member.kind == PC_SOLID && flags & 4;
     member.carries = member.kind == PC_AREA && flags & 4;
     member.mask = pc_mask_moved(member.owner ? &shapes[shape] : &blocks[shape], member.position);
-    require(pc_members_add(&members, &member));
+    const int32_t leader = 1 + random_below(MEMBERS);
+    const bool follows = member.kind == PC_AREA && !member.carries && leader <= members.last_used &&
+                         members.slots[leader].kind == PC_BODY;
+    if (member.kind != PC_BODY && !follows && flags & 8) {
+        member.track = track;
+        member.track_time = random_below(1000);
+    }
+    const int32_t slot = pc_members_add(&members, &member);
+    require(slot);
+    if (follows)
+        pc_members_follow(&members, slot, leader);
 }
 
 /* Makes one of the changes that a game makes between steps. */
@@ -109,7 +127,7 @@ static void change_member(int32_t slot)
         member.enabled = !member.enabled;
     } else if (member.kind == PC_BODY) {
         pc_update update = {0};
-        pc_update_begin(&update, &members, &host, NULL);
+        pc_update_begin(&update, &members, &edits, &host, NULL);
         const pc_field before = pc_body_field(&update, slot);
         pc_field *plain = &fields[random_below(SHAPES)], after = *plain;
         after.down = before.down;
@@ -124,7 +142,7 @@ static void change_member(int32_t slot)
     } else if (member.kind == PC_SOLID && choice < 5) {
         member.next_shape = blocks[random_below(SHAPES)];
         member.reshaping = true;
-    } else {
+    } else if (!member.leader) {
         const pc_point speed = random_point(-2 * PC_ONE, 2 * PC_ONE);
         const pc_point home = pc_subtract((pc_point){SIDE / 2, SIDE / 2}, member.position);
         member.velocity = (pc_velocity){speed.x + home.x * 1000, speed.y + home.y * 1000};
@@ -151,7 +169,7 @@ static uint64_t hash_members(int32_t except)
 static bool try_step(void)
 {
     pc_update update = {0};
-    pc_update_begin(&update, &members, &host, NULL);
+    pc_update_begin(&update, &members, &edits, &host, NULL);
     const bool done = pc_world_step(&update);
     if (!done)
         pc_undo(&update, 0);
@@ -176,7 +194,7 @@ static void step(void)
 static void move_body(int32_t slot)
 {
     pc_update update = {0};
-    pc_update_begin(&update, &members, &host, NULL);
+    pc_update_begin(&update, &members, &edits, &host, NULL);
     pc_field field = pc_body_field(&update, slot);
     const pc_member *member = &members.slots[slot];
     const pc_rule rule = rule_of(NULL, member);
@@ -188,25 +206,27 @@ static void move_body(int32_t slot)
     record(sweep.steps * (MEMBERS + 1) + sweep.member);
 
     const uint64_t others = bouncing || slot % 5 ? 0 : hash_members(slot);
-    pc_world_move in_world = {
-        .update = &update, .field = &field, .moves_body = true, .shoves = !bouncing};
-    in_world.heading = (pc_point){velocity.x < 0 ? -1 : 1, velocity.y < 0 ? -1 : 1};
     pc_body body = {member->position, member->remainder};
-    pc_move move;
+    pc_move move = {0};
+    pc_bounce bounce = {.velocity = {(double)velocity.x / 30000, (double)velocity.y / 30000},
+                        .restitution = 0.7,
+                        .friction = 0.1,
+                        .flight = flights[slot]};
+    if (slot % 2) { /* an elastic body that falls freely */
+        bounce.velocity = pc_plus(flights[slot].velocity, 0.3, (pc_vector){0, 1});
+        bounce.restitution = fabs(bounce.velocity.x) + fabs(bounce.velocity.y) < 20;
+        bounce.friction = 1 - bounce.restitution;
+    }
+    const pc_motion motion = bouncing ? (pc_motion){.kind = PC_BOUNCE, .bounce = &bounce}
+                                      : (pc_motion){.kind = PC_WALK, .velocity = velocity};
+    require(pc_run_motion_in_world(&motion, &update, slot, &field, rule, &body, &move));
     if (bouncing) {
-        pc_bounce bounce = {.velocity = {(double)velocity.x / 30000, (double)velocity.y / 30000},
-                            .restitution = 0.7,
-                            .friction = 0.1};
-        require(pc_body_bounce(&field, &body, &bounce, &in_world, &move));
         int64_t bits[2];
         memcpy(bits, &bounce.velocity, sizeof bits);
         record(bits[0] ^ bits[1]);
         bounces += bounce.hit;
-    } else {
-        require(pc_world_move_begin(&in_world, body.position, pc_most_steps(velocity), rule) &&
-                pc_world_move_body(&in_world, &field, &body, velocity, rule, &move));
+        flights[slot] = bounce.flight;
     }
-    require(pc_world_move_end(&in_world, &move));
     record(move.on_ground + 2 * move.on_ceiling + 4 * move.on_wall_left + 8 * move.on_wall_right);
     pc_members_place(&members, slot, body.position);
     members.slots[slot].remainder = body.remainder;
@@ -238,6 +258,7 @@ static void play(int frames)
         pc_mask_free(&blocks[i]);
     }
     pc_level_free(&level);
+    free(track);
 }
 
 int main(int count, char **arguments)

@@ -2,6 +2,7 @@
 #include "core/base/box_index.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BUCKETS_PER_SLOT = 4 };
 
@@ -36,18 +37,55 @@ static uint32_t bucket_of(const pc_box_index *index, int32_t grid, pc_point cell
            index->hash_shift;
 }
 
+static int32_t next_run(const pc_box_index *index, int32_t head)
+{
+    return index->boxes[index->grouped[head].other_end].in_bucket.next;
+}
+
+/* Finds the run that a slot belongs in. Returns its first box, which the slot is to follow, or 0 if
+ * the slot starts a run. */
+static int32_t join_run(pc_box_index *index, int32_t slot, int32_t head)
+{
+    pc_grouped_box *grouped = index->grouped;
+    while (head && !pc_same_groups(grouped[head].groups, grouped[slot].groups))
+        head = next_run(index, head);
+    grouped[slot].other_end = head ? 0 : slot;
+    if (head && grouped[head].other_end == head)
+        grouped[head].other_end = slot, grouped[slot].other_end = head;
+    return head;
+}
+
+static void leave_run(pc_box_index *index, int32_t slot)
+{
+    pc_grouped_box *grouped = index->grouped;
+    const int32_t other_end = grouped[slot].other_end;
+    if (!other_end || other_end == slot)
+        return;
+    const pc_links links = index->boxes[slot].in_bucket;
+    const bool is_first =
+        links.next && pc_same_groups(grouped[links.next].groups, grouped[slot].groups);
+    const int32_t heir = is_first ? links.next : links.previous;
+    grouped[heir].other_end = other_end;
+    grouped[other_end].other_end = heir;
+}
+
 static void add_to_bucket(pc_box_index *index, int32_t slot)
 {
     pc_indexed_box *entry = &index->boxes[slot];
     entry->bucket = bucket_of(index, entry->grid, cell_of(index, entry));
-    int32_t *first = &index->buckets[entry->bucket];
-    entry->in_bucket = (pc_links){*first, 0};
-    index->boxes[*first].in_bucket.previous = slot; /* Slot 0 takes the writes for "none". */
-    *first = slot;
+    int32_t *link = &index->buckets[entry->bucket];
+    const int32_t previous = index->grouped ? join_run(index, slot, *link) : 0;
+    if (previous)
+        link = &index->boxes[previous].in_bucket.next;
+    entry->in_bucket = (pc_links){*link, previous};
+    index->boxes[*link].in_bucket.previous = slot; /* Slot 0 takes the writes for "none". */
+    *link = slot;
 }
 
 static void remove_from_bucket(pc_box_index *index, int32_t slot)
 {
+    if (index->grouped)
+        leave_run(index, slot);
     const pc_links links = index->boxes[slot].in_bucket;
     index->boxes[links.next].in_bucket.previous = links.previous;
     if (links.previous)
@@ -73,6 +111,14 @@ void pc_box_index_add(pc_box_index *index, int32_t slot, int category, pc_rect b
     index->occupied[category] |= (uint64_t)1 << size_class;
     index->categories |= 1u << category;
     add_to_bucket(index, slot);
+}
+
+void pc_box_index_add_grouped(pc_box_index *index, int32_t slot, int category, pc_rect box,
+                              pc_groups groups)
+{
+    index->grouped[slot].groups = groups;
+    index->any_ignores |= groups.ignored != 0;
+    pc_box_index_add(index, slot, category, box);
 }
 
 void pc_box_index_remove(pc_box_index *index, int32_t slot)
@@ -128,24 +174,49 @@ bool pc_box_index_new(pc_box_index *index, int32_t count, int32_t side)
     return allocate(index, 2 << pc_highest_bit((uint64_t)count | 1), halvings);
 }
 
+static void *duplicate(const void *items, size_t size)
+{
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, items, size) : NULL;
+}
+
 bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t capacity)
 {
-    if (!allocate(copy, capacity, index->halvings))
+    const size_t slots = (size_t)capacity;
+    const bool alike = capacity == index->capacity;
+    if (alike) {
+        *copy = *index;
+        copy->boxes = duplicate(index->boxes, slots * sizeof *index->boxes);
+        copy->buckets =
+            duplicate(index->buckets, slots * BUCKETS_PER_SLOT * sizeof *index->buckets);
+        copy->grouped = duplicate(index->grouped, slots * sizeof *index->grouped);
+    } else if (allocate(copy, capacity, index->halvings)) {
+        copy->grouped = calloc(slots, sizeof *copy->grouped);
+    } else {
         return false;
-    for (int grid = 0; grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++)
+    }
+    if (!copy->boxes || !copy->buckets || !copy->grouped) {
+        pc_box_index_free(copy);
+        return false;
+    }
+    for (int grid = 0; !alike && grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++)
         for (int32_t slot = index->grids[grid].first; slot; slot = index->boxes[slot].in_grid.next)
-            pc_box_index_add(copy, slot, grid / PC_SIZE_CLASSES, index->boxes[slot].box);
+            pc_box_index_add_grouped(copy, slot, grid / PC_SIZE_CLASSES, index->boxes[slot].box,
+                                     index->grouped[slot].groups);
     return true;
 }
 
 void pc_box_index_free(pc_box_index *index)
 {
+    free(index->grouped);
     free(index->boxes);
     free(index->buckets);
 }
 
-static bool search_grid(const pc_box_index *index, int32_t number, pc_rect rect,
-                        pc_slot_visitor visit, void *context)
+/* `groups` is NULL to search every run. */
+static inline PC_ALWAYS_INLINE bool search_grid(const pc_box_index *index, const pc_groups *groups,
+                                                int32_t number, pc_rect rect, pc_slot_visitor visit,
+                                                void *context)
 {
     const pc_box_grid *grid = &index->grids[number];
     const pc_indexed_box *boxes = index->boxes;
@@ -161,6 +232,10 @@ static bool search_grid(const pc_box_index *index, int32_t number, pc_rect rect,
     PC_EACH_CELL(cell, ((pc_rect){first.x, first.y, last.x + 1, last.y + 1})) {
         int32_t slot = index->buckets[bucket_of(index, number, cell)];
         for (; slot; slot = boxes[slot].in_bucket.next) {
+            if (groups && !pc_groups_meet(*groups, index->grouped[slot].groups)) {
+                slot = index->grouped[slot].other_end;
+                continue;
+            }
             const pc_rect box = boxes[slot].box;
             /* Other cells may share the bucket. */
             if (pc_boxes_meet(box, rect) && boxes[slot].grid == number &&
@@ -177,8 +252,9 @@ bool pc_any_slot(void *context, int32_t slot)
     return slot != 0;
 }
 
-bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect rect,
-                         pc_slot_visitor visit, void *context)
+static inline PC_ALWAYS_INLINE bool search(const pc_box_index *index, const pc_groups *groups,
+                                           unsigned categories, pc_rect rect, pc_slot_visitor visit,
+                                           void *context)
 {
     if (pc_rect_empty(rect))
         return false;
@@ -187,8 +263,22 @@ bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect
     rect.y0 = pc_max(rect.y0, -3 * PC_MAX_COORDINATE);
     PC_EACH_BIT(category, categories & index->categories)
         PC_EACH_BIT(size_class, index->occupied[category])
-            if (search_grid(index, (int32_t)(category * PC_SIZE_CLASSES + size_class), rect, visit,
-                            context))
+            if (search_grid(index, groups, (int32_t)(category * PC_SIZE_CLASSES + size_class), rect,
+                            visit, context))
                 return true;
     return false;
+}
+
+bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect rect,
+                         pc_slot_visitor visit, void *context)
+{
+    return search(index, NULL, categories, rect, visit, context);
+}
+
+bool pc_box_index_search_as(const pc_box_index *index, pc_groups groups, unsigned categories,
+                            pc_rect rect, pc_slot_visitor visit, void *context)
+{
+    return groups.ignored || index->any_ignores
+               ? search(index, &groups, categories, rect, visit, context)
+               : pc_box_index_search(index, categories, rect, visit, context);
 }

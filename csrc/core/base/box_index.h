@@ -6,7 +6,8 @@
  * and removing a box therefore take constant time, and never allocate.
  *
  * A box belongs to one of four categories, each with its own grids. A search pays nothing for the
- * categories that it does not ask about.
+ * categories that it does not ask about. In a world, the boxes of a cell that have the same groups
+ * are kept together in a run, so that a search passes over all those that it ignores at once.
  */
 #ifndef PC_BOX_INDEX_H
 #define PC_BOX_INDEX_H
@@ -14,6 +15,21 @@
 #include "core/base/geometry.h"
 
 enum { PC_CATEGORIES = 4, PC_SIZE_CLASSES = 64 /* 8 widths times 8 heights */ };
+
+/* Two things meet unless one of them ignores the other's group. Each group is a bit. */
+typedef struct {
+    uint64_t own, ignored;
+} pc_groups;
+
+static inline bool pc_same_groups(pc_groups a, pc_groups b)
+{
+    return a.own == b.own && a.ignored == b.ignored;
+}
+
+static inline bool pc_groups_meet(pc_groups a, pc_groups b)
+{
+    return !((a.own & b.ignored) | (b.own & a.ignored));
+}
 
 /* The neighbours of a slot in a doubly linked list. 0 stands for none. */
 typedef struct {
@@ -28,6 +44,11 @@ typedef struct {
 } pc_indexed_box;
 
 typedef struct {
+    pc_groups groups;
+    int32_t other_end; /* in the first and the last box of a run; 0 in those between */
+} pc_grouped_box;
+
+typedef struct {
     int32_t first, count; /* the list of all of its boxes */
     pc_point largest;     /* no box in the grid is wider or higher than this */
     pc_point cell_shift;  /* a cell's width and height, as powers of two */
@@ -35,9 +56,11 @@ typedef struct {
 
 /* All zeros is an empty index with no slots. */
 typedef struct {
-    pc_indexed_box *boxes; /* by slot; slot 0 is never used */
-    int32_t *buckets;      /* the first slot in each */
-    int32_t capacity;      /* the number of slots: 0, or a power of two */
+    pc_indexed_box *boxes;   /* by slot; slot 0 is never used */
+    pc_grouped_box *grouped; /* by slot; NULL in an index from pc_box_index_new */
+    bool any_ignores;        /* whether any box has ever ignored a group */
+    int32_t *buckets;        /* the first slot in each */
+    int32_t capacity;        /* the number of slots: 0, or a power of two */
     int hash_shift;
     int halvings; /* The smallest cells have 32 pixels a side, halved this many times: 0 to 3. */
     unsigned categories;              /* a bit for each category that has a box */
@@ -48,13 +71,16 @@ typedef struct {
 /* Makes an empty index with at least the slots 1 to `count`, for searches with rectangles that are
  * about `side` pixels across. Returns false if memory ran out. */
 bool pc_box_index_new(pc_box_index *index, int32_t count, int32_t side);
-/* Makes a copy with `capacity` slots, which is a power of two, and no fewer than the original has.
- * Returns false if memory ran out. */
+/* Makes a copy of an index with groups, or of an empty one. `capacity` is a power of two, and no
+ * less than the original's. Returns false if memory ran out. */
 bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t capacity);
 void pc_box_index_free(pc_box_index *index);
 
 /* Lists `box` under a slot that is not in the index. Neither side may exceed PC_MAX_SIDE. */
 void pc_box_index_add(pc_box_index *index, int32_t slot, int category, pc_rect box);
+/* The same, for an index that has groups. */
+void pc_box_index_add_grouped(pc_box_index *index, int32_t slot, int category, pc_rect box,
+                              pc_groups groups);
 /* These two need a slot that is in the index. */
 void pc_box_index_remove(pc_box_index *index, int32_t slot);
 void pc_box_index_shift(pc_box_index *index, int32_t slot, pc_point by);
@@ -69,6 +95,9 @@ bool pc_any_slot(void *context, int32_t slot);
  * category to search. Returns whether `visit` ended the search. It must not change the index. */
 bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect rect,
                          pc_slot_visitor visit, void *context);
+/* The same, for the boxes that meet `groups`. It may visit a few others too. */
+bool pc_box_index_search_as(const pc_box_index *index, pc_groups groups, unsigned categories,
+                            pc_rect rect, pc_slot_visitor visit, void *context);
 
 /* Whether any of `categories` has a box. */
 static inline bool pc_box_index_has(const pc_box_index *index, unsigned categories)

@@ -76,9 +76,9 @@ static inline bool search(const pc_field *field, unsigned categories, pc_rect re
     const pc_members *members = field->members;
     if (!members || !(categories &= members->index.categories))
         return false;
-    if (!pc_cache_answers(field->cache, members, categories, rect))
-        return pc_box_index_search(&members->index, categories, rect, visit_if_met,
-                                   &(filtered_search){field, visit, context});
+    if (!pc_cache_answers(field->cache, members, field->viewer.groups, categories, rect))
+        return pc_box_index_search_as(&members->index, field->viewer.groups, categories, rect,
+                                      visit_if_met, &(filtered_search){field, visit, context});
     PC_EACH_BIT(i, pc_cache_search(field->cache, categories, rect, field->viewer.self)) {
         const int32_t slot = field->cache->entries[i].slot;
         if (pc_field_meets(field, slot) && visit(context, slot))
@@ -96,7 +96,9 @@ bool pc_field_search(const pc_field *field, unsigned categories, pc_rect rect,
 unsigned pc_field_use_cache(pc_field *field, pc_member_cache *cache, unsigned categories,
                             pc_rect region)
 {
-    field->cache = pc_cache_fill(cache, field->members, categories, region) ? cache : NULL;
+    field->cache = pc_cache_fill(cache, field->members, field->viewer.groups, categories, region)
+                       ? cache
+                       : NULL;
     unsigned met = field->cache ? 0 : categories & field->members->index.categories;
     for (int i = 0; i < cache->count; i++)
         met |= pc_field_meets(field, cache->entries[i].slot) ? cache->entries[i].category : 0;

@@ -11,9 +11,10 @@
 enum { PC_MAX_CACHED = 24 };
 
 typedef struct {
-    /* It lists every member of `categories` whose box overlaps `region`, and maybe a few others,
-     * as long as `version` is that of the table. */
+    /* It lists every member of `categories` that meets `groups` and whose box overlaps `region`,
+     * and maybe a few others, as long as `version` is that of the table. */
     pc_rect region;
+    pc_groups groups;
     unsigned categories;
     int64_t version;
 
@@ -25,18 +26,20 @@ typedef struct {
     } entries[PC_MAX_CACHED];
 } pc_member_cache;
 
-/* Lists the members of `categories` in `region`. Returns false if there are too many. */
-bool pc_cache_fill(pc_member_cache *cache, const pc_members *members, unsigned categories,
-                   pc_rect region);
+/* Lists those members. Returns false if there are too many. */
+bool pc_cache_fill(pc_member_cache *cache, const pc_members *members, pc_groups groups,
+                   unsigned categories, pc_rect region);
 /* Does pc_members_place, and keeps the cache up to date if it can. `cache` may be NULL. */
 void pc_cache_place(pc_member_cache *cache, pc_members *members, int32_t slot, pc_point position);
 
 /* Whether the cache can stand in for a search of the table. `cache` may be NULL. */
 static inline bool pc_cache_answers(const pc_member_cache *cache, const pc_members *members,
-                                    unsigned categories, pc_rect rect)
+                                    pc_groups groups, unsigned categories, pc_rect rect)
 {
     return cache && cache->version == members->version && !(categories & ~cache->categories) &&
-           pc_rect_covers(cache->region, rect);
+           pc_rect_covers(cache->region, rect) &&
+           (!(members->index.any_ignores || cache->groups.ignored) ||
+            pc_same_groups(groups, cache->groups));
 }
 
 /* A bit for each entry of `categories` whose box overlaps `rect`, except that of the slot `self`.

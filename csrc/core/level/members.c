@@ -7,13 +7,16 @@
 static bool copy_with_capacity(pc_members *copy, const pc_members *members, int32_t capacity)
 {
     *copy = *members;
-    copy->slots = calloc((size_t)capacity, sizeof *copy->slots);
+    const size_t size = (size_t)capacity * sizeof *copy->slots;
+    copy->slots = size / sizeof *copy->slots == (size_t)capacity ? malloc(size) : NULL;
     if (!copy->slots || !pc_box_index_copy(&copy->index, &members->index, capacity)) {
         free(copy->slots);
         return false;
     }
     if (members->slots)
         memcpy(copy->slots, members->slots, ((size_t)members->last_used + 1) * sizeof *copy->slots);
+    else
+        copy->slots[0] = (pc_member){0};
     return true;
 }
 
@@ -46,18 +49,27 @@ static int32_t take_slot(pc_members *members)
     return ++members->last_used;
 }
 
+/* Call this before and after a member changes. */
+static void note_change(pc_members *members, const pc_member *member)
+{
+    members->version++;
+    if (members->jams.stamp && pc_category(member) & PC_BLOCKERS &&
+        pc_boxes_meet(member->mask.box, members->jams.region))
+        members->jams.stamp = 0;
+}
+
 static void add_to_index(pc_members *members, int32_t slot)
 {
     const pc_member *member = &members->slots[slot];
-    members->version++;
+    note_change(members, member);
     if (pc_category(member))
-        pc_box_index_add(&members->index, slot, pc_lowest_bit(pc_category(member)),
-                         member->mask.box);
+        pc_box_index_add_grouped(&members->index, slot, pc_lowest_bit(pc_category(member)),
+                                 member->mask.box, member->groups);
 }
 
 static void remove_from_index(pc_members *members, int32_t slot)
 {
-    members->version++;
+    note_change(members, &members->slots[slot]);
     if (pc_category(&members->slots[slot]))
         pc_box_index_remove(&members->index, slot);
 }
@@ -71,6 +83,8 @@ int32_t pc_members_add(pc_members *members, const pc_member *member)
     *added = *member;
     added->order = ++members->clock;
     added->marks = (pc_marks){0};
+    added->jam = (pc_jam){0};
+    added->leader = added->last_follower = 0;
     added->in_order = (pc_links){0, members->last};
     *(members->last ? &members->slots[members->last].in_order.next : &members->first) = slot;
     members->last = slot;
@@ -83,6 +97,9 @@ void pc_members_remove(pc_members *members, int32_t slot)
 {
     remove_from_index(members, slot);
     pc_member *slots = members->slots;
+    pc_members_follow(members, slot, 0);
+    PC_EACH_FOLLOWER(area, members, slot)
+    slots[area].leader = 0;
     const pc_links links = slots[slot].in_order;
     *(links.previous ? &slots[links.previous].in_order.next : &members->first) = links.next;
     *(links.next ? &slots[links.next].in_order.previous : &members->last) = links.previous;
@@ -91,21 +108,58 @@ void pc_members_remove(pc_members *members, int32_t slot)
     members->count--;
 }
 
+static inline void shift(pc_members *members, int32_t slot, pc_point by)
+{
+    pc_member *member = &members->slots[slot];
+    note_change(members, member);
+    if (pc_category(member))
+        pc_box_index_shift(&members->index, slot, by);
+    member->mask = pc_mask_moved(&member->mask, by);
+    member->position = pc_add(member->position, by);
+    note_change(members, member);
+}
+
 void pc_members_replace(pc_members *members, int32_t slot, const pc_member *changed)
 {
+    const pc_point by = pc_subtract(changed->position, members->slots[slot].position);
     remove_from_index(members, slot);
     members->slots[slot] = *changed;
     add_to_index(members, slot);
+    PC_EACH_FOLLOWER(area, members, slot)
+    shift(members, area, by);
 }
 
 void pc_members_place(pc_members *members, int32_t slot, pc_point position)
 {
-    pc_member *member = &members->slots[slot];
-    members->version++;
-    if (pc_category(member))
-        pc_box_index_shift(&members->index, slot, pc_subtract(position, member->position));
-    member->mask = pc_member_at(member, position);
-    member->position = position;
+    const pc_point by = pc_subtract(position, members->slots[slot].position);
+    if (!by.x && !by.y)
+        return;
+    shift(members, slot, by);
+    PC_EACH_FOLLOWER(area, members, slot)
+    shift(members, area, by);
+}
+
+/* The link that leads back from `next` among a body's followers, or with 0, from the body. */
+static int32_t *link_back(pc_member *slots, int32_t leader, int32_t next)
+{
+    return next ? &slots[next].in_followers.previous : &slots[leader].last_follower;
+}
+
+void pc_members_follow(pc_members *members, int32_t area, int32_t leader)
+{
+    pc_member *slots = members->slots;
+    pc_links links = slots[area].in_followers;
+    if (slots[area].leader) {
+        *link_back(slots, slots[area].leader, links.next) = links.previous;
+        slots[links.previous].in_followers.next = links.next; /* Slot 0 takes writes for "none". */
+    }
+    if (!(slots[area].leader = leader))
+        return;
+    links = (pc_links){0, slots[leader].last_follower};
+    while (links.previous && pc_added_before(members, area, links.previous))
+        links = (pc_links){links.previous, slots[links.previous].in_followers.previous};
+    slots[area].in_followers = links;
+    slots[links.previous].in_followers.next = *link_back(slots, leader, links.next) = area;
 }
 
 static int compare_orders(const void *a, const void *b)

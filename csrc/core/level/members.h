@@ -12,6 +12,7 @@
 
 #include "core/base/bitmap.h"
 #include "core/base/box_index.h"
+#include "core/level/steering.h"
 
 #define PC_MAX_MEMBERS (1 << 24)
 #define PC_MAX_GROUPS 64
@@ -29,16 +30,6 @@ enum {
     PC_ALL_MEMBERS = PC_BLOCKERS | PC_OTHER_BODIES | PC_AREAS,
 };
 
-/* Two things meet unless one of them ignores the other's group. Each group is a bit. */
-typedef struct {
-    uint64_t own, ignored;
-} pc_groups;
-
-static inline bool pc_groups_meet(pc_groups a, pc_groups b)
-{
-    return !((a.own & b.ignored) | (b.own & a.ignored));
-}
-
 /* Pixels per frame, in the fixed point of motion/body.h. Each axis is within PC_MAX_DELTA pixels.
  */
 typedef struct {
@@ -48,12 +39,21 @@ typedef struct {
 /* What an update notes about a member while it runs. A mark is set if it equals the stamp of the
  * current update, round or plan, so marks never need clearing. See motion/update.h. */
 typedef struct {
-    int64_t saved, crushed, moved, riding, planned, listed;
+    int64_t saved, crushed, moved, riding, planned, listed, checked;
     pc_point from;   /* if moved: its position at the start of the round */
     pc_point to;     /* if planned: where the plan takes it */
+    int32_t pusher;  /* if planned: the body that it makes way for, or 0 */
+    int32_t walker;  /* if planned by steer.c: its index there */
     int32_t carrier; /* if riding */
     int32_t crusher; /* if crushed */
 } pc_marks;
+
+/* A body's place in a row of bodies that is known to be stuck. See motion/jams.h. */
+typedef struct {
+    int64_t stamp; /* It is in such a row if this is the table's `jams.stamp`. */
+    int32_t ahead; /* how many bodies of the row are in front of it */
+    int8_t x, y;   /* the direction in which the row cannot be shoved */
+} pc_jam;
 
 typedef struct {
     pc_mask mask; /* at `position`. The caller owns its words. */
@@ -73,6 +73,17 @@ typedef struct {
     pc_velocity velocity; /* of a solid or an area */
     pc_mask next_shape;   /* relative to the position */
     void *owner;          /* for the caller's use */
+    pc_steering steering; /* of a body in a crowd */
+
+    const struct pc_track *track; /* if not NULL, it sets `velocity`. The caller owns it. */
+    int64_t track_time;           /* the steps that it has taken along the track */
+
+    /* An area may follow a body: whatever moves the body moves the area by as much. */
+    int32_t leader;        /* of an area: that body, or 0 */
+    int32_t last_follower; /* of a body: the one added last, from which `in_followers` leads back */
+    pc_links in_followers;
+
+    pc_jam jam;
     pc_links in_order;
     pc_marks marks;
 } pc_member;
@@ -85,12 +96,22 @@ typedef struct {
     int32_t last_used, first_free; /* The free slots are linked by `in_order.next`. */
     int64_t clock;                 /* the last number given out as an `order` or a stamp */
     int64_t version;               /* grows whenever the broad phase changes */
+    struct {
+        int64_t stamp;            /* 0 if no row is known to be stuck */
+        pc_rect region;           /* A blocker that moves here may free a row. */
+        unsigned long long edits; /* the level's count of edits when they were found */
+    } jams;
     pc_box_index index;
 } pc_members;
 
 /* Runs a statement for each member's slot, in the order in which they were added. */
 #define PC_EACH_MEMBER(slot, members) \
     for (int32_t slot = (members)->first; slot; slot = (members)->slots[slot].in_order.next)
+
+/* Runs a statement for the slot of each area that follows the body in `leader`. */
+#define PC_EACH_FOLLOWER(slot, members, leader)                       \
+    for (int32_t slot = (members)->slots[leader].last_follower; slot; \
+         slot = (members)->slots[slot].in_followers.previous)
 
 /* Makes a copy in which each member has the same slot. Returns false if memory ran out. */
 bool pc_members_copy(pc_members *copy, const pc_members *members);
@@ -99,12 +120,15 @@ void pc_members_free(pc_members *members);
 /* Adds a copy of `member`, and returns its slot, or 0 if memory ran out. There must be fewer than
  * PC_MAX_MEMBERS. */
 int32_t pc_members_add(pc_members *members, const pc_member *member);
+/* The areas that followed the member stay, and follow nothing. */
 void pc_members_remove(pc_members *members, int32_t slot);
 /* Overwrites a member with a changed copy of itself. Any change to a member's mask, `enabled`,
  * `solid` or `pushable` must go through here, to keep the broad phase right. */
 void pc_members_replace(pc_members *members, int32_t slot, const pc_member *changed);
-/* Changes a member's position, and nothing else. */
+/* Changes the position of a member and its followers, and nothing else. */
 void pc_members_place(pc_members *members, int32_t slot, pc_point position);
+/* Has an area follow the body in `leader`, or with 0, none. */
+void pc_members_follow(pc_members *members, int32_t area, int32_t leader);
 
 /* The member's bit among the categories, or 0. */
 static inline unsigned pc_category(const pc_member *member)

@@ -8,18 +8,14 @@ pc_point pc_advance(pc_point *remainder, pc_velocity velocity)
     return (pc_point){(int32_t)(x / PC_ONE), (int32_t)(y / PC_ONE)};
 }
 
-static int32_t sign(int64_t number)
-{
-    return (number > 0) - (number < 0);
-}
-
 bool pc_body_move(const pc_field *field, pc_body *body, pc_velocity velocity, pc_rule rule,
                   pc_move *move)
 {
     pc_point remainder = body->remainder, delta = pc_advance(&remainder, velocity);
     /* Tell the rule the direction even if no whole pixel is moved. Otherwise a slow jump would look
      * like walking, and the rule would snap the body down a slope. */
-    pc_point intent = {delta.x ? delta.x : sign(velocity.x), delta.y ? delta.y : sign(velocity.y)};
+    pc_point intent = {delta.x ? delta.x : pc_sign(velocity.x),
+                       delta.y ? delta.y : pc_sign(velocity.y)};
     if (!pc_field_move(field, body->position, delta, intent, rule, move))
         return false;
     if (move->start_blocked)
@@ -32,7 +28,7 @@ bool pc_body_move(const pc_field *field, pc_body *body, pc_velocity velocity, pc
     int32_t *vertical = sideways ? &remainder.x : &remainder.y;
     if (*horizontal < 0 ? move->on_wall_left : move->on_wall_right)
         *horizontal = 0;
-    const pc_point step = {sideways ? sign(*vertical) : 0, sideways ? 0 : sign(*vertical)};
+    const pc_point step = {sideways ? pc_sign(*vertical) : 0, sideways ? 0 : pc_sign(*vertical)};
     const bool touching = pc_same(step, field->down) ? move->on_ground : move->on_ceiling;
     if (*vertical && (touching || !pc_field_has_down(field))) {
         /* Touching is not enough: the rule may slide the body along a diagonal surface. */

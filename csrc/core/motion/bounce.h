@@ -1,26 +1,25 @@
-/* A body that flies in a straight line, and rebounds from the first surface that it hits.
- *
- * This is the one part of the core that uses floating point. It only adds, multiplies, divides and
- * takes square roots, each of which IEEE 754 rounds in the same way on every processor.
- */
+/* A body that flies in a straight line, and rebounds from the first surface that it hits. */
 #ifndef PC_BOUNCE_H
 #define PC_BOUNCE_H
 
+#include "core/motion/vector.h"
 #include "core/motion/world_move.h"
 
+/* What a body remembers of its latest bounces. A game adds its own gravity between them, and this
+ * shows how much, so that a bounce can keep from adding energy. All zeros remembers nothing. */
 typedef struct {
-    double x, y;
-} pc_vector;
+    int bounces;            /* how many in a row, up to 2 */
+    pc_vector velocity;     /* what the last one returned */
+    pc_vector acceleration; /* what the game added before the last one */
+} pc_flight;
 
 typedef struct {
     pc_vector velocity; /* in pixels per frame. The bounce replaces it with the next frame's. */
     double restitution, friction;
+    pc_flight flight; /* The bounce brings it up to date. */
     bool hit;
     pc_vector normal; /* a unit vector, if something was hit */
 } pc_bounce;
-
-/* Rounds a velocity in pixels to fixed point. */
-pc_velocity pc_to_fixed(pc_vector velocity);
 
 /* Moves `body` by one frame. `in_world` is NULL, or a move that has not yet begun; the caller ends
  * it. Of `move`, only `position` and `touched` are meaningful. Returns false on a failure. */

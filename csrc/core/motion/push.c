@@ -2,6 +2,7 @@
 #include "core/motion/push.h"
 
 #include "core/mask/overlap.h"
+#include "core/motion/jams.h"
 
 /* A rider is left behind by a carrier that jumps further than this in one step. */
 enum { MAX_CARRY = 2 * PC_MAX_STEP };
@@ -16,11 +17,6 @@ static bool is_solid_body(const pc_member *member)
     return pc_category(member) == PC_SOLID_BODIES;
 }
 
-static bool is_crushed(const pc_update *update, const pc_member *body)
-{
-    return update->stamp && body->marks.crushed == update->stamp;
-}
-
 static bool has_moved(const pc_update *update, const pc_member *member)
 {
     return member->marks.moved == update->round;
@@ -32,12 +28,34 @@ static bool overlap_at(const pc_member *a, pc_point at_a, const pc_member *b, pc
     return pc_rects_meet(first.box, second.box) && pc_overlaps(&first, &second);
 }
 
+static pc_point at_start_of_round(const pc_update *update, const pc_member *member)
+{
+    const pc_member *mover = member->leader ? pc_member_in(update, member->leader) : member;
+    return has_moved(update, mover)
+               ? pc_add(member->position, pc_subtract(mover->marks.from, mover->position))
+               : member->position;
+}
+
 /* Whether two members overlap, although they did not at the start of the round. */
 static bool newly_overlap(const pc_update *update, const pc_member *a, const pc_member *b)
 {
     return overlap_at(a, a->position, b, b->position) &&
-           !overlap_at(a, has_moved(update, a) ? a->marks.from : a->position, b,
-                       has_moved(update, b) ? b->marks.from : b->position);
+           !overlap_at(a, at_start_of_round(update, a), b, at_start_of_round(update, b));
+}
+
+void pc_crush(pc_update *update, int32_t slot, int32_t crusher)
+{
+    pc_member *body = pc_member_in(update, slot);
+    if (!pc_is_crushed(update, body)) {
+        body->marks.crushed = update->stamp;
+        body->marks.crusher = crusher;
+    }
+}
+
+void pc_crush_squeezed(pc_update *update, int32_t crusher)
+{
+    for (size_t i = 0; i < update->squeezed.count; i++)
+        pc_crush(update, update->squeezed.items[i], crusher);
 }
 
 void pc_begin_round(pc_update *update)
@@ -93,27 +111,40 @@ void pc_pass_yielding(pc_field *field, pc_point position, pc_point direction)
     field->viewer.passes = downwards ? PC_PASS_RIDERS : PC_PASS_RIDERS | PC_PASS_PUSHABLE;
 }
 
-/* Where a body's rule takes it for one step. */
-static pc_point ask_rule(pc_update *update, const pc_field *field, pc_point direction)
+typedef struct {
+    int64_t stamp;
+    pc_point direction;
+    pc_pusher by;
+    int32_t farthest; /* how far any planned body goes along either axis */
+    int32_t reach;    /* the greatest of the rules that were asked; UNKNOWN_REACH if one has none */
+} push_plan;
+
+enum { UNKNOWN_REACH = INT32_MAX };
+
+/* Where a body's rule takes it for one step. It raises `reach` to that of the rule. */
+static pc_point ask_rule(pc_update *update, const pc_field *field, pc_point direction,
+                         int32_t *reach)
 {
     const pc_member *body = pc_member_in(update, field->viewer.self);
+    const pc_point from = body->position;
     const pc_rule rule = update->host->rule_of(update->context, body);
-    pc_point to = body->position;
+    pc_point to = from;
+    *reach = pc_max(*reach, rule.reach ? rule.reach : UNKNOWN_REACH);
     update->elapsed_ns += 10 * (int64_t)rule.reach;
-    if (rule.step(rule.context, field, &to, direction, direction))
+    if (!update->failure && rule.step(rule.context, field, &to, direction, direction))
         return to;
     pc_fail(update, PC_RULE_FAILED, field->viewer.self);
-    return body->position;
+    return from;
 }
 
 /* Where a body goes when another body shoves it. */
-static pc_point shoved_to(pc_update *update, int32_t slot, pc_point direction)
+static pc_point shoved_to(pc_update *update, push_plan *plan, int32_t slot)
 {
     pc_field field = pc_body_field(update, slot);
     const pc_point from = pc_member_in(update, slot)->position;
-    if (!pc_field_can_step(&field, from, direction))
-        pc_pass_yielding(&field, from, direction);
-    return ask_rule(update, &field, direction);
+    if (!pc_field_can_step(&field, from, plan->direction))
+        pc_pass_yielding(&field, from, plan->direction);
+    return ask_rule(update, &field, plan->direction, &plan->reach);
 }
 
 /* Where a body goes when a solid pushes it, directly or through other bodies. */
@@ -128,7 +159,7 @@ static pc_point pushed_to(pc_update *update, int32_t slot, pc_point step, bool m
     field.viewer.passes = PC_PASS_OVERLAPPING | PC_PASS_BODIES;
     if (pc_field_can_step(&field, from, step))
         return pc_add(from, step);
-    return may_climb ? ask_rule(update, &field, step) : from;
+    return may_climb ? ask_rule(update, &field, step, &(int32_t){0}) : from;
 }
 
 static pc_point slide(const pc_field *field, pc_point at, pc_point by)
@@ -153,29 +184,42 @@ static pc_point followed_to(const pc_update *update, int32_t slot, pc_point by, 
     return slide(&field, slide(&field, from, first), pc_subtract(by, first));
 }
 
-/* Where the body in `slot` goes to make way for the planned body `mover`. */
-static pc_point way_made(pc_update *update, int32_t mover, int32_t slot, pc_point direction,
-                         pc_pusher by)
+/* Whether the body in `slot` goes along with the planned body `mover`, because it stands on it. */
+static bool rides_on(const pc_update *update, int32_t slot, int32_t mover)
 {
     const pc_member *pusher = pc_member_in(update, mover), *body = pc_member_in(update, slot);
-    const pc_point offset = pc_subtract(pusher->marks.to, pusher->position);
-    if (is_crushed(update, body))
-        return body->position;
-    if (is_solid_body(pusher) && pc_member_rests_on(body, pusher) &&
-        (pc_along(offset, body->down) < 0 || carrier_of(update, slot) == mover))
-        return followed_to(update, slot, offset, PC_PASS_BODIES | PC_PASS_OVERLAPPING);
-    if (by == PC_BY_SOLID)
-        return pushed_to(update, slot, direction, true, 0);
-    return body->pushable && !pc_same(direction, pusher->down) ? shoved_to(update, slot, direction)
-                                                               : body->position;
+    return is_solid_body(pusher) && !pc_is_crushed(update, body) &&
+           pc_member_rests_on(body, pusher) &&
+           (pc_along(pc_subtract(pusher->marks.to, pusher->position), body->down) < 0 ||
+            carrier_of(update, slot) == mover);
 }
 
-typedef struct {
-    int64_t stamp;
-    int32_t farthest; /* how far any planned body goes along either axis */
-    pc_point direction;
-    pc_pusher by;
-} push_plan;
+static pc_point ridden_to(const pc_update *update, const push_plan *plan, int32_t slot,
+                          int32_t mover)
+{
+    const pc_member *pusher = pc_member_in(update, mover);
+    pc_point by = pc_subtract(pusher->marks.to, pusher->position);
+    /* A tall solid may already have pushed the rider along in this round. */
+    if (plan->by == PC_BY_SOLID && !pc_along(plan->direction, pc_member_in(update, slot)->down) &&
+        pc_along(pc_displacement(update, slot), plan->direction) > 0)
+        by = pc_subtract(by, plan->direction);
+    return followed_to(update, slot, by, PC_PASS_BODIES | PC_PASS_OVERLAPPING);
+}
+
+/* Where the body in `slot` goes to make way for the planned body `mover`. */
+static pc_point way_made(pc_update *update, push_plan *plan, int32_t mover, int32_t slot)
+{
+    const pc_member *body = pc_member_in(update, slot);
+    if (pc_is_crushed(update, body))
+        return body->position;
+    if (rides_on(update, slot, mover))
+        return ridden_to(update, plan, slot, mover);
+    if (plan->by == PC_BY_SOLID)
+        return pushed_to(update, slot, plan->direction, true, 0);
+    return body->pushable && !pc_same(plan->direction, pc_member_in(update, mover)->down)
+               ? shoved_to(update, plan, slot)
+               : body->position;
+}
 
 static bool add_to_plan(pc_update *update, push_plan *plan, int32_t slot, pc_point to)
 {
@@ -188,26 +232,77 @@ static bool add_to_plan(pc_update *update, push_plan *plan, int32_t slot, pc_poi
     return PC_UPDATE_APPEND(update, plan, slot);
 }
 
+/* Whether the plan so far takes the body `mover` into the solid body in `slot`. */
+static bool runs_into(const pc_update *update, const push_plan *plan, int32_t mover, int32_t slot)
+{
+    const pc_member *pusher = pc_member_in(update, mover), *body = pc_member_in(update, slot);
+    return overlap_at(pusher, pusher->marks.to, body,
+                      body->marks.planned == plan->stamp ? body->marks.to : body->position) &&
+           (is_solid_body(pusher) || !overlap_at(pusher, pusher->position, body, body->position));
+}
+
+/* Something tall pushes each body of a stack. If a lower one then climbs, it lifts the one on top,
+ * which is planned again. That is only ever upwards, so it comes to an end. */
+static bool lift_planned_rider(pc_update *update, push_plan *plan, int32_t mover, int32_t slot)
+{
+    const int32_t first = update->plan.items[0];
+    if (slot == first || !rides_on(update, slot, mover))
+        return false;
+    const pc_member *body = pc_member_in(update, slot);
+    const pc_point to = ridden_to(update, plan, slot, mover);
+    return pc_along(pc_subtract(to, body->marks.to), body->down) < 0 &&
+           add_to_plan(update, plan, slot, to) && !runs_into(update, plan, mover, slot) &&
+           !(pc_groups_meet(pc_member_in(update, first)->groups, body->groups) &&
+             runs_into(update, plan, first, slot));
+}
+
+/* Plans for a body to get out of the way of the planned body `mover`. Returns whether it can. */
+static bool make_way(pc_update *update, push_plan *plan, int32_t mover, int32_t slot)
+{
+    if (pc_member_in(update, slot)->marks.planned == plan->stamp)
+        return lift_planned_rider(update, plan, mover, slot);
+    pc_member_in(update, slot)->marks.pusher = mover;
+    const bool shoving = plan->by == PC_BY_BODY && !update->stamp;
+    if (!(shoving && pc_is_jammed(update, update->plan.items[0], slot, plan->direction)) &&
+        add_to_plan(update, plan, slot, way_made(update, plan, mover, slot)) &&
+        !runs_into(update, plan, mover, slot))
+        return true;
+    if (shoving && plan->reach != UNKNOWN_REACH && !update->failure)
+        pc_note_jam(update, slot, plan->direction, plan->reach);
+    return false;
+}
+
+/* Adds a planned body to `squeezed`, with those that pushed it. */
+static void note_squeezed(pc_update *update, const push_plan *plan, int32_t slot)
+{
+    for (; slot; slot = pc_member_in(update, slot)->marks.pusher) {
+        pc_marks *marks = &pc_member_in(update, slot)->marks;
+        if (marks->checked == plan->stamp || !PC_UPDATE_APPEND(update, squeezed, slot))
+            return;
+        marks->checked = plan->stamp;
+    }
+}
+
 /* Adds the bodies in a planned body's way to the plan. Returns false if one of them stays there. */
 static bool clear_the_way(pc_update *update, push_plan *plan, int32_t mover)
 {
     const pc_member *pusher = pc_member_in(update, mover);
-    const pc_point to = pusher->marks.to;
+    if (pc_same(pusher->marks.to, pusher->position))
+        return true;
     /* The broad phase has the planned bodies where they are now, so search more widely. */
-    const pc_rect around = pc_rect_grown(pc_member_at(pusher, to).box, plan->farthest);
+    const pc_rect around =
+        pc_rect_grown(pc_member_at(pusher, pusher->marks.to).box, plan->farthest);
     const size_t first = pc_collect_around(update, mover, PC_SOLID_BODIES, around);
     bool clear = true;
-    for (size_t i = first; clear && i < update->found.count; i++) {
+    for (size_t i = first; (clear || plan->by == PC_BY_SOLID) && i < update->found.count; i++) {
         const int32_t slot = update->found.items[i].slot;
-        const pc_member *body = pc_member_in(update, slot);
-        const bool planned = body->marks.planned == plan->stamp;
-        if (!overlap_at(pusher, to, body, planned ? body->marks.to : body->position) ||
-            (!is_solid_body(pusher) && overlap_at(pusher, pusher->position, body, body->position)))
+        if (!runs_into(update, plan, mover, slot) || make_way(update, plan, mover, slot))
             continue;
-        clear = !planned &&
-                add_to_plan(update, plan, slot,
-                            way_made(update, mover, slot, plan->direction, plan->by)) &&
-                !overlap_at(pusher, to, body, body->marks.to);
+        clear = false;
+        if (plan->by == PC_BY_SOLID) {
+            note_squeezed(update, plan, slot);
+            note_squeezed(update, plan, mover);
+        }
     }
     update->found.count = first;
     return clear;
@@ -215,12 +310,14 @@ static bool clear_the_way(pc_update *update, push_plan *plan, int32_t mover)
 
 bool pc_plan_push(pc_update *update, int32_t slot, pc_point to, pc_point direction, pc_pusher by)
 {
-    push_plan plan = {++update->members->clock, 0, direction, by};
+    push_plan plan = {.stamp = ++update->members->clock, .direction = direction, .by = by};
     update->plan.count = 0;
+    pc_member_in(update, slot)->marks.pusher = 0;
     bool possible = add_to_plan(update, &plan, slot, to);
+    /* A solid's plan goes on after it has failed, to find every body that is squeezed. */
     if (pc_box_index_has(&update->members->index, PC_SOLID_BODIES))
-        for (size_t i = 0; possible && i < update->plan.count; i++)
-            possible = clear_the_way(update, &plan, update->plan.items[i]);
+        for (size_t i = 0; (possible || by == PC_BY_SOLID) && i < update->plan.count; i++)
+            possible &= clear_the_way(update, &plan, update->plan.items[i]);
     return possible && !update->failure;
 }
 
@@ -243,7 +340,7 @@ static void add_riders_of(pc_update *update, int32_t carrier)
     for (size_t i = first; i < update->found.count; i++) {
         const int32_t slot = update->found.items[i].slot;
         const pc_member *body = pc_member_in(update, slot);
-        if (body->marks.riding != update->round && !is_crushed(update, body) &&
+        if (body->marks.riding != update->round && !pc_is_crushed(update, body) &&
             pc_member_rests_on(body, below) && carrier_of(update, slot) == carrier)
             pc_add_rider(update, slot, carrier);
     }
@@ -271,6 +368,7 @@ void pc_commit_push(pc_update *update)
 bool pc_push_by_solid(pc_update *update, int32_t slot, pc_point step, bool may_climb,
                       int32_t reshaped)
 {
+    update->squeezed.count = 0;
     const pc_point to = pushed_to(update, slot, step, may_climb, reshaped);
     if (pc_same(to, pc_member_in(update, slot)->position) ||
         !pc_plan_push(update, slot, to, step, PC_BY_SOLID))
@@ -327,7 +425,7 @@ static void carry_riders(pc_update *update)
         const int32_t slot = update->riders.items[i];
         pc_member *body = pc_member_in(update, slot);
         const pc_point by = pc_displacement(update, body->marks.carrier);
-        if (has_moved(update, body) || is_crushed(update, body) || !longer_side(by))
+        if (has_moved(update, body) || pc_is_crushed(update, body) || !longer_side(by))
             continue;
         const pc_point to = followed_to(update, slot, by, PC_PASS_BODIES);
         if (pc_same(to, body->position))
@@ -345,9 +443,13 @@ static void carry_riders(pc_update *update)
     take_back(update, carried, farthest);
 }
 
+/* Reports all of a body's new areas together, so that they come in the order of adding. */
 static void report_new_areas(pc_update *update, int32_t slot)
 {
-    const pc_member *body = pc_member_in(update, slot);
+    pc_member *body = pc_member_in(update, slot);
+    if (body->marks.checked == update->round || !pc_category(body))
+        return;
+    body->marks.checked = update->round;
     const size_t first = pc_collect_around(update, slot, PC_AREAS, body->mask.box);
     for (size_t i = first; i < update->found.count; i++) {
         const int32_t area = update->found.items[i].slot;
@@ -361,6 +463,8 @@ static void report_new_areas(pc_update *update, int32_t slot)
 static void report_bodies_reached(pc_update *update, int32_t slot)
 {
     const pc_member *area = pc_member_in(update, slot);
+    if (pc_category(area) != PC_AREAS)
+        return;
     const size_t first = pc_collect_around(update, slot, PC_BODIES, area->mask.box);
     for (size_t i = first; i < update->found.count; i++) {
         const int32_t body = update->found.items[i].slot;
@@ -375,10 +479,12 @@ void pc_end_round(pc_update *update, bool trial)
     if (update->riders.count)
         carry_riders(update);
     const bool has_areas = pc_box_index_has(&update->members->index, PC_AREAS);
-    for (size_t i = 0; !trial && i < update->moved.count; i++) {
+    /* Only in a step is it safe to poll here, because only then can the host remove no member. */
+    for (size_t i = 0;
+         !trial && i < update->moved.count && (!update->stamp || pc_update_poll(update)); i++) {
         const int32_t slot = update->moved.items[i];
         pc_member *member = pc_member_in(update, slot);
-        if (pc_category(member) == PC_AREAS)
+        if (member->kind == PC_AREA)
             report_bodies_reached(update, slot);
         if (member->kind != PC_BODY || pc_same(member->position, member->marks.from))
             continue;
@@ -386,5 +492,7 @@ void pc_end_round(pc_update *update, bool trial)
         member->touched |= pc_field_touching(field, member->position);
         if (has_areas)
             report_new_areas(update, slot);
+        PC_EACH_FOLLOWER(area, update->members, slot)
+        report_bodies_reached(update, area);
     }
 }

@@ -25,16 +25,27 @@ void pc_displace(pc_update *update, int32_t slot, pc_point to);
 pc_point pc_displacement(const pc_update *update, int32_t slot);
 
 /* Plans to take a body to `to`, and the bodies in its way along `direction`. Returns whether they
- * can all go. Nothing moves, so this may be called outside a round. */
+ * can all go. Nothing moves, so this may be called outside a round. It asks the bodies' rules, so
+ * any pointer to a member or a field is invalid afterwards. */
 bool pc_plan_push(pc_update *update, int32_t slot, pc_point to, pc_point direction, pc_pusher by);
 /* Carries out the plan that has just been made. */
 void pc_commit_push(pc_update *update);
 
 /* Pushes a body by one pixel on behalf of a solid, with any bodies in its way. If the step is
  * blocked and `may_climb` is true, the body's rule gets to try, so it can go up a slope. The body
- * passes through the solid `reshaped`, which may be 0. Returns whether it moved. */
+ * passes through the solid `reshaped`, which may be 0. Returns whether it moved. If other
+ * bodies stopped it, `squeezed` lists those that had nowhere to go, and those in between. */
 bool pc_push_by_solid(pc_update *update, int32_t slot, pc_point step, bool may_climb,
                       int32_t reshaped);
+
+/* Marks a body as crushed by `crusher` for the rest of the step, unless it already is. */
+void pc_crush(pc_update *update, int32_t slot, int32_t crusher);
+void pc_crush_squeezed(pc_update *update, int32_t crusher);
+
+static inline bool pc_is_crushed(const pc_update *update, const pc_member *body)
+{
+    return update->stamp && body->marks.crushed == update->stamp;
+}
 
 /* Has `carrier` carry a body at the end of the round, unless the body moves before then. */
 void pc_add_rider(pc_update *update, int32_t slot, int32_t carrier);

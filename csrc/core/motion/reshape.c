@@ -175,6 +175,10 @@ static void push_out(const reshaping *change, const pc_field *field, pc_point fr
         if (try_way(change, slot, ways[i], false))
             return;
     }
+    /* The body is crushed, and so are the bodies that closed its best way out. */
+    change->update->squeezed.count = 0;
+    if (count && !try_way(change, slot, ways[0], false))
+        pc_crush_squeezed(change->update, change->solid);
 }
 
 static void make_room(const reshaping *change, int32_t slot)

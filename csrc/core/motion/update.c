@@ -5,9 +5,11 @@
 
 enum { POLL_NS = 10000000, SEARCH_NS = 100 };
 
-void pc_update_begin(pc_update *update, pc_members *members, const pc_host *host, void *context)
+void pc_update_begin(pc_update *update, pc_members *members, const unsigned long long *edits,
+                     const pc_host *host, void *context)
 {
-    update->members = members, update->host = host, update->context = context;
+    update->members = members, update->edits = edits, update->host = host,
+    update->context = context;
     update->failure = PC_NO_FAILURE;
     update->cache = NULL;
     update->stamp = update->save_stamp = update->round = update->elapsed_ns = 0;
@@ -22,6 +24,7 @@ void pc_update_free(pc_update *update)
     free(update->plan.items);
     free(update->riders.items);
     free(update->moved.items);
+    free(update->squeezed.items);
 }
 
 size_t pc_save_point(pc_update *update)
@@ -129,9 +132,24 @@ void pc_report_areas(pc_update *update, pc_event event, const pc_field *field, p
     const size_t first = pc_collect(update, field, PC_AREAS, now.box);
     for (size_t i = first; i < update->found.count; i++) {
         const int32_t slot = update->found.items[i].slot;
-        const pc_mask *area = &pc_member_in(update, slot)->mask;
-        if (pc_overlaps(&now, area) && !(before && pc_overlaps(&then, area)))
+        const pc_member *area = pc_member_in(update, slot);
+        if ((!area->leader || area->leader != field->viewer.self) &&
+            pc_overlaps(&now, &area->mask) && !(before && pc_overlaps(&then, &area->mask)))
             pc_report(update, event, field->viewer.self, slot);
+    }
+    update->found.count = first;
+}
+
+void pc_report_bodies(pc_update *update, pc_event event, int32_t slot)
+{
+    const pc_member *area = pc_member_in(update, slot);
+    if (!pc_category(area))
+        return;
+    const size_t first = pc_collect_around(update, slot, PC_BODIES, area->mask.box);
+    for (size_t i = first; i < update->found.count; i++) {
+        const int32_t body = update->found.items[i].slot;
+        if (body != area->leader && pc_overlaps(&area->mask, &pc_member_in(update, body)->mask))
+            pc_report(update, event, body, slot);
     }
     update->found.count = first;
 }

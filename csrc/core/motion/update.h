@@ -4,6 +4,7 @@
  *     reshape.c      gives a solid its new mask, and moves bodies out of its way
  *     world_move.c   moves one body, which shoves and carries others
  *     push.c         what those three share: chains of pushed bodies, and their riders
+ *     jams.c         remembers the chains that are stuck
  *
  * An update is made of rounds. In a round, a body takes one step of its move, or each solid moves
  * by one pixel. First the bodies in the way are pushed, and then the riders are carried.
@@ -31,8 +32,8 @@ typedef enum {
 typedef struct {
     /* The precomputed field of a body's collider. The update supplies `down` and the members. */
     const pc_field *(*field_of)(void *context, const pc_member *body);
-    /* The rule by which a body is pushed. It must have no side effects. It need only stay valid
-     * until the next call. */
+    /* The rule by which a body is pushed. It need only stay valid until the next call. Unless its
+     * `reach` is 0, it must be pure. Otherwise it may do what `poll` does, but change no member. */
     pc_rule (*rule_of)(void *context, const pc_member *body);
     /* `body` is 0 for the collider of a field that is not a body's. Returns false on an error. */
     bool (*report)(void *context, pc_event event, int32_t body, int32_t member);
@@ -61,6 +62,7 @@ typedef struct {
     pc_members *members;
     const pc_host *host;
     void *context;
+    const unsigned long long *edits; /* a number that every edit of the level changes */
     /* After a failure, the functions here return as soon as they can. Call pc_undo then. */
     pc_failure failure;
     int32_t culprit;
@@ -71,11 +73,13 @@ typedef struct {
     PC_LIST(pc_saved_member) saved;
     PC_LIST(pc_found) found; /* a stack of the results of pc_collect */
     PC_LIST(int32_t) plan, riders, moved;
+    PC_LIST(int32_t) squeezed; /* the bodies that made a solid's latest push fail; see push.h */
 } pc_update;
 
 /* Starts an update. `update` must be all zeros, or an earlier update, whose memory is then used
  * again. The table is only read, unless a body or the solids are moved. */
-void pc_update_begin(pc_update *update, pc_members *members, const pc_host *host, void *context);
+void pc_update_begin(pc_update *update, pc_members *members, const unsigned long long *edits,
+                     const pc_host *host, void *context);
 void pc_update_free(pc_update *update);
 
 /* Returns a number to pass to pc_undo, to go back to the present state. */
@@ -119,5 +123,8 @@ size_t pc_collect_around(pc_update *update, int32_t slot, unsigned categories, p
  * those that it also overlaps there are left out. */
 void pc_report_areas(pc_update *update, pc_event event, const pc_field *field, pc_point position,
                      const pc_point *before);
+/* Reports each body that an area overlaps. Neither function reports the body that an area follows.
+ */
+void pc_report_bodies(pc_update *update, pc_event event, int32_t area);
 
 #endif

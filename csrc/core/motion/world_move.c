@@ -16,7 +16,7 @@ static bool may_meet(const pc_world_move *move, unsigned categories)
 static unsigned movable_bodies(const pc_world_move *move)
 {
     const pc_field *field = move->field;
-    if (!move->moves_body || !field->members || !field->viewer.self)
+    if (!move->body || !field->members || !field->viewer.self)
         return 0;
     return pc_category(pc_field_member(field, field->viewer.self)) == PC_SOLID_BODIES
                ? PC_BODIES
@@ -25,6 +25,8 @@ static unsigned movable_bodies(const pc_world_move *move)
 
 bool pc_world_move_begin(pc_world_move *move, pc_point position, int64_t steps, pc_rule rule)
 {
+    if (!move)
+        return true;
     pc_field *field = move->field;
     if (field->members && rule.reach) {
         const unsigned categories = PC_BLOCKERS | PC_AREAS | movable_bodies(move);
@@ -36,7 +38,17 @@ bool pc_world_move_begin(pc_world_move *move, pc_point position, int64_t steps, 
     }
     if (may_meet(move, PC_AREAS))
         pc_report_areas(move->update, PC_WAS_INSIDE, field, position, NULL);
+    if (move->leads)
+        PC_EACH_FOLLOWER(area, move->update->members, move->body)
+    pc_report_bodies(move->update, PC_WAS_INSIDE, area);
     return !move->update->failure;
+}
+
+void pc_world_move_look_everywhere(pc_world_move *move)
+{
+    if (move->field->cache)
+        move->field->members = move->update->members;
+    move->field->cache = move->update->cache = NULL;
 }
 
 typedef struct {
@@ -75,13 +87,26 @@ static bool push_to(pc_world_move *move, pc_point to, pc_point direction, bool p
     return true;
 }
 
+/* Moves the body in the table, if areas follow it, so that they report the bodies that they reach.
+ */
+static void lead_areas(pc_world_move *move, pc_point to)
+{
+    pc_update *update = move->update;
+    const pc_member *body = pc_member_in(update, move->body);
+    if (body->order != move->order || pc_same(body->position, to))
+        return;
+    pc_begin_round(update);
+    pc_displace(update, move->body, to);
+    pc_end_round(update, false);
+}
+
 /* Takes the body to a position that its rule has found to be free. */
 static void go_to(pc_world_move *move, pc_point to, pc_point direction)
 {
     const pc_field *field = move->field;
     if (pc_max(abs(to.x), abs(to.y)) > PC_MAX_COORDINATE)
         pc_fail(move->update, PC_OUT_OF_RANGE, field->viewer.self);
-    else if (!(has_riders(field) && push_to(move, to, direction, false)) &&
+    else if (!(has_riders(field) && push_to(move, to, direction, false)) && !move->leads &&
              pc_save(move->update, field->viewer.self))
         pc_cache_place(move->update->cache, move->update->members, field->viewer.self, to);
 }
@@ -133,6 +158,8 @@ static bool step(const void *context, const pc_field *field, pc_point *position,
               ? step_among_bodies(move, position, direction, delta, false)
               : move->rule.step(move->rule.context, field, position, direction, delta)))
         return false;
+    if (move->leads)
+        lead_areas(move, *position);
     if (pc_along(pc_subtract(*position, from), direction) <= 0 && may_meet(move, PC_BLOCKERS))
         report_hits(move, from, direction);
     if (!pc_same(*position, from) && may_meet(move, PC_AREAS))
@@ -153,19 +180,20 @@ static bool probe(const void *context, const pc_field *field, pc_point *position
 
 pc_rule pc_world_move_rule(pc_world_move *move, pc_rule rule)
 {
-    if (!move || (move->field->cache && !move->in_reach))
+    if (!move || (move->field->cache && !move->in_reach && !move->leads))
         return rule;
     move->rule = rule;
     return (pc_rule){.step = step, .context = move, .probe = probe};
 }
 
-bool pc_world_move_body(pc_world_move *move, const pc_field *field, pc_body *body,
-                        pc_velocity velocity, pc_rule rule, pc_move *result)
+bool pc_world_move_walk(pc_world_move *move, pc_body *body, pc_velocity velocity, pc_rule rule,
+                        pc_move *result)
 {
     pc_point fraction = body->remainder;
-    if (!pc_body_move(field, body, velocity, pc_world_move_rule(move, rule), result))
+    if (!pc_world_move_begin(move, body->position, pc_most_steps(velocity), rule) ||
+        !pc_body_move(move->field, body, velocity, pc_world_move_rule(move, rule), result))
         return false;
-    if (!move || result->start_blocked || !may_meet(move, PC_BLOCKERS))
+    if (result->start_blocked || !may_meet(move, PC_BLOCKERS))
         return true;
     /* An obstacle clears the fraction, so a slow body never has a whole step for it to refuse. */
     const pc_point delta = pc_advance(&fraction, velocity);

@@ -2,24 +2,32 @@
  *
  * In each round, every solid and area that has not yet arrived moves one pixel, so that none can
  * jump over a body. Nothing stops a solid. A body that it cannot push out of its way is crushed,
- * and stays where it is for the rest of the step.
+ * as are the bodies that it squeezes through that one. They stay put for the rest of the step.
  */
 #include "core/motion/world_step.h"
 
 #include "core/base/line.h"
 #include "core/mask/overlap.h"
 #include "core/motion/push.h"
+#include "core/motion/track.h"
 
 /* The progress of a solid or an area through the frame. */
 typedef struct {
     int32_t slot;
-    pc_line line;
+    pc_line line;       /* the straight leg that it is on */
+    pc_track_legs legs; /* those that come after it */
+    pc_point end;
 } mover;
+
+typedef struct {
+    int32_t body, solid;
+} push;
 
 typedef struct {
     pc_update *update;
     PC_LIST(mover) movers;     /* those that have not yet arrived */
     PC_LIST(pc_found) touched; /* the bodies that they may push or carry in this round */
+    PC_LIST(push) pushed;      /* the solid bodies that solids have pushed in this round */
 } world_step;
 
 static bool moves_bodies(const pc_member *member)
@@ -29,7 +37,7 @@ static bool moves_bodies(const pc_member *member)
 
 static bool is_crushed(const pc_update *update, int32_t slot)
 {
-    return pc_member_in(update, slot)->marks.crushed == update->stamp;
+    return pc_is_crushed(update, pc_member_in(update, slot));
 }
 
 /* Marks a body as crushed if it overlaps a member that blocks it. */
@@ -39,10 +47,8 @@ static void check_for_crush(pc_update *update, int32_t slot, unsigned categories
     const size_t first = pc_collect_around(update, slot, categories, body->mask.box);
     for (size_t i = first; i < update->found.count && !is_crushed(update, slot); i++) {
         const pc_member *other = pc_member_in(update, update->found.items[i].slot);
-        if (!other->one_way && pc_overlaps(&body->mask, &other->mask)) {
-            body->marks.crushed = update->stamp;
-            body->marks.crusher = update->found.items[i].slot;
-        }
+        if (!other->one_way && pc_overlaps(&body->mask, &other->mask))
+            pc_crush(update, slot, update->found.items[i].slot);
     }
     update->found.count = first;
 }
@@ -67,28 +73,59 @@ static void check_bodies(pc_update *update)
     }
 }
 
-/* Lists the movers. Returns whether any body is near one's path. */
+/* Puts a mover that has finished a leg on its next one. Returns false if it has arrived. */
+static bool has_further_to_go(mover *going)
+{
+    for (pc_point to; !going->line.remaining && pc_next_leg(&going->legs, &to);)
+        going->line = pc_line_between(going->line.at, to);
+    return going->line.remaining > 0;
+}
+
+/* Returns a member's way through this frame, and sets `covered` to a box round all of that way. */
+static mover way_of(pc_member *member, int32_t slot, pc_rect *covered)
+{
+    mover going = {.slot = slot};
+    pc_point to = member->position;
+    *covered = member->mask.box;
+    if (member->track) {
+        member->velocity = pc_track_velocity(member->track, member->track_time);
+        member->moving = member->velocity.x || member->velocity.y;
+        going.legs = pc_legs_of_step(member->track, member->track_time);
+        going.line = pc_line_between(to, to);
+        for (pc_track_legs legs = going.legs; pc_next_leg(&legs, &to);)
+            *covered = pc_rect_join(*covered, pc_member_at(member, to).box);
+    } else {
+        pc_point remainder = member->remainder;
+        to = pc_add(to, pc_advance(&remainder, member->velocity));
+        going.line = pc_line_between(member->position, to);
+        *covered = pc_rect_join(*covered, pc_member_at(member, to).box);
+    }
+    going.end = to;
+    return going;
+}
+
+/* Lists the movers. Returns whether any body is near one's way. */
 static bool find_movers(world_step *step)
 {
     pc_update *update = step->update;
     bool near_a_body = false;
     PC_EACH_MEMBER(slot, update->members)
     {
-        const pc_member *member = pc_member_in(update, slot);
-        if (!member->moving)
+        pc_member *member = pc_member_in(update, slot);
+        if (!member->moving && !member->track)
             continue;
-        pc_point remainder = member->remainder;
-        const pc_point delta = pc_advance(&remainder, member->velocity);
-        const pc_point end = pc_add(member->position, delta);
-        if (pc_max(abs(end.x), abs(end.y)) > PC_MAX_COORDINATE)
+        pc_rect covered;
+        mover going = way_of(member, slot, &covered);
+        if (pc_max(abs(going.end.x), abs(going.end.y)) > PC_MAX_COORDINATE)
             return pc_fail(update, PC_OUT_OF_RANGE, slot);
-        if (!delta.x && !delta.y)
+        if (!has_further_to_go(&going))
             continue;
-        if (!PC_APPEND(step->movers, (mover){slot, pc_line_between(member->position, end)}))
+        member->moving = true;
+        if (!PC_APPEND(step->movers, going))
             return pc_fail(update, PC_HOST_FAILED, 0);
-        const pc_rect path = pc_rect_join(member->mask.box, pc_member_at(member, end).box);
-        near_a_body = near_a_body || pc_box_index_search(&update->members->index, PC_BODIES,
-                                                         pc_rect_grown(path, 1), pc_any_slot, NULL);
+        near_a_body =
+            near_a_body || pc_box_index_search(&update->members->index, PC_BODIES,
+                                               pc_rect_grown(covered, 1), pc_any_slot, NULL);
     }
     return near_a_body;
 }
@@ -166,20 +203,51 @@ static int32_t find_pusher(pc_update *update, int32_t slot, int64_t after)
     return pusher;
 }
 
-static void push_body(pc_update *update, int32_t slot)
+static void note_pushed(world_step *step, int32_t solid)
 {
+    pc_update *update = step->update;
+    for (size_t i = 0; i < update->plan.count; i++) {
+        const int32_t slot = update->plan.items[i];
+        if (pc_category(pc_member_in(update, slot)) == PC_SOLID_BODIES &&
+            !PC_APPEND(step->pushed, (push){slot, solid}))
+            pc_fail(update, PC_HOST_FAILED, 0);
+    }
+}
+
+static void push_body(world_step *step, int32_t slot)
+{
+    pc_update *update = step->update;
     int64_t after = 0;
+    int32_t crusher = 0;
     for (int32_t pusher; (pusher = find_pusher(update, slot, after));) {
-        const pc_member *solid = pc_member_in(update, pusher);
-        pc_marks *marks = &pc_member_in(update, slot)->marks;
-        pc_push_by_solid(update, slot, pc_displacement(update, pusher), !solid->one_way, 0);
+        after = pc_member_in(update, pusher)->order;
+        crusher = pc_member_in(update, pusher)->one_way ? 0 : pusher;
+        if (pc_push_by_solid(update, slot, pc_displacement(update, pusher), crusher, 0) && crusher)
+            note_pushed(step, crusher);
         /* A body that is pushed is not also carried, even if the push could not move it. */
-        marks->riding = update->round;
-        marks->carrier = 0;
-        after = solid->order;
+        pc_member_in(update, slot)->marks.riding = update->round;
+        pc_member_in(update, slot)->marks.carrier = 0;
     }
     if (after)
         check_for_crush(update, slot, PC_SOLIDS);
+    if (crusher && is_crushed(update, slot))
+        pc_crush_squeezed(update, crusher);
+}
+
+/* A rider that is not solid does not stop its carrier. It is crushed if a solid has pushed the
+ * carrier into it, as it had no room to go along. */
+static void crush_riders_left_behind(pc_update *update, push pushed)
+{
+    const pc_member *carrier = pc_member_in(update, pushed.body);
+    const size_t first = pc_collect_around(update, pushed.body, PC_OTHER_BODIES, carrier->mask.box);
+    for (size_t i = first; i < update->found.count; i++) {
+        const int32_t slot = update->found.items[i].slot;
+        const pc_member *body = pc_member_in(update, slot);
+        if (body->marks.riding == update->round && body->marks.carrier == pushed.body &&
+            pc_overlaps(&body->mask, &carrier->mask))
+            pc_crush(update, slot, pushed.solid);
+    }
+    update->found.count = first;
 }
 
 static void run_round(world_step *step)
@@ -196,17 +264,20 @@ static void run_round(world_step *step)
 
     size_t left = 0;
     for (size_t i = 0; i < step->movers.count; i++) {
-        mover next = step->movers.items[i];
-        pc_line_step(&next.line);
-        pc_displace(update, next.slot, next.line.at);
-        if (next.line.remaining > 0)
-            step->movers.items[left++] = next;
+        mover *going = &step->movers.items[i];
+        pc_line_step(&going->line);
+        pc_displace(update, going->slot, going->line.at);
+        if (has_further_to_go(going))
+            step->movers.items[left++] = *going;
     }
     step->movers.count = left;
 
     for (size_t i = 0; i < step->touched.count && pc_update_poll(update); i++)
-        push_body(update, step->touched.items[i].slot);
+        push_body(step, step->touched.items[i].slot);
     pc_end_round(update, false);
+    for (size_t i = 0; i < step->pushed.count; i++)
+        crush_riders_left_behind(update, step->pushed.items[i]);
+    step->pushed.count = 0;
 }
 
 /* Puts each solid and area at the end of its path, and reports the crushes. */
@@ -217,15 +288,14 @@ static void finish(pc_update *update, const world_step *step)
         pc_report(update, PC_CRUSHED, slot, pc_member_in(update, slot)->marks.crusher);
     if (update->failure)
         return;
-    for (size_t i = 0; i < step->movers.count; i++) {
-        const pc_line line = step->movers.items[i].line;
-        pc_members_place(update->members, step->movers.items[i].slot,
-                         pc_line_after(line, line.remaining).at);
-    }
+    for (size_t i = 0; i < step->movers.count; i++)
+        pc_members_place(update->members, step->movers.items[i].slot, step->movers.items[i].end);
     PC_EACH_MEMBER(slot, update->members)
     {
         pc_member *member = pc_member_in(update, slot);
-        if (member->moving)
+        if (member->track)
+            member->track_time++;
+        else if (member->moving)
             pc_advance(&member->remainder, member->velocity);
     }
 }
@@ -244,5 +314,6 @@ bool pc_world_step(pc_update *update)
     finish(update, &step);
     free(step.movers.items);
     free(step.touched.items);
+    free(step.pushed.items);
     return !update->failure;
 }

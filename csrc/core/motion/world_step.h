@@ -4,8 +4,9 @@
 
 #include "core/motion/update.h"
 
-/* Moves each solid and area by its velocity. Returns false on a failure, after which the caller
- * undoes the update. PC_CRUSHED is reported once for each crushed body, in the bodies' order. */
+/* Moves each solid and area by its velocity, or along its track. Returns false on a failure, after
+ * which the caller undoes the update. PC_CRUSHED is reported once for each crushed body, in the
+ * bodies' order. */
 bool pc_world_step(pc_update *update);
 
 /* The first part of a step, from reshape.c: gives a solid its `next_shape`, and moves the bodies

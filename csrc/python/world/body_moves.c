@@ -26,15 +26,30 @@ PyObject *advance(PyObject *Py_UNUSED(module), PyObject *args)
     return Py_BuildValue("(NN)", new_point(delta), new_point(remainder));
 }
 
+/* Returns the result of a body's move, having added it to the body's log, if that is a list. */
+static PyObject *logged(BodyObject *body, PyObject *result)
+{
+    if (result && body->log && PyList_Check(body->log) && PyList_Append(body->log, result) < 0)
+        Py_CLEAR(result);
+    return result;
+}
+
 PyObject *body_move(BodyObject *self, FAST_ARGS)
 {
     static const signature wanted = {"move", 1, 1, {"velocity", "drop"}};
     PyObject *found[2] = {0};
     pc_vector velocity;
+    pc_move move;
+    contacts met = {0};
     if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_velocity(found[0], &velocity))
         return NULL;
-    const motion request = {.body = self, .velocity = pc_to_fixed(velocity)};
-    return run_motion(&request, self->field, self->rule, found[1]);
+    const pc_motion walk = {.kind = PC_WALK, .velocity = pc_to_fixed(velocity)};
+    LevelObject *level = (LevelObject *)Py_NewRef(self->field->level);
+    PyObject *result =
+        move_body(self, &walk, found[1], &move, &met) ? new_move(move, level, &met) : NULL;
+    clear_contacts(&met);
+    Py_DECREF(level);
+    return logged(self, result);
 }
 
 PyObject *body_bounce(BodyObject *self, FAST_ARGS)
@@ -47,26 +62,39 @@ PyObject *body_bounce(BodyObject *self, FAST_ARGS)
         (found[2] && !parse_real(found[2], "friction", 0, 1, &bounce.friction)) ||
         !parse_velocity(found[0], &bounce.velocity))
         return NULL;
-    return run_motion(&(motion){.body = self, .bounce = &bounce}, self->field, NULL, NULL);
+    pc_move move = {0};
+    contacts met = {0};
+    bounce.flight = self->flight;
+    LevelObject *level = (LevelObject *)Py_NewRef(self->field->level);
+    PyObject *result = NULL;
+    if (move_body(self, &(pc_motion){.kind = PC_BOUNCE, .bounce = &bounce}, NULL, &move, &met)) {
+        self->flight = bounce.flight;
+        result = new_bounce(&bounce, move, level, &met);
+    }
+    clear_contacts(&met);
+    Py_DECREF(level);
+    return logged(self, result);
 }
 
-/* Moves the body to where the collider of `field` fits, and gives it that field, if it can. */
-static PyObject *change_field(BodyObject *self, FieldObject *old, FieldObject *field,
-                              int32_t within)
+/* Moves the body to where the collider of `field` fits, and gives it that field, if it can. `old`
+ * and `view` are the body's views of its present field and of that one. */
+static PyObject *change_field(BodyObject *self, FieldObject *old, FieldObject *view,
+                              FieldObject *field, int32_t within)
 {
     const pc_point position = member_state(&self->member)->position;
     pc_point found;
     pc_outcome outcome;
     field_use before, after;
     begin_use(&before, old, WITHOUT_GIL);
-    begin_use(&after, field, WITHOUT_GIL);
+    begin_use(&after, view, WITHOUT_GIL);
     SEARCH_WITHIN(within, radius, outcome,
                   pc_fit_collider(before.core, after.core, position, radius, &found));
     end_use(&before);
     end_use(&after);
     if (outcome != PC_FOUND)
         return outcome == PC_CANCELLED ? NULL : Py_NewRef(Py_False);
-    return check_result(found, "the nearest free position") && give_field(self, field, found)
+    return check_result(found, "the nearest free position") &&
+                   give_field(self, field, view->world, found)
                ? Py_NewRef(Py_True)
                : NULL;
 }
@@ -81,11 +109,13 @@ PyObject *body_set_collider(BodyObject *self, FAST_ARGS)
         (found[1] && !parse_integer(found[1], "within", 0, PC_MAX_WITHIN, &within)) ||
         !(collider = as_collider(found[0])))
         return NULL;
-    FieldObject *old = (FieldObject *)Py_NewRef(self->field);
-    FieldObject *field = field_for_body(self, old->level, old->world, collider, old->down);
-    PyObject *result = field ? change_field(self, old, field, within) : NULL;
+    FieldObject *old = body_view(self);
+    FieldObject *field = old ? (FieldObject *)field_of(old->level, collider, old->down) : NULL;
+    FieldObject *view = field ? new_view_for(self, field) : NULL;
+    PyObject *result = view ? change_field(self, old, view, field, within) : NULL;
+    Py_XDECREF(view);
     Py_XDECREF(field);
-    Py_DECREF(old);
+    Py_XDECREF(old);
     Py_DECREF(collider);
     return result;
 }

@@ -5,17 +5,17 @@
 #include "python/field/field_type.h"
 #include "python/world/member_list.h"
 
-/* What is needed to tell which areas a collider has entered and exited. */
-typedef struct {
-    member_list inside;  /* the areas that it was in at the end of its last move */
-    member_list crossed; /* those that it has overlapped since then; there may be repeats */
-} area_record;
+#include "core/motion/bounce.h"
 
 typedef struct {
     MemberObject member;
-    FieldObject *field; /* In a world, it is a view whose `viewer` is this body. */
-    PyObject *rule;     /* a Rules, or a Python callable */
-    area_record areas;
+    /* Its field in the level, which knows of no world. In a world, `body.field` is a view that
+     * refers to the world and to the body, so the body does not own that. */
+    FieldObject *field;
+    FieldObject *view; /* a borrowed pointer to that view while it exists, or NULL */
+    PyObject *rule;    /* a Rules, or a Python callable */
+    PyObject *log;     /* a list that gets the result of each move, or NULL or None */
+    pc_flight flight;
 } BodyObject;
 
 extern PyTypeObject BodyBase_Type;
@@ -25,14 +25,19 @@ static inline bool is_body(PyObject *object)
     return PyObject_TypeCheck(object, &BodyBase_Type);
 }
 
-/* Puts a body in `world`, or with NULL, takes it out of its own. It gets a field to match. */
-bool move_body_to_world(BodyObject *body, WorldObject *world);
-/* Returns the field that a body has with this collider and down, in `world` or with NULL, in none.
+/* Returns `body.field`, which in a world sees the members as the body does. */
+FieldObject *body_view(BodyObject *body);
+/* Returns a new view like that, of any `field` that is in the body's level and in no world. */
+FieldObject *new_view_for(BodyObject *body, FieldObject *field);
+/* A body's view for the length of a move. The world keeps it for the next, to save making one. */
+FieldObject *borrow_view(BodyObject *body);
+void return_view(FieldObject *view);
+
+/* Puts a body in `world`, or with NULL, takes it out of its own. The areas that follow it go too.
  */
-FieldObject *field_for_body(BodyObject *body, LevelObject *level, WorldObject *world,
-                            MaskObject *collider, pc_point down);
-/* Gives a body a field of its own, and puts it at `position`. Its world becomes the field's. */
-bool give_field(BodyObject *body, FieldObject *field, pc_point position);
+bool move_body_to_world(BodyObject *body, WorldObject *world);
+/* The same, and it gives the body a field that knows of no world, and puts it at `position`. */
+bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_point position);
 
 /* From body_moves.c. */
 

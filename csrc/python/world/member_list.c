@@ -9,29 +9,17 @@ bool add_member(member_list *list, MemberObject *member)
     return true;
 }
 
-static void set_marks(const member_list *list, bool marked)
+static void retain(void *member)
 {
-    for (size_t i = 0; list && i < list->count; i++)
-        list->items[i]->marked = marked;
+    Py_INCREF((PyObject *)member);
 }
 
-void keep_distinct(member_list *list, const member_list *unwanted)
+static void release(void *member)
 {
-    set_marks(unwanted, true);
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        MemberObject *member = list->items[i];
-        if (member->marked) {
-            Py_DECREF(member); /* One of the lists still holds it. */
-        } else {
-            member->marked = true;
-            list->items[kept++] = member;
-        }
-    }
-    list->count = kept;
-    set_marks(list, false);
-    set_marks(unwanted, false);
+    Py_DECREF((PyObject *)member);
 }
+
+const pc_owner_type member_owners = {retain, release, offsetof(MemberObject, marked)};
 
 void clear_members(member_list *list)
 {
@@ -40,7 +28,7 @@ void clear_members(member_list *list)
     const member_list old = *list;
     *list = (member_list){0};
     for (size_t i = 0; i < old.count; i++)
-        Py_DECREF(old.items[i]);
+        release(old.items[i]);
     free(old.items);
 }
 
@@ -48,7 +36,7 @@ PyObject *finish_tuple(member_list *list, bool done)
 {
     PyObject *tuple = done ? PyTuple_New((Py_ssize_t)list->count) : NULL;
     for (size_t i = 0; tuple && i < list->count; i++)
-        PyTuple_SET_ITEM(tuple, (Py_ssize_t)i, Py_NewRef(list->items[i]));
+        PyTuple_SET_ITEM(tuple, (Py_ssize_t)i, Py_NewRef((PyObject *)list->items[i]));
     clear_members(list);
     return tuple;
 }

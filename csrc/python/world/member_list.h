@@ -1,18 +1,16 @@
-/* A list of members that holds a reference to each. Unlike a Python list, it can be made and added
- * to in the middle of a call to the core, because that never runs the garbage collector. */
+/* A list of MemberObjects that holds a reference to each. Unlike a Python list, it can be made and
+ * added to in the middle of a call to the core, because that never runs the garbage collector. */
 #ifndef PIXCOL_MEMBER_LIST_H
 #define PIXCOL_MEMBER_LIST_H
 
 #include "python/world/member_type.h"
 
-#include "core/base/list.h"
+typedef pc_owners member_list;
 
-typedef PC_LIST(MemberObject *) member_list;
+/* For core/motion/contacts.h, which tells members apart by identity, whatever their __eq__ does. */
+extern const pc_owner_type member_owners;
 
 bool add_member(member_list *list, MemberObject *member);
-/* Keeps only the first mention of each member, and none of those in `unwanted`, which may be NULL.
- * Members are told apart by identity, whatever a subclass's __eq__ does. */
-void keep_distinct(member_list *list, const member_list *unwanted);
 /* Empties the list. This may run Python code. */
 void clear_members(member_list *list);
 /* Returns a tuple of the list's members, or NULL if `done` is false. It clears the list. */

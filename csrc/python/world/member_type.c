@@ -5,6 +5,29 @@
 
 #include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/world/member_list.h"
+#include "python/world/ownership.h"
+
+MemberObject *new_member(PyTypeObject *type)
+{
+    pc_member *own = PyMem_Calloc(1, sizeof *own);
+    MemberObject *member = own ? (MemberObject *)type->tp_alloc(type, 0) : NULL;
+    if (member) {
+        member->own = own;
+    } else {
+        PyMem_Free(own);
+        no_memory();
+    }
+    return member;
+}
+
+static void free_own_state(MemberObject *member)
+{
+    if (member->own && !member->in_last_table)
+        PyMem_Free(member->own);
+    member->own = NULL;
+    member->in_last_table = false;
+}
 
 bool check_member(const MemberObject *member)
 {
@@ -14,10 +37,18 @@ bool check_member(const MemberObject *member)
     return member->mask != NULL;
 }
 
+pc_member *change_state(MemberObject *member)
+{
+    if (!member->world)
+        return member->own;
+    pc_members *members = change_world(member->world);
+    return members ? &members->slots[member->slot] : NULL;
+}
+
 bool store_state(MemberObject *member, const pc_member *state)
 {
     if (!member->world) {
-        member->own = *state;
+        *member->own = *state;
         return true;
     }
     pc_members *members = change_world(member->world);
@@ -28,13 +59,11 @@ bool store_state(MemberObject *member, const pc_member *state)
 
 bool place_member(MemberObject *member, pc_body place, uint32_t reported)
 {
-    pc_member *state = &member->own;
+    pc_member *state = change_state(member);
+    if (!state)
+        return false;
     if (member->world) {
-        pc_members *members = change_world(member->world);
-        if (!members)
-            return false;
-        pc_members_place(members, member->slot, place.position);
-        state = &members->slots[member->slot];
+        pc_members_place(&member->world->snapshot->core, member->slot, place.position);
     } else {
         state->mask = pc_member_at(state, place.position);
         state->position = place.position;
@@ -57,6 +86,8 @@ static int32_t add_state(MemberObject *member, WorldObject *world, pc_member sta
     }
     state.owner = member;
     const int32_t slot = pc_members_add(members, &state);
+    if (slot && member->follows)
+        pc_members_follow(members, slot, member->follows->slot);
     return slot ? slot : no_memory();
 }
 
@@ -71,20 +102,42 @@ bool set_world(MemberObject *member, WorldObject *world, pc_member state)
         PyErr_SetString(PyExc_RuntimeError, "a finaliser moved the member to another world");
         return false;
     }
+    if (member->follows) {
+        state.mask = pc_member_at(&state, position_of(member));
+        state.position = position_of(member);
+    }
     int32_t slot = 0;
-    if ((old && !change_world(old)) || (world && !(slot = add_state(member, world, state))))
+    if ((old && !change_world(old)) ||
+        !(world ? (slot = add_state(member, world, state)) != 0
+                : (member->own = PyMem_Malloc(sizeof state)) || no_memory()))
         return false;
-    if (old)
+    if (old) {
         pc_members_remove(&old->snapshot->core, member->slot);
-    member->own = state;
+        old->steps_to_tidy = 2;
+    }
     member->slot = slot;
-    member->world = (WorldObject *)Py_XNewRef(world);
-    /* A world holds a reference to each of its members. */
-    if (world)
+    member->world = world;
+    if (world) {
+        free_own_state(member);
+        member->settled_in = world->frame;
+        world->has_had_areas |= state.kind == PC_AREA;
+        world->steps_to_tidy = member->contacts.crossed.count ? 2 : world->steps_to_tidy;
         Py_INCREF(member);
-    if (old)
+        if (world->kept_by_members)
+            Py_INCREF(world);
+    } else {
+        *member->own = state;
+    }
+    if (old) {
+        const bool had_reference = old->kept_by_members;
+        if (state.kind == PC_AREA) {
+            clear_members(&member->contacts.inside);
+            clear_members(&member->contacts.crossed);
+        }
         Py_DECREF(member);
-    Py_XDECREF(old);
+        if (had_reference)
+            Py_DECREF(old);
+    }
     return true;
 }
 
@@ -97,16 +150,19 @@ bool check_not_deleted(PyObject *value)
 
 static PyObject *get_position(MemberObject *self, void *Py_UNUSED(closure))
 {
-    return new_point(member_state(self)->position);
+    return new_point(position_of(self));
 }
 
 static int set_position(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
 {
-    pc_point position;
-    return check_not_deleted(value) && parse_point(value, "position", POSITION, &position) &&
-                   place_member(self, (pc_body){.position = position}, 0)
-               ? 0
-               : -1;
+    pc_point position, offset = {0, 0};
+    if (!check_not_deleted(value) || !parse_point(value, "position", POSITION, &position) ||
+        (self->follows && !offset_from(self->follows, position, &offset)) ||
+        !place_member(self, (pc_body){.position = position}, 0))
+        return -1;
+    if (self->follows)
+        ((MoverObject *)self)->offset = offset;
+    return 0;
 }
 
 bool parse_remainder(PyObject *object, pc_point *remainder)
@@ -144,7 +200,7 @@ int set_state_flag(MemberObject *self, PyObject *value, void *offset)
     if (flag < 0)
         return -1;
     /* Change `own` in place. gcc 12 loses a write at a variable offset into a copy of it. */
-    pc_member copy = *member_state(self), *state = self->world ? &copy : &self->own;
+    pc_member copy = *member_state(self), *state = self->world ? &copy : self->own;
     *(bool *)((char *)state + (size_t)offset) = flag;
     return !self->world || store_state(self, state) ? 0 : -1;
 }
@@ -192,23 +248,59 @@ static int set_ignores(MemberObject *self, PyObject *value, void *Py_UNUSED(clos
                                check_not_deleted(value) ? parse_ignores(value) : NULL);
 }
 
-MemberObject *clone_member(MemberObject *self)
+static member_list *contact_list(MemberObject *self, void *offset)
 {
-    MemberObject *clone = (MemberObject *)Py_TYPE(self)->tp_alloc(Py_TYPE(self), 0);
-    if (clone) {
-        clone->own = *member_state(self);
-        clone->mask = (MaskObject *)Py_XNewRef(self->mask);
-        clone->group = Py_XNewRef(self->group);
-        clone->ignores = Py_XNewRef(self->ignores);
-        clone->data = Py_XNewRef(self->data);
+    return (member_list *)((char *)&self->contacts + (size_t)offset);
+}
+
+PyObject *get_contacts(MemberObject *self, void *offset)
+{
+    return members_as_tuple(contact_list(self, offset));
+}
+
+static int set_contacts(MemberObject *self, PyObject *value, void *offset)
+{
+    member_list *list = contact_list(self, offset), given = {0};
+    bool done = check_not_deleted(value) && check_type(value, "contacts", &PyTuple_Type) &&
+                change_state(self);
+    for (Py_ssize_t i = 0; done && i < PyTuple_GET_SIZE(value); i++)
+        done = check_type(PyTuple_GET_ITEM(value, i), "a contact", &MemberBase_Type) &&
+               add_member(&given, (MemberObject *)PyTuple_GET_ITEM(value, i));
+    if (done) {
+        const member_list old = *list;
+        *list = given;
+        given = old;
+        if (self->world)
+            self->world->steps_to_tidy = 2;
     }
-    return clone;
+    clear_members(&given);
+    return done ? 0 : -1;
+}
+
+static PyObject *get_idle(MemberObject *self, void *Py_UNUSED(closure))
+{
+    return PyBool_FromLong(self->world && self->settled_in != self->world->frame);
+}
+
+static int set_idle(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    bool idle = false;
+    if (!check_not_deleted(value) || !parse_flag(value, &idle))
+        return -1;
+    self->settled_in = self->world ? self->world->frame - idle : 0;
+    return 0;
 }
 
 int member_traverse(MemberObject *self, visitproc visit, void *arg)
 {
-    Py_VISIT(self->world);
+    if (self->world && self->world->kept_by_members)
+        Py_VISIT(self->world);
     Py_VISIT(self->data);
+    VISIT_MEMBER(self->world, self->follows);
+    for (size_t i = 0; i < self->contacts.inside.count; i++)
+        VISIT_MEMBER(self->world, self->contacts.inside.items[i]);
+    for (size_t i = 0; i < self->contacts.crossed.count; i++)
+        VISIT_MEMBER(self->world, self->contacts.crossed.items[i]);
     return 0;
 }
 
@@ -216,6 +308,9 @@ int member_traverse(MemberObject *self, visitproc visit, void *arg)
 int member_clear(MemberObject *self)
 {
     Py_CLEAR(self->data);
+    Py_CLEAR(self->follows);
+    clear_members(&self->contacts.inside);
+    clear_members(&self->contacts.crossed);
     return 0;
 }
 
@@ -223,12 +318,16 @@ int member_clear(MemberObject *self)
 void member_dealloc(MemberObject *self)
 {
     PyObject_GC_UnTrack(self);
+    member_clear(self);
+    free_own_state(self);
     Py_XDECREF(self->mask);
     Py_XDECREF(self->group);
     Py_XDECREF(self->ignores);
-    Py_XDECREF(self->data);
     Py_TYPE(self)->tp_free(self);
 }
+
+#define CONTACT_LIST(name, list) \
+    {name, (getter)get_contacts, (setter)set_contacts, NULL, (void *)offsetof(pc_contacts, list)}
 
 static PyGetSetDef member_attributes[] = {
     {"position", (getter)get_position, (setter)set_position, DOC_MemberBase_position, NULL},
@@ -236,6 +335,9 @@ static PyGetSetDef member_attributes[] = {
     {"group", (getter)get_group, (setter)set_group, DOC_MemberBase_group, NULL},
     {"ignores", (getter)get_ignores, (setter)set_ignores, DOC_MemberBase_ignores, NULL},
     {"_remainder", (getter)get_remainder, (setter)set_remainder, NULL, NULL},
+    CONTACT_LIST("_inside", inside),
+    CONTACT_LIST("_crossed", crossed),
+    {"_idle", (getter)get_idle, (setter)set_idle, NULL, NULL},
     {0},
 };
 
@@ -246,6 +348,11 @@ static PyMemberDef member_fields[] = {
     {0},
 };
 
+static PyMethodDef member_methods[] = {
+    METHOD("_clone", member_clone, METH_NOARGS, NULL),
+    {0},
+};
+
 PyTypeObject MemberBase_Type = {
     .ob_base = TYPE_HEAD,
     .tp_name = "pixcol._core.MemberBase",
@@ -253,8 +360,10 @@ PyTypeObject MemberBase_Type = {
     .tp_basicsize = sizeof(MemberObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .tp_dealloc = (destructor)member_dealloc,
+    .tp_finalize = (destructor)member_finalize,
     .tp_traverse = (traverseproc)member_traverse,
     .tp_clear = (inquiry)member_clear,
+    .tp_methods = member_methods,
     .tp_members = member_fields,
     .tp_getset = member_attributes,
 };

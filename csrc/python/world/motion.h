@@ -1,20 +1,22 @@
-/* One call of Field.move, Body.move or Body.bounce, in a world or in none. */
+/* The binding's side of core/motion/motion.h: one move, in a world or in none. */
 #ifndef PIXCOL_MOTION_H
 #define PIXCOL_MOTION_H
 
+#include "python/field/results.h"
 #include "python/world/body_type.h"
 
-#include "core/motion/bounce.h"
+#include "core/motion/motion.h"
+
+/* Does Body.move or Body.bounce, without making the result. `drop` is the call's argument, or NULL.
+ * `met` starts as zeros, and the caller clears it. On an error, no body has moved. */
+bool move_body(BodyObject *body, const pc_motion *request, PyObject *drop, pc_move *move,
+               contacts *met);
 
 typedef struct {
-    BodyObject *body;         /* NULL for Field.move */
-    pc_point position, delta; /* for Field.move */
-    pc_velocity velocity;     /* for Body.move */
-    pc_bounce *bounce;        /* for Body.bounce, and otherwise NULL */
+    pc_point position, delta;
 } motion;
 
-/* Returns a Move, or a Bounce. `rule` and `drop` are the call's arguments, or NULL. On an error, no
- * body has moved. */
+/* Does Field.move, and returns its Move. `rule` and `drop` are the call's arguments, or NULL. */
 PyObject *run_motion(const motion *request, FieldObject *field, PyObject *rule, PyObject *drop);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <structmember.h>
 
-#include "core/motion/bounce.h"
+#include "core/motion/vector.h"
 #include "docstrings.h"
 #include "python/common/arguments.h"
 
@@ -47,7 +47,19 @@ static int set_mask(MoverObject *self, PyObject *value, void *wait)
 
 static PyObject *get_velocity(MoverObject *self, void *Py_UNUSED(closure))
 {
-    return Py_BuildValue("(dd)", self->velocity[0], self->velocity[1]);
+    const pc_vector velocity = self->track ? pc_from_fixed(member_state(&self->member)->velocity)
+                                           : (pc_vector){self->velocity[0], self->velocity[1]};
+    return Py_BuildValue("(dd)", velocity.x, velocity.y);
+}
+
+bool check_not_following(const MoverObject *mover, const char *what)
+{
+    if (mover->member.follows)
+        PyErr_Format(
+            PyExc_ValueError,
+            "an area that follows a body cannot have %s too; set its position to change its offset",
+            what);
+    return !mover->member.follows;
 }
 
 static int set_velocity(MoverObject *self, PyObject *value, void *Py_UNUSED(closure))
@@ -56,21 +68,31 @@ static int set_velocity(MoverObject *self, PyObject *value, void *Py_UNUSED(clos
     if (!check_not_deleted(value) ||
         !parse_real_pair(value, "velocity", -PC_MAX_DELTA, PC_MAX_DELTA, pair))
         return -1;
-    pc_member state = *member_state(&self->member);
-    state.velocity = pc_to_fixed((pc_vector){pair[0], pair[1]});
-    state.moving = pair[0] != 0 || pair[1] != 0;
-    if (!store_state(&self->member, &state))
+    if (self->track) {
+        PyErr_SetString(PyExc_ValueError,
+                        "a member's track sets its velocity; set its track to None first");
         return -1;
+    }
+    const bool moving = pair[0] != 0 || pair[1] != 0;
+    pc_member *state =
+        !moving || check_not_following(self, "a velocity") ? change_state(&self->member) : NULL;
+    if (!state)
+        return -1;
+    state->velocity = pc_to_fixed((pc_vector){pair[0], pair[1]});
+    state->moving = moving;
     memcpy(self->velocity, pair, sizeof pair);
     return 0;
 }
 
 /* _set_kind(is_area, flag): for __init__. The flag is a solid's `one_way`, or an area's `carries`.
  */
-static PyObject *mover_set_kind(MoverObject *self, PyObject *args)
+static PyObject *mover_set_kind(MoverObject *self, FAST_ARGS)
 {
-    int is_area, flag;
-    if (!PyArg_ParseTuple(args, "pp", &is_area, &flag))
+    static const signature wanted = {"_set_kind", 2, 2, {"is_area", "flag"}};
+    PyObject *found[2] = {0};
+    bool is_area = false, flag = false;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[0], &is_area) ||
+        !parse_flag(found[1], &flag))
         return NULL;
     pc_member state = *member_state(&self->member);
     state.kind = is_area ? PC_AREA : PC_SOLID;
@@ -79,33 +101,41 @@ static PyObject *mover_set_kind(MoverObject *self, PyObject *args)
     return store_state(&self->member, &state) ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *mover_clone(MoverObject *self, PyObject *Py_UNUSED(none))
+static PyObject *mover_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
+                           PyObject *Py_UNUSED(kwargs))
 {
-    MoverObject *clone = (MoverObject *)clone_member(&self->member);
-    if (clone) {
-        clone->next_mask = (MaskObject *)Py_XNewRef(self->next_mask);
-        clone->name = Py_XNewRef(self->name);
-        memcpy(clone->velocity, self->velocity, sizeof clone->velocity);
-    }
-    return (PyObject *)clone;
+    return (PyObject *)new_member(type);
+}
+
+static PyObject *get_follows(MoverObject *self, void *Py_UNUSED(closure))
+{
+    return Py_NewRef(self->member.follows ? (PyObject *)self->member.follows : Py_None);
+}
+
+static PyObject *get_track_time(MoverObject *self, void *Py_UNUSED(closure))
+{
+    return PyLong_FromLongLong(member_state(&self->member)->track_time);
 }
 
 static int mover_traverse(MoverObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(self->name);
+    Py_VISIT(self->track);
     return member_traverse(&self->member, visit, arg);
 }
 
 static int mover_clear(MoverObject *self)
 {
     Py_CLEAR(self->name);
+    Py_CLEAR(self->track);
     return member_clear(&self->member);
 }
 
 static void mover_dealloc(MoverObject *self)
 {
     PyObject_GC_UnTrack(self);
-    Py_CLEAR(self->name);
+    mover_clear(self);
+    Py_XDECREF(self->stops);
     Py_XDECREF(self->next_mask);
     member_dealloc(&self->member);
 }
@@ -114,6 +144,8 @@ static PyGetSetDef mover_attributes[] = {
     {"mask", (getter)get_mask, (setter)set_mask, DOC_MoverBase_mask, NULL},
     {"_next_mask", (getter)get_mask, (setter)set_mask, NULL, "wait"},
     {"velocity", (getter)get_velocity, (setter)set_velocity, DOC_MoverBase_velocity, NULL},
+    {"_follows", (getter)get_follows, (setter)set_follows, NULL, NULL},
+    {"_track_time", (getter)get_track_time, NULL, NULL, NULL},
     STATE_FLAG("_one_way", one_way, NULL, NULL),
     STATE_FLAG("_carries", carries, NULL, NULL),
     {0},
@@ -121,12 +153,15 @@ static PyGetSetDef mover_attributes[] = {
 
 static PyMemberDef mover_fields[] = {
     {"name", T_OBJECT_EX, offsetof(MoverObject, name), 0, DOC_MoverBase_name},
+    {"_track", T_OBJECT, offsetof(MoverObject, track), READONLY, NULL},
     {0},
 };
 
 static PyMethodDef mover_methods[] = {
-    METHOD("_set_kind", mover_set_kind, METH_VARARGS, NULL),
-    METHOD("_clone", mover_clone, METH_NOARGS, NULL),
+    FAST_METHOD("_set_kind", mover_set_kind, NULL),
+    FAST_METHOD("_set_track", mover_set_track, NULL),
+    FAST_METHOD_WITH("_track_position", mover_track_position, METH_STATIC, NULL),
+    METHOD("_bodies_met", area_bodies_met, METH_NOARGS, NULL),
     {0},
 };
 
@@ -137,7 +172,7 @@ PyTypeObject MoverBase_Type = {
     .tp_basicsize = sizeof(MoverObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .tp_base = &MemberBase_Type,
-    .tp_new = PyType_GenericNew,
+    .tp_new = mover_new,
     .tp_dealloc = (destructor)mover_dealloc,
     .tp_traverse = (traverseproc)mover_traverse,
     .tp_clear = (inquiry)mover_clear,

@@ -6,6 +6,7 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/world/body_type.h"
+#include "python/world/ownership.h"
 #include "python/world/world_update.h"
 
 members_snapshot *pin_members(WorldObject *world)
@@ -50,10 +51,13 @@ static bool replace_with_copy(WorldObject *world)
 
 pc_members *change_world(WorldObject *world)
 {
-    if (world->stepping) {
-        PyErr_SetString(PyExc_RuntimeError, "a world cannot be changed during its own step");
+    if (world->frozen) {
+        PyErr_SetString(PyExc_RuntimeError, "a world cannot be changed during its own step, or by "
+                                            "the rule of a body that is being pushed");
         return NULL;
     }
+    if (world->watched)
+        stop_watching(world);
     return world->snapshot->references == 1 || replace_with_copy(world) ? &world->snapshot->core
                                                                         : NULL;
 }
@@ -78,6 +82,9 @@ static bool check_new_member(const WorldObject *world, PyObject *object)
         PyErr_Format(PyExc_ValueError, "%R is in another world; remove it from that first", object);
     else if (is_body(object) && ((BodyObject *)object)->field->level != world->level)
         PyErr_Format(PyExc_ValueError, "%R has a field of another level than this world's", object);
+    else if (member->follows && member->follows->world != world)
+        PyErr_Format(PyExc_ValueError,
+                     "%R follows a body that is not in this world; add that first", object);
     else
         return true;
     return false;
@@ -87,14 +94,23 @@ static PyObject *world_add(WorldObject *self, FAST_ARGS)
 {
     static const signature wanted = {"add", 1, 1, {"member"}};
     PyObject *found[1] = {0};
+    pc_point start;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) ||
         !check_new_member(self, found[0]))
         return NULL;
     MemberObject *member = (MemberObject *)found[0];
-    bool done = member->world == self ||
-                (is_body(found[0]) ? move_body_to_world((BodyObject *)member, self)
-                                   : set_world(member, self, *member_state(member)));
-    return done ? Py_NewRef(member) : NULL;
+    if (member->world == self)
+        return Py_NewRef(member);
+    if (is_body(found[0]))
+        return move_body_to_world((BodyObject *)member, self) ? Py_NewRef(member) : NULL;
+    if (has_track_function((MoverObject *)member)) {
+        if (!ask_track(((MoverObject *)member)->track, self->frame, &start) ||
+            !check_new_member(self, found[0]) ||
+            !place_member(member, (pc_body){.position = start}, 0))
+            return NULL;
+        self->has_track_functions = true;
+    }
+    return set_world(member, self, *member_state(member)) ? Py_NewRef(member) : NULL;
 }
 
 static PyObject *world_remove(WorldObject *self, FAST_ARGS)
@@ -104,6 +120,8 @@ static PyObject *world_remove(WorldObject *self, FAST_ARGS)
     if (!unpack(&wanted, args, nargs, kwnames, found))
         return NULL;
     MemberObject *member = (MemberObject *)found[0];
+    if (is_member(found[0]) && member->follows && !member->world && !member->follows->world)
+        Py_RETURN_NONE; /* It has left with its body. */
     if (!is_member(found[0]) || member->world != self)
         return PyErr_Format(PyExc_ValueError, "%.80R is not in this world", found[0]);
     bool done = is_body(found[0]) ? move_body_to_world((BodyObject *)member, NULL)
@@ -111,8 +129,7 @@ static PyObject *world_remove(WorldObject *self, FAST_ARGS)
     return done ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *world_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
-                           PyObject *Py_UNUSED(kwargs))
+WorldObject *new_world(PyTypeObject *type)
 {
     members_snapshot *snapshot = PyMem_Calloc(1, sizeof *snapshot);
     WorldObject *self = snapshot ? (WorldObject *)type->tp_alloc(type, 0) : NULL;
@@ -123,7 +140,15 @@ static PyObject *world_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
     }
     snapshot->references = 1;
     self->snapshot = snapshot;
-    if (!(self->group_bits = Py_BuildValue("{si}", DEFAULT_GROUP, 0)))
+    begin_ownership(self);
+    return self;
+}
+
+static PyObject *world_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
+                           PyObject *Py_UNUSED(kwargs))
+{
+    WorldObject *self = new_world(type);
+    if (self && !(self->group_bits = Py_BuildValue("{si}", DEFAULT_GROUP, 0)))
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -141,26 +166,27 @@ static PyObject *world_set_level(WorldObject *self, PyObject *level)
 static int world_traverse(WorldObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(self->level);
+    Py_VISIT(self->spare_view);
     if (self->snapshot)
         PC_EACH_MEMBER(slot, world_members(self))
-    Py_VISIT(member_in_slot(world_members(self), slot));
+        {
+            VISIT_MEMBER(self, world_members(self)->slots[slot].owner);
+        }
     return 0;
 }
 
-/* Each member refers to its world, so a world that has members is only ever freed through this. */
 static int world_clear(WorldObject *self)
 {
-    for (int32_t slot; (slot = world_members(self)->last);) {
-        MemberObject *member = (MemberObject *)member_in_slot(world_members(self), slot);
-        if (!set_world(member, NULL, *member_state(member)))
-            return -1;
-    }
+    stop_watching(self);
+    release_members(self);
+    Py_CLEAR(self->spare_view);
     return 0;
 }
 
 static void world_dealloc(WorldObject *self)
 {
     PyObject_GC_UnTrack(self);
+    world_clear(self);
     unpin_members(self->snapshot);
     free_update(self->spare_update);
     Py_XDECREF(self->level);
@@ -183,6 +209,8 @@ static PyGetSetDef world_attributes[] = {
 
 static PyMemberDef world_fields[] = {
     {"level", T_OBJECT_EX, offsetof(WorldObject, level), READONLY, DOC_WorldBase_level},
+    {"frame", T_LONGLONG, offsetof(WorldObject, frame), READONLY, DOC_WorldBase_frame},
+    {"_frame", T_LONGLONG, offsetof(WorldObject, frame), 0, NULL},
     {0},
 };
 
@@ -195,6 +223,7 @@ static PyMethodDef world_methods[] = {
     FAST_METHOD(
         "members_under", world_members_under,
         "members_under($self, /, mask, position=(0, 0))\n--\n\n" DOC_WorldBase_members_under),
+    FAST_METHOD("_copy", world_copy, NULL),
     METHOD("_set_level", world_set_level, METH_O, NULL),
     {0},
 };
@@ -207,6 +236,7 @@ PyTypeObject WorldBase_Type = {
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .tp_new = world_new,
     .tp_dealloc = (destructor)world_dealloc,
+    .tp_finalize = (destructor)world_finalize,
     .tp_traverse = (traverseproc)world_traverse,
     .tp_clear = (inquiry)world_clear,
     .tp_methods = world_methods,

@@ -27,9 +27,17 @@ typedef struct {
     LevelObject *level; /* NULL until __init__ has run */
     members_snapshot *snapshot;
     PyObject *group_bits; /* a dict from a group's name to the index of its bit */
-    bool stepping;        /* A step is under way, and a signal handler is running. */
+    long long frame;      /* the steps that it has taken */
+    /* Python code is running in the middle of a step or a push, and must not change the world. */
+    bool frozen;
+    bool has_had_areas;       /* whether an area has ever been added */
+    bool has_track_functions; /* whether a member has ever had a function for its track */
+    int steps_to_tidy;    /* for how many more steps a body may remember an area that has left */
+    bool kept_by_members; /* whether each member has a reference to it; see ownership.h */
+    Py_ssize_t watched;   /* how many members are watched; see the same */
     /* The last update, or NULL. The next one takes it over, and so rarely has to allocate. */
     struct world_update *spare_update;
+    struct FieldObject *spare_view; /* likewise, for the next move; see body_type.h */
 } WorldObject;
 
 extern PyTypeObject WorldBase_Type;
@@ -61,6 +69,15 @@ static inline PyObject *member_in_slot(const pc_members *members, int32_t slot)
 {
     return slot ? members->slots[slot].owner : Py_None;
 }
+
+/* Returns a world of this class that has no level and no members. */
+WorldObject *new_world(PyTypeObject *type);
+
+/* From world_copy.c. _copy(level, memo, plain_classes): see the stub. */
+PyObject *world_copy(WorldObject *self, FAST_ARGS);
+
+/* From world_step.c: the public method of the same name. */
+PyObject *world_step(WorldObject *self, PyObject *unused);
 
 /* From world_groups.c. */
 

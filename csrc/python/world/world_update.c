@@ -1,7 +1,6 @@
-/* The functions that the core calls during an update, and World.step. */
+/* The functions that the core calls during an update. */
 #include "python/world/world_update.h"
 
-#include "core/motion/world_step.h"
 #include "python/common/arguments.h"
 
 static const pc_field *field_of_body(void *Py_UNUSED(context), const pc_member *body)
@@ -9,13 +8,59 @@ static const pc_field *field_of_body(void *Py_UNUSED(context), const pc_member *
     return field_core(((BodyObject *)body->owner)->field);
 }
 
-/* A rule written in Python cannot run in the middle of a push, so Rules() takes its place. */
+/* Python code may edit the level, and may let other threads run. So in the middle of an update, it
+ * runs between these two calls. Unless the world is `frozen`, it may change the members too. */
+static void pause_update(world_update *update, bool frozen)
+{
+    if (update->rule)
+        release_field(update->rule);
+    update->was_frozen = update->world->frozen;
+    update->world->frozen |= frozen;
+}
+
+static bool resume_update(world_update *update)
+{
+    update->world->frozen = update->was_frozen;
+    if (update->rule)
+        return refresh_field(update->rule);
+    const bool ready = change_world(update->world);
+    update->core.members = &update->world->snapshot->core;
+    return ready;
+}
+
+/* The pc_rule.step of a pushed body whose rule is written in Python. The rule gets a Field that
+ * answers as the core's `field` does. */
+static bool call_pushed_rule(const void *context, const pc_field *field, pc_point *position,
+                             pc_point direction, pc_point delta)
+{
+    world_update *update = (world_update *)context;
+    const pc_viewer viewer = field->viewer;
+    BodyObject *body = pc_field_member(field, viewer.self)->owner;
+    pause_update(update, true);
+    FieldObject *view = new_view_for(body, body->field);
+    bound_rule rule;
+    bool done = false;
+    if (view) {
+        view->passes = viewer.passes;
+        view->carrier = viewer.carrier;
+        view->reshaped = viewer.reshaped;
+        if (bind_rule(&rule, body->rule, view, NULL, 0)) {
+            done = rule.core.step(rule.core.context, rule.use.core, position, direction, delta);
+            unbind_rule(&rule);
+        }
+        Py_DECREF(view);
+    }
+    return resume_update(update) && done;
+}
+
 static pc_rule rule_of_body(void *context, const pc_member *state)
 {
     world_update *update = context;
     const BodyObject *body = state->owner;
-    if (!body->rule || !is_compiled_rule(body->rule))
+    if (!body->rule || Py_IS_TYPE(body->rule, &Rules_Type))
         return built_in_rule(body->rule);
+    if (!is_compiled_rule(body->rule))
+        return (pc_rule){.step = call_pushed_rule, .context = update};
     if (prepare_tree(&update->tree, body->rule, body->field->level))
         return pc_rule_from_tree(&update->tree);
     pc_fail(&update->core, PC_HOST_FAILED, 0);
@@ -34,19 +79,12 @@ static bool write_down(void *context, pc_event event, int32_t body, int32_t memb
     return true;
 }
 
-/* A signal handler may do anything, and may let other threads run. */
 static bool run_signal_handlers(void *context)
 {
     world_update *update = context;
-    if (update->rule) {
-        release_field(update->rule);
-        const bool no_exception = PyErr_CheckSignals() == 0;
-        return refresh_field(update->rule) && no_exception;
-    }
-    update->world->stepping = true;
+    pause_update(update, !update->rule);
     const bool no_exception = PyErr_CheckSignals() == 0;
-    update->world->stepping = false;
-    return no_exception && (update->core.members = change_world(update->world));
+    return resume_update(update) && no_exception;
 }
 
 world_update *begin_update(WorldObject *world, bound_rule *rule)
@@ -58,7 +96,7 @@ world_update *begin_update(WorldObject *world, bound_rule *rule)
         return NULL;
     }
     world->spare_update = NULL;
-    pc_update_begin(&update->core, &world->snapshot->core, &host, update);
+    pc_update_begin(&update->core, &world->snapshot->core, &world->level->edits, &host, update);
     update->world = (WorldObject *)Py_NewRef(world);
     update->rule = rule;
     update->events.count = 0;
@@ -107,60 +145,17 @@ void end_update(world_update *update)
     Py_DECREF(world);
 }
 
-bool note_crossed(area_record *record, MemberObject *area)
-{
-    member_list *crossed = &record->crossed;
-    if (crossed->count == crossed->capacity) {
-        /* Drop the repeats before growing, or a body that never moves would gather them for ever.
-         * If that frees little, grow all the same, so that this is not done at every call. */
-        keep_distinct(crossed, NULL);
-        if (2 * crossed->count > crossed->capacity)
-            crossed->items = pc_list_grown(crossed->items, &crossed->capacity,
-                                           crossed->capacity + 1, sizeof *crossed->items);
-    }
-    return add_member(crossed, area);
-}
-
-/* Brings the members' objects up to date with a step that has succeeded. No Python code runs. */
-static bool apply_step(const world_update *update)
+bool keep_events(const world_update *update)
 {
     bool done = true;
     for (size_t i = 0; i < update->events.count; i++) {
         const world_event event = update->events.items[i];
         if (event.event == PC_RESHAPED)
             Py_DECREF(adopt_next_mask((MoverObject *)event.member));
-        else if (event.event != PC_CRUSHED)
-            done = done && note_crossed(&((BodyObject *)event.body)->areas, event.member);
+        else if (event.body && (event.event == PC_WAS_INSIDE || event.event == PC_CROSSED))
+            done = done && pc_note_crossed(&member_owners, &event.body->contacts, event.member) &&
+                   (!event.member->world ||
+                    pc_note_crossed(&member_owners, &event.member->contacts, event.body));
     }
-    return done;
-}
-
-static PyObject *list_crushes(const world_update *update)
-{
-    PyObject *crushes = PyList_New(0);
-    for (size_t i = 0; crushes && i < update->events.count; i++) {
-        const world_event event = update->events.items[i];
-        if (event.event != PC_CRUSHED)
-            continue;
-        PyObject *crush =
-            PyObject_CallFunctionObjArgs(registered.crush_class, event.body, event.member, NULL);
-        if (!crush || PyList_Append(crushes, crush) < 0)
-            Py_CLEAR(crushes);
-        Py_XDECREF(crush);
-    }
-    return crushes;
-}
-
-PyObject *world_step(WorldObject *self, PyObject *Py_UNUSED(none))
-{
-    world_update *update = change_world(self) ? begin_update(self, NULL) : NULL;
-    if (!update)
-        return NULL;
-    PyObject *crushes = NULL;
-    if (!pc_world_step(&update->core))
-        undo_update(update);
-    else if (apply_step(update))
-        crushes = list_crushes(update);
-    end_update(update);
-    return crushes;
+    return done || no_memory();
 }

@@ -1,4 +1,4 @@
-/* The binding's side of core/motion/update.h, and World.step.
+/* The binding's side of core/motion/update.h.
  *
  * While the core works, what it reports is only written down. No Python object changes until the
  * update has succeeded, so undoing the core's table undoes everything.
@@ -21,6 +21,7 @@ typedef struct world_update {
     pc_update core;
     WorldObject *world; /* an owned reference */
     bound_rule *rule;   /* that of the move; NULL for a step */
+    bool was_frozen;    /* the world's `frozen` before Python code began to run */
     PC_LIST(world_event) events;
     pc_rule_tree tree; /* of the compiled rule by which a body is being pushed */
 } world_update;
@@ -35,10 +36,8 @@ void end_update(world_update *update);
 /* Frees a world's `spare_update`, which may be NULL. */
 void free_update(world_update *update);
 
-/* Adds an area to a record's `crossed`. */
-bool note_crossed(area_record *record, MemberObject *area);
-
-/* The public method of the same name. */
-PyObject *world_step(WorldObject *self, PyObject *unused);
+/* Brings the members' objects up to date with an update that has succeeded: their contacts, and the
+ * masks of reshaped solids. No Python code runs. */
+bool keep_events(const world_update *update);
 
 #endif

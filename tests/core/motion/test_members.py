@@ -1,5 +1,6 @@
 """Bodies that meet, what a move met, areas, groups, changing shapes, and queries on a world."""
 
+import copy
 import gc
 import weakref
 
@@ -214,12 +215,52 @@ def climbs_three(field, position, direction, delta):
     return Rules(step_up=3)(field, position, direction, delta)
 
 
-def test_a_compiled_rule_pushes_its_body_and_a_python_rule_does_not():
-    world = World(Level(FLOOR | ((Y >= 77) & (X >= 40))))
-    (compiled,) = bodies(world, (20, 72), rule=compile_rule(climbs_three))
-    (plain,) = bodies(world, (20, 72), rule=climbs_three)
-    pusher = world.add(Solid(Mask.box(4, 30), (16, 50), velocity=(30, 0)))
-    assert (world.step(), compiled.position) == ([Crush(plain, pusher)], (50, 69))
+@pytest.mark.parametrize("rule", [climbs_three, compile_rule(climbs_three)])
+@pytest.mark.parametrize("how", ["pushed", "pushed through a crate", "shoved", "reshaped"])
+def test_a_body_is_pushed_by_its_own_rule(rule, how):
+    def play(rule):
+        world = World(Level(FLOOR | ((Y >= 77) & (X >= 40))))
+        (body,) = bodies(world, (28, 72), rule=rule, pushable=True)
+        if how == "shoved":
+            bodies(world, (12, 72))[0].move((20, 0))
+        elif how == "reshaped":
+            world.add(Solid(Mask.box(4, 70), (24, 10))).mask = Mask.box(16, 70)
+        else:
+            bodies(world, *[(20, 72)] * ("crate" in how), pushable=True)
+            world.add(Solid(Mask.box(4, 30), (16, 50), velocity=(20 - 8 * ("crate" in how), 0)))
+        return world.step(), body.position
+
+    assert play(rule) == play(Rules(step_up=3)) == ([], (40, 69))
+
+
+@pytest.mark.parametrize("fault", ["raises", "changes the world", "answers blocked"])
+@pytest.mark.parametrize("how", ["pushed", "shoved"])
+def test_a_pushed_body_s_faulty_rule_moves_nothing(fault, how):
+    def rule(field, position, direction, delta):
+        if position[0] < 32:
+            return Rules()(field, position, direction, delta)
+        if fault == "changes the world":
+            world.remove(crate)
+        return 1 / 0 if fault == "raises" else (90, 90)
+
+    world = World(Level(FLOOR | (X >= 40)))
+    (crate,), (hero,) = bodies(world, (20, 72), pushable=True, rule=rule), bodies(world, (8, 72))
+    world.add(Solid(BOX, (0, 72), velocity=(30, 0)))
+    errors = {"raises": ZeroDivisionError, "answers blocked": ValueError}
+    with pytest.raises(errors.get(fault, RuntimeError)):
+        world.step() if how == "pushed" else hero.move((30, 0))
+    assert (positions(world._members), world.frame) == ([(20, 72), (8, 72), (0, 72)], 0)
+
+
+def test_a_pushed_body_s_rule_may_dig():
+    def digs(field, position, direction, delta):
+        field.level.erase(BOX, np.add(position, direction))
+        return Rules()(field, position, direction, delta)
+
+    world = World(Level(FLOOR | (X >= 40)))
+    (mole,), _ = bodies(world, (20, 72), rule=digs), copy.deepcopy(world)
+    world.add(Solid(BOX, (12, 72), velocity=(50, 0)))
+    assert (world.step(), mole.position) == ([], (70, 72))
 
 
 def test_a_python_rule_shoves_as_the_built_in_one_does():

@@ -1,0 +1,31 @@
+/* Where Body.move, Body.bounce and Field.move enter the core. From here, a Body.move goes through:
+ *
+ *     body.c         turns the velocity into whole pixels, and keeps the fraction
+ *     move.c         splits those into unit steps, and asks a rule about each
+ *     world_move.c   in a world, wraps that rule: it shoves and carries, and reports what was met
+ *     rules.c        the built-in rule, which asks the field whether a step is free
+ */
+#ifndef PC_MOTION_H
+#define PC_MOTION_H
+
+#include "core/motion/bounce.h"
+
+typedef struct {
+    enum { PC_SHIFT, PC_WALK, PC_BOUNCE } kind;
+    pc_point delta;       /* for PC_SHIFT, which moves no member, and has no fractions */
+    pc_velocity velocity; /* for PC_WALK */
+    pc_bounce *bounce;    /* for PC_BOUNCE, which does not use the rule */
+} pc_motion;
+
+/* Moves `body` in no world, and describes the result in `move`. Returns false if the rule failed.
+ */
+bool pc_run_motion(const pc_motion *motion, const pc_field *field, pc_rule rule, pc_body *body,
+                   pc_move *move);
+
+/* The same in a world, whose member `slot` is the body; 0 for PC_SHIFT. world_move.h says how the
+ * field is changed. The caller stores `body` in the table afterwards, or on a failure, undoes the
+ * update. */
+bool pc_run_motion_in_world(const pc_motion *motion, pc_update *update, int32_t slot,
+                            pc_field *field, pc_rule rule, pc_body *body, pc_move *move);
+
+#endif
