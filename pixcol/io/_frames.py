@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
 from pixcol._base.checks import file_name, integer
 from pixcol._base.files import reading
@@ -40,8 +42,8 @@ def load_frames(
         give `key`. Blend modes, which change only colours, are ignored. An exported sheet gives one
         layer, and only if its layers were split.
     tag : str, optional
-        Aseprite: read only the frames of the tags with this name, each once and in the file's
-        order. `load_sprite_info` gives the order that they play in.
+        Aseprite: read only the frames of the tags with this name, each once and in the
+        timeline's order. `load_sprite_info` gives the order that they play in.
     size : int or (width, height), optional
         Cut the picture, or each of its frames, into cells of this many pixels, row by row. Empty
         cells are kept, and partial cells at the edges are dropped. By default nothing is cut.
@@ -111,11 +113,12 @@ def load_frames(
         animation = open_animation(Path(name), layers)
         indices: Sequence[int] = range(len(animation))
         if tag is not None:
-            tagged = animation.tagged()
-            if not any(one.name == tag for one, _ in tagged):
+            tagged, wanted = animation.tagged(), normalize("NFC", tag)
+            chosen = [found for one, found in tagged if normalize("NFC", one.name) == wanted]
+            if not chosen:
                 names = listed([repr(one.name) for one, _ in tagged]) or "none"
                 raise ValueError(f"it has no tag {tag!r}; it has {names}")
-            indices = sorted({i for one, found in tagged if one.name == tag for i in found})
+            indices = sorted(dict.fromkeys(chain(*chosen)), key=animation.numbers.__getitem__)
         for picture in animation.masks(indices, to_mask):
             frames += cut(picture, cell, margin, spacing) if cell else [picture]
             pixels += picture.width * picture.height

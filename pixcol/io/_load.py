@@ -42,21 +42,22 @@ def load(
     one_way: Layer | None = None,
     sensors: Mapping[str, Layer] | None = None,
 ) -> Level:
-    """Read a level from a picture, PICO-8 cart, Tiled map, LDtk project or CSV grid.
+    """Read a level from a picture, PICO-8 cart, Tiled map, LDtk project or grid of cells.
 
-    The format is worked out from the file. Each option applies to the formats that its description
-    names, and is an error for the others. Run `pixcol info FILE` to list a file's layers, levels,
-    flags, values and objects. To get spawn points and other objects, use `load_objects`.
+    The format is worked out from the file. A grid is a map drawn in text, a CSV file or a JSON
+    array of rows. Each option applies to the formats that its description names, and is an error
+    for the others. Run `pixcol info FILE` to list a file's layers, levels, flags, values and
+    objects. To get spawn points and other objects, use `load_objects`.
 
     Parameters
     ----------
     path : str or Path
-        A picture, or a `.aseprite`, `.p8`, `.p8.png`, `.tmx`, `.tmj`, `.world`, `.ldtk` or `.csv`
+        A picture, a grid, or a `.aseprite`, `.p8`, `.p8.png`, `.tmx`, `.tmj`, `.world` or `.ldtk`
         file.
     layer : str or list of str, optional
-        Tiled, LDtk, Aseprite: the layer that is solid, or several to combine. It may also be a
-        group, or a path such as `"Group/Layer"`. Required if a map has more than one layer. The
-        default for Aseprite is the visible layers.
+        Tiled, LDtk, Aseprite, JSON: the layer that is solid, or several to combine. It may also be
+        a group, or a path such as `"Group/Layer"`. In JSON, it is a key that leads to an array of
+        rows. Required if there is more than one. The default for Aseprite is the visible layers.
     level : str or list of str, optional
         LDtk, Tiled worlds: one level's name, or `"World/Level"`, to read it in its own coordinates.
         A list of names, `"*"` or `"World/*"` joins those levels in world coordinates. Required if
@@ -64,11 +65,12 @@ def load(
     solid : {"pixels", "cells", "shapes", "shapes_or_cells"}, optional
         Tiled, LDtk, PICO-8: the part of a tile that is solid: its opaque pixels or its whole cell.
         Tiled only: its collision shapes, or those if it has any and otherwise its cell. The default
-        is `"pixels"`, but `"cells"` for an LDtk IntGrid layer.
+        is `"pixels"`, but `"cells"` for an LDtk IntGrid layer, whose pixels are its auto-tiles.
     values : int or str, or several, optional
-        CSV: the cell values that are solid; by default, all but `empty`. Tiled: the global IDs of
-        the solid tiles. LDtk: the IntGrid values that are solid, by number or name, which are
-        required if the layer defines several; or, for tiles, the enum tags of the solid ones.
+        Grids: the letters or numbers that are solid, such as `"X#"`. The default is every number
+        but `empty`, or the letter if there is only one. Tiled: the global IDs of the solid tiles.
+        LDtk: the IntGrid values that are solid, by number or name, which are required if the layer
+        defines several; or, for tiles, the enum tags of the solid ones.
     where : dict, optional
         Tiled, LDtk: only the tiles and objects whose properties have all of these values are solid,
         as in `{"collides": True}`. A list allows any of its values, and None matches a missing
@@ -77,33 +79,40 @@ def load(
         All but PICO-8: a pixel is solid if its alpha, from 0 to 255, is above this. The default
         is 127.
     key : tuple, str or int, optional
-        All but PICO-8: a colour that counts as empty, as `(r, g, b)`, `"#ff00ff"`, `"white"` or a
-        grey value. Required if the level is a colour picture without transparency.
+        All but PICO-8: a colour that is empty, as `(r, g, b)`, `"#ff00ff"`, `"white"` or a grey
+        value. Required if the level is a colour picture without transparency.
     flag : int, or several, optional
         PICO-8: only tiles with one of these sprite flags, numbered 0 to 7, are solid. By default
-        all tiles are, except sprite 0.
+        all tiles are. Sprite 0 never is.
     colors : iterable of int, optional
         PICO-8: the colours, 0 to 15, that are solid within those tiles. The default is all but 0.
+        This or `solid` is required if the tiles have several colours and no transparent pixel.
     region : (column, row, columns, rows), optional
-        PICO-8: the part of the 128x64 map to read, in cells. The default is the 16x16 screens in
-        use in rows 0 to 31.
+        PICO-8: the part of the 128x64 map to read, in cells. Rows 32 to 63 share memory with the
+        sprites. The default is the 16x16 screens in use in rows 0 to 31.
     tile_size : int or (width, height), optional
-        CSV: the size of a cell, in pixels. Required unless `tileset` is a list.
-    tileset : str, Path or list of Mask, optional
-        CSV: the shape of each tile, as a picture to cut into tiles or as a list of masks. By
-        default, whole cells are solid.
+        Grids: the size of a cell, in pixels. Required unless `tileset` is a list or a dict.
+    tileset : str, Path, list of Mask or dict, optional
+        Grids: the shape of each tile, as a picture to cut into tiles, a list of masks, or a dict of
+        masks by letter or number. A dict's keys are the default for `values`, and other values are
+        full blocks. By default, whole cells are solid.
     empty : int or "blank", optional
-        CSV: the value of an empty cell, or `"blank"` if empty cells are left blank. The default is
-        -1 if the file has a -1 or `values` has 0, and otherwise 0.
+        Grids: the number of an empty cell. The default is -1 if the file has a -1 or `values` has
+        0, and otherwise 0. With `"blank"`, a table's rows of only separators and its blank last
+        column are cells too.
     first_id : int, optional
-        CSV: the value that stands for the first tile of `tileset`. The default is 0.
+        Grids: the number that stands for the first tile of `tileset`. The default is 0. Use 1 for
+        data copied out of a `.tmx` file.
     header : int, optional
-        CSV: how many lines of titles or column headers to skip, not counting blank lines.
+        Grids: how many lines of titles or column headers to skip, not counting blank lines. Row
+        numbers under a corner cell, as pandas writes them, are skipped too.
     outside : "empty", "solid" or dict, default "empty"
         What lies beyond the level's edges. A dict sets each side, as in `{"left": "solid"}`.
     one_way : str, list of str, dict, Mask or Level, optional
-        The one-way platforms: a layer's name or several, a dict of the options that differ from
-        the solid layer's, such as `{"flag": 1}`, or a shape of your own.
+        The one-way platforms: a layer's name or several, the letters of a text map, a dict of the
+        options that differ from the solid layer's, such as `{"flag": 1}`, or a shape of your own.
+        A new `layer`, `values` or `where` replaces the solid layer's `values` and `where`. Every
+        other option, such as `solid`, applies here too.
     sensors : dict, optional
         Areas that are detected but do not block, such as spikes or water. Each key is a name of
         your choice, and each value is as for `one_way`.
@@ -111,38 +120,72 @@ def load(
     Returns
     -------
     Level
-        The level, in the file's own pixel coordinates. It is made of tiles if you read one layer
-        whose tiles stay within their cells, and is otherwise one bitmap. Joined levels are always
-        made of tiles.
+        The level, in the file's own pixel coordinates. It is made of tiles, with the file's tile
+        numbers, if you read one layer whose tiles stay within their cells. Otherwise it is one
+        bitmap. Joined levels are always made of tiles. Except for PICO-8, `set_tile` accepts only
+        the numbers that occur in the layer.
 
     Raises
     ------
     OSError
         If `path` cannot be read.
     ValueError
-        If the file is damaged, too large or uses an unsupported feature, if a file that it refers
-        to is missing, or if an option is missing, out of range or does not apply to the format.
+        If the file is damaged, too large, uses an unsupported feature or could be read in two ways,
+        if a file that it refers to is missing, or if an option is missing, out of range or does not
+        apply to the format. Also if every chosen tile of a layer comes out empty, or if `where`,
+        `values` or `flag` matches nothing and there are no platforms either.
     TypeError
         If an option has the wrong type.
 
     Warns
     -----
     UserWarning
-        If a layer has no solid pixel, a Tiled polyline is left out, most tiles lack the shapes that
-        `solid="shapes"` asks for, LDtk levels of different depths overlap, a guess about a CSV grid
-        could move or drop cells, or PICO-8 tiles of several colours all come out as full blocks.
+        If `solid="shapes"`, and most of a layer's tiles have no collision shape.
+
+    Notes
+    -----
+    **Files.** A file may refer to another with either kind of slash. If no name matches exactly,
+    one that differs only in letter case or Unicode form is taken, if there is just one.
+
+    **Tiled.** A layer's visibility, opacity, tint and parallax are ignored, and its offset is
+    rounded to the nearest pixel, with halves rounded up. The level grows to hold whatever sticks
+    out of the map. An animated tile has the pixels of its first frame. A pixel is inside a shape if
+    its centre is, or lies exactly on a left or top edge. A polyline is one pixel wide. Points and
+    text add nothing.
+
+    **LDtk.** Layers are cropped to their level, and their opacity is ignored. Entities are chosen
+    by `where` alone, but a sensor or `one_way` that gives only `values` leaves them out.
+
+    **Properties.** `where` also accepts text such as `"true"`, which is all that old Tiled files
+    have, and an array in which one item matches. A Tiled tile has its class as `"type"`, and an
+    image layer has its `"name"` too. An LDtk tile has its enum `"tags"` and its custom `"data"`. An
+    IntGrid cell has its value's `"name"`, which is compared only if `values` is not given.
+
+    **Joined levels.** LDtk's linear layouts are laid end to end, and a Tiled map that lacks the
+    layer is empty. LDtk levels that overlap at different depths are merged only if they are listed
+    by name. The file's tile numbers and properties are kept if all are tile levels on one grid of
+    at most 2^22 cells, or of four times the levels' own. Where two Tiled maps use one number for
+    different tiles, the later has a multiple of 2^32 added. Any other world is cut into new tiles,
+    and has no properties. If no size up to 4,096 pixels divides it, it is padded at the right or
+    bottom to a whole tile, and that side of `outside` must be empty.
+
+    **Grids.** A letter's tile number is `ord(letter)`, and its `"name"` property is the letter. In
+    a map of only digits, each digit is its own number. Numbers or single letters may be separated
+    by commas, semicolons, tabs or spaces. In such a table a blank cell is empty, and blank lines
+    and a separator at the end of every line are ignored. So is a row of only separators, unless
+    other rows have blank cells too. Numbers may have Tiled's flip bits, signed or not.
 
     Examples
     --------
-    Read a CSV grid in which 1 is ground and 2 is water:
+    Read a map in which X is ground and ~ is water:
 
     >>> import tempfile
     >>> from pathlib import Path
     >>> import pixcol
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = Path(folder, "level.csv")
-    ...     _ = path.write_text("0,0,0\\n1,2,1\\n")
-    ...     level = pixcol.load(path, tile_size=8, values=1, sensors={"water": {"values": 2}})
+    ...     path = Path(folder, "level.txt")
+    ...     _ = path.write_text("P\\nX~X\\n")
+    ...     level = pixcol.load(path, tile_size=8, values="X", sensors={"water": "~"})
     >>> level.width, level.height
     (24, 16)
     >>> field = level.field(pixcol.Mask.box(4, 4))

@@ -1,4 +1,4 @@
-"""`load_objects`: lists the objects of a Tiled map, or the entities of an LDtk project."""
+"""`load_objects`: lists a Tiled map's objects, an LDtk project's entities or a grid's markers."""
 
 from __future__ import annotations
 
@@ -28,25 +28,38 @@ def load_objects(
     empty: int | Literal["blank"] | None = None,
     header: int | None = None,
 ) -> list[MapObject]:
-    """List the objects of a Tiled map or world, or the entities of an LDtk project.
+    """List a Tiled map's objects, an LDtk project's entities, or the marked cells of a grid.
 
     They have the coordinates of the level that `load` returns for the same `level`.
+
+    In a grid, each cell that is neither empty nor one of `values` is an object, whose name is its
+    letter or number. In a text map with no spaces between its letters, the dots, or else the
+    zeros, are the empty cells, unless `where` asks for them by name.
 
     Parameters
     ----------
     path : str or Path
-        A `.tmx`, `.tmj`, `.world` or `.ldtk` file.
+        A `.tmx`, `.tmj`, `.world` or `.ldtk` file, or a grid in text, CSV or JSON.
     layer : str or list of str, optional
-        List only the objects on this layer, or on these. By default all layers are read.
+        List only the objects on this layer, or on these. By default all layers are read, but JSON
+        with several arrays of rows needs this option.
     level : str or list of str, optional
         LDtk, Tiled worlds: one level's name, for its own coordinates, or a list of names or `"*"`,
         for world coordinates. Required if an LDtk project has more than one level.
     solid : {"pixels", "cells", "shapes", "shapes_or_cells"}, optional
         Tiled: the part of a tile object that is its mask, as for `load`. The default is `"pixels"`.
         With `"cells"` it is the object's whole rectangle, which needs no picture.
+    values : int or str, or several, optional
+        Grids: the letters or numbers of the terrain, which are left out.
     where : dict, optional
         List only the objects whose properties have these values, as for `load`. The keys `"name"`
         and `"type"` mean the object's own name and type.
+    tile_size : int or (width, height), optional
+        Grids: the size of a cell, in pixels. Required for them.
+    empty : int or "blank", optional
+        Grids: the number of an empty cell, as for `load`.
+    header : int, optional
+        Grids: how many lines of titles to skip, as for `load`.
 
     Returns
     -------

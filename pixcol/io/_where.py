@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 Properties = dict[str, Any]
 Where = dict[str, list[Any]]
@@ -35,7 +36,9 @@ def matches(where: Where | None, properties: Mapping[str, Any]) -> bool:
 
 def _equal(a: object, b: object) -> bool:
     """Compare two values. Old Tiled files and the command line have only text, such as "true"."""
-    if isinstance(a, str) == isinstance(b, str):
+    if isinstance(a, str) and isinstance(b, str):
+        return normalize("NFC", a) == normalize("NFC", b)
+    if not isinstance(a, str) and not isinstance(b, str):
         return bool(a == b)
     text, other = (a, b) if isinstance(a, str) else (b, a)
     try:

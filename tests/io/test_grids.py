@@ -70,6 +70,8 @@ def test_a_tile_set_by_letter_gives_what_from_tiles_does(write):
     [
         ("#.#\n..#", None),
         ("101\n001", None),
+        ("101 \n001 \n \n\n", None),
+        ("sep=;\nX;;X;\n;;X;\n", "X"),
         ("1 1\n  1", "1"),
         ("1 2\n  2\n", "12"),
         ("1P1\n001", 1),
@@ -134,6 +136,15 @@ def test_layer_names_one_of_several_arrays(write, run):
 def test_what_cannot_be_read_is_refused_with_its_cause(write, name, text, words):
     with pytest.raises(ValueError, match=f"{name}: .*{words}"):
         load(write(text, name), tile_size=1)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_a_title_above_a_table_of_letters(write, name):
+    path = write("Level one\n\nX,,X\n,,X\n", name)
+    with pytest.raises(ValueError, match="line 1 has a cell of several letters.*header=1"):
+        load(path, tile_size=1, values="X")
+    assert drawing(load(path, tile_size=1, values="X", header=1)) == "#.#/..#"
+    assert drawing(load(write("XXX\nX,X\nXXX"), tile_size=1, values="X")) == "###/#.#/###"
 
 
 def test_a_picture_in_text_or_without_a_suffix_is_still_a_picture(write, tmp_path):

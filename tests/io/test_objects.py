@@ -439,3 +439,7 @@ def test_ldtk_rounds_an_entitys_edge_away_from_zero(tmp_path, x, width, left):
     (crate,) = load_objects(path)
     assert crate.rect == crate.mask.shift(crate.position).bounds() == (left, 6, width, 3)
     assert crate.tile == 4
+
+
+def test_where_ignores_how_an_accent_is_stored(folder):
+    assert len(objects(folder, '<object name="cle\u0301"/>', where={"name": "clé"})) == 1

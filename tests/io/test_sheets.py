@@ -136,3 +136,8 @@ def test_tags_of_one_name_follow_each_other(tmp_path):
         [0, 2, 3],
         {"idle": (3, 2, 0)},
     )
+
+
+def test_sorted_names_and_accents_as_macos_stores_them(export):
+    path = export([f"a {n}.ase" for n in (0, 1, 10, 2)], [("e\u0301", 1, 10)])
+    assert frames(path, tag="é") == [*load_sprite_info(path).tags["e\u0301"]] == [1, 3, 2]

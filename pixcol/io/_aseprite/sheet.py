@@ -132,8 +132,8 @@ class ExportedSheet:
     def tagged(self) -> list[tuple[Tag, Sequence[int]]]:
         by_tag: dict[int | None, list[int]] = defaultdict(list)
         numbers = self.numbers
-        for index, kept in enumerate(self._kept):
-            by_tag[self._names[kept].tag].append(index)
+        for index in sorted(range(len(self)), key=numbers.__getitem__):
+            by_tag[self._names[self._kept[index]].tag].append(index)
         exported = dict.fromkeys(name.tag for name in self._names)
         last = max((name.number for name in self._names), default=-1)
         found: list[tuple[Tag, Sequence[int]]] = []

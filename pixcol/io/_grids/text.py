@@ -51,8 +51,10 @@ def read_cells(text: str, is_table: bool, options: Options | None) -> Cells:
     lines = lines[first:]
     keys = given.tileset if isinstance(given.tileset, dict) else ()
     wants_letters = any(isinstance(value, str) for value in (*(given.values or ()), *keys))
-    if rows := _separated_letters(lines, wants_letters):
-        return drawn(rows, first + 1)
+    if rows := _separated_letters(lines, is_table, wants_letters, first):
+        # A row that ends in a separator has one extra, blank cell, which is not a column.
+        has_extra = given.empty != "blank" and all(row.endswith(" ") for row in rows)
+        return drawn([row[:-1] for row in rows] if has_extra else rows, first + 1)
     if (is_table and not wants_letters) or _holds_numbers(lines, wants_letters, given):
         table = split_rows(text)
         header = options.header if options else count_header_lines(table)
@@ -63,6 +65,9 @@ def read_cells(text: str, is_table: bool, options: Options | None) -> Cells:
 def drawn(rows: list[str], first_line: int = 1) -> Cells:
     """The cells of a map that has a character for each."""
     check_cells(max(map(len, rows), default=0), len(rows))
+    # Where dots or zeros stand for the empty cells, white space at the ends is not part of the map.
+    if {".", "0"} & set(text := "\n".join(rows)) and not re.search(r" \S", text):
+        rows = [row.rstrip() for row in text.rstrip().split("\n")]
     for number, row in enumerate(rows, first_line):
         if found := _CONTROL.search(row):
             place = f"line {number}, column {found.start() + 1}"
@@ -74,32 +79,38 @@ def drawn(rows: list[str], first_line: int = 1) -> Cells:
     return Cells(np.where(is_blank, BLANK, codes), "letters")
 
 
-def _separated_letters(lines: list[str], wants_letters: bool) -> list[str] | None:
+def _separated_letters(
+    lines: list[str], is_table: bool, wants_letters: bool, skipped: int
+) -> list[str] | None:
     """The rows of a table that has a letter in each cell, as in "X,,P", without the separators."""
-    filled = [line for line in lines if line.strip(" ")]
-    for delimiter in ",;\t ":
-        if not filled or not all(delimiter in line for line in filled):
-            continue
-        if not wants_letters and 2 * len(re.findall(r"\d", filled[-1])) > filled[-1].count(
-            delimiter
-        ):
-            continue
-        rows = []
-        for line in filled:
-            cells = line.rstrip().split(" ") if delimiter == " " else _split(line, delimiter)
-            if any(len(letters_of(cell)) > 1 for cell in cells):
-                break
-            rows.append("".join(cell or " " for cell in cells))
-        else:
-            letters = set("".join(rows))
-            # Spaces are separators only if something else stands for an empty cell.
-            is_separator = delimiter != " " or (" " not in letters and letters & set(".0-"))
-            if is_separator and (wants_letters or letters - set("0123456789 ")):
-                return rows
-    return None
+    filled = {
+        number: line
+        for number, line in enumerate(lines, skipped + 1)
+        if line.strip(" ") and not line.startswith("sep=")  # Excel may write such a line.
+    }
+    last = next(reversed(filled.values()), "")
+    delimiter = next((mark for mark in ",;\t " if mark in last.rstrip(" ")), None)
+    if delimiter is None:
+        return None
+    if not wants_letters and 2 * len(re.findall(r"\d", last)) > last.count(delimiter):
+        return None
+    table = {number: _split(line, delimiter) for number, line in filled.items()}
+    rows = ["".join(cell or " " for cell in cells) for cells in table.values()]
+    letters = set("".join(rows))
+    long = [n for n, cells in table.items() if any(len(letters_of(cell)) > 1 for cell in cells)]
+    may_have_titles = long == [*table][: min(len(long), len(table) // 2)]
+    if long and wants_letters and delimiter != " " and (is_table or may_have_titles):
+        cause = f"line {long[0]} has a cell of several letters; if it is a title, skip it with "
+        raise ValueError(Message(cause, Option("header", len(long))))
+    # Spaces are separators only if something else stands for an empty cell.
+    if long or (delimiter == " " and (" " in letters or not letters & set(".0-"))):
+        return None
+    return rows if wants_letters or letters - set("0123456789 ") else None
 
 
 def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return line.rstrip().split(" ")
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
