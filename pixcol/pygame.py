@@ -33,9 +33,8 @@ _CONTACT = 255, 30, 30
 def groupcollide(groupa: Any, groupb: Any, dokilla: bool, dokillb: bool) -> dict[Any, list[Any]]:
     """Find the sprites of two groups whose masks overlap, without trying every pair.
 
-    This returns and kills what pygame-ce's `groupcollide(..., collide_mask)` does. The one
-    exception is a sprite with an `FRect`: this rounds its corner down, whereas pygame truncates
-    the distance between two corners.
+    This returns and kills what pygame-ce's `groupcollide(..., collide_mask)` does, also for
+    sprites with an `FRect`.
 
     Parameters
     ----------
@@ -44,9 +43,10 @@ def groupcollide(groupa: Any, groupb: Any, dokilla: bool, dokillb: bool) -> dict
     groupb : pygame.sprite.Group
         The second group.
     dokilla : bool
-        Whether to `kill()` the sprites of `groupa` that collide.
+        Whether to `kill()` the sprites of `groupa` that collide, after all collisions are found.
     dokillb : bool
-        Whether to `kill()` the sprites of `groupb` that collide. Each is then hit only once.
+        Whether to `kill()` the sprites of `groupb` that collide. Each is then hit only by the first
+        sprite of `groupa` that reaches it.
 
     Returns
     -------

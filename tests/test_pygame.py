@@ -157,6 +157,23 @@ def test_groupcollide_returns_and_kills_what_pygames_does(kills, one_group):
     assert outcome("mixed", by(pixcol.pygame.collide_mask)) == expected
 
 
+@pytest.mark.parametrize("count", [5, 60])
+@pytest.mark.parametrize("seed", range(4))
+def test_groupcollide_agrees_with_pygame_on_float_rects(seed, count):
+    rng = np.random.default_rng(seed)
+
+    def sprite():
+        new, size = pygame.sprite.Sprite(), rng.integers(0, 6, 2).tolist()
+        corner = (rng.integers(-count, count, 2) / rng.choice([4, 10, count])).tolist()
+        new.rect = (pygame.FRect if rng.random() < 0.8 else pygame.Rect)(corner, size)
+        new.mask = Mask(rng.random(size[::-1]) < 0.7).to_pygame()
+        return new
+
+    a, b = (pygame.sprite.Group(sprite() for _ in range(count)) for _ in range(2))
+    expected = pygame.sprite.groupcollide(a, b, False, False, pygame.sprite.collide_mask)
+    assert pixcol.pygame.groupcollide(a, b, False, False) == expected != {}
+
+
 def test_the_example_game_runs_without_a_window():
     example = runpy.run_path(ROOT / "examples/grenades.py")
     game, screen = example["Game"](), pygame.Surface(example["SIZE"])

@@ -83,7 +83,7 @@ PyMethodDef module_functions[] = {
     FAST_METHOD("collide_swept", collide_swept,
                 "collide_swept(a, start_a, end_a, b, start_b, end_b)\n--\n\n" DOC_collide_swept),
     FAST_METHOD("collide_mask", collide_mask, "collide_mask(left, right)\n--\n\n" DOC_collide_mask),
-    METHOD("overlapping_sprites", overlapping_sprites, METH_VARARGS, DOC_overlapping_sprites),
+    FAST_METHOD("overlapping_sprites", overlapping_sprites, DOC_overlapping_sprites),
     METHOD("first_hits", first_hits, METH_VARARGS, DOC_first_hits),
     METHOD("check_rule", check_rule_function, METH_O, DOC_check_rule),
     FAST_METHOD("pose", pose, DOC_pose),

@@ -16,6 +16,7 @@ typedef struct {
     pc_mask mask; /* with its top left pixel at (0, 0) */
     PyObject *owner;
     Py_buffer view;
+    double corner[2]; /* of the sprite's rect */
 } shape_pixels;
 
 static void release_pixels(shape_pixels *pixels)
@@ -113,21 +114,27 @@ static PyObject *overlap_point(PyObject *const *shapes, shape_pixels *pixels, pc
                                                               : Py_NewRef(Py_None);
 }
 
+/* How far `b` is from `a`. As pygame does, this subtracts the corners and then drops the fraction.
+ * The corners must be near enough for that to fit. */
+static pc_point offset_between(const shape_pixels *a, const shape_pixels *b)
+{
+    return (pc_point){(int32_t)(b->corner[0] - a->corner[0]),
+                      (int32_t)(b->corner[1] - a->corner[1])};
+}
+
 PyObject *collide_mask(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
     static const signature wanted = {"collide_mask", 2, 2, {"left", "right"}};
     PyObject *found[2] = {0}, *shapes[2] = {0}, *result = NULL;
-    double left[2], right[2];
+    shape_pixels pixels[2] = {0};
+    double *left = pixels[0].corner, *right = pixels[1].corner;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !read_corner(found[0], left) ||
         !read_corner(found[1], right))
         return NULL;
-    const double dx = right[0] - left[0], dy = right[1] - left[1];
-    if (fabs(dx) > PC_MAX_SIDE || fabs(dy) > PC_MAX_SIDE)
+    if (fabs(right[0] - left[0]) > PC_MAX_SIDE || fabs(right[1] - left[1]) > PC_MAX_SIDE)
         Py_RETURN_NONE;
     if ((shapes[0] = shape_of(found[0])) && (shapes[1] = shape_of(found[1]))) {
-        shape_pixels pixels[2] = {0};
-        /* Drop the fractions, as pygame does. */
-        result = overlap_point(shapes, pixels, (pc_point){(int32_t)dx, (int32_t)dy});
+        result = overlap_point(shapes, pixels, offset_between(&pixels[0], &pixels[1]));
         release_pixels(&pixels[0]);
         release_pixels(&pixels[1]);
     }
@@ -154,7 +161,7 @@ static PyObject *converted_shape_of(PyObject *sprite, PyObject *images)
 /* Reads a sprite's pixels, and sets `placed` to them at its position, which is rounded down. */
 static bool place_sprite(PyObject *sprite, PyObject *images, shape_pixels *pixels, pc_mask *placed)
 {
-    double corner[2];
+    double *corner = pixels->corner;
     pc_point at;
     if (!read_corner(sprite, corner))
         return false;
@@ -171,14 +178,32 @@ static bool place_sprite(PyObject *sprite, PyObject *images, shape_pixels *pixel
     return done;
 }
 
-/* Turns the sorted (N, 2) array of index pairs into the dict that overlapping_sprites returns. */
-static PyObject *group_by_first(PyObject *pairs, PyObject *first, PyObject *second)
+static bool has_fraction(const shape_pixels *sprite, pc_rect placed)
 {
+    return sprite->corner[0] != placed.x0 || sprite->corner[1] != placed.y0;
+}
+
+static bool sprites_overlap(const shape_pixels *a, const shape_pixels *b)
+{
+    const pc_mask placed = pc_mask_moved(&b->mask, offset_between(a, b));
+    return pc_overlaps(&a->mask, &placed);
+}
+
+/* Turns the sorted (N, 2) array of index pairs into the dict that overlapping_sprites returns. If
+ * the pairs are only candidates, `pixels` holds the sprites of `first` and then of `second`. */
+static PyObject *group_by_first(PyObject *pairs, PyObject *first, PyObject *second,
+                                const shape_pixels *pixels)
+{
+    int64_t last = -1;
     const int64_t (*pair)[2] = PyArray_DATA((PyArrayObject *)pairs);
     PyObject *result = PyDict_New(), *others = NULL;
     for (npy_intp i = 0; result && i < PyArray_DIM((PyArrayObject *)pairs, 0); i++) {
+        if (pixels &&
+            !sprites_overlap(&pixels[pair[i][0]], &pixels[PyTuple_GET_SIZE(first) + pair[i][1]]))
+            continue;
         bool done = true;
-        if (i == 0 || pair[i][0] != pair[i - 1][0]) {
+        if (pair[i][0] != last) {
+            last = pair[i][0];
             Py_XSETREF(others, PyList_New(0));
             done =
                 others && PyDict_SetItem(result, PyTuple_GET_ITEM(first, pair[i][0]), others) == 0;
@@ -190,11 +215,15 @@ static PyObject *group_by_first(PyObject *pairs, PyObject *first, PyObject *seco
     return result;
 }
 
-PyObject *overlapping_sprites(PyObject *Py_UNUSED(module), PyObject *args)
+PyObject *overlapping_sprites(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
-    PyObject *first, *second, *result = NULL;
-    if (!PyArg_ParseTuple(args, "O!O!", &PyTuple_Type, &first, &PyTuple_Type, &second))
+    static const signature wanted = {"overlapping_sprites", 2, 2, {"first", "second"}};
+    PyObject *found[2] = {0}, *result = NULL;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !check_type(found[0], "first", &PyTuple_Type) ||
+        !check_type(found[1], "second", &PyTuple_Type))
         return NULL;
+    PyObject *first = found[0], *second = found[1];
     const Py_ssize_t split = PyTuple_GET_SIZE(first), count = split + PyTuple_GET_SIZE(second);
     if (count > MAX_SPRITES)
         return PyErr_Format(PyExc_ValueError, "the groups have %zd sprites, but the limit is 2^%d",
@@ -202,15 +231,21 @@ PyObject *overlapping_sprites(PyObject *Py_UNUSED(module), PyObject *args)
     shape_pixels *pixels = PyMem_Calloc((size_t)count, sizeof *pixels);
     pc_mask *placed = PyMem_New(pc_mask, (size_t)count);
     PyObject *images = PyDict_New(), *pairs = NULL;
-    bool done = (pixels && placed && images) || no_memory();
+    bool done = (pixels && placed && images) || no_memory(), fractions = false;
     for (Py_ssize_t i = 0; done && i < count; i++) {
         PyObject *sprite =
             i < split ? PyTuple_GET_ITEM(first, i) : PyTuple_GET_ITEM(second, i - split);
         done = place_sprite(sprite, images, &pixels[i], &placed[i]);
+        fractions |= done && has_fraction(&pixels[i], placed[i].box);
     }
+    /* With fractions, a pair may be a pixel nearer than its rounded positions are. So search for
+     * the boxes that come that near, and test each pair at its own offset. */
+    for (Py_ssize_t i = 0; done && fractions && i < split; i++)
+        if (!pc_rect_empty(placed[i].box))
+            placed[i] = (pc_mask){pc_rect_grown(placed[i].box, 1), NULL};
     if (done &&
         (pairs = find_pairs(placed, (int32_t)split, placed + split, (int32_t)(count - split))))
-        result = group_by_first(pairs, first, second);
+        result = group_by_first(pairs, first, second, fractions ? pixels : NULL);
     for (Py_ssize_t i = 0; pixels && i < count; i++)
         release_pixels(&pixels[i]);
     PyMem_Free(pixels);

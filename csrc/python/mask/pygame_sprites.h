@@ -8,6 +8,6 @@
 PyObject *collide_mask(PyObject *module, FAST_ARGS);
 /* overlapping_sprites(first, second): both are tuples of sprites. Returns a dict that gives, for
  * each of `first` that overlaps any of `second`, a list of those. Both keep their order. */
-PyObject *overlapping_sprites(PyObject *module, PyObject *args);
+PyObject *overlapping_sprites(PyObject *module, FAST_ARGS);
 
 #endif
