@@ -72,7 +72,7 @@ static bool record_path(const pc_field *field, pc_point start, pc_point goal, bo
 static void record_searches(const pc_field *field)
 {
     const pc_point goal = random_point(0, SIDE);
-    const pc_flow_goals goals = {&goal, 1, PC_FLOW_UNBOUNDED};
+    const pc_flow_goals goals = {&goal, 1, PC_FLOW_UNBOUNDED, NULL};
     const pc_rect region = pc_flow_region(field, pc_default_flow_region(field, goals), goals);
     pc_flow flow;
     pc_search_status status;
