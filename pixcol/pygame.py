@@ -1,10 +1,33 @@
 """Replacements for the mask collision functions of `pygame.sprite`, and a debug overlay.
 
 A sprite's `mask` attribute may be a `pixcol.Mask` or a `pygame.Mask`. If it has none, its `image`
-is used, which is slower, because an image is converted on every call.
+is used, which is slower, because an image is converted on every call. Its solid pixels are those
+that pygame chooses, so an image with no transparency is solid all over.
 
 As in pygame, the mask's top-left pixel lies at `rect.topleft`, whatever its origin. Importing this
 module does not import pygame.
+
+Notes
+-----
+These are the smaller ways in which `pixcol.Mask` differs from `pygame.Mask`.
+
+- `Mask(surface)` applies both the alpha and the colour key of a surface that has both.
+- `Mask.from_color` includes its tolerance, where `from_threshold` stops one short. It compares the
+  alpha too if you give `(r, g, b, a)` or a `pygame.Color`. To compare two surfaces, pass the second
+  in place of the colour.
+- `point in mask` is false outside the mask, where `get_at` raises.
+- `scale` takes factors and not a size, and samples the centre of each pixel.
+- `orientation` measures about the exact centroid. pygame's `angle` drops the centroid's fraction
+  first, and can be several degrees away.
+- `outline` does not repeat its first point at the end.
+- `components` trims each piece. The largest is `max(mask.components(), key=Mask.count)`.
+- `bounds` gives a tuple, not a `pygame.Rect`.
+- `to_surface` always leaves the empty pixels transparent.
+- With no solid pixel, `centroid` and `bounds` give None and `components` an empty list, where
+  pygame gives (0, 0) and an empty mask. Such a mask cannot be a collider.
+- With a side of 0, `minkowski_difference` and `scale` give a 0x0 mask.
+- The points of `minkowski_difference(a, b)` are the offsets at which `b` overlaps `a`. Those of
+  `convolve` are shifted by the size of `b`.
 """
 
 from __future__ import annotations

@@ -64,11 +64,13 @@ class Level(LevelBase):
         What lies beyond the level's edges: "empty" or "solid". A dict sets the sides "left",
         "top", "right" and "bottom" separately, and any side left out is empty.
     one_way : Mask or Level, optional
-        One-way platforms. A collider lands on their top edges, and passes through them upwards and
-        sideways.
+        One-way platforms. A collider passes through them upwards and sideways. They refuse a step
+        down only when a pixel of the collider's bottom row is directly above their top edge, so a
+        collider that has jumped only part of the way through falls back.
     sensors : dict of str to Mask or Level, optional
         Up to 32 named layers that block nothing, such as water, spikes or ladders.
-        `Field.touching` and `Move.touched` report the ones that a collider overlaps.
+        `Field.touching` and `Move.touched` report the ones that a collider overlaps. The names are
+        fixed, so pass `Mask.box(0, 0)` for a sensor that starts empty.
 
     Raises
     ------
@@ -133,6 +135,10 @@ class Level(LevelBase):
 
         Queries give the same answers as on one large mask of the same pixels, so there are no
         seams between tiles. The level stores each tile once, and four bytes for each cell.
+
+        A field may speed up its batches with a flat copy of itself, which has a bit for each pixel.
+        It builds that once earlier batches would have saved more time than it takes, but never if
+        it needs more than 40 MB or about a tenth of a second. The next edit discards it.
 
         Parameters
         ----------
@@ -254,7 +260,8 @@ class Level(LevelBase):
             "solid", "one_way", or the name of a sensor.
         region : tuple of int, optional
             The (x, y, width, height) to copy, in pixels. The default is the whole layer. In the
-            solid layer, any part beyond an edge is solid if `outside` makes that side solid.
+            solid layer, any part beyond an edge is solid if `outside` makes that side solid. In the
+            other layers it is empty.
 
         Returns
         -------

@@ -44,8 +44,8 @@ class Mask(MaskBase):
     ----------
     pixels : array_like, image, pygame.Mask, pygame.Rect or Mask
         The pixels to copy. An image may be Pillow's or pyglet's, a `pygame.Surface` or an
-        `arcade.Texture`, and its top row becomes row 0. A `Rect` gives a solid box that keeps the
-        rectangle's coordinates.
+        `arcade.Texture`, and its top row becomes row 0. A `pygame.Rect`, `pygame.FRect` or
+        `arcade.Rect` gives the pixels whose centres are in it, and keeps its coordinates.
 
         In a 2-D array or a grey image, non-zero pixels are solid. In an image
         with transparency, or an array of shape (H, W, 4) or (H, W, 2), pixels whose alpha is above
@@ -53,14 +53,16 @@ class Mask(MaskBase):
     origin : tuple of int or str, optional
         The pixel that lies at the mask's position when it is placed: a (column, row), or a name as
         on a `pygame.Rect`, such as "center" or "midbottom". The default is the top-left pixel,
-        unless `pixels` is a `Mask` or a `Rect`, whose coordinates are kept.
+        unless `pixels` is a `Mask` or a `Rect`, whose coordinates are kept. It need not be inside
+        the mask: "center" is (width // 2, height // 2), and "midbottom" is (width // 2, height).
     threshold : float, default 127
         The highest alpha that counts as empty, from 0 to 255. Float alpha, which runs from 0 to 1,
         is compared with `threshold / 255`.
     key : tuple of int, str or float, optional
         A colour that counts as empty, in addition to any transparency: (r, g, b), "#ff00ff" or
         "magenta". For grey pixels it is a number, which counts as empty instead of zero. On a
-        `pygame.Surface`, a name means what it does in pygame.
+        `pygame.Surface`, a name means what it does in pygame, and elsewhere what it does in Pillow,
+        whose "green" is darker.
 
     Raises
     ------
@@ -69,6 +71,13 @@ class Mask(MaskBase):
     ValueError
         If a colour image has no transparency and no `key`, or if the mask would exceed 2^20 pixels
         a side or 2^32 pixels in all.
+
+    Notes
+    -----
+    A PNG's transparent colour is honoured at every bit depth, which Pillow's `convert("RGBA")` does
+    not do, so pass the image as it was opened. One with 16 bits for each of red, green and blue
+    needs `Mask.from_file`. Pillow drops the alpha of a 32-bit BMP whose header does not say which
+    bits hold it, so such a file needs a `key`.
 
     Examples
     --------
@@ -274,7 +283,8 @@ class Mask(MaskBase):
         Returns
         -------
         Mask
-            A `d` by `d` mask, solid where a pixel's centre lies in the circle.
+            A `d` by `d` mask, solid where a pixel's centre lies in the circle. For column x and
+            row y, that is where `(2x + 1 - d)^2 + (2y + 1 - d)^2 <= d^2`.
 
         Raises
         ------

@@ -34,6 +34,9 @@ class Field:
     fractions are rounded down. A position is *blocked* if the collider overlaps something solid
     there, and *free* otherwise.
 
+    The methods whose names end in `_many` return new arrays: int32 of shape (N, 2) for points, bool
+    for flags, and int64 for counts. If a row is invalid, the error names the first such row.
+
     Examples
     --------
     >>> from pixcol import Level, Mask
@@ -188,7 +191,8 @@ class Field:
         """Estimate the direction in which the surface near a position faces.
 
         `Sweep.normal` always points along an axis. This normal is averaged over the nearby blocked
-        positions, so it follows slopes and curves. One-way platforms are ignored.
+        positions, so it follows slopes and curves. On straight slopes and round craters it is
+        accurate to 10 degrees. One-way platforms play no part.
 
         Parameters
         ----------
@@ -441,7 +445,9 @@ class Field:
         not go down through a one-way platform, and it avoids a world's solids where they are now.
 
         A `sweep` from each waypoint to the next hits nothing. The path is no longer than the
-        shortest one in eight directions that cuts no corner. For many chasers, use `flow`.
+        shortest one in eight directions that cuts no corner, but need not be the shortest at any
+        angle. If the sweep from `start` to `goal` hits nothing, it is that one leg. For many
+        chasers, use `flow`.
 
         If the collider is in the level's rectangle at both ends, even partly, the path stays in the
         level: the collider sticks out past an edge no further than it does at either end. If it is
@@ -469,7 +475,8 @@ class Field:
         numpy.ndarray or None
             The waypoints, as an int32 array of shape (N, 2) that begins with `start` and ends with
             `goal`. It has one row if they are equal. None means that there is no way within the
-            region. With `nearest`, that happens only if `start` is blocked or outside the region.
+            region, as when `start` or `goal` is blocked. With `nearest`, that happens only if
+            `start` is blocked or outside the region.
 
         Raises
         ------

@@ -47,7 +47,7 @@ class Flow:
         Returns
         -------
         float
-            The length in pixels, where a diagonal move counts as 1.414213. It is infinite if the
+            The length in pixels, where a diagonal move is 1.414213 long. It is infinite if the
             position is blocked, is outside the region, or has no way as short as `within`.
 
         Examples
@@ -60,7 +60,9 @@ class Flow:
     def direction(self, position: PointLike) -> Point:
         """Look up the first move of the way from a position to the nearest goal.
 
-        Adding the direction to the position, again and again, always arrives at a goal.
+        Adding the direction to the position, again and again, always arrives at a goal. To go
+        slower than a pixel a frame, multiply it by the speed, and pass that to a `Body` whose field
+        has `down=None`.
 
         Parameters
         ----------

@@ -36,8 +36,10 @@ class LevelBase:
     def field(self, collider: MaskLike, *, down: PointLike | None = (0, 1)) -> Field:
         """Get the `Field` with which to test, sweep and move a collider in this level.
 
-        The first call for a collider computes every position at which it does not fit. The level
-        caches recent fields, so asking again for an equal collider is cheap.
+        The first call for a collider computes every position at which it does not fit. Asking
+        again for an equal collider is cheap, in this level or in an unedited copy of it. The level
+        keeps every field that your code refers to, and of the others the most recently used, up to
+        32 fields or 64 MB. A field keeps its level alive.
 
         Parameters
         ----------
@@ -116,7 +118,8 @@ class LevelBase:
     ) -> Rect | None:
         """Remove solid pixels, one-way platforms or part of a sensor, in the shape of a mask.
 
-        The level's fields are updated at once.
+        The level's fields are updated at once. The level keeps its size, and what `outside` makes
+        solid stays solid. In a tile level, other cells with the same tile do not change.
 
         Parameters
         ----------

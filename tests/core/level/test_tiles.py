@@ -134,3 +134,11 @@ TILE = [Mask.box(2, 2)]
 def test_bad_tile_arguments_are_refused(words, call):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_a_grid_of_letters():
+    level = Level.from_tiles(["X P\n", "", "XXXX"], {"X": TILE[0]}, one_way=["", "   X", ""])
+    assert (level.grid == ord("X")).sum(axis=1).tolist() == [1, 0, 4]
+    assert level.to_mask(layer="one_way").bounds() == (6, 2, 2, 2)
+    level.set_tile((2, 0), "X")
+    assert level.tile_at((4, 0)) == ord("X")
