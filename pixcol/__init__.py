@@ -51,6 +51,7 @@ from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
 from pixcol._model.sprites import Impact, Poses, first_hits
+from pixcol._model.track import Track
 from pixcol._model.world import Crush, World
 from pixcol._trace.compiled import compile_rule
 from pixcol.io import load, load_frames, load_objects, load_sprite_info
@@ -78,6 +79,7 @@ __all__ = [
     "SpriteInfo",
     "Sweep",
     "Sweeps",
+    "Track",
     "World",
     "collide",
     "collide_swept",

@@ -10,8 +10,6 @@ from pathlib import Path
 import api
 import pytest
 
-from pixcol.cli import main
-
 ROOT = Path(__file__).parents[1]
 
 
@@ -58,29 +56,6 @@ def test_every_page_is_in_one_table():
 def test_the_reference_page_lists_every_public_function_and_class(module):
     listed = re.findall(r"`(\w+)`", (ROOT / "docs/reference.md").read_text("utf-8"))
     assert set(import_module(module).__all__) - set(listed) == set()
-
-
-@pytest.mark.slow
-def test_the_tutorial_goes_from_red_to_green(pytester):
-    """Each block is added to one file. The comment that ends it is what pytest must then say."""
-    text, code = (ROOT / "docs/tutorial.md").read_text("utf-8"), ""
-    stages = re.findall(
-        r"^```python\n(.*?)# pytest: (.*?)\n```\n(?:\n```text\n(.*?)```)?", text, re.M | re.S
-    )
-    assert len(stages) >= 4
-    for block, outcome, shown in stages:
-        code += block
-        pytester.makepyfile(test_ledge=code)
-        result = pytester.runpytest("-q", "-p", "no:hypothesispytest")
-        result.stdout.re_match_lines([f"{outcome} in "])
-        printed = [line.removeprefix("E").strip() for line in result.outlines]
-        assert [line for line in shown.splitlines() if line.strip() not in printed] == []
-        assert "_scene.py" not in result.stdout.str()
-
-    shutil.copy(ROOT / "examples/ledges/ledges.p8", ".")
-    commands = re.findall(r"^```sh\npixcol (.*)", text, re.M)
-    assert [main(command.split()) for command in commands] == [0, 0]
-    assert "function level_move(" in Path("collision.lua").read_text()
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ def from_files():
     names = {"name": "gate", "type": "Door", "layer": "Things", "level": "One", "id": 7}
     shape = {"position": (3, 4.5), "mask": Mask.box(2, 1), "points": ((3, 4.5), (4, 4.5))}
     slices = {"slices": {"hit": (Mask.box(1, 2),)}, "pivots": {"hit": ((0, 1),)}}
-    door = MapObject(**names, **shape, properties={"locked": True})
+    door = MapObject(**names, **shape, rect=(3, 4.5, 2, 1), tile=7, properties={"locked": True})
     return [level, door, SpriteInfo(durations=(80,), tags={"idle": (0,)}, **slices)]
 
 

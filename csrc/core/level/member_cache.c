@@ -52,7 +52,7 @@ void pc_cache_place(pc_member_cache *cache, pc_members *members, int32_t slot, p
     pc_members_place(members, slot, position);
     current = current && refresh_entry(cache, members, slot);
     PC_EACH_FOLLOWER(area, members, slot)
-    current = current && refresh_entry(cache, members, area);
+        current = current && refresh_entry(cache, members, area);
     if (current)
         cache->version = members->version;
 }

@@ -99,7 +99,7 @@ void pc_members_remove(pc_members *members, int32_t slot)
     pc_member *slots = members->slots;
     pc_members_follow(members, slot, 0);
     PC_EACH_FOLLOWER(area, members, slot)
-    slots[area].leader = 0;
+        slots[area].leader = 0;
     const pc_links links = slots[slot].in_order;
     *(links.previous ? &slots[links.previous].in_order.next : &members->first) = links.next;
     *(links.next ? &slots[links.next].in_order.previous : &members->last) = links.previous;
@@ -126,7 +126,7 @@ void pc_members_replace(pc_members *members, int32_t slot, const pc_member *chan
     members->slots[slot] = *changed;
     add_to_index(members, slot);
     PC_EACH_FOLLOWER(area, members, slot)
-    shift(members, area, by);
+        shift(members, area, by);
 }
 
 void pc_members_place(pc_members *members, int32_t slot, pc_point position)
@@ -136,7 +136,7 @@ void pc_members_place(pc_members *members, int32_t slot, pc_point position)
         return;
     shift(members, slot, by);
     PC_EACH_FOLLOWER(area, members, slot)
-    shift(members, area, by);
+        shift(members, area, by);
 }
 
 /* The link that leads back from `next` among a body's followers, or with 0, from the body. */

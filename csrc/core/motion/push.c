@@ -493,6 +493,6 @@ void pc_end_round(pc_update *update, bool trial)
         if (has_areas)
             report_new_areas(update, slot);
         PC_EACH_FOLLOWER(area, update->members, slot)
-        report_bodies_reached(update, area);
+            report_bodies_reached(update, area);
     }
 }

@@ -40,7 +40,7 @@ bool pc_world_move_begin(pc_world_move *move, pc_point position, int64_t steps, 
         pc_report_areas(move->update, PC_WAS_INSIDE, field, position, NULL);
     if (move->leads)
         PC_EACH_FOLLOWER(area, move->update->members, move->body)
-    pc_report_bodies(move->update, PC_WAS_INSIDE, area);
+            pc_report_bodies(move->update, PC_WAS_INSIDE, area);
     return !move->update->failure;
 }
 

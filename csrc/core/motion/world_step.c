@@ -57,8 +57,7 @@ static void check_for_crush(pc_update *update, int32_t slot, unsigned categories
 static void check_bodies(pc_update *update)
 {
     const bool has_areas = pc_box_index_has(&update->members->index, PC_AREAS);
-    PC_EACH_MEMBER(slot, update->members)
-    {
+    PC_EACH_MEMBER(slot, update->members) {
         const unsigned category = pc_category(pc_member_in(update, slot));
         if (!(category & PC_BODIES))
             continue;
@@ -109,8 +108,7 @@ static bool find_movers(world_step *step)
 {
     pc_update *update = step->update;
     bool near_a_body = false;
-    PC_EACH_MEMBER(slot, update->members)
-    {
+    PC_EACH_MEMBER(slot, update->members) {
         pc_member *member = pc_member_in(update, slot);
         if (!member->moving && !member->track)
             continue;
@@ -284,14 +282,13 @@ static void run_round(world_step *step)
 static void finish(pc_update *update, const world_step *step)
 {
     PC_EACH_MEMBER(slot, update->members)
-    if (is_crushed(update, slot))
-        pc_report(update, PC_CRUSHED, slot, pc_member_in(update, slot)->marks.crusher);
+        if (is_crushed(update, slot))
+            pc_report(update, PC_CRUSHED, slot, pc_member_in(update, slot)->marks.crusher);
     if (update->failure)
         return;
     for (size_t i = 0; i < step->movers.count; i++)
         pc_members_place(update->members, step->movers.items[i].slot, step->movers.items[i].end);
-    PC_EACH_MEMBER(slot, update->members)
-    {
+    PC_EACH_MEMBER(slot, update->members) {
         pc_member *member = pc_member_in(update, slot);
         if (member->track)
             member->track_time++;
@@ -305,8 +302,8 @@ bool pc_world_step(pc_update *update)
     world_step step = {.update = update};
     update->stamp = ++update->members->clock;
     PC_EACH_MEMBER(slot, update->members)
-    if (pc_member_in(update, slot)->reshaping && pc_update_poll(update))
-        pc_reshape(update, slot);
+        if (pc_member_in(update, slot)->reshaping && pc_update_poll(update))
+            pc_reshape(update, slot);
     check_bodies(update);
     if (find_movers(&step))
         while (step.movers.count && pc_update_poll(update))

@@ -183,8 +183,7 @@ static PyObject *members_met(FieldObject *self, unsigned categories)
     begin_use(&use, self, ALL_MEMBERS);
     const pc_field *core = use.core;
     if (core->members)
-        PC_EACH_MEMBER(slot, core->members)
-        {
+        PC_EACH_MEMBER(slot, core->members) {
             const unsigned category = pc_category(pc_field_member(core, slot)) & categories;
             if (done && pc_field_meets(core, slot) &&
                 (category == PC_AREAS ||

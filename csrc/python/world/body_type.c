@@ -106,7 +106,7 @@ bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_poi
     bool done = true;
     if (old && old != world)
         PC_EACH_FOLLOWER(area, world_members(old), member->slot)
-    done = done && add_member(&followers, world_members(old)->slots[area].owner);
+            done = done && add_member(&followers, world_members(old)->slots[area].owner);
     if ((done = done && set_world(member, world, state))) {
         forget_view(body);
         Py_XSETREF(member->mask, (MaskObject *)Py_NewRef(field->collider));

@@ -131,8 +131,7 @@ void release_members(WorldObject *world)
     /* The world gets an empty table, since freeing a member may run any Python code. */
     pc_members members = world->snapshot->core;
     world->snapshot->core = (pc_members){0};
-    PC_EACH_MEMBER(slot, &members)
-    {
+    PC_EACH_MEMBER(slot, &members) {
         MemberObject *member = members.slots[slot].owner;
         member->world = NULL;
         member->own = &members.slots[slot];
@@ -140,8 +139,7 @@ void release_members(WorldObject *world)
     }
     const Py_ssize_t references = world->kept_by_members ? members.count : 0;
     bool table_in_use = false;
-    PC_EACH_MEMBER(slot, &members)
-    {
+    PC_EACH_MEMBER(slot, &members) {
         MemberObject *member = members.slots[slot].owner;
         clear_members(&member->contacts.inside);
         clear_members(&member->contacts.crossed);

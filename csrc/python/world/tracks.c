@@ -100,8 +100,7 @@ bool follow_track_functions(WorldObject *world)
     const pc_members *members = world_members(world);
     member_list movers = {0};
     bool done = true;
-    PC_EACH_MEMBER(slot, members)
-    {
+    PC_EACH_MEMBER(slot, members) {
         const pc_member *state = &members->slots[slot];
         if (done && state->kind != PC_BODY && has_track_function(state->owner))
             done = add_member(&movers, state->owner);

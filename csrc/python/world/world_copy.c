@@ -58,8 +58,7 @@ static bool copy_table(WorldObject *twin, const WorldObject *world)
         return no_memory();
     }
     members->jams.stamp = 0;
-    PC_EACH_MEMBER(slot, members)
-    {
+    PC_EACH_MEMBER(slot, members) {
         pc_member *state = &members->slots[slot];
         const MemberObject *member = state->owner;
         MemberObject *copy = (MemberObject *)Py_TYPE(member)->tp_alloc(Py_TYPE(member), 0);
@@ -174,15 +173,13 @@ static bool copy_members(copying *copy)
     /* With the collector off, no Python code runs, so the world cannot change meanwhile. */
     const bool was_collecting = PyGC_Disable();
     bool done = (twin->group_bits = PyDict_Copy(world->group_bits)) && copy_table(twin, world);
-    PC_EACH_MEMBER(slot, world_members(world))
-    {
+    PC_EACH_MEMBER(slot, world_members(world)) {
         done = done && link_member(copy, &world_members(world)->slots[slot]);
     }
     if (was_collecting)
         PyGC_Enable();
     if (twin->level != world->level)
-        PC_EACH_MEMBER(slot, world_members(twin))
-        {
+        PC_EACH_MEMBER(slot, world_members(twin)) {
             const pc_member *state = &world_members(twin)->slots[slot];
             done = done && (state->kind != PC_BODY || move_to_level(copy, state->owner));
         }

@@ -48,8 +48,8 @@ PyObject *list_members(WorldObject *world, unsigned kinds)
     member_list list = {0};
     bool done = true;
     PC_EACH_MEMBER(slot, members)
-    if (done && kinds >> members->slots[slot].kind & 1)
-        done = add_member(&list, members->slots[slot].owner);
+        if (done && kinds >> members->slots[slot].kind & 1)
+            done = add_member(&list, members->slots[slot].owner);
     return finish_tuple(&list, done);
 }
 

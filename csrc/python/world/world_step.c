@@ -28,8 +28,7 @@ static void forget_unread_contacts(WorldObject *world, member_list *dropped)
     world->steps_to_tidy -= tidy_bodies;
     if (!tidy_bodies && !world->has_had_areas)
         return;
-    PC_EACH_MEMBER(slot, members)
-    {
+    PC_EACH_MEMBER(slot, members) {
         const pc_member_kind kind = members->slots[slot].kind;
         MemberObject *member = members->slots[slot].owner;
         if (!(kind == PC_AREA || (kind == PC_BODY && tidy_bodies)) ||

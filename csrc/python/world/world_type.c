@@ -37,8 +37,7 @@ static bool replace_with_copy(WorldObject *world)
         return no_memory();
     }
     old->kept = kept;
-    PC_EACH_MEMBER(slot, &old->core)
-    {
+    PC_EACH_MEMBER(slot, &old->core) {
         MemberObject *member = old->core.slots[slot].owner;
         *kept++ = Py_NewRef(member);
         *kept++ = Py_NewRef(member->mask);
@@ -168,8 +167,7 @@ static int world_traverse(WorldObject *self, visitproc visit, void *arg)
     Py_VISIT(self->level);
     Py_VISIT(self->spare_view);
     if (self->snapshot)
-        PC_EACH_MEMBER(slot, world_members(self))
-        {
+        PC_EACH_MEMBER(slot, world_members(self)) {
             VISIT_MEMBER(self, world_members(self)->slots[slot].owner);
         }
     return 0;
