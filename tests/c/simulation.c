@@ -199,7 +199,7 @@ static void record_mask_queries(const pc_mask *big, const pc_mask *small, const 
     pc_pairs pairs;
     require(pc_mask_pairs(&pairs, placed, BODIES, NULL, 0));
     record((int64_t)pairs.count);
-    free(pairs.keys);
+    free(pairs.items);
     pc_point across = random_point(-(1 << 29), 1 << 29);
     pc_sampler sampler = {{1 << 30, 1 << 30}, {across.x, across.y}, {-across.y, across.x}};
     require(pc_mask_resample(&turned, (pc_rect){0, 0, 70, 9}, big, &sampler));

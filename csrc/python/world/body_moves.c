@@ -14,13 +14,19 @@ static bool parse_velocity(PyObject *object, pc_vector *velocity)
     return true;
 }
 
-PyObject *advance(PyObject *Py_UNUSED(module), PyObject *args)
+PyObject *advance(PyObject *module, PyObject *args)
 {
-    PyObject *given_remainder, *given_velocity;
+    return advance_remainder(module, &PyTuple_GET_ITEM(args, 0), PyTuple_GET_SIZE(args), NULL);
+}
+
+PyObject *advance_remainder(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"advance", 2, 2, {"remainder", "velocity"}};
+    PyObject *found[2] = {0};
     pc_point remainder;
     pc_vector velocity;
-    if (!PyArg_ParseTuple(args, "OO", &given_remainder, &given_velocity) ||
-        !parse_remainder(given_remainder, &remainder) || !parse_velocity(given_velocity, &velocity))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_remainder(found[0], &remainder) ||
+        !parse_velocity(found[1], &velocity))
         return NULL;
     pc_point delta = pc_advance(&remainder, pc_to_fixed(velocity));
     return Py_BuildValue("(NN)", new_point(delta), new_point(remainder));

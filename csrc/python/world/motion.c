@@ -129,12 +129,13 @@ bool move_body(BodyObject *body, const pc_motion *request, PyObject *drop, pc_mo
     return done;
 }
 
-PyObject *run_motion(const motion *request, FieldObject *field, PyObject *rule, PyObject *drop)
+PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, PyObject *rule,
+                        PyObject *drop)
 {
     pc_move move;
     contacts met = {0};
-    const pc_motion shift = {.kind = PC_SHIFT, .delta = request->delta};
-    const motion_call call = {&shift, NULL, request->position, &move, &met};
+    const pc_motion shift = {.kind = PC_SHIFT, .delta = delta};
+    const motion_call call = {&shift, NULL, position, &move, &met};
     PyObject *result =
         run_call(&call, field, rule, drop) ? new_move(move, field->level, &met) : NULL;
     clear_contacts(&met);

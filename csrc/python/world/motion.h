@@ -12,11 +12,14 @@
 bool move_body(BodyObject *body, const pc_motion *request, PyObject *drop, pc_move *move,
                contacts *met);
 
+/* Does Field.move, and returns its Move. `rule` and `drop` are the call's arguments, or NULL. */
+PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, PyObject *rule,
+                        PyObject *drop);
+
 typedef struct {
     pc_point position, delta;
 } motion;
-
-/* Does Field.move, and returns its Move. `rule` and `drop` are the call's arguments, or NULL. */
-PyObject *run_motion(const motion *request, FieldObject *field, PyObject *rule, PyObject *drop);
+#define run_motion(request, field, ...) \
+    move_collider(field, (request)->position, (request)->delta, __VA_ARGS__)
 
 #endif
