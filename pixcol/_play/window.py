@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from pixcol._play import screen
-from pixcol._play.game import MAX_FACTOR, Game, Input
+from pixcol._play.game import HEIGHT, MAX_FACTOR, WIDTH, Game, Input
 from pixcol._play.keyboard import KEYS
 from pixcol._play.player import HERO
 from pixcol._play.recording import MAX_FRAMES
@@ -74,7 +74,7 @@ def _zoom_steps(pygame: Any, event: Any) -> int:
 
 def _frames(game: Game, caption: str) -> Generator[list[Any], None, None]:
     """Open the window, and give each frame's events until the user quits. Draws after each."""
-    pygame, size = _pygame(), (screen.WIDTH * _ZOOM, screen.HEIGHT * _ZOOM)
+    pygame, size = _pygame(), (WIDTH * _ZOOM, HEIGHT * _ZOOM)
     try:
         pygame.display.init()
         window = pygame.display.set_mode(size)
@@ -83,7 +83,7 @@ def _frames(game: Game, caption: str) -> Generator[list[Any], None, None]:
     if pygame.display.get_driver() == "offscreen":
         raise ValueError("cannot open a window: there is no display")
     pygame.display.set_caption(f"pixcol: {caption}")
-    picture, clock = pygame.Surface((screen.WIDTH, screen.HEIGHT), depth=8), pygame.time.Clock()
+    picture, clock = pygame.Surface((WIDTH, HEIGHT), depth=8), pygame.time.Clock()
     picture.set_palette(screen.PALETTE)
     try:
         while True:
