@@ -104,8 +104,11 @@ def from_image(image: Image.Image) -> Picture:
         color = np.asarray(image)
         if key is None:
             return Picture(color)
-        if raw_mode == "RGB;16B" or max(key) > 255:  # Only the high bytes are left to compare.
-            key = [value >> 8 for value in key]
+        if raw_mode == "RGB;16B" or max(key) > 255:
+            raise ValueError(
+                "this PNG's transparent colour has 16 bits a channel, of which Pillow keeps 8; "
+                "read the file with Mask.from_file"
+            )
         return Picture(color, _alpha(color == key))
     grey_mode = image.mode in ("LA", "La")
     channels = np.asarray(image.convert("LA" if grey_mode else "RGBA"))

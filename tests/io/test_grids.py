@@ -156,16 +156,18 @@ def test_a_picture_in_text_or_without_a_suffix_is_still_a_picture(write, tmp_pat
 @pytest.mark.parametrize(
     ("content", "flags"),
     [
-        ("P   E\nXX-^X\nXXXXX\n", "--values X# --one-way-values - --sensor s:values=^ --goal E"),
-        ("P   E\nXX-^X\nXXXXX\n", "--values X,# --one-way - --sensor ^ --goal E"),
-        ({"rows": [[7, 0, 8], [1, 1, 1]], "b": [[1]]}, "--layer rows --values 1 --goal 8"),
+        ("P   E\nXX-^X\nXXXXX\n", "--values X# --one-way-values - --sensor s:values=^ --avoid E"),
+        ("P   E\nXX-^X\nXXXXX\n", "--values X,# --one-way - --sensor ^ --avoid ^"),
+        ({"rows": [[7, 0, 8], [1, 1, 1]], "b": [[1]]}, "--layer rows --values 1 --avoid 8"),
     ],
 )
-def test_a_grid_on_the_command_line(write, run, content, flags):
+def test_a_grid_on_the_command_line(write, run, monkeypatch, content, flags):
+    games = []
+    monkeypatch.setattr("pixcol._play.window.play", lambda game, *_, **__: games.append(game))
     start = "P" if isinstance(content, str) else "7"
-    command = "reach", write(content), "--tile-size", 8, "--outside", "solid", "--start", start
-    status, out, err = run(*command, *flags.split(), "--collider", "6x6")
-    assert (status, err, "starts at (1, 2)" in out) == (0, "", True)
+    command = "play", write(content), "--tile-size", 8, "--collider", "6x6", "--start", start
+    assert run(*command, *flags.split())[::2] == (0, "")
+    assert games[0].start == (1, 2)
 
 
 def test_digits_are_text_on_the_command_line_if_they_are_quoted(write, run):

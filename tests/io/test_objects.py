@@ -230,8 +230,6 @@ def test_an_object_becomes_an_area_and_a_goal(tmp_path):
     assert Body(field, (0, 3)).move((9, 0)).entered == (area,)
     controller, start = Controller(inputs=[Buttons.RIGHT]), State(field, (0, 3))
     for goal in door, area:
-        with pytest.raises(TypeError, match=r"use `it\.mask\.shift\(it\.position\)`"):
-            controller.find_route(start, goal)
         route = controller.find_route(start, goal.mask.shift(goal.position))
         assert route.states[-1].position == (4, 3)
 

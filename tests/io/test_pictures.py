@@ -34,7 +34,10 @@ def test_pngsuite(shared):
             continue
         assert Mask.from_file(path) == Mask(expected), path
         with Image.open(path) as image:
-            assert Mask(image) == Mask(expected), path
+            if not (
+                path.name.endswith("2c16.png") and "transparency" in image.info
+            ):  # keys of 16 bits
+                assert Mask(image) == Mask(expected), path
 
 
 def test_gifs_and_bmps(shared):
@@ -72,6 +75,8 @@ def test_a_16_bit_colour_key_matches_both_bytes(tmp_path, interlace):
         options = {"bitdepth": 16, "transparent": (0x1234,) * 3, "interlace": interlace}
         png.Writer(4, 1, greyscale=False, **options).write(file, samples.tolist())
     assert Mask.from_file(tmp_path / "deep.png") == Mask.from_text(".###")
+    with Image.open(tmp_path / "deep.png") as image, pytest.raises(ValueError, match="from_file"):
+        Mask(image)
 
 
 def test_palette_index_zero_need_not_be_the_transparent_one(tmp_path):

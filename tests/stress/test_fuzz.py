@@ -140,6 +140,24 @@ def csv(folder):
     return path, lambda: pixcol.load(path, tileset=[np.tri(3)] * 3)
 
 
+def text_map(folder):
+    (path := folder / "a.txt").write_text("X  P  X\n\n 1,2 --\nXXXXXXX\n")
+    options = {"tile_size": 2, "values": "X"}
+    return path, lambda: [
+        pixcol.load(path, **options, one_way="-"),
+        pixcol.load_objects(path, **options),
+    ]
+
+
+def json_grid(folder):
+    document = {"a": [[1, 0, "2"], [None, 1, -1]], "b": [{"name": "c", "rows": ["X X", "XX"]}]}
+    path = maps.write_json(folder / "a.json", document)
+    return path, lambda: [
+        pixcol.load(path, tile_size=2, layer="a", one_way={"layer": "c", "values": "X"}),
+        pixcol.load_objects(path, tile_size=2, layer="a"),
+    ]
+
+
 def sheet(folder):
     maps.picture(folder / "a.png", maps.noise(8, 8))
     box = {"x": 1, "y": 1, "w": 3, "h": 2}
@@ -214,6 +232,8 @@ def recording(folder):
         ldtk,
         pico8,
         csv,
+        text_map,
+        json_grid,
         sheet,
         aseprite,
         ldtk_world,

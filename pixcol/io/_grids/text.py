@@ -88,7 +88,8 @@ def _separated_letters(
         for number, line in enumerate(lines, skipped + 1)
         if line.strip(" ") and not line.startswith("sep=")  # Excel may write such a line.
     }
-    last = next(reversed(filled.values()), "")
+    from_the_end = [*filled.values()][::-1] or [""]
+    last = next((line for line in from_the_end if re.search("[,;\t]", line)), from_the_end[0])
     delimiter = next((mark for mark in ",;\t " if mark in last.rstrip(" ")), None)
     if delimiter is None:
         return None
@@ -123,9 +124,10 @@ def _holds_numbers(lines: list[str], wants_letters: bool, options: Options) -> b
     filled = [line for line in lines if line.strip()]
     numeric = [line for line in filled if _ONLY_NUMBERS.fullmatch(line)]
     separated = [line for line in numeric if _AFTER_A_NUMBER.search(line)]
+    are_few = 2 * len(separated) < len(filled)
     if any(mark in line for line in separated for mark in ",;\t"):
-        return True
-    if wants_letters or 2 * len(separated) < len(filled):
+        return not (wants_letters and are_few)
+    if wants_letters or are_few:
         return False
     rows = [line.split() for line in numeric]
     if any({"0", "-1"} & {*row} for row in rows):
