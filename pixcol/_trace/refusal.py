@@ -13,12 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-# Standard modules whose functions give results that depend only on their arguments.
-PURE_MODULES = frozenset(
-    """__future__ abc bisect builtins cmath collections contextlib copy dataclasses enum fractions
-    functools heapq itertools math numbers operator types typing""".split()  # noqa: SIM905
-)
-_PYGAME_GEOMETRY = "math", "rect"  # the modules of Vector2 and Rect
+_LIBRARIES = frozenset(["pixcol", "numpy", "pygame", *sys.stdlib_module_names])
 
 
 class SourceLine(NamedTuple):
@@ -71,22 +66,10 @@ def refusing_random() -> Iterator[None]:
         raise UntraceableError("it uses random numbers, so it is not pure", None)
 
 
-def is_trusted(module: str | None) -> bool:
-    """Whether a module's code is known to be pure, so that only its arguments need checking."""
-    package, _, rest = (module or "").partition(".")
-    if package == "pixcol":
-        return rest != "platformer" and not rest.startswith(("io", "gpu"))
-    if package == "pygame":
-        return rest in _PYGAME_GEOMETRY
-    if package == "numpy":
-        return not rest.startswith("random")
-    return package in PURE_MODULES or (package[:1] == "_" and package[1:] in PURE_MODULES)
-
-
 def innermost_user_line(frames: Iterable[tuple[FrameType, int]]) -> SourceLine | None:
     """The first of `frames` that runs the user's code, and not a library's."""
     for frame, number in frames:
-        if not is_trusted(frame.f_globals.get("__name__")):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
             return SourceLine(frame.f_code.co_filename, number)
     return None
 
