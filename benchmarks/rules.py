@@ -68,12 +68,16 @@ def moving(report, cave):
 
 
 def verifying(report, cave):
-    """The times include tracing the rule."""
+    """The times include tracing the rule. `Rules()` is checked up to the same speed."""
     report.table("Rule", "`verify` with `Rules()`", "With the rule", "Ratio", "Target")
     for rule in RULES:
         check = partial(verify, field_for(rule, cave[:128, :128]), progress=False)
-        check_equal(rule.__name__, check(rule=rule).ok, True)
-        base, ours = best_times(check, partial(check, rule=rule), repeats=3)
+        check = partial(check, splittable=rule is not good_rules.dash)
+        found = check(rule=rule)
+        check_equal(rule.__name__, found.ok, True)
+        base, ours = best_times(
+            partial(check, max_speed=found.max_speed), partial(check, rule=rule), repeats=3
+        )
         times = map(format_duration, (base, ours))
         report.row(f"`{rule.__name__}`", *times, *report.at_most(ours / base, 2))
 
@@ -81,7 +85,7 @@ def verifying(report, cave):
 def proving(report):
     report.table("Rule", "`compile_rule`", "`prove`", "Result", "Share of 1 s", "Target")
     for rule in [ledge_assist_through_roofs, *RULES]:
-        check = partial(prove, rule, sensors=["ladder"], splittable=rule is not good_rules.dash)
+        check = partial(prove, rule, splittable=rule is not good_rules.dash)
         found = check()
         check_equal(rule.__name__, found.ok, rule in RULES)
         compiling, seconds = best_times(partial(compile_rule, rule), check, repeats=3)

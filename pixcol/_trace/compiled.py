@@ -71,7 +71,7 @@ def compile_rule(rule: Rule) -> Rule:
       `dx * dx + dy * dy` with a number instead.
     - It reads `field.level` or `field.collider`, goes through the whole set of sensors that it
       touches, or asks a field of its own about the position.
-    - It draws from `random` or `numpy.random`, or acts differently when it is called again.
+    - It reads a clock, uses random numbers, or acts differently when it is called again.
     - It raises an exception on some level.
     - One call asks over 5,000 questions, or looks over 4,096 pixels away.
     - It has over 50,000 paths, which are combinations of answers, or 3,000,000 questions in all.

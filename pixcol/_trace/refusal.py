@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+USES_RANDOM = "it uses random numbers, so it is not pure"
 _LIBRARIES = frozenset(["pixcol", "numpy", "pygame", *sys.stdlib_module_names])
 
 
@@ -63,7 +64,7 @@ def refusing_random() -> Iterator[None]:
     before = states()
     yield
     if states() != before:
-        raise UntraceableError("it uses random numbers, so it is not pure", None)
+        raise UntraceableError(USES_RANDOM, None)
 
 
 def innermost_user_line(frames: Iterable[tuple[FrameType, int]]) -> SourceLine | None:

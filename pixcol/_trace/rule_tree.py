@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from pixcol._base.types import Point, Rule
-from pixcol._core import MAX_DELTA, MAX_SENSORS
+from pixcol._core import MAX_DELTA, MAX_SENSORS, Rules
 from pixcol._model.mask import Mask
 from pixcol._trace.questions import (
     DIRECTIONS,
@@ -25,7 +26,7 @@ from pixcol._trace.questions import (
     uses_position,
 )
 from pixcol._trace.refusal import SourceLine, UntraceableError, innermost_user_line, refusing_random
-from pixcol._trace.replay import ACTS_DIFFERENTLY, replays_of
+from pixcol._trace.replay import ACTS_DIFFERENTLY, refusing_clocks_and_dice, replays_of
 from pixcol._trace.run import ANYWHERE, Abandoned, Bounds, Run
 from pixcol._trace.sensors import SensorList
 from pixcol._trace.stand_ins import StandInField
@@ -52,6 +53,7 @@ class Scope:
     may_use_position: bool = True
     down: Down = DOWN
     may_raise: bool = False  # The caller finds out whether a move can reach each Raises leaf.
+    is_for_proof: bool = False  # Paths are replayed at many speeds, which takes longer.
 
     def bounds(self, direction: Point) -> dict[Expression, Bounds]:
         speed = self.max_speed or MAX_DELTA
@@ -110,7 +112,7 @@ class _Tracer:
                 self._run(direction, [], False)
             roots = tuple(map(self._subtree, DIRECTIONS))
             for early in self.early_runs:
-                self._replay(*early)
+                self._replay(*early, closely=type(self.rule) is not Rules)
         return Tree(tuple(self.builder.nodes), roots)
 
     def _subtree(self, direction: Point) -> int:
@@ -175,10 +177,11 @@ class _Tracer:
                 self.first_line,
             )
 
-    def _replay(self, run: Run, direction: Point, outcome: Outcome) -> None:
-        for replay in replays_of(run):
+    def _replay(self, run: Run, direction: Point, outcome: Outcome, closely: bool = False) -> None:
+        for number, replay in enumerate(replays_of(run, closely and self.scope.is_for_proof)):
             position, delta = replay.arguments
-            real = self._call(replay, position, direction, delta)
+            with refusing_clocks_and_dice() if closely and not number else nullcontext():
+                real = self._call(replay, position, direction, delta)
             if isinstance(outcome, Place) and isinstance(real, Place):
                 if real[:2] != outcome.resolve(position) or not replay.asked_everything:
                     raise UntraceableError(ACTS_DIFFERENTLY, self.first_line)

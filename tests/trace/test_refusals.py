@@ -2,7 +2,9 @@
 
 import math
 import random
+import time
 
+import faulty
 import numpy as np
 import pytest
 
@@ -63,7 +65,7 @@ def test_a_refusal_shows_the_line_and_the_reason(ask, reason, line):
 class Impure:
     """Each method is a rule whose result does not follow from its arguments."""
 
-    assists, flipped, last = 3, False, None
+    assists, flipped, last, dice = 3, False, None, random.Random(1)
 
     def runs_out_of_assists(self, field, position, direction, delta):
         after = walk(field, position, direction, delta)
@@ -86,6 +88,14 @@ class Impure:
 
     def seldom_slips(self, field, position, direction, delta):
         return position if random.random() < 1e-9 else walk(field, position, direction, delta)
+
+    def seldom_slips_by_its_own_dice(self, field, position, direction, delta):
+        return (
+            position if self.dice.uniform(0, 1e9) < 1 else walk(field, position, direction, delta)
+        )
+
+    def freezes_at_times(self, field, position, direction, delta):
+        return position if time.time() < 0 else walk(field, position, direction, delta)
 
     def seldom_slips_with_numpy(self, field, position, direction, delta):
         slips = np.random.rand() < 1e-9  # noqa: NPY002
@@ -113,6 +123,18 @@ def test_code_that_treats_stand_ins_unlike_ints_is_refused(is_slow):
 
     with pytest.raises(ValueError, match="acts differently when it is called again"):
         compile_rule(rule)
+
+
+@pytest.mark.parametrize(("axis", "dash"), [(0, 8), (1, -13)])
+def test_a_fault_that_only_a_real_int_shows_is_not_proved_away(axis, dash):
+    def rule(field, position, direction, delta):
+        is_dash = (
+            delta[axis] is dash if dash > 0 else type(delta[axis]) is int and delta[axis] == dash
+        )
+        return (faulty.hops_thin_walls if is_dash else walk)(field, position, direction, delta)
+
+    with pytest.raises(ValueError, match="acts differently when it is called again"):
+        prove(rule)
 
 
 def test_no_check_is_remembered_from_one_call_to_the_next():

@@ -148,7 +148,11 @@ def prove(
     )
     speed, uncovered = speeds_for_proof(rule, scope)
     try:
-        prover = _Prover(checker, replace(scope, max_speed=speed), bool(one_way and field.down))
+        prover = _Prover(
+            checker,
+            replace(scope, max_speed=speed, is_for_proof=True),
+            bool(one_way and field.down),
+        )
         return prover.report(fail_fast, uncovered)
     except UntraceableError as error:
         advice = "`verify` can still check it on a level."
