@@ -89,7 +89,7 @@ PyMethodDef module_functions[] = {
     FAST_METHOD("pose", pose, DOC_pose),
     FAST_METHOD("to_origin", to_origin, DOC_to_origin),
     METHOD("simd", simd, METH_NOARGS, "simd()\n--\n\n" DOC_simd),
-    METHOD("advance", advance, METH_VARARGS, DOC_advance),
+    FAST_METHOD("advance", advance_remainder, DOC_advance),
     FAST_METHOD("sample", sample, DOC_sample),
     FAST_METHOD("to_point", to_point, DOC_to_point),
     FAST_METHOD("to_points", to_points, DOC_to_points),

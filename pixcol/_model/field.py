@@ -47,7 +47,7 @@ def _save_flow(flow: Flow) -> State:
 def _load_flow(state: State) -> Flow:
     cells = load_array(state["cells"])
     barred = np.unpackbits(load_array(state["barred"]), axis=1, count=cells.shape[1])
-    inside = state.get("inside", state["region"])  # Version 1 has none.
+    inside: Any = state.get("inside", state["region"])  # Version 1 has none.
     return Flow._restore(state["region"], inside, state["down"], cells, barred.astype(bool))
 
 

@@ -9,6 +9,7 @@
 #include "python/field/results.h"
 #include "python/rule/rules_type.h"
 #include "python/rule/stand_ins.h"
+#include "python/world/body_type.h"
 #include "python/world/motion.h"
 
 /* Runs `statement` with the field pinned. The statement reads the field as `core`. */
@@ -51,6 +52,8 @@ static PyObject *field_blocked(FieldObject *self, FAST_ARGS)
     UNPACK_OR_FORWARD(wanted, found);
     if (!parse_point(found[0], "position", POSITION, &position))
         return NULL;
+    if (!self->base) /* This runs no Python code, so it needs no pin. */
+        return PyBool_FromLong(pc_field_blocked(field_core(self), position));
     WITH_FIELD(self, blocked = pc_field_blocked(core, position));
     return PyBool_FromLong(blocked);
 }
@@ -94,6 +97,8 @@ static PyObject *field_can_step(FieldObject *self, FAST_ARGS)
     if (!parse_point(found[0], "position", POSITION, &position) ||
         !parse_direction(found[1], &direction))
         return NULL;
+    if (!self->base)
+        return PyBool_FromLong(pc_field_can_step(field_core(self), position, direction));
     WITH_FIELD(self, allowed = pc_field_can_step(core, position, direction));
     return PyBool_FromLong(allowed);
 }
@@ -150,22 +155,25 @@ static PyObject *field_move(FieldObject *self, FAST_ARGS)
 {
     static const signature wanted = {"move", 2, 2, {"position", "delta", "rule", "drop"}};
     PyObject *found[4] = {0};
-    motion request = {0};
+    pc_point position, delta;
     UNPACK_OR_FORWARD(wanted, found);
-    if (!parse_point(found[0], "position", POSITION, &request.position) ||
-        !parse_point(found[1], "delta", DELTA, &request.delta))
+    if (!parse_point(found[0], "position", POSITION, &position) ||
+        !parse_point(found[1], "delta", DELTA, &delta))
         return NULL;
-    return run_motion(&request, self, found[2], found[3]);
+    return move_collider(self, position, delta, found[2], found[3]);
 }
 
 /* _in_world(world, body): a view that also collides with a world's members. If `body` is not None,
  * it sees them as that body does, for as long as the body is in the world. */
-static PyObject *field_in_world(FieldObject *self, PyObject *args)
+static PyObject *field_in_world(FieldObject *self, FAST_ARGS)
 {
-    PyObject *world, *body;
-    if (!PyArg_ParseTuple(args, "O!O", &WorldBase_Type, &world, &body) ||
-        !(body == Py_None || is_body(body) || PyErr_BadArgument()))
+    static const signature wanted = {"_in_world", 2, 2, {"world", "body"}};
+    PyObject *found[2] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !check_type(found[0], "world", &WorldBase_Type) ||
+        (found[1] != Py_None && !check_type(found[1], "body", &BodyBase_Type)))
         return NULL;
+    PyObject *world = found[0], *body = found[1];
     FieldObject *view = new_view(self);
     if (view) {
         Py_XSETREF(view->world, (WorldObject *)Py_NewRef(world));
@@ -184,11 +192,13 @@ static PyObject *members_met(FieldObject *self, unsigned categories)
     const pc_field *core = use.core;
     if (core->members)
         PC_EACH_MEMBER(slot, core->members) {
-            const unsigned category = pc_category(pc_field_member(core, slot)) & categories;
+            const pc_member *member = pc_field_member(core, slot);
+            const unsigned category = pc_category(member) & categories;
+            const bool is_own_hitbox = member->leader && member->leader == core->viewer.self;
             if (done && pc_field_meets(core, slot) &&
-                (category == PC_AREAS ||
+                ((category == PC_AREAS && !is_own_hitbox) ||
                  (category & PC_BLOCKERS && !pc_field_passes_through(core, slot))))
-                done = add_member(&list, pc_field_member(core, slot)->owner);
+                done = add_member(&list, member->owner);
         }
     end_use(&use);
     return finish_tuple(&list, done);
@@ -259,7 +269,7 @@ PyMethodDef field_methods[] = {
     FAST_METHOD("flow", field_flow,
                 "flow($self, /, goal, *, within=None, region=None)\n--\n\n" DOC_Field_flow),
     FAST_METHOD("_move_many_checked", field_move_many_checked, NULL),
-    METHOD("_in_world", field_in_world, METH_VARARGS, NULL),
+    FAST_METHOD("_in_world", field_in_world, NULL),
     METHOD("_blockers", field_blockers, METH_NOARGS, NULL),
     METHOD("_areas", field_areas, METH_NOARGS, NULL),
     METHOD("_logging", field_logging, METH_O, NULL),

@@ -100,11 +100,13 @@ static void refresh(live_field *field, const LevelObject *level)
 live_field *find_live_field(LevelObject *level, MaskObject *collider)
 {
     const field_entry key = {.collider = &collider->core, .hash = mask_hash(collider)};
-    field_snapshot *snapshot = find_or_build(level, &key);
-    live_field *field = snapshot ? (live_field *)find_entry(&level->fields, &key) : NULL;
+    live_field *field = (live_field *)find_entry(&level->fields, &key);
     if (field)
         return field;
+    field_snapshot *snapshot = find_or_build(level, &key);
     if (snapshot) {
+        if ((field = (live_field *)find_entry(&level->fields, &key)))
+            return field; /* Another thread made it meanwhile. */
         start_using(solid_layer(level), snapshot);
         if ((field = PyMem_New(live_field, 1))) {
             field->entry = snapshot->entry;

@@ -162,7 +162,8 @@ static bool run_paint_job(void *context)
     if (!(grows || job->layer == SOLID_LAYER ? begin_edit(level, &editor) : own_level(level)))
         return false;
     bool done = !grows || pc_grow(&editor, box);
-    refresh_level_snapshot(level->snapshot);
+    if (grows)
+        refresh_level_snapshot(level->snapshot);
     if (done && job->layer == SOLID_LAYER)
         done = pc_paint(&editor, &job->brush, job->solid, &job->changed);
     else if (done)

@@ -2,7 +2,9 @@
 
 import copy
 import gc
+import os
 import pickle
+import subprocess
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -138,6 +140,19 @@ def test_growth_past_the_limit_is_refused_and_changes_nothing(tiled, far, layer)
     with pytest.raises(ValueError, match=r"the level would have to reach .* past the limit"):
         level.draw(DOT, far, layer=layer)
     assert pickle.dumps(level) == before
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs kill")
+@pytest.mark.parametrize("layer", ["solid", "water"])
+def test_an_interrupted_draw_leaves_the_level_its_old_size(layer):
+    level = Level.from_tiles([[0]], [Mask.box(2, 2)], sensors={"water": DOT})
+    field, brush, before = level.field(BOX), Mask.box(6000, 6000), pickle.dumps(level)
+    command = ["sh", "-c", f"sleep 0.1; kill -INT {os.getpid()}"]  # An edit blocks other threads.
+    with pytest.raises(KeyboardInterrupt), subprocess.Popen(command):
+        level.draw(brush, (-3000, -3000), layer=layer)
+    assert pickle.dumps(level) == before
+    assert field.to_mask() == pickle.loads(before).field(BOX).to_mask()
 
 
 def test_a_copy_of_a_field_keeps_what_makes_it_a_view():
