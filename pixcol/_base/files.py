@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from io import BytesIO, TextIOWrapper
@@ -116,6 +116,12 @@ def check_cells(columns: int, rows: int) -> None:
     """Refuse a grid that has too many cells, before any memory is allocated for it."""
     if max(columns * rows, columns, rows) > MAX_CELLS:
         raise ValueError(f"it spans {columns}x{rows} cells, but the limit for a file is 2^24")
+
+
+def listed(items: Sequence[object], count: int = 60) -> str:
+    """The first `count` of `items` with commas between them, for a message."""
+    shown = ", ".join(map(str, items[:count]))
+    return f"{shown}, ..." if len(items) > count else shown
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

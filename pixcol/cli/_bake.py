@@ -8,7 +8,6 @@ from pathlib import Path
 from pixcol._base.checks import error_prefix, integer
 from pixcol._core import MAX_DELTA
 from pixcol.cli import _inputs, _outputs, _rules
-from pixcol.io._options import to_size
 
 _MAX_CART_CHARACTERS, _MAX_CART_TOKENS = 65535, 8192  # PICO-8's limits on code
 _DEFAULT_MAX_SPEED = 16
@@ -58,7 +57,7 @@ def run(options: Namespace) -> None:
     from pixcol._bake.tiles import bake, bake_platforms
 
     output, name = options.output, formats.check_name(options.name)
-    suffix, cell = output.suffix.lower(), to_size(options.cut or 8, "--cut")
+    suffix, cell = output.suffix.lower(), _cell_size(options.cut or [8])
     if suffix not in (".png", ".h", ".lua") or output.name.lower().endswith(".p8.png"):
         raise ValueError(f"{output}: the output must be a .png sheet, a .h header or a .lua file")
     moves = (
@@ -104,6 +103,13 @@ def run(options: Namespace) -> None:
     if moves:
         tiles += f", and {name}_move for speeds up to {speed}"
     print(f"wrote {' and '.join(map(str, files))}: {tiles}{note}")
+
+
+def _cell_size(sides: list[int]) -> tuple[int, int]:
+    if len(sides) > 2:
+        raise ValueError(f"--cut must be one number or WxH, not {len(sides)} numbers")
+    width, height = (integer(side, "--cut", 1, 1 << 14) for side in (sides[0], sides[-1]))
+    return width, height
 
 
 def _check_index_may_be_replaced(path: Path) -> None:

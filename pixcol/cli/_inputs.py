@@ -14,10 +14,10 @@ from typing import Any
 from pixcol import Level, MapObject, Mask, load, load_frames, load_objects
 from pixcol._base.checks import error_prefix
 from pixcol._base.errors import Option, message_of
+from pixcol._base.files import listed
 from pixcol._base.types import Color, Point
 from pixcol._core import to_point
 from pixcol._model.level import Outside
-from pixcol.io._reading import listed
 
 _EMPTY = Mask.box(0, 0)
 _MAX_LISTED = 20

@@ -8,12 +8,12 @@ from pathlib import Path
 from unicodedata import normalize
 
 from pixcol._base.checks import file_name, integer
-from pixcol._base.files import reading
+from pixcol._base.files import listed, reading
 from pixcol._base.types import Color, FilePath, Origin, Point
 from pixcol._image.pixels import check_threshold
 from pixcol._model.mask import Mask
 from pixcol.io._options import to_names, to_size
-from pixcol.io._reading import MAX_TILE_SIDE, check_frames, listed
+from pixcol.io._reading import MAX_TILE_SIDE, check_frames
 
 
 def load_frames(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from pixcol._base.files import listed
 from pixcol._base.types import Vector
-from pixcol.io._reading import listed
 
 
 def object_lines(objects: Iterable[tuple[str, str, Vector, Iterable[str]]]) -> list[str]:

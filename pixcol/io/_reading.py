@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Sequence
 from pathlib import Path
 
 from pixcol._base.checks import error_prefix
@@ -91,9 +90,3 @@ def check_pixels(width: int, height: int, what: str) -> None:
 def check_frames(count: int, pixels: int) -> None:
     if count > MAX_FRAMES or pixels > MAX_PIXELS:
         raise ValueError("its frames pass the limit of 65,536, or of 2^30 pixels in all")
-
-
-def listed(items: Sequence[object], count: int = 60) -> str:
-    """The first `count` of `items` with commas between them, for a message."""
-    shown = ", ".join(map(str, items[:count]))
-    return f"{shown}, ..." if len(items) > count else shown

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.errors import Message, Option
+from pixcol._base.files import listed
 from pixcol._base.types import Point
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
@@ -23,7 +24,7 @@ from pixcol.io._grids.text import Cells, letters_of, read_cells
 from pixcol.io._level_builder import LevelBuilder
 from pixcol.io._listing import details
 from pixcol.io._options import Options, choose
-from pixcol.io._reading import listed, read_opaque_pixels
+from pixcol.io._reading import read_opaque_pixels
 from pixcol.io._shapes import resampled
 from pixcol.io._tiled.tiles import DIAGONAL, ID_BITS, flip_transform
 from pixcol.io._where import matches

@@ -12,7 +12,7 @@ import numpy as np
 
 from pixcol._base.checks import error_prefix
 from pixcol._base.errors import Message, Option
-from pixcol._base.files import decode, parse_json, read_bytes, reading, whole_number
+from pixcol._base.files import decode, listed, parse_json, read_bytes, reading, whole_number
 from pixcol._base.rects import box_of
 from pixcol._base.types import Point
 from pixcol._model.file_contents import MapObject
@@ -22,7 +22,7 @@ from pixcol.io._ldtk.layers import LayerReader, Node, list_values, values_of
 from pixcol.io._level_builder import LevelBuilder
 from pixcol.io._listing import details, object_lines
 from pixcol.io._options import Options, choose
-from pixcol.io._reading import listed, resolve_reference
+from pixcol.io._reading import resolve_reference
 from pixcol.io._where import matches
 from pixcol.io._worlds import choose_levels, join_levels
 

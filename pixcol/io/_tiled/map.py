@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pixcol._base.checks import error_prefix
 from pixcol._base.errors import Message, Option, warn
-from pixcol._base.files import MAX_CELLS, check_cells, number, whole_number
+from pixcol._base.files import MAX_CELLS, check_cells, listed, number, whole_number
 from pixcol._base.rects import join
 from pixcol._base.types import Point, Vector
 from pixcol._model.file_contents import MapObject
@@ -23,7 +23,7 @@ from pixcol._model.mask import Mask
 from pixcol.io._level_builder import LevelBuilder
 from pixcol.io._listing import details, object_lines
 from pixcol.io._options import Options, choose
-from pixcol.io._reading import MAX_TILE_SIDE, listed
+from pixcol.io._reading import MAX_TILE_SIDE
 from pixcol.io._shapes import translation
 from pixcol.io._tiled.files import Node, cells
 from pixcol.io._tiled.objects import TiledObject
