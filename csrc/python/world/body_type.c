@@ -95,6 +95,8 @@ static bool bring_along(const member_list *areas, WorldObject *world)
 bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_point position)
 {
     MemberObject *member = &body->member;
+    if (!await_world(world) || !await_member(member))
+        return false;
     WorldObject *old = (WorldObject *)Py_XNewRef(member->world);
     pc_member state = *member_state(member);
     state.position = position;
@@ -211,9 +213,10 @@ static int set_touched(BodyObject *self, PyObject *names, void *Py_UNUSED(closur
         bits |= (uint32_t)((named = PySequence_Contains(names, PyTuple_GET_ITEM(sensors, i))) > 0)
                 << i;
     Py_DECREF(sensors);
-    pc_member state = *member_state(&self->member);
-    state.touched = bits;
-    return named >= 0 && store_state(&self->member, &state) ? 0 : -1;
+    pc_member *state = named >= 0 ? change_state(&self->member) : NULL;
+    if (state)
+        state->touched = bits;
+    return state ? 0 : -1;
 }
 
 /* _make(field): a body at (0, 0) that is in no world yet, even if its field is a world's. */

@@ -41,6 +41,8 @@ int set_follows(MoverObject *self, PyObject *value, void *Py_UNUSED(closure))
     MemberObject *area = &self->member, *body = value == Py_None ? NULL : (MemberObject *)value;
     if (!body && !area->follows)
         return check_not_deleted(value) ? 0 : -1;
+    if (!await_member(area))
+        return -1;
     const pc_point position = position_of(area);
     pc_point offset = {0, 0};
     if (!check_not_deleted(value) ||
@@ -57,6 +59,8 @@ int set_follows(MoverObject *self, PyObject *value, void *Py_UNUSED(closure))
 PyObject *area_bodies_met(MoverObject *self, PyObject *Py_UNUSED(none))
 {
     MemberObject *area = &self->member;
+    if (!await_member(area))
+        return NULL;
     WorldObject *world = area->world;
     if (!world)
         return PyTuple_New(0);

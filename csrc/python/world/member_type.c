@@ -37,8 +37,22 @@ bool check_member(const MemberObject *member)
     return member->mask != NULL;
 }
 
+bool await_member(MemberObject *member)
+{
+    bool done = true;
+    for (WorldObject *world; done && (world = member->world) && world->frozen_by &&
+                             world->frozen_by != PyThreadState_Get();) {
+        Py_INCREF(world);
+        done = await_world(world);
+        Py_DECREF(world);
+    }
+    return done;
+}
+
 pc_member *change_state(MemberObject *member)
 {
+    if (member->world && member->world->frozen_by && !await_member(member))
+        return NULL;
     if (!member->world)
         return member->own;
     pc_members *members = change_world(member->world);
@@ -197,7 +211,7 @@ PyObject *get_state_flag(MemberObject *self, void *offset)
 int set_state_flag(MemberObject *self, PyObject *value, void *offset)
 {
     const int flag = check_not_deleted(value) ? PyObject_IsTrue(value) : -1;
-    if (flag < 0)
+    if (flag < 0 || !await_member(self))
         return -1;
     /* Change `own` in place. gcc 12 loses a write at a variable offset into a copy of it. */
     pc_member copy = *member_state(self), *state = self->world ? &copy : self->own;
@@ -210,8 +224,9 @@ static int set_group_attribute(MemberObject *self, PyObject **attribute, PyObjec
 {
     pc_groups groups = DEFAULT_GROUPS;
     const bool is_group = attribute == &self->group;
-    bool done = value && (!self->world || member_groups(self->world, is_group ? value : self->group,
-                                                        is_group ? self->ignores : value, &groups));
+    bool done = value && await_member(self) &&
+                (!self->world || member_groups(self->world, is_group ? value : self->group,
+                                               is_group ? self->ignores : value, &groups));
     if (done) {
         pc_member state = *member_state(self);
         state.groups = groups;

@@ -54,6 +54,8 @@ static inline const pc_member *member_state(const MemberObject *member)
     return member->world ? &world_members(member->world)->slots[member->slot] : member->own;
 }
 
+/* Does await_world for the member's world. Call it before copying a state that will be stored. */
+bool await_member(MemberObject *member);
 /* Returns member_state, to change any part of it that the broad phase does not depend on. */
 pc_member *change_state(MemberObject *member);
 /* Stores a changed copy of member_state. No Python code may have run since that was read. */

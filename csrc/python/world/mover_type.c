@@ -26,8 +26,10 @@ static PyObject *get_mask(MoverObject *self, void *Py_UNUSED(closure))
 static int set_mask(MoverObject *self, PyObject *value, void *wait)
 {
     MaskObject *mask = check_not_deleted(value) ? as_mask(value, "mask") : NULL;
-    if (!mask)
+    if (!mask || !await_member(&self->member)) {
+        Py_XDECREF(mask);
         return -1;
+    }
     pc_member state = *member_state(&self->member);
     /* A solid in a world keeps its shape until the next step, which makes room for the new one. */
     const bool later =
@@ -92,7 +94,7 @@ static PyObject *mover_set_kind(MoverObject *self, FAST_ARGS)
     PyObject *found[2] = {0};
     bool is_area = false, flag = false;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[0], &is_area) ||
-        !parse_flag(found[1], &flag))
+        !parse_flag(found[1], &flag) || !await_member(&self->member))
         return NULL;
     pc_member state = *member_state(&self->member);
     state.kind = is_area ? PC_AREA : PC_SOLID;

@@ -190,7 +190,7 @@ PyObject *world_copy(WorldObject *self, FAST_ARGS)
 {
     static const signature wanted = {"_copy", 3, 3, {"level", "memo", "plain_classes"}};
     PyObject *found[3] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) ||
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) || !await_world(self) ||
         !check_type(found[0], "level", &LevelBase_Type) ||
         (found[1] != Py_None && !check_type(found[1], "memo", &PyDict_Type)) ||
         !check_type(found[2], "plain_classes", &PyTuple_Type))

@@ -48,9 +48,24 @@ static bool replace_with_copy(WorldObject *world)
     return true;
 }
 
+bool await_world(WorldObject *world)
+{
+    bool done = true;
+    while (done && world && world->frozen_by && world->frozen_by != PyThreadState_Get()) {
+        PyObject *time = PyImport_ImportModule("time");
+        PyObject *slept = time ? PyObject_CallMethod(time, "sleep", "d", 1e-4) : NULL;
+        done = slept != NULL;
+        Py_XDECREF(slept);
+        Py_XDECREF(time);
+    }
+    return done;
+}
+
 pc_members *change_world(WorldObject *world)
 {
-    if (world->frozen) {
+    if (world->frozen_by && !await_world(world))
+        return NULL;
+    if (world->frozen_by) {
         PyErr_SetString(PyExc_RuntimeError, "a world cannot be changed during its own step, or by "
                                             "the rule of a body that is being pushed");
         return NULL;
@@ -94,7 +109,7 @@ static PyObject *world_add(WorldObject *self, FAST_ARGS)
     static const signature wanted = {"add", 1, 1, {"member"}};
     PyObject *found[1] = {0};
     pc_point start;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) ||
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) || !await_world(self) ||
         !check_new_member(self, found[0]))
         return NULL;
     MemberObject *member = (MemberObject *)found[0];
@@ -116,7 +131,7 @@ static PyObject *world_remove(WorldObject *self, FAST_ARGS)
 {
     static const signature wanted = {"remove", 1, 1, {"member"}};
     PyObject *found[1] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !await_world(self))
         return NULL;
     MemberObject *member = (MemberObject *)found[0];
     if (is_member(found[0]) && member->follows && !member->world && !member->follows->world)

@@ -28,8 +28,9 @@ typedef struct {
     members_snapshot *snapshot;
     PyObject *group_bits; /* a dict from a group's name to the index of its bit */
     long long frame;      /* the steps that it has taken */
-    /* Python code is running in the middle of a step or a push, and must not change the world. */
-    bool frozen;
+    /* While Python code runs in the middle of a step or a push, the world must not change. This is
+     * then the thread that runs it, and otherwise NULL. */
+    PyThreadState *frozen_by;
     bool has_had_areas;       /* whether an area has ever been added */
     bool has_track_functions; /* whether a member has ever had a function for its track */
     int steps_to_tidy;    /* for how many more steps a body may remember an area that has left */
@@ -61,7 +62,10 @@ members_snapshot *pin_members(WorldObject *world);
 /* NULL is allowed. This may run Python code. */
 void unpin_members(members_snapshot *snapshot);
 
-/* Returns the table, to be changed before any Python code runs or the GIL is released. */
+/* Waits while another thread has the world frozen. NULL is allowed. */
+bool await_world(WorldObject *world);
+/* Does await_world, and returns the table, to be changed before any Python code runs or the GIL is
+ * released. */
 pc_members *change_world(WorldObject *world);
 
 /* The object in a slot, or None for slot 0, as a borrowed reference. */

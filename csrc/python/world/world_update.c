@@ -14,13 +14,14 @@ static void pause_update(world_update *update, bool frozen)
 {
     if (update->rule)
         release_field(update->rule);
-    update->was_frozen = update->world->frozen;
-    update->world->frozen |= frozen;
+    if (frozen)
+        update->world->frozen_by = PyThreadState_Get();
 }
 
-static bool resume_update(world_update *update)
+static bool resume_update(world_update *update, bool frozen)
 {
-    update->world->frozen = update->was_frozen;
+    if (frozen)
+        update->world->frozen_by = NULL;
     if (update->rule)
         return refresh_field(update->rule);
     const bool ready = change_world(update->world);
@@ -50,7 +51,7 @@ static bool call_pushed_rule(const void *context, const pc_field *field, pc_poin
         }
         Py_DECREF(view);
     }
-    return resume_update(update) && done;
+    return resume_update(update, true) && done;
 }
 
 static pc_rule rule_of_body(void *context, const pc_member *state)
@@ -84,7 +85,7 @@ static bool run_signal_handlers(void *context)
     world_update *update = context;
     pause_update(update, !update->rule);
     const bool no_exception = PyErr_CheckSignals() == 0;
-    return resume_update(update) && no_exception;
+    return resume_update(update, !update->rule) && no_exception;
 }
 
 world_update *begin_update(WorldObject *world, bound_rule *rule)

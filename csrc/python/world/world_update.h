@@ -21,7 +21,6 @@ typedef struct world_update {
     pc_update core;
     WorldObject *world; /* an owned reference */
     bound_rule *rule;   /* that of the move; NULL for a step */
-    bool was_frozen;    /* the world's `frozen` before Python code began to run */
     PC_LIST(world_event) events;
     pc_rule_tree tree; /* of the compiled rule by which a body is being pushed */
 } world_update;
