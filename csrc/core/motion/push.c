@@ -153,9 +153,9 @@ static pc_point pushed_to(pc_update *update, int32_t slot, pc_point step, bool m
 {
     pc_field field = pc_body_field(update, slot);
     const pc_point from = pc_member_in(update, slot)->position;
-    field.viewer.reshaped = reshaped;
     if (!pc_same(step, field.down) && pc_box_index_has(&field.members->index, PC_SOLID_BODIES))
         field.viewer.carrier = pc_carrying_body(&field, from);
+    field.viewer.reshaped = reshaped;
     field.viewer.passes = PC_PASS_OVERLAPPING | PC_PASS_BODIES;
     if (pc_field_can_step(&field, from, step))
         return pc_add(from, step);
@@ -260,7 +260,8 @@ static bool lift_planned_rider(pc_update *update, push_plan *plan, int32_t mover
 static bool make_way(pc_update *update, push_plan *plan, int32_t mover, int32_t slot)
 {
     if (pc_member_in(update, slot)->marks.planned == plan->stamp)
-        return lift_planned_rider(update, plan, mover, slot);
+        return rides_on(update, slot, mover) ? lift_planned_rider(update, plan, mover, slot)
+                                             : lift_planned_rider(update, plan, slot, mover);
     pc_member_in(update, slot)->marks.pusher = mover;
     const bool shoving = plan->by == PC_BY_BODY && !update->stamp;
     if (!(shoving && pc_is_jammed(update, update->plan.items[0], slot, plan->direction)) &&
@@ -287,15 +288,17 @@ static void note_squeezed(pc_update *update, const push_plan *plan, int32_t slot
 static bool clear_the_way(pc_update *update, push_plan *plan, int32_t mover)
 {
     const pc_member *pusher = pc_member_in(update, mover);
-    if (pc_same(pusher->marks.to, pusher->position))
+    const pc_point to = pusher->marks.to;
+    if (pc_same(to, pusher->position))
         return true;
     /* The broad phase has the planned bodies where they are now, so search more widely. */
-    const pc_rect around =
-        pc_rect_grown(pc_member_at(pusher, pusher->marks.to).box, plan->farthest);
+    const pc_rect around = pc_rect_grown(pc_member_at(pusher, to).box, plan->farthest);
     const size_t first = pc_collect_around(update, mover, PC_SOLID_BODIES, around);
     bool clear = true;
     for (size_t i = first; (clear || plan->by == PC_BY_SOLID) && i < update->found.count; i++) {
         const int32_t slot = update->found.items[i].slot;
+        if (!pc_same(to, pc_member_in(update, mover)->marks.to))
+            break; /* It has been lifted, and so gets another turn. */
         if (!runs_into(update, plan, mover, slot) || make_way(update, plan, mover, slot))
             continue;
         clear = false;
