@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import trunc
 
 import model
@@ -45,7 +45,7 @@ def boxes_touch(a, b):
     )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Member:
     kind: str  # "body", "solid" or "area"
     shape: frozenset
@@ -59,14 +59,28 @@ class Member:
     one_way: bool = False
     carries: bool = False
     next_shape: frozenset | None = None
+    track: object = None  # a function that gives the points that the next step goes through
+    follows: object = None
     # A body:
     terrain: model.Field | None = None
     rule: object = None
+    followers: tuple = ()
     solid: bool = False
     pushable: bool = False
     touched: frozenset = frozenset()
+    # A body's areas, or an area's bodies:
+    was_read: bool = True  # since the last step
     inside: list = field(default_factory=list)
     crossed: list = field(default_factory=list)
+
+    def follow(self, body):
+        self.follows = body
+        body.followers = (*body.followers, self)
+
+    def __setattr__(self, name, value):
+        for area in self.followers if name == "position" else ():
+            area.position = add(area.position, subtract(value, self.position))
+        super().__setattr__(name, value)
 
     def at(self, position=None):
         return placed(self.shape, position or self.position)
@@ -145,7 +159,22 @@ class World:
             for other in self.members
             if other is not member and other.kind in kinds and member.enabled and other.enabled
             if other.group not in member.ignores and member.group not in other.ignores
+            if other.follows is not member and member.follows is not other
         ]
+
+    def remove(self, member):
+        self.members = [one for one in self.members if member not in (one, one.follows)]
+
+    def cross(self, body, areas):
+        body.crossed = body.crossed + areas
+        for area in areas:
+            area.crossed = [*area.crossed, body]
+
+    def bodies_met(self, area):
+        now = [body for body in self.met_by(area, "body") if body.overlaps(area)]
+        met = {body for body in area.crossed if body in self.members and body not in area.inside}
+        area.inside, area.crossed, area.was_read = now, [], True
+        return met | set(now)
 
     def areas_under(self, body):
         return [area for area in self.met_by(body, "area") if area.overlaps(body)]
@@ -214,7 +243,7 @@ class World:
             if any(self.displacement(body)):
                 body.touched |= body.terrain.touching(body.position)
             areas = self.met_by(body, "area")
-            body.crossed = body.crossed + [a for a in areas if self.newly_overlap(body, a)]
+            self.cross(body, [area for area in areas if self.newly_overlap(body, area)])
 
     def yielding(self, body, step):
         """A body's view, without the bodies that might make way for this step."""
@@ -240,11 +269,17 @@ class World:
             return add(body.position, step)
         return view.by_rule(step) if climbs else body.position
 
+    def rides(self, body, pusher, offset):
+        if body in self.crushed or not (pusher.blocks and body.rests_on(pusher)):
+            return False
+        return dot(offset, body.down) < 0 or self.carrier_of(body) is pusher
+
     def makes_way(self, body, pusher, offset, step, by_solid):
         if body in self.crushed:
             return body.position
-        rides = pusher.blocks and body.rests_on(pusher)
-        if rides and (dot(offset, body.down) < 0 or self.carrier_of(body) is pusher):
+        if self.rides(body, pusher, offset):
+            if by_solid and not dot(step, body.down) and dot(self.displacement(body), step) > 0:
+                offset = subtract(offset, step)  # The solid has already pushed it along.
             return self.followed_to(body, offset, any_body_or_solid_overlapping(body))
         if by_solid:
             return self.pushed_to(body, step)
@@ -253,19 +288,42 @@ class World:
         )
 
     def plan(self, first, to, step, by_solid=False):
-        """Where each body of a chain goes, or None if one of them cannot."""
-        plan = {first: to}
+        """Where each body of a chain goes, or None if some cannot. `squeezed` then has those."""
+        plan, pushed_by, self.squeezed = {first: to}, {first: None}, set()
+
+        def runs_into(pusher, body):
+            passes = not body.blocks or (not pusher.blocks and pusher.overlaps(body))
+            return not passes and pusher.at(plan[pusher]) & body.at(plan.get(body))
+
+        def makes_way(body, pusher):
+            again = body in plan  # It may be planned again only to be lifted by the other.
+            if again and not self.rides(body, pusher, subtract(plan[pusher], pusher.position)):
+                body, pusher = pusher, body
+            offset = subtract(plan[pusher], pusher.position)
+            if again and (body is first or not self.rides(body, pusher, offset)):
+                return False
+            to = self.makes_way(body, pusher, offset, step, by_solid)
+            if again and dot(subtract(to, plan[body]), body.down) >= 0:
+                return False
+            plan[body] = to
+            pushed_by.setdefault(body, pusher)
+            queue.append(body)
+            in_the_way = again and body in self.met_by(first, "body") and runs_into(first, body)
+            return not runs_into(pusher, body) and not in_the_way
+
         for pusher in (queue := [first]):
-            there, offset = pusher.at(plan[pusher]), subtract(plan[pusher], pusher.position)
-            for body in self.met_by(pusher, "body"):
-                if not body.blocks or (not pusher.blocks and pusher.overlaps(body)):
-                    continue
-                if there & body.at() and body not in plan:
-                    plan[body] = self.makes_way(body, pusher, offset, step, by_solid)
-                    queue.append(body)
-                if there & body.at(plan.get(body)):
-                    return None
-        return plan
+            there = plan[pusher]
+            for body in self.met_by(pusher, "body") if there != pusher.position else ():
+                if (
+                    plan[pusher] == there
+                    and runs_into(pusher, body)
+                    and not makes_way(body, pusher)
+                ):
+                    for one in (body, pusher):
+                        while one:
+                            self.squeezed.add(one)
+                            one = pushed_by[one]
+        return None if self.squeezed else plan
 
     def commit(self, plan):
         self.add_riders_of(plan)
@@ -274,11 +332,14 @@ class World:
             body.position = to
 
     def push_by_solid(self, body, step, climbs, through=None):
-        to = self.pushed_to(body, step, climbs, through)
+        to, self.squeezed = self.pushed_to(body, step, climbs, through), set()
         plan = to != body.position and self.plan(body, to, step, by_solid=True)
         if plan:
             self.commit(plan)
-        return bool(plan)
+        return plan
+
+    def crush_squeezed(self, solid):
+        self.crushed = dict.fromkeys(self.squeezed, solid) | self.crushed
 
     # Body.move
 
@@ -299,7 +360,10 @@ class World:
         free = not View(self, body).blocked(body.position)
         result, hits = {"start_blocked": not free, "blocked_x": False, "blocked_y": False}, []
         body.touched |= body.terrain.touching(body.position)
-        body.crossed = body.crossed + self.areas_under(body)
+        self.cross(body, self.areas_under(body))
+        for area in [one for one in self.members if one.follows is body]:
+            for other in self.met_by(area, "body"):
+                self.cross(other, [area] if other.overlaps(area) else [])
         for step in model.steps(delta) if free else ():
             before, plan = body.position, self.try_step(body, step, intent)
             if plan[body] != before:
@@ -342,6 +406,7 @@ class World:
         exited = [area for area in body.inside + entered if area not in inside]
         result |= {"position": body.position, "touched": body.touched}
         body.touched, body.inside, body.crossed = frozenset(), inside, []
+        body.was_read = True
         members = {"hits": list(dict.fromkeys(hits)), "entered": entered, "exited": exited}
         return result, members | {"ground": under[:1]}
 
@@ -355,14 +420,24 @@ class World:
     def step(self):
         """Returns a (body, crusher) for each crush."""
         self.crushed, bodies, paths = {}, [*filter(is_body, self.members)], {}
+        for one in self.members:
+            if not one.was_read and one.kind == "area":
+                one.inside, one.crossed = [], []
+            elif not one.was_read:
+                one.crossed = [area for area in one.crossed if area in self.members]
+            one.was_read = False
         for solid in self.members:
             if solid.next_shape:
                 Reshaping(self, solid).run()
         for body in bodies:
             self.check_for_crush(body, "solid", "body" if body.blocks else None)
-            body.crossed = body.crossed + self.areas_under(body)
+            self.cross(body, self.areas_under(body))
         for mover in self.members:
-            if any(mover.velocity):
+            if mover.track:
+                legs = pairwise([mover.position, *mover.track()])
+                paths[mover] = [step for a, b in legs for step in model.steps(subtract(b, a))]
+                mover.velocity = (1, 0) if paths[mover] else STILL  # Only whether it moves counts.
+            elif any(mover.velocity):
                 delta, mover.remainder = advance(mover.remainder, mover.velocity)
                 paths[mover] = model.steps(delta)
         while steps := {mover: path.pop(0) for mover, path in paths.items() if path}:
@@ -392,26 +467,28 @@ class World:
         self.add_riders_of(self.riders)
         for mover, step in steps.items():
             mover.position = add(mover.position, step)
+        pushed = []
         for body in near:
-            pushers = [
-                s for s in self.met_by(body, "solid") if s in steps and self.push(s, body, steps[s])
-            ]
-            if pushers:
+            crusher = None
+            for solid in self.met_by(body, "solid"):
+                if solid in steps and self.runs_into(solid, body, steps[solid]):
+                    plan = self.push_by_solid(body, steps[solid], climbs=not solid.one_way)
+                    pushed += [(one, solid) for one in plan or () if not solid.one_way]
+                    self.riders[body], crusher = None, solid
+            if crusher:
                 self.check_for_crush(body, "solid")
+                if body in self.crushed and not crusher.one_way:
+                    self.crush_squeezed(crusher)
         self.end_round()
+        for carrier, solid in pushed:
+            for rider, its_carrier in self.riders.items():
+                if its_carrier is carrier and not rider.blocks and rider.overlaps(carrier):
+                    self.crushed.setdefault(rider, solid)
 
-    def push(self, solid, body, step):
-        """Pushes a body if a solid has just run into it. Returns whether it had."""
-        if solid.one_way:
-            ran_into = negate(step) == body.down and body.lands_on(
-                add(body.position, step), solid.at()
-            )
-        else:
-            ran_into = solid.overlaps(body)
-        if ran_into:
-            self.push_by_solid(body, step, climbs=not solid.one_way)
-            self.riders[body] = None
-        return ran_into
+    def runs_into(self, solid, body, step):
+        if not solid.one_way:
+            return solid.overlaps(body)
+        return negate(step) == body.down and body.lands_on(add(body.position, step), solid.at())
 
 
 class NoWayError(Exception):
@@ -480,7 +557,9 @@ class Reshaping:
             return rider and not self.stands_on(body, end, self.after)
 
         ways = sorted((drops_rider(s), distance(s), i, s) for i, s in enumerate(away or steps))
-        any(self.try_way(body, step, 2 * length, lifting=False) for _, length, _, step in ways)
+        if not any(self.try_way(body, step, 2 * length, False) for _, length, _, step in ways):
+            self.try_way(body, ways[0][3], 2 * ways[0][1], lifting=False)
+            self.world.crush_squeezed(self.solid)
 
     def try_way(self, body, step, distance, lifting):
         world = self.world
@@ -497,6 +576,6 @@ class Reshaping:
                     return True
             if lifting:
                 return True
-        for one, *state in saved:
+        for one, *state in sorted(saved, key=lambda entry: bool(entry[0].follows)):
             one.position, one.touched, one.crossed = state
         return False

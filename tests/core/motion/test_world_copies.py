@@ -1,7 +1,11 @@
 """A copied or pickled game has one world, whatever refers to what."""
 
 import copy
+import gc
+import itertools
 import pickle
+import sys
+import weakref
 
 import pytest
 
@@ -89,3 +93,134 @@ def test_a_copy_made_between_a_step_and_a_move_reports_the_same(clone):
     for one in (clone(world), world):
         move = one.bodies[0].move((0, 0))
         assert (move.touched, move.entered, move.exited) == ({"spikes"}, one.areas, one.areas)
+
+
+@pytest.mark.parametrize("clone", DEEP)
+@pytest.mark.parametrize("first", ["world", "body", "move"])
+def test_a_long_queue_of_bodies_that_keep_their_last_move_can_be_copied(clone, first):
+    world = World(Level(Mask.box(0, 0)))
+    queue = [Body(world.field(BOX), (8 * number, 0), solid=True) for number in range(400)]
+    for body in queue:
+        body.data = {"move": body.move((1, 0))}
+    _, twin = clone(({"world": world, "body": queue[0], "move": queue[0].data}[first], world))
+    assert [body.data["move"].hits for body in twin.bodies[:-1]] == [*zip(twin.bodies[1:])]
+
+
+def test_a_result_is_pickled_whole_or_not_at_all():
+    world = World(LEVEL)
+    door = world.add(Solid(BOX, (20, 0), name="door"))
+    ball = Body(world.field(BOX), (0, 0))
+    results = ball.move((30, 0)), ball.bounce((3, 0)), ball.field.sweep((0, 0), (30, 0))
+    move, bounce, sweep = through_pickle(results)
+    assert [one.name for one in (*move.hits, *bounce.hits, sweep.member)] == ["door"] * 3
+    door.data = lambda: None
+    for result in results:
+        with pytest.raises((pickle.PicklingError, AttributeError)):
+            pickle.dumps(result)
+
+
+class Arena(World):
+    def __init__(self):
+        super().__init__(LEVEL)
+        self.added, self.scores, self.sound = 0, [1], (note for note in "abc")
+        self.hero, self.door = Player(self, 0), self.add(Door("red"))
+        self.door.knocks.append(self.hero.body)
+        self.teams = {"left": [self.hero.body], "sound": self.sound}
+
+    def add(self, member):
+        self.added += 1
+        return super().add(member)
+
+
+def test_a_shallow_copy_s_attributes_lead_to_its_own_members_and_share_the_rest():
+    arena = Arena()
+    twin = copy.copy(arena)
+    (body,), (door,) = twin.bodies, twin.solids
+    assert (twin.added, twin.level, twin.door, door.knocks) == (1, LEVEL, door, [1, body])
+    assert (twin.hero.body, twin.hero.field._world) == (body, twin)
+    assert twin.teams == {"left": [body], "sound": arena.sound}
+    assert twin.scores is arena.scores
+    assert body.data is arena.hero
+
+
+@pytest.mark.parametrize("clone", DEEP)
+def test_a_copy_shares_nothing_that_can_change(clone):
+    world = World(LEVEL)
+    body, gone = Body(world.field(BOX), (0, 0), data=[]), world.add(Area(BOX, (0, 0), name=[]))
+    body.move((0, 0)), world.remove(gone)
+    (twin,) = clone(world).bodies
+    (exited,) = twin.move((0, 0)).exited
+    twin.data.append(1), exited.name.append(1), twin.field.level.erase(Mask.box(99, 99))
+    assert (body.data, gone.name) == ([], [])
+    assert (body.move((0, 1)).on_ground, twin.move((0, 1)).on_ground) == (True, False)
+
+
+@pytest.fixture
+def no_collector():
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def small_game():
+    """A world, then members that refer to each other in every way that they can."""
+    world = World(Level(Mask.box(200, 4).shift((0, 8))))
+    hero, pond = Body(world.field(BOX), (0, 0), data=[1]), world.add(Coin(BOX, (4, 0)))
+    sword = world.add(Area(BOX, (8, 0), follows=hero))
+    Body(world.field(BOX, down=None), (9, 0), solid=True)
+    world.step(), hero.move((1, 0)), sword.bodies_met()
+    return [world, hero, pond, sword, hero.field]
+
+
+@pytest.mark.skipif(
+    not getattr(sys, "_is_gil_enabled", lambda: True)(), reason="waits for the collector"
+)
+@pytest.mark.parametrize("clone", [list, *DEEP])
+@pytest.mark.usefixtures("no_collector")
+def test_a_dropped_world_frees_its_level_at_once_and_no_sooner(clone):
+    for order in list(itertools.permutations(range(5)))[::3]:
+        parts = clone(small_game())
+        level, others = weakref.ref(parts[0].level), [*map(weakref.ref, parts[0]._members)]
+        for index in order:
+            assert level() is not None
+            assert all(other() is not None for other in others)
+            parts[index] = None
+        assert [level(), *(other() for other in others)] == [None] * 5
+
+
+@pytest.mark.parametrize("kept", [1, 2, 3])
+@pytest.mark.parametrize("in_a_cycle", [False, True])
+def test_a_member_alone_keeps_its_world_whole(kept, in_a_cycle):
+    parts = small_game()
+    member, level = parts[kept], weakref.ref(parts[0].level)
+    parts[1].data = parts if in_a_cycle and kept != 1 else None
+    parts.append(parts if in_a_cycle else None)
+    del parts
+    for _ in range(2):
+        gc.collect(1)
+        hero, wall = member.world.bodies
+        assert (hero.move((9, 0)).hits, len(member.world.areas)) == ((wall,), 2)
+    del member, hero, wall
+    gc.collect()
+    assert level() is None
+
+
+def test_subclasses_with_finalisers_see_their_state():
+    seen = []
+
+    class Wall(Solid):
+        def __del__(self):
+            seen.append(self.position)
+
+    class Stage(World):
+        def __del__(self):
+            seen.append(len(self.solids))
+
+    for base in (World, Stage):
+        wall = base(LEVEL).add(Wall(BOX, (3, 4)))
+        assert wall.world.solids == (wall,)
+        del wall
+        gc.collect()
+    World(LEVEL).add(Wall(BOX, (5, 6)))
+    gc.collect()
+    assert sorted(seen, key=str) == [(3, 4), (3, 4), (5, 6), 1]

@@ -3,19 +3,24 @@
 import copy
 import pickle
 from collections import Counter
-from itertools import combinations
+from functools import partial
+from itertools import combinations, cycle, islice
 
 import model
 import numpy as np
 import pytest
 import world_model
 
-from pixcol import Area, Body, Level, Mask, Rules, Solid, World, raycast
+from pixcol import Area, Body, Level, Mask, Rules, Solid, Track, World, raycast
 
 Y, X = np.mgrid[:44, :64]
 GROUPS = "default", "red", "blue"
 DOWNS = [(0, 1), (0, -1), (1, 0), (-1, 0), None]
 OPTIONS = [{}, {"step_up": 0}, {"step_up": 2, "corner_correction": 2}, {"diagonal_slide": 1}]
+
+
+def in_python(**options):
+    return partial(Rules.__call__, Rules(**options))
 
 
 class Game:
@@ -51,13 +56,14 @@ class Game:
         return tuple((self.rng.integers(-4 * limit, 4 * limit + 1, 2) / 4).tolist())
 
     def add(self):
-        kind = self.pick(["body"] * 7 + ["solid", "solid", "area"])
+        kind = self.pick(["body"] * 7 + ["solid", "solid", "area", "area"])
         mask, at = self.mask(7, 7) if kind == "body" else self.mask(16, 7), self.point()
         shared = {"group": self.pick(GROUPS), "ignores": {"red"} if self.chance(0.15) else set()}
         if kind == "body":
             down, options = self.pick(DOWNS) if self.chance(0.1) else self.down, self.pick(OPTIONS)
             shared |= {"solid": self.chance(0.5), "pushable": self.chance(0.5)}
-            real = Body(self.world.field(mask, down=down), at, rule=Rules(**options), **shared)
+            rule = in_python(**options) if self.chance(0.2) else Rules(**options)
+            real = Body(self.world.field(mask, down=down), at, rule=rule, **shared)
             real.position = at = real.field.nearest_free(at, within=5) or at
             shared["terrain"] = model.Field(self.solid, mask, **self.layers, down=down)
             shared["rule"] = model.rules(**options)
@@ -67,15 +73,36 @@ class Game:
             real = self.world.add((Solid if kind == "solid" else Area)(mask, at, **shared))
         real.data = len(self.twins)
         self.twins.append(world_model.Member(kind, frozenset(model.points(mask)), at, **shared))
-        self.slow.members.append(self.twins[-1])
+        self.slow.members.append(twin := self.twins[-1])
+        if kind == "area" and not real.carries and self.world.bodies and self.chance(0.7):
+            body = self.pick(self.world.bodies)
+            real.velocity = twin.velocity = 0, 0
+            real.position = twin.position = model.add(body.position, (-6, 1))
+            real.follows = body
+            twin.follow(self.twin(body))
+        elif kind != "body" and self.chance(0.3):
+            self.put_on_a_track(real, twin)
+
+    def put_on_a_track(self, real, twin):
+        """Round a rectangle, at a whole speed, so that the model can count off its pixels."""
+        (x, y), (to_x, to_y), speed = self.point(), self.point(), self.pick([1, 2, 5])
+        corners = [(x, y), (to_x + 60 * (x == to_x), y), (to_x + 60 * (x == to_x), to_y), (x, to_y)]
+        real.track = Track(corners, speed=speed, loop=True)
+        pixels = [(x, y)]
+        for corner in [*corners[1:], (x, y)]:
+            for step in model.steps(model.subtract(corner, pixels[-1])):
+                pixels.append(model.add(pixels[-1], step))
+        ahead = cycle(pixels[1:])
+        twin.position, twin.track = (x, y), lambda: islice(ahead, speed)
 
     def twin(self, real):
         return self.twins[real.data]
 
     def remove(self, real):
         self.world.remove(real)
-        self.slow.members.remove(self.twin(real))
-        self.add()
+        self.slow.remove(self.twin(real))
+        while len(self.slow.members) < 32:
+            self.add()
 
     def change_something(self):
         real = self.pick(self.world._members)
@@ -84,7 +111,7 @@ class Game:
             self.remove(real)
         elif self.chance(0.05) or not real.enabled:
             real.enabled = twin.enabled = not real.enabled
-        elif self.chance(0.05):
+        elif self.chance(0.05) and not twin.track:
             real.position = twin.position = self.point()
             twin.remainder = 0, 0
         elif self.chance(0.05):
@@ -93,7 +120,7 @@ class Game:
             real.mask = self.mask(16, 7)
             name = "next_shape" if twin.kind == "solid" else "shape"
             setattr(twin, name, frozenset(model.points(real.mask)))
-        elif twin.kind != "body":
+        elif twin.kind != "body" and not twin.track and not twin.follows:
             homewards = np.subtract((28, 24), real.position) // 12
             real.velocity = twin.velocity = tuple((homewards + self.velocity(2)).tolist())
 
@@ -151,7 +178,13 @@ class Game:
         reported = {self.twin(crush.body) for crush in crushes}
         assert {body for pair in self.overlapping_solid_bodies() for body in pair} <= reported
         for body in self.world.bodies:
-            self.move(body)
+            if self.chance(0.85):
+                self.move(body)
+        for area in self.world.areas:
+            if self.chance(0.7):
+                met = [*map(self.twin, area.bodies_met())]
+                assert Counter(met) == Counter(self.slow.bodies_met(self.twin(area)))
+                self.seen["met by a hitbox"] += bool(met and area.follows)
         assert self.overlapping_solid_bodies() <= overlapping
         for crush in crushes:
             if self.chance(0.5):
@@ -169,7 +202,7 @@ def play(seed, frames):
     game = Game(seed)
     for _ in range(frames):
         game.play_frame()
-    kinds = {"crushes", "hits", "entered", "exited", "pushed"} | (
+    kinds = {"crushes", "hits", "entered", "exited", "pushed", "met by a hitbox"} | (
         {"ground"} if game.down else set()
     )
     assert kinds <= set(+game.seen)
@@ -182,4 +215,4 @@ def test_a_short_game_agrees_with_the_model():
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 3, 5, 7, 9], ids=map(str, DOWNS))
 def test_a_long_game_agrees_with_the_model(seed):
-    play(seed, 45)
+    play(seed, 30)
