@@ -1,4 +1,4 @@
-"""Figures, animations and an interactive explorer, for notebooks. Needs pixcol's `notebook` extra.
+"""Figures, animations and interactive widgets, for notebooks. Needs pixcol's `notebook` extra.
 
 Each figure function draws on the matplotlib axes `ax`, or on a new figure, and returns the axes.
 (`decisions` always makes a new figure.) The axes use the level's coordinates, in pixels with y
@@ -23,6 +23,7 @@ try:
     from pixcol.viz._paths import flow, path
     from pixcol.viz._reach import reach, reach_difference, route
     from pixcol.viz._shapes import collision_tiles, construction, overlap, passes
+    from pixcol.viz._workbench import Workbench
 except ModuleNotFoundError as error:
     raise ImportError(
         f"pixcol.viz needs {error.name}: install pixcol's extra 'notebook', or "
@@ -32,6 +33,7 @@ except ModuleNotFoundError as error:
 __all__ = [
     "Animation",
     "Explorer",
+    "Workbench",
     "animate_path",
     "animate_replay",
     "animate_route",

@@ -73,7 +73,7 @@ class Board(anywidget.AnyWidget):
             reply["text"] = describe_error(error)
         try:
             scene = self._current_scene()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             reply.setdefault("text", describe_error(error))
         with self.hold_sync():
             self._controls = {"size": self._camera.size} | self._current_controls()

@@ -25,6 +25,7 @@ class Camera:
 
     def __init__(self, first: Rect) -> None:
         self.size: Point = _WIDTH, _MAX_HEIGHT
+        self._centre = np.zeros(2)
         self.fit(first)
         height = math.ceil(first[3] * self.scale) + 2 * _MARGIN
         self.size = _WIDTH, min(max(height, _MIN_HEIGHT), _MAX_HEIGHT)

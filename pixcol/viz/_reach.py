@@ -13,12 +13,12 @@ from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Layer
 from pixcol._draw.figures import draw_place
 from pixcol._play.game import position_of
-from pixcol.reach import Exploration, Route
+from pixcol.reach import Exploration, Playtest, Route
 from pixcol.viz._axes import panels
 
 
 def reach(
-    exploration: Exploration,
+    exploration: Exploration | Playtest,
     goal: Any = None,
     *,
     background: BackgroundLike | None = None,
@@ -30,11 +30,12 @@ def reach(
 
     Parameters
     ----------
-    exploration : Exploration
-        The result of `Controller.explore`.
+    exploration : Exploration or Playtest
+        The result of `Controller.explore` or `Controller.playtest`.
     goal : str, Mask or function, optional
         As for `Exploration.route`. If the goal can be reached but there are traps, they are drawn
         with the shortest route into one. Otherwise the shortest route to the goal is drawn.
+        A playtest has its own goal, and takes none here.
     background : path, Pillow image or array, optional
         A picture of the level to draw behind it, as for `level`.
     ax : matplotlib.axes.Axes, optional
@@ -48,7 +49,7 @@ def reach(
     Raises
     ------
     TypeError
-        If `exploration` is not an `Exploration`.
+        If `exploration` is neither of those, or a playtest is given a goal.
     Undecided, ValueError
         As for `Exploration.route`.
 
@@ -64,7 +65,11 @@ def reach(
     "'exit' can be reached in 2 frames, with no trap"
     >>> plt.close()
     """
-    return _plot(_check_exploration(exploration, "exploration")._picture(goal), background, ax)
+    if not isinstance(exploration, Playtest):
+        return _plot(_check_exploration(exploration, "exploration")._picture(goal), background, ax)
+    if goal is not None:
+        raise TypeError("a playtest is drawn with its own goal, so give none here")
+    return _plot(exploration._picture(), background, ax)
 
 
 def reach_difference(

@@ -146,7 +146,8 @@ function addBoard({ model, root, toolbar, ownTool, grab, show }) {
   const density = Math.ceil(window.devicePixelRatio);
   const canvas = addElement("canvas", root, { width: size[0] * density, height: size[1] * density });
   canvas.style.width = `${size[0]}px`;
-  const context = canvas.getContext("2d", { alpha: false });
+  // Drawing on the CPU is quick enough everywhere, and the quicker way where there is no GPU.
+  const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
   const legend = addElement("div", root);
 
   const pictures = new Map();

@@ -1,0 +1,106 @@
+"""Runs a playtest in a thread, so that the kernel goes on answering the page."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pixcol import minkowski_sum
+from pixcol._base.rects import box_of
+from pixcol._draw import canvas as colors
+from pixcol._draw.canvas import Layer
+from pixcol.reach import Playtest, Route
+from pixcol.viz._board import describe_error
+from pixcol.viz._camera import centre_of
+
+_TIGHT_FRAMES = 6  # A timing window of less than a tenth of a second is marked.
+_MAX_FAULTS_LISTED = 8
+
+
+class _Stopped(BaseException):
+    """No `except Exception` in a game catches this."""
+
+
+class Findings:
+    """A finished playtest, ready to be shown."""
+
+    def __init__(self, run: Playtest, has_goal: bool) -> None:
+        self.run, picture = run, run._picture()
+        self._collider = picture.start.collider
+        self.layers = [
+            Layer(label, minkowski_sum(positions, self._collider), color)
+            for label, positions, color in picture.areas
+            if positions.count()
+        ]
+        faults = list(enumerate(run.faults[:_MAX_FAULTS_LISTED], 1))
+        routes = {"the route": run.route, "the route to a trap": run.route_to_trap}
+        routes |= {f"the route to fault {number}": fault.route for number, fault in faults}
+        self.routes: dict[str, Route] = {name: one for name, one in routes.items() if one}
+        self.marks: list[list[Any]] = []
+        self.legend: dict[str, str] = {}
+        for number, fault in faults:
+            self._mark("fault", colors.CONTACT, fault.route.positions[-1], f"fault {number}")
+        for window in run.windows:
+            if window.frames < _TIGHT_FRAMES:
+                self._mark("tight timing", colors.INK, window.position, _frames(window.frames))
+        lines = [*self._verdict()] if has_goal else ["There is no goal, so no route was sought."]
+        lines += [f"Fault {number}: {describe_error(fault.error)}" for number, fault in faults]
+        self.report = "\n".join(lines if faults else [*lines, "No fault was found."])
+
+    def _mark(self, kind: str, color: str, position: Any, text: str) -> None:
+        centre = centre_of(box_of(self._collider, position))
+        self.marks += [["ring", color, *centre], ["label", color, *centre, 16, text]]
+        self.legend[kind] = color
+
+    def _verdict(self) -> Iterator[str]:
+        run = self.run
+        if run.route is None:
+            yield f"The goal was not found in {run.steps:,} steps."
+            return
+        yield f"A route of {_frames(len(run.route.inputs))} was found, in {run.steps:,} steps."
+        if run.windows:
+            tightest = min(run.windows, key=lambda window: window.frames)
+            yield (
+                f"Its narrowest timing window is about {_frames(tightest.frames)}, "
+                f"at {tightest.position}."
+            )
+        if run.route_to_trap:
+            yield f"The player can get stuck, as at {run.route_to_trap.positions[-1]}."
+        else:
+            yield "No trap was found."
+
+
+def _frames(count: int) -> str:
+    return "1 frame" if count == 1 else f"{count:,} frames"
+
+
+class Search:
+    """Starts `playtest(progress)`. When it has ended, there are `findings` or an `error`."""
+
+    def __init__(self, playtest: Callable[..., Playtest], has_goal: bool) -> None:
+        self.steps, self._is_stopped = 0, False
+        self.findings: Findings | None = None
+        self.error: Exception | None = None
+        self._thread = threading.Thread(target=self._run, args=(playtest, has_goal), daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+
+    def _run(self, playtest: Callable[..., Playtest], has_goal: bool) -> None:
+        try:
+            self.findings = Findings(playtest(progress=self._note), has_goal)
+        except _Stopped:
+            pass
+        except Exception as error:
+            self.error = error
+
+    def _note(self, steps: int, limit: int) -> None:
+        self.steps = steps
+        if self._is_stopped:
+            raise _Stopped

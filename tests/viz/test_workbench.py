@@ -1,0 +1,283 @@
+"""The workbench, driven by the messages that its browser half sends."""
+
+import copy
+import random
+import re
+import time
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from widgets import View, stroke
+
+from pixcol import Area, Body, Level, Mask, Solid, World, viz
+from pixcol._draw import canvas as colors
+from pixcol.platformer import Buttons, State, Tuning, step
+from pixcol.reach import Controller
+
+GRID = np.full((12, 30), -1)
+GRID[10:, :14] = GRID[10:, 17:] = 0
+EXIT = Mask.box(8, 16).shift((224, 64))
+LEVEL = Level.from_tiles(GRID, [Mask.box(8, 8)], sensors={"exit": EXIT})
+START = State(LEVEL.field(Mask.box(8, 8)), (20, 72))
+INPUTS = [(dx, jump) for dx in (0, 1, -1) for jump in (False, True)]
+CONSTANTS = SimpleNamespace(SPEED=2)
+
+
+@dataclass
+class Physics:
+    gravity: float = 0.5
+    jump: int = 5
+
+
+class Game:
+    """A mutable game, with settings of its own and others that all its copies share."""
+
+    def __init__(self):
+        self.world, self.settings, self.vy = World(copy.deepcopy(LEVEL)), Physics(), 0
+        self.held = False
+        self.flag = self.world.add(Area(Mask.box(8, 80), (200, 0)))
+        self.hero = Body(self.world.field(Mask.box(8, 8)), (20, 72))
+
+    def update(self, input):
+        dx, jump, self.held = input[0], input[1] and not self.held, input[1]
+        on_ground = not self.hero.field.can_step(self.hero.position, (0, 1))
+        self.vy = -self.settings.jump if jump and on_ground else self.vy + self.settings.gravity
+        if self.hero.move((dx * CONSTANTS.SPEED, self.vy)).on_ground:
+            self.vy = 0
+        if self.hero.position[0] < 4:
+            raise IndexError("<b>off the map</b>")
+
+
+OWN = Controller(Game.update, INPUTS, player="hero")
+
+
+class Bench(View):
+    def __init__(self, *arguments, **options):
+        super().__init__(viz.Workbench(*arguments, **options))
+
+    def play(self, keys, frames):
+        return self.send(type="play", frames=[keys.split()] * frames, run=1)
+
+    def set(self, name, value):
+        return self.send(type="set", index=list(self.widget.settings).index(name), value=value)
+
+    def playtest(self):
+        self.send(type="playtest")
+        while self.widget._controls["searching"]:
+            time.sleep(0.01)
+            self.send(type="poll")
+        return self.widget._controls["report"]
+
+    @property
+    def position(self):
+        return self.widget._timeline.play.position
+
+    @property
+    def labels(self):
+        return [command[-1] for command in self.commands("label")]
+
+    def copied_test(self):
+        exec(self.send(type="copy")["source"], names := {})
+        return names["test_what_was_played"]
+
+
+def test_keys_play_the_controller_and_scrubbing_shows_each_frame():
+    bench = Bench(Controller(), START)
+    bench.play("right", 50), bench.play("right z", 30), bench.play("", 170)
+    inputs = [Buttons.RIGHT] * 50 + [Buttons.RIGHT | Buttons.JUMP] * 30 + [Buttons.NONE] * 170
+    states = list(accumulate(inputs, step, initial=START))
+    assert bench.widget.inputs == tuple(inputs)
+    for frame in 250, 60, 130, 0, 121, 10:
+        assert f"at {states[frame].position}" in bench.send(type="seek", frame=frame)["text"]
+    assert bench.widget._scene["text"].endswith("input Buttons.RIGHT, on_ground")
+    assert bench.color_at(*states[10].position) == colors.STOP
+    bench.play("left", 5)
+    assert (len(bench.widget.inputs), bench.position) == (15, (25, 72))
+
+
+def test_a_death_ends_the_run_and_a_restart_keeps_the_changes():
+    bench = Bench(Controller(), START)
+    bench.play("right", 10), bench.set("walk_speed", 2), bench.play("right", 42)
+    scene = bench.play("", 500)
+    assert (scene["ends_run"], "died" in scene["text"], scene["frames"] < 500) == (1, True, True)
+    bench.send(type="restart"), bench.play("right", 10)
+    assert bench.position == (40, 72)
+
+
+@pytest.mark.parametrize("speed", [2.125, 3])
+def test_the_arcs_are_those_of_real_jumps(speed):
+    bench = Bench(Controller(), replace(START, position=(2, 60)))  # It lands first.
+    bench.set("jump_speed", speed)
+    for label, held in zip(bench.labels, (200, 1), strict=True):
+        inputs = [Buttons.RIGHT | Buttons.JUMP] * held + [Buttons.RIGHT] * 200
+        first = replace(START, position=(2, 72), tuning=Tuning(jump_speed=speed))
+        path = [state.position for state in accumulate(inputs, step, initial=first)]
+        high, far = 72 - min(y for _, y in path), next(x for x, y in path[5:] if y == 72) - 2
+        assert label.endswith(
+            f"{high} px high, {far} px far ({high / 8:.1f} and {far / 8:.1f} tiles)"
+        )
+
+
+def test_painting_changes_a_copy_that_can_be_taken_away():
+    bench = Bench(Controller(), START)
+    bench.send(**stroke((43, 75), (43, 66), tiles=True))
+    bench.send(**stroke((60, 30), (70, 30), layer=1, tiles=True))
+    bench.send(**stroke((226, 66), (226, 66), layer=2, solid=False, tiles=True))
+    bench.play("right", 30)
+    assert (bench.position, bench.color_at(41, 65)) == ((32, 72), colors.SOLID)
+    bench.send(type="seek", frame=3)
+    level = bench.widget.level
+    assert level.to_mask().difference(LEVEL.to_mask()).bounds() == (40, 64, 8, 16)
+    assert level.to_mask(layer="one_way").bounds() == (56, 24, 16, 2)
+    assert (level.to_mask(layer="exit").count(), LEVEL.to_mask(layer="exit").count()) == (64, 128)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", ["pure", "mutable", "shared"])
+def test_any_session_can_be_scrubbed_and_copied_as_a_test(kind, seed, monkeypatch):
+    monkeypatch.setattr(CONSTANTS, "SPEED", 2)
+    controller, start = (Controller(), START) if kind == "pure" else (OWN, Game())
+    bench = Bench(controller, start, settings=CONSTANTS if kind == "shared" else None)
+    bench.send(type="arcs", shown=False)
+    rng, seen = random.Random(seed), [bench.position]
+    for _ in range(24):
+        action = rng.random()
+        if action < 0.6:
+            keys = rng.choice(["right", "right z", "z", "", "left" if seen[-1][0] > 70 else ""])
+            for _ in range(rng.randrange(1, 20)):
+                frame = bench.play(keys, 1)["frame"]
+                seen[frame:] = [bench.position]
+        elif action < 0.8:
+            bench.set(rng.choice(list(bench.widget.settings)[:2]), rng.choice([1, 2, 3]))
+        elif action < 0.9:
+            bench.send(**stroke(*[(rng.randrange(100, 140), 82)] * 2))
+        else:
+            frame = bench.send(type="seek", frame=rng.randrange(len(seen)))["frame"]
+            assert bench.position == seen[frame]
+            frame = bench.play("", 1)["frame"]
+            seen[frame:] = [bench.position]
+    test = bench.copied_test()
+    CONSTANTS.SPEED = 2
+    shared = (CONSTANTS, monkeypatch) if "settings" in test.__code__.co_varnames else ()
+    test(controller, start, *shared)
+    assert (START.field.level.to_mask().count(), Physics()) == (54 * 64, Game().settings)
+    if kind != "pure":
+        assert (start.hero.position, start.settings) == ((20, 72), Physics())
+        assert start.world.level.to_mask() == LEVEL.to_mask()
+
+
+def test_the_copied_test_fails_when_the_level_changes():
+    bench = Bench(Controller(), LEVEL)
+    bench.play("right", 40)
+    test, walled = bench.copied_test(), copy.deepcopy(LEVEL)
+    test(LEVEL)
+    walled.draw(Mask.box(2, 40), (30, 40))
+    with pytest.raises(AssertionError):
+        test(walled)
+
+
+def test_an_exception_is_shown_and_copied():
+    bench = Bench(OWN, Game())
+    assert bench.play("left", 50)["text"].endswith("raised IndexError: <b>off the map</b>")
+    with pytest.raises(IndexError):
+        bench.copied_test()(OWN, Game())
+    bench.send(type="seek", frame=4), bench.play("right", 1)
+    assert bench.position == (14, 72)
+
+
+def test_the_platformer_rides_in_a_world_and_is_scaled_to_its_tiles():
+    world = World(Level.from_tiles([[-1] * 9] * 3, [Mask.box(64, 64)]))
+    world.add(Solid(Mask.box(200, 8), (0, 128), velocity=(1, 0)))
+    bench = Bench(Controller(), world)
+    bench.play("", 10), bench.set("gravity", 2), bench.play("right", 2)
+    assert bench.position == (48 + 12 + 2 * 8, 64)
+    assert (bench.color_at(205, 130), world.solids[0].position) == (colors.MOVING, (0, 128))
+    bench.copied_test()(world)
+    with pytest.raises(ValueError, match="does not move the members"):
+        viz.Workbench(Controller(), State(world.field([[1]]), (0, 0)))
+
+
+def test_the_camera_follows_and_sends_at_most_a_few_tiles_a_frame():
+    floor = Level(Mask.box(4000, 8).shift((0, 80)))
+    bench = Bench(Controller(), replace(START, field=floor.field(Mask.box(8, 8))))
+    bench.set("walk_speed", 3)
+    for _ in range(200):
+        scene = bench.play("right", 1)
+        assert len(scene["added"]) <= 1
+    assert 300 < (bench.position[0] - scene["corner"][0]) * scene["scale"] < 600
+    assert bench.color_at(bench.position[0] + 30, 82) == colors.SOLID
+
+
+@pytest.mark.slow
+def test_a_playtest_sees_the_edits_and_its_routes_can_be_taken_over():
+    game = Game()
+    bench = Bench(OWN, game, game.flag, max_steps=20_000)
+    assert re.match(r"A route of .*Fault 1: IndexError", bench.playtest(), re.S)
+    assert bench.color_at(60, 70) == colors.REACHED
+    assert "fault 1" in bench.labels
+    assert bench.widget._controls["choices"][1:] == ["the route", "the route to fault 1"]
+    bench.send(type="show", index=1)
+    assert "reached the goal" in bench.send(type="seek", frame=10_000)["text"]
+    bench.send(type="seek", frame=5), bench.play("", 1)
+    assert bench.widget.inputs[:5] == bench.widget.playtest.route.inputs[:5]
+    bench.send(**stroke((90, 0), (90, 80), tiles=True))
+    assert bench.widget._controls["report"].startswith("From before your last change")
+    assert bench.playtest().startswith("The goal was not found in")
+
+
+@pytest.mark.slow
+def test_a_tight_jump_is_marked_with_its_window():
+    bench = Bench(OWN, Game(), "exit", max_steps=60_000)
+    bench.set("jump", 3)
+    report = bench.playtest()
+    narrowest = min(window.frames for window in bench.widget.playtest.windows)
+    assert any(label.startswith(f"{narrowest} frame") for label in bench.labels)
+    assert f"narrowest timing window is about {narrowest} frame" in report
+
+
+def test_a_change_stops_the_playtest():
+    bench = Bench(Controller(), START, "exit")
+    bench.send(type="playtest")
+    search = bench.widget._search
+    bench.set("gravity", 1)
+    search._thread.join(30)
+    assert (search.is_running, search.findings, bench.widget.playtest) == (False, None, None)
+
+
+def test_a_game_without_pixcol():
+    @dataclass
+    class Dot:
+        x: float = 0
+        y: float = 0
+        speed: float = 1.5
+
+        def update(self, way):
+            self.x += self.speed * {"idle": 0, "left": -1, "right": 1}[way]
+
+    bench = Bench(Controller(Dot.update, ["idle", "left", "right"]), Dot(), settings="speed")
+    bench.play("right", 2), bench.set("speed", 4), bench.play("right", 1)
+    assert (bench.position, bench.widget.level, bench.widget._controls["layers"]) == (
+        (7, 0),
+        None,
+        [],
+    )
+    assert bench.widget._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"settings": "tunning"}, "names 'tunning', which the start lacks"),
+        ({"settings": "held"}, "no number and holds none"),
+        ({"settings": Tuning()}, "must be part of the start"),
+        ({"keys": lambda held: 7}, "not one of the controller's inputs"),
+        ({"fps": 0}, "fps must be"),
+        ({"tile_size": (0, 8)}, "tile_size must be"),
+    ],
+)
+def test_bad_options(options, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        viz.Workbench(Controller(), START, **options)
