@@ -60,6 +60,10 @@ class Place(NamedTuple):
             self.y if self.fixed_y else start[1] + self.y,
         )
 
+    def fixed(self, start: Point) -> Place:
+        x, y = self.resolve(start)
+        return Place(x, y, True, True)
+
 
 START = Place(0, 0)
 

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.types import Point
-from pixcol._trace.questions import VARIABLES, AtLeast, Down, Place, Question, evaluate
+from pixcol._trace.questions import VARIABLES, AtLeast, Down, Question, evaluate
 from pixcol._trace.refusal import USES_RANDOM, UntraceableError, current_user_line
 from pixcol._trace.run import Bounds, Run
 
@@ -35,7 +35,7 @@ class _Answers:
 
     def __init__(self, run: Run, start: Point) -> None:
         fixed = {
-            question: question._replace(at=Place(*question.at.resolve(start), True, True))
+            question: question._replace(at=question.at.fixed(start))
             for question in run.known
             if not isinstance(question, AtLeast)
         }

@@ -214,7 +214,9 @@ class _DeltaSets:
     """Sets of the deltas within some bounds. A set is an int, with a bit for each delta."""
 
     def __init__(self, bounds: Mapping[Expression, Bounds]) -> None:
-        ranges = (np.arange(bounds[name][0], bounds[name][1] + 1) for name in ("dx", "dy"))
+        ranges = (
+            np.arange(bounds[name][0], bounds[name][1] + 1, dtype=np.int64) for name in ("dx", "dy")
+        )
         dx, dy = (axis.ravel() for axis in np.meshgrid(*ranges))
         self._variables, self.every = {"dx": dx, "dy": dy}, (1 << len(dx)) - 1
         self._sets: dict[tuple[Expression, int], int] = {}

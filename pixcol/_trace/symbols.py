@@ -343,11 +343,12 @@ _OTHER_UNARY = "hash bool abs neg pos invert round floor ceil trunc"
 
 def _named(name: str) -> Callable[..., Any]:
     """The function that calls the special method `__name__`."""
-    return (
+    function: Callable[..., Any] = (
         getattr(builtins, name, None)
         or getattr(operator, f"__{name}__", None)
         or getattr(math, name)
     )
+    return function
 
 
 def _define(cls: type, plain: str, reflected: str) -> None:

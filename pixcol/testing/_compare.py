@@ -15,14 +15,7 @@ from pixcol._base.checks import check_field, integer
 from pixcol._base.errors import Message
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
-from pixcol._storage import (
-    State,
-    attributes,
-    load_array,
-    save_array,
-    store,
-    store_keywords,
-)
+from pixcol._storage import State, attributes, load_array, save_array, store, store_keywords
 from pixcol._trace.compiled import runs_in_c
 from pixcol._trace.refusal import name_of
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
@@ -235,7 +228,8 @@ def _save_comparison(comparison: Comparison) -> State:
 
 
 def _load_comparison(state: State) -> Comparison:
-    return Comparison(**state | {"counts": load_array(state["counts"])})
+    state = state | {"counts": load_array(state["counts"])}
+    return Comparison(**state)
 
 
 store(Comparison, 1, _save_comparison, _load_comparison)

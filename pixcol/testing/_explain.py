@@ -14,7 +14,7 @@ from pixcol import Field, Move, Rules, Sweep, line
 from pixcol._base.checks import check_field
 from pixcol._base.types import Point, PointLike, Rule
 from pixcol._core import to_point
-from pixcol._storage import attributes, store, store_keywords
+from pixcol._storage import State, attributes, store, store_keywords
 from pixcol._trace.moves import gain
 from pixcol._trace.wording import action_of, direction_names
 from pixcol.testing._mirror import along, walking_axis
@@ -365,6 +365,10 @@ def _platform_pixel(field: Field, position: Point, down: Point) -> Point | None:
     )
 
 
+def _load_step(state: State) -> Step:
+    return Step(**state) if "down" in state else Step(**state, down=DOWN)
+
+
 _STEP_KEYS = "position", "direction", "result", "blocked_by", "by_platform", "tried", "down"
-store(Step, 2, attributes(*_STEP_KEYS), lambda state: Step(**{"down": DOWN} | state))
+store(Step, 2, attributes(*_STEP_KEYS), _load_step)
 store_keywords(Explanation, 1, "field", "start", "delta", "rule", "drop", "steps", "result")

@@ -12,11 +12,7 @@ from pixcol import Field, Solid, World
 from pixcol._base.errors import Message, Option
 from pixcol._base.types import Point
 from pixcol._model.obstacles import obstacles_of
-from pixcol._storage import (
-    State,
-    attributes,
-    store,
-)
+from pixcol._storage import State, attributes, store
 from pixcol.testing._explain import explain_move
 from pixcol.testing._properties import Checker, with_advice
 from pixcol.testing._scene import Scene
@@ -215,7 +211,7 @@ def _load_report(state: State) -> Report:
     if "max_speed" not in state:  # Version 1 is from verify, which tries a square of deltas.
         speed = math.isqrt(state["moves"] // state["positions"]) // 2
         state |= {"max_speed": speed, "scope": "", "undecided": ()}
-    return Report(**{"uncovered": ""} | state)
+    return Report(**state) if "uncovered" in state else Report(**state, uncovered="")
 
 
 store(Failure, 2, _save_failure, _load_failure)
