@@ -60,6 +60,7 @@ class Anchored(NamedTuple):
 
 
 AT_START = Anchored(0, 0)
+_ENDS = {move: Anchored(0, 0, move, move) for move in _MOVES}
 
 Probe = tuple[Any, ...]
 """A question to the level without its position: its name, and then its arguments."""
@@ -104,22 +105,33 @@ def is_at_least(expression: Expression, value: int, position: Point) -> bool:
 
 
 class ControllerRun(Run):
+    has_compared = False  # a coordinate with anything
+    _asked_last: tuple[Field, ControllerField] | None = None
+
     def __init__(self, host: Host, start: Point) -> None:
         super().__init__({})
         self.host = host
         self.answers: dict[int, int] = {}  # the path so far, by the number of each question
-        self.questions: set[Question] = set()
+        self.questions: set[Question] = set()  # those to a field, on real numbers
+        self.probes_asked: list[int] = []  # the numbers of the questions that ran a probe
         self.legs: list[Leg] = []
         self.new_rules: list[Any] = []  # Python rules that are not known to be fixed
         self._ends = [(0, 0), start]  # the real position of each anchor
         self._starts = [AT_START, AT_START]  # where each anchor's move started
 
+    def release(self) -> None:
+        """Drops the run's references to its stand-ins, so that no cycle waits to be collected."""
+        self.legs, self._asked_last = [], None
+        del self.start
+
     def real(self, at: Anchored) -> Point:
         return self._ends[at.from_x][0] + at.x, self._ends[at.from_y][1] + at.y
 
     def stand_in_for(self, field: Field) -> ControllerField:
-        self.host.depends_on("level")
-        return ControllerField(self, self.host.field_number(field))
+        if self._asked_last is None or self._asked_last[0] is not field:
+            self.host.depends_on("level")
+            self._asked_last = field, ControllerField(self, self.host.field_number(field))
+        return self._asked_last[1]
 
     # Questions
 
@@ -127,7 +139,8 @@ class ControllerRun(Run):
         self.count_question()
         host = self.host
         answer = host.probe(probe)(self.real(at))
-        self.answers[host.question("ask", probe, 0, at)] = host.value_number(answer)
+        self.probes_asked.append(number := host.question("ask", probe, 0, at))
+        self.answers[number] = host.value_number(answer)
         return answer
 
     def can_run_whole(self, rule: Any) -> bool:
@@ -142,7 +155,8 @@ class ControllerRun(Run):
     def add_move(self, probe: Probe, at: Anchored, end: Point) -> int:
         """Returns the anchor for the move's end."""
         move = len(self._ends)
-        self.answers[self.host.question("move", probe, move, at)] = 0
+        self.probes_asked.append(number := self.host.question("move", probe, move, at))
+        self.answers[number] = 0
         self._ends.append(end)
         self._starts.append(at)
         return move
@@ -151,6 +165,7 @@ class ControllerRun(Run):
         self.answers[self.host.question("read", attribute, move, AT_START)] = answer
 
     def decide(self, question: AtLeast) -> bool:
+        self.has_compared = True
         _, anchor = _VARIABLES[min(variables_of(question.expression))]
         return bool(self.probe(("at least", *question), Anchored(0, 0, anchor, anchor)))
 
@@ -183,6 +198,8 @@ class ControllerRun(Run):
         return self.place((x, y))  # type: ignore[no-any-return]
 
     def place(self, position: Any, name: str = "position", whole: bool = False) -> Any:
+        if position is self.start and type(position[0]) is Symbol is type(position[1]):
+            return AT_START
         if type(position) is not tuple or len(position) != 2:
             self.check_pair(position, name)
         (x, from_x), (y, from_y) = self._anchor(position[0], 0), self._anchor(position[1], 1)
@@ -253,7 +270,7 @@ class ControllerField(StandInField):
             return super().move(position, delta, rule=rule, drop=drop)
         probe = "move", self._number, delta, rule, bool(drop) or self._is_dropping
         move = ControllerMove(run, probe, at)
-        run.legs.append(Leg(at, Anchored(0, 0, move._anchor, move._anchor), self._number, move))
+        run.legs.append(Leg(at, _ENDS[move._anchor], self._number, move))
         return move
 
     def _ask(self, name: str, at: Anchored, *arguments: Any) -> Any:

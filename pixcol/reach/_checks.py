@@ -55,10 +55,10 @@ def check_samples(
     """Each sample is a mode, an input and a position, and where the search says that they lead."""
     modes = learner.modes
     for mode, input, position, (end, to) in samples:
-        full, after, field = learner.call(modes.all[mode], input, position)
+        _, after, field = learner.call(modes.all[mode], input, position)
         if (position_of(after), modes.number(after, field, modes.all[to].crossed)) != (end, to):
             if not learner.refusal:  # This starts again if the tracer is to blame.
-                learner.add_trace(mode, input, position, full, after, field)
+                learner.add_trace(mode, input, position)
             raise learner.impure()
 
 
@@ -90,8 +90,9 @@ def check_variants(learner: StepLearner) -> None:
 def check_simplify(learner: StepLearner) -> None:
     """Looks for a state that acts unlike its simplified form, since a "no" has no replay."""
     rng, steps, merged = random.Random(0), learner.steps, learner.merged
-    for trial in range(min(_SIMPLIFY_TRIALS, 10 * len(merged))):
-        first = merged[trial * len(merged) // min(_SIMPLIFY_TRIALS, 10 * len(merged))]
+    trials = min(_SIMPLIFY_TRIALS, 10 * len(merged))
+    for call in [merged[trial * len(merged) // trials] for trial in range(trials)]:
+        first, _, _ = learner.call(*call)
         full, simple, played = first, learner.simplified(first), []
         for _, input in zip(range(_FRAMES_A_TRIAL), _random_play(rng, steps.inputs), strict=False):
             played.append(input)

@@ -61,6 +61,10 @@ def met_at(field: Field, position: Point) -> frozenset[Any]:
     return field.touching(position).union(areas)
 
 
+def _met_by(move: Any) -> frozenset[Any]:
+    return frozenset((*move.touched, *move.entered))
+
+
 class WatchedField:
     """Passes for a real field, and notes what it is asked."""
 
@@ -113,7 +117,8 @@ class WatchedField:
         self, position: Any, delta: Any, *, rule: Any = DEFAULT_RULE, drop: Any = False
     ) -> Any:
         move = self._field.move(position, delta, rule=rule, drop=drop)
-        at = self._note("move", position, to_point(delta, "delta"), bool(drop))
+        at = to_point(position, "position")
+        self._questions.append(("move", at, (delta[0], delta[1]), bool(drop)))
         self._legs.append(Leg(at, move.position, self._field, move))
         return move
 
@@ -151,15 +156,23 @@ class Crossings:
         distance = abs(end[0] - start[0]) + abs(end[1] - start[1])
         if distance <= 1 or not self._is_near_any(state.field, start, distance):
             return frozenset(), True
+        way, is_whole = way_to(end, self._watch(state, input, end)._legs, start)
+        met = (_met_by(leg.move) if leg.move else met_at(leg.field, leg.end) for leg in way)
+        return frozenset().union(*met), is_whole
+
+    def along_line(self, state: Any, input: Any, after: Any) -> frozenset[Any]:
+        """The last resort. If `step` asks the state's field nothing, a short way is straight."""
+        (x, y), end = position_of(state), position_of(after)
+        delta = end[0] - x, end[1] - y
+        if max(map(abs, delta)) > _MAX_REACH or self._watch(state, input, end)._questions:
+            return frozenset()
+        move = state.field.move((x, y), delta, drop=True)
+        return _met_by(move) if move.position == end else frozenset()
+
+    def _watch(self, state: Any, input: Any, end: Point) -> WatchedField:
         if type(state) not in self._classes:
             self._classes[type(state)] = StateClass(type(state))
-        legs = watch(self._step, self._classes[type(state)], state, input, end)._legs
-        way, is_whole = way_to(end, legs, start)
-        met = (
-            leg.move.touched.union(leg.move.entered) if leg.move else met_at(leg.field, leg.end)
-            for leg in way
-        )
-        return frozenset().union(*met), is_whole
+        return watch(self._step, self._classes[type(state)], state, input, end)
 
     def _is_near_any(self, field: Field, position: Point, distance: int) -> bool:
         """A cheap test that rules out most frames."""

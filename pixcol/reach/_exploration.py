@@ -190,7 +190,7 @@ class Exploration:
         >>> (2, 2) in traps, (1, 0) in traps
         (True, False)
         """
-        traps = self._answer("traps", goal, self._find_traps)
+        traps = self._known_traps(goal)
         if traps.doubt:
             raise Undecided(traps.doubt)
         return traps.positions
@@ -225,10 +225,13 @@ class Exploration:
         >>> found.route_to_trap(Mask.from_text("#")).states[-1].position
         (2, 2)
         """
-        traps = self._answer("traps", goal, self._find_traps)
+        traps = self._known_traps(goal)
         if traps.doubt and not traps.route:
             raise Undecided(traps.doubt)
         return traps.route
+
+    def _known_traps(self, goal: Goal) -> _Traps:
+        return self._answer("traps", goal, self._find_traps)
 
     def _find_traps(self, goal: Condition) -> _Traps:
         found, (positions, frames, escape) = self._ask(goal, "_traps")
@@ -269,7 +272,7 @@ class Exploration:
                 f"{name} cannot be reached from {start}: none of the {self.states:,} states meets "
                 f"it. Their positions lie within {self.positions.bounds()}"
             )
-        traps, route, doubt = self._answer("traps", goal, self._find_traps)
+        traps, route, doubt = self._known_traps(goal)
         if route:
             raise AssertionError(
                 f"{name} can be reached from {start}, but the player can get stuck at "

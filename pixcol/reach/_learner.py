@@ -181,6 +181,7 @@ class Learner:
         path = mode, input, len(run.answers), *chain.from_iterable(run.answers.items())
         if not self.tables.add_paths(array("i", path)):
             raise self.impure()
+        run.release()
 
     def impure(self) -> ValueError:
         return ImpureError(

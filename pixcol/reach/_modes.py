@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 from pixcol.reach import _limits
-from pixcol.reach._states import DIFFERENT, FORM, SAME, StateClass, compare
+from pixcol.reach._states import FORM, SAME, StateClass, are_equal, compare
 
 NOTHING: frozenset[Any] = frozenset()
 _MAX_VARIANTS, _MAX_EQUAL_MODES = 4, 256  # of one mode
@@ -48,7 +48,24 @@ class Modes:
             state_class = self._classes[type(state)] = StateClass(type(state), self._exact)
         return state_class
 
+    def find(self, state: Any, field: int, crossed: frozenset[Any]) -> int | None:
+        key = self.class_of(state).key(state)
+        return self._choose(self._equal.get((key, field, crossed), ()), state, key)
+
+    def _choose(self, equal: Iterable[int], state: Any, key: tuple[Any, ...]) -> int | None:
+        for number in equal:
+            difference = compare(key, self.all[number].key)
+            if difference == SAME:
+                return number
+            if difference == FORM and not (
+                self._exact and self._exact & self.differing(number, key)
+            ):
+                self._add_variant(number, state, key)
+                return number
+        return None
+
     def number(self, state: Any, field: int, crossed: frozenset[Any] = NOTHING) -> int:
+        """Finds the state's mode, or adds it."""
         state_class = self.class_of(state)
         key = state_class.key(state)
         try:
@@ -58,13 +75,8 @@ class Modes:
                 f"to explore, a state's attributes must be hashable, so use tuples and frozensets "
                 f"({error}). Controller.playtest takes any game"
             ) from None
-        for number in equal:
-            difference = compare(key, self.all[number].key)
-            if difference == SAME:
-                return number
-            if difference == FORM and self._exact.isdisjoint(self.differing(number, key)):
-                self._add_variant(number, state, key)
-                return number
+        if equal and (number := self._choose(equal, state, key)) is not None:
+            return number
         if len(self.all) >= _limits.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
             raise _limits.too_many_modes(self.all)
         self._has_twins = self._has_twins or bool(equal or crossed)
@@ -89,12 +101,12 @@ class Modes:
             return True
         state_class, differs = self.class_of(simple), False
         for name, a, b in zip(state_class.names, state_class.key(full), state_class.key(simple)):  # noqa: B905
-            if a is not b and compare(a, b) == DIFFERENT:
+            if a is not b and not are_equal(a, b):
                 differs = True
                 self.dropped.add((name, None))
                 for index, item in enumerate(b if type(b) is tuple else ()):
                     has_item = type(a) is tuple and len(a) == len(b)
-                    if not has_item or compare(a[index], item) == DIFFERENT:
+                    if not has_item or not are_equal(a[index], item):
                         self.dropped.add((name, index))
         return differs
 

@@ -207,7 +207,7 @@ def compare(a: Any, b: Any) -> int:
         names = (field.name for field in dataclasses.fields(cls))
         pairs = ((getattr(a, name, None), getattr(b, name, None)) for name in names)
     else:
-        return SAME if _are_equal(a, b) else DIFFERENT
+        return SAME if are_equal(a, b) else DIFFERENT
     greatest = SAME
     for left, right in pairs:
         if left is not right and (difference := compare(left, right)) > greatest:
@@ -215,8 +215,8 @@ def compare(a: Any, b: Any) -> int:
     return greatest
 
 
-def _are_equal(a: Any, b: Any) -> bool:
+def are_equal(a: Any, b: Any) -> bool:
     try:
-        return bool(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b)
+        return bool(np.array_equal(a, b) if type(a) is np.ndarray else a == b)
     except ValueError:  # They hold arrays.
         return False

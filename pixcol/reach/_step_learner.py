@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from pixcol._base.errors import add_note
 from pixcol._base.types import Point
 from pixcol._model.obstacles import areas_of
-from pixcol._trace.controller_run import AT_START, Anchored, ControllerField, ControllerRun
+from pixcol._trace.controller_run import (
+    AT_START,
+    Anchored,
+    ControllerField,
+    ControllerRun,
+)
 from pixcol._trace.refusal import UntraceableError, name_of
+from pixcol._trace.run import Abandoned
 from pixcol.reach._caution import StartAgain
-from pixcol.reach._crossing import Crossings, watch, way_to
+from pixcol.reach._crossing import Crossings, WatchedField, watch, way_to
 from pixcol.reach._fields import Fields, check_field, place_of
 from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner
 from pixcol.reach._modes import NOTHING, Mode
@@ -20,7 +27,21 @@ from pixcol.reach._steps import Knowledge, Steps
 
 _MAX_EXAMPLES = 32  # for each mode
 _MAX_MERGED = 400
-_MAX_STRAIGHT_WAY = 64  # pixels
+_ALWAYS_REPLAYED = 10_000  # paths
+
+
+Call: TypeAlias = tuple[Mode, int, Point]  # with the index of the input, and the position
+
+
+class _Trace(NamedTuple):
+    """The next state before and after `simplify`, and the parts of the second."""
+
+    full: Any
+    after: Any
+    at: Anchored
+    key: tuple[Any, ...]
+    field: int
+    crossed: frozenset[Any]
 
 
 class StepLearner(Learner):
@@ -28,11 +49,12 @@ class StepLearner(Learner):
         fields = knowledge.fields or Fields(start.field)
         super().__init__(name_of(steps.step), knowledge.tables, knowledge.modes, fields)
         self.steps, self.knowledge, self.refusal = steps, knowledge, knowledge.caution.refusal
-        self.merged: list[Any] = []  # an even sample of the states that `simplify` has changed
+        self.merged: list[Call] = []  # an even sample of the calls whose result was simplified
         self._merged_count, self._merged_stride = 0, 1
         self._is_built_in = steps.is_built_in(start)
         self._unsimplified = knowledge.caution.unsimplified
         self._crossings = Crossings(steps.step)
+        self._replayed: set[tuple[int, ...]] = set()
         self._last: tuple[Any, Any, Any] = None, None, None
 
     # Real calls
@@ -55,17 +77,19 @@ class StepLearner(Learner):
         try:
             full = after = steps.step(before, steps.inputs[input])
             if steps.simplify and (after := self.simplified(full)) is not full:
-                self._note_merged(full, after)
-            if getattr(after, "field", before.field) is before.field:
+                self._note_merged(full, after, (mode, input, position))
+            self.modes.class_of(after)  # Raises TypeError if it is no state.
+            if after.field is before.field:
                 return full, after, mode.field
-            return full, after, self._number_other_field(after.field, before, input)
+            return full, after, self._number_other_field(after.field, (mode, input, position))
         except Exception as error:
             mode.state_class.suspect_unread()
             add_note(error, f"step was called with {before!r:.1000} and {steps.inputs[input]!r}.")
             raise
 
-    def _number_other_field(self, field: Any, before: Any, input: int) -> int:
+    def _number_other_field(self, field: Any, call: Call) -> int:
         def is_copied() -> bool:
+            before, input = self.state(call[0], call[2]), call[1]
             again = self.simplified(self.steps.step(before, self.steps.inputs[input]))
             return place_of(again.field) is not place_of(field)
 
@@ -73,10 +97,10 @@ class StepLearner(Learner):
         self.depends_on("level")
         return self.fields.number(field, is_copied)
 
-    def _note_merged(self, full: Any, simple: Any) -> None:
+    def _note_merged(self, full: Any, simple: Any, call: Call) -> None:
         if self.modes.note_dropped(full, simple) and not self._is_built_in:
             if self._merged_count % self._merged_stride == 0:
-                self.merged.append(full)
+                self.merged.append(call)
                 if len(self.merged) > _MAX_MERGED:
                     del self.merged[1::2]
                     self._merged_stride *= 2
@@ -87,72 +111,111 @@ class StepLearner(Learner):
     def learn(
         self, mode: int, input: int, position: Point, answered: int, waiting: int
     ) -> tuple[Point, int] | None:
-        template = self.modes.all[mode]
-        full, after, field = self.call(template, input, position)
-        self.modes.class_of(after)  # Raises TypeError if it is no state.
-        end = position_of(after)
         if not self._is_built_in:
             examples = self.knowledge.examples.setdefault(mode, [])
             if len(examples) < _MAX_EXAMPLES:
                 examples.append((input, position))
         has_traced = self.is_worth_tracing(answered, waiting)
-        if has_traced and self.add_trace(mode, input, position, full, after, field):
+        if has_traced and self.add_trace(mode, input, position):
             return None
-        crossed = NOTHING
+        template, crossed = self.modes.all[mode], NOTHING
+        full, after, field = self.call(template, input, position)
         if not hasattr(after, "touched"):
-            before = self.state(template, position)
-            crossed, is_known = self._crossings.between(before, self.steps.inputs[input], full)
+            before, given = self.state(template, position), self.steps.inputs[input]
+            crossed, is_known = self._crossings.between(before, given, full)
             if not is_known:  # A trace also sees the moves in other fields.
-                may_trace = not (has_traced or self.refusal)
-                if may_trace and self.add_trace(mode, input, position, full, after, field):
+                if not (has_traced or self.refusal) and self.add_trace(mode, input, position):
                     return None
-                crossed = crossed or self._crossed_unseen(before, input, full)
-        return end, self.modes.number(after, field, crossed)
+                crossed = crossed or self._crossings.along_line(before, given, full)
+        return position_of(after), self.modes.number(after, field, crossed)
 
-    def add_trace(
-        self, mode: int, input: int, position: Point, full: Any, after: Any, field: int
-    ) -> bool:
-        """Traces the call that gave `full`, and checks the trace against it. False if refused."""
-        template = self.modes.all[mode]
-        call = partial(self._traced_call, template, input)
-        run, result = self.trace(position, partial(call, bool(self.knowledge.fields)))
-        if result is None and self.knowledge.fields:
+    def add_trace(self, mode: int, input: int, position: Point) -> bool:
+        """Traces a call, checks the trace, and adds its path. False if it cannot be traced."""
+        call = self.modes.all[mode], input, position
+        run, trace = self._trace(call, bool(self.knowledge.fields))
+        if trace is None and self.knowledge.fields:
             # A real field notices stand-ins in a tuple, but not in a list, an array or a subclass.
-            run, result = self.trace(position, partial(call, False))
-        if result is None:
+            run, trace = self._trace(call, False)
+        if trace is None:
             self.warn_once(run.refusal)
             return False
-        at, key, traced_field, crossed = result
-        expected = position_of(after), self.modes.class_of(after).key(after), field
-        if (run.real(at), key, traced_field) != expected:
-            self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
-        if not self._is_built_in:
-            before, given = self.state(template, position), self.steps.inputs[input]
-            asked = watch(self.steps.step, template.state_class, before, given, position_of(full))
-            if not run.questions.issuperset(asked._questions):
-                # Nor does a real field tell the run of a question about a fixed position.
-                whole, _ = self.trace(position, partial(call, False))
-                if not whole.questions.issuperset(asked._questions):
-                    self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
-                if not hasattr(after, "touched"):
-                    crossed |= self._crossings.between(before, given, full)[0]
-        self.add_path(run, mode, input, at, self.modes.number(after, field, crossed))
+        number = None
+        if not self._needs_replay(run, mode, input) or self._replays_alike(call, run, trace):
+            number = self._known_mode(call, trace)
+        if number is None:
+            number = self._mode_by_real_call(call, run, trace)
+        self.add_path(run, mode, input, trace.at, number)
         return True
 
-    def _traced_call(
-        self, mode: Mode, input: int, is_field_real: bool, run: ControllerRun
-    ) -> tuple[Anchored, tuple[Any, ...], int, frozenset[Any]]:
+    def _needs_replay(self, run: ControllerRun, mode: int, input: int) -> bool:
+        """A large search skips a path that differs from a replayed one only in a move's flags."""
+        if self._is_built_in:
+            return False
+        shape = mode, input, *run.probes_asked
+        is_new = shape not in self._replayed
+        self._replayed.add(shape)
+        return is_new or run.has_compared or self.traces < _ALWAYS_REPLAYED
+
+    def _replays_alike(self, call: Call, run: ControllerRun, trace: _Trace) -> bool:
+        """Whether the call, on real numbers, asks the trace's questions and gives its result."""
+        mode, input, position = call
+        watched = WatchedField(self.field(mode.field))
+        try:
+            state = mode.state(watched, position)
+            after = self.simplified(self.steps.step(state, self.steps.inputs[input]))
+            result = self._result(after, mode.field if after.field is watched else -1)
+        except (Exception, Abandoned):
+            return False
+        is_same = result == (run.real(trace.at), trace.key, trace.field)
+        return is_same and run.questions.issuperset(watched._questions)
+
+    def _known_mode(self, call: Call, trace: _Trace) -> int | None:
+        """None if the mode is new, or the traced states hold stand-ins."""
+        with suppress(UntraceableError):
+            if trace.after is not trace.full:
+                self._note_merged(trace.full, trace.after, call)
+            return self.modes.find(trace.after, trace.field, trace.crossed)
+        return None
+
+    def _mode_by_real_call(self, call: Call, run: ControllerRun, trace: _Trace) -> int:
+        """The thorough check, which allows for all that may mislead `_replays_alike`."""
+        (mode, input, position), crossed = call, trace.crossed
+        full, after, field = self.call(*call)
+        if self._result(after, field) != (run.real(trace.at), trace.key, trace.field):
+            self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
+        before, given = self.state(mode, position), self.steps.inputs[input]
+        asked = watch(self.steps.step, mode.state_class, before, given, position_of(full))
+        if not run.questions.issuperset(asked._questions):
+            # A real field does not tell a trace of a question about a fixed position.
+            if not self._trace(call, False)[0].questions.issuperset(asked._questions):
+                self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
+            if not hasattr(after, "touched"):
+                crossed |= self._crossings.between(before, given, full)[0]
+        return self.modes.number(after, field, crossed)
+
+    def _result(self, state: Any, field: int) -> tuple[Point, tuple[Any, ...], int]:
+        return position_of(state), self.modes.class_of(state).key(state), field
+
+    def _trace(self, call: Call, is_field_real: bool) -> tuple[ControllerRun, _Trace | None]:
+        try:
+            return self.trace(call[2], partial(self._traced_call, call, is_field_real))
+        except StartAgain:
+            self.call(*call)  # If the user's code raises, that is what they need to see.
+            raise
+
+    def _traced_call(self, call: Call, is_field_real: bool, run: ControllerRun) -> _Trace:
+        mode, input, _ = call
         field = self.field(mode.field) if is_field_real else ControllerField(run, mode.field)
         full = self.steps.step(mode.state(field, run.start), self.steps.inputs[input])
         after = self.simplified(full)
         key = self.modes.class_of(after).key(after)
         hash(key)  # This asks for the value of each stand-in that the attributes hold.
-        number = mode.field if after.field is field else self.field_number(after.field)
-        at = run.place(after.position, "a state's position", True)
-        if hasattr(after, "touched"):
-            return at, key, number, NOTHING
-        end = at if full.position is after.position else run.place(full.position)
-        return at, key, number, self._traced_crossed(run, end)
+        number = mode.field if after.field is field else self._number_other_field(after.field, call)
+        at, crossed = run.place(after.position, "a state's position", True), NOTHING
+        if not hasattr(after, "touched"):
+            end = at if full.position is after.position else run.place(full.position)
+            crossed = self._traced_crossed(run, end)
+        return _Trace(full, after, at, key, number, crossed)
 
     def _traced_crossed(self, run: ControllerRun, end: Anchored) -> frozenset[Any]:
         fields = [*map(self.field, {leg.field for leg in run.legs})]
@@ -173,16 +236,6 @@ class StepLearner(Learner):
             if leg.move and has_areas:
                 crossed |= {*leg.move.entered}
         return crossed
-
-    def _crossed_unseen(self, before: Any, input: int, after: Any) -> frozenset[Any]:
-        """If an untraceable `step` asks the state's field nothing, the way is taken as straight."""
-        (x, y), end = position_of(before), position_of(after)
-        delta, state_class = (end[0] - x, end[1] - y), self.modes.class_of(before)
-        asked = watch(self.steps.step, state_class, before, self.steps.inputs[input], end)
-        if asked._legs or max(map(abs, delta)) > _MAX_STRAIGHT_WAY:
-            return NOTHING
-        move = before.field.move((x, y), delta, drop=True)
-        return move.touched.union(move.entered) if move.position == end else NOTHING  # type: ignore[no-any-return]
 
     def depends_on(self, what: str) -> None:
         if what == "collider":

@@ -10,7 +10,7 @@ from controllers import JUMPS, WAYS, Jumper, Walker, jump, walk
 
 from pixcol import Field, Level, Mask
 from pixcol.platformer import State
-from pixcol.reach import Controller, Undecided, _limits, _search
+from pixcol.reach import Controller, Undecided, _checks, _limits, _search
 
 
 def pit(depth):
@@ -148,10 +148,12 @@ def test_it_gives_up_early_on_values_that_never_run_out(monkeypatch, change, wor
 
     monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 2000)
     monkeypatch.setattr(_search, "_MODES_BEFORE_DOUBT", 200)
+    monkeypatch.setattr(_checks, "_LONG_GAME", 1500)
+    monkeypatch.setattr(_limits, "_MAX_VALUES", 500)
     calls = []
     with pytest.raises(Undecided, match=words):
         Controller(step, WAYS).explore(room(3)).route(lambda state: False)
-    assert len(calls) < 25_000
+    assert len(calls) < 10_000
 
 
 def test_it_does_not_give_up_on_many_values_that_do_run_out(monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from controllers import Walker
 
-from pixcol import Area, Level, MapObject, Mask, World
+from pixcol import Area, Level, Mask, World, load_objects
 from pixcol.reach import Controller
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is called for each state")
@@ -86,10 +86,13 @@ def test_an_area_of_the_world_is_met_by_crossing_it(advance, is_traceable):
     assert player.explore(start, avoid=[beam]).states == 2
 
 
-def test_a_mask_an_object_or_a_loose_area_is_met_by_overlapping_it():
+def test_a_mask_an_object_or_a_loose_area_is_met_by_overlapping_it(tmp_path):
     player, start = player_of(moves), Walker(FIELD, (0, 0))
-    names = {"name": "", "type": "", "layer": "", "level": None, "id": 1, "properties": {}}
-    door = MapObject(position=(23.5, 0), mask=Mask.box(2, 1), points=(), **names)
+    (tmp_path / "map.tmx").write_text(
+        '<map width="8" height="8" tilewidth="8" tileheight="8"><objectgroup>'
+        '<object x="23" y="0" width="2" height="1"/></objectgroup></map>'
+    )
+    (door,) = load_objects(tmp_path / "map.tmx")
     for goal in door, Area(door.mask, (23, 0)), door.mask.shift((23, 0)):
         assert len(player.explore(start).route(goal).inputs) == 3
         assert player.explore(start, avoid=goal).states == 3

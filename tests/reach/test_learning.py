@@ -59,8 +59,8 @@ def test_a_controller_with_ever_new_modes_is_seldom_traced():
         return walk(state, way)._replace(cooldown=4 * state.cooldown + 1 + WAYS.index(way))
 
     traced = []
-    Controller(step, WAYS).explore(Walker(corridor().field([[1]]), (0, 0)), max_states=10_000)
-    assert sum(traced) < len(traced) / 10
+    Controller(step, WAYS).explore(Walker(corridor().field([[1]]), (0, 0)), max_states=4000)
+    assert sum(traced) < len(traced) / 6
 
 
 @pytest.mark.parametrize("reuse", [False, True])

@@ -213,7 +213,8 @@ def test_a_goal_or_a_death_may_read_what_simplify_drops():
 
 @pytest.mark.filterwarnings("ignore:.*is called for each state")
 def test_the_default_simplify_hides_nothing_from_a_goal():
-    found = Controller().explore(State(corridor(6), (0, 0)))
+    inputs = [Buttons.LEFT, Buttons.RIGHT, Buttons.RIGHT | Buttons.DOWN]
+    found = Controller(inputs=inputs).explore(State(corridor(6), (0, 0)))
     assert len(found.route(lambda state: state.velocity[0] < 0).inputs) == 1
     route = found.route(
         lambda s: not s.sliding and str(s.position[0]) == "3" and Buttons.DOWN in s.held
