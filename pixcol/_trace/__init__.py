@@ -25,6 +25,6 @@ To follow a rule from its function to its proof, read in this order:
     moves             the move loop, for the tools that run a rule from Python
 
 The tree then goes to `compiled`, which hands it to C, to `pixcol.testing._prove`, or to
-`pixcol._bake`. `speeds` finds the speeds at which a rule changes, and `refusal` words the errors.
-`controller_run` records one path of a controller, for `pixcol.reach`.
+`pixcol._bake`. `speeds` finds the speeds at which a rule changes. `refusal` words the errors, and
+`wording` describes a step. `controller_run` records one path of a controller, for `pixcol.reach`.
 """

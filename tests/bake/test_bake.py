@@ -79,8 +79,11 @@ def test_baked_c_lua_and_sheets_agree_with_the_field(
     picture("sheet.png", rng.random((42, 50)) < 0.1)
     ground = layer(rng.integers(0, 140, (12, 9)), attributes='offsetx="-7" offsety="3"')
     path = tmx(".", sheet(5, 3), ground, size=(9, 12), cell=(5, 3)) if tiled else "sheet.png"
-    options = ["--origin", "{},{}".format(*origin), "--outside", outside, "--cut", "6x4"]
-    assert run("bake", path, "hero.png", *options, "-o", f"out.{suffix}")[0] == 0
+    options = ["--origin", "{},{}".format(*origin), "--outside", outside]
+    if not tiled:
+        options += ["--cut", "6x4"]
+    status, _, err = run("bake", path, "hero.png", *options, "-o", f"out.{suffix}")
+    assert status == 0, err
     walls = dict.fromkeys(outside.split(","), "solid") if "," in outside else outside
     field = load(path, outside=walls).field(Mask(collider, origin=origin))
     assert sample(program) == field.blocked_many([(x, y) for y in YS for x in XS]).tolist()

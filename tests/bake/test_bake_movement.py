@@ -138,6 +138,13 @@ def test_the_command_bakes_a_tile_map_with_platforms(run, program, suffix):
     assert found[:, 2:].any(axis=0).all(), "some flag was never set"
 
 
+def test_a_tile_level_that_drawing_has_grown(program):
+    level = Level.from_tiles([[0, -1], [0, 0]], [Mask.disc(4)])
+    level.draw(Mask.box(3, 6), (-7, -5))
+    write("lua", field := level.field(Mask.box(2, 1)), Rules())
+    assert_same(program, "lua", field, Rules(), random_moves(0, 600))
+
+
 def random_settings(seed):
     names = ["step_up", "step_down", "corner_correction", "ceiling_slide", "diagonal_slide"]
     values = np.random.default_rng(seed).choice([0, 0, 1, 2, 3], 5).tolist()

@@ -265,6 +265,12 @@ def test_walls_and_moving_solids_are_mirrored_too():
     verify(world.field(Mask.from_text("##\n.#", origin=(3, 1))), max_speed=2).assert_ok()
 
 
+def test_a_tile_level_that_drawing_has_grown_is_mirrored_whole():
+    level = Level.from_tiles([[0, -1], [0, 0]], [Mask.disc(4)], outside={"left": "solid"})
+    level.draw(Mask.box(3, 6), (11, -5))
+    verify(level.field(Mask(Mask.disc(3), origin=(1, 1))), max_speed=2).assert_ok()
+
+
 def test_a_solid_beside_the_level_is_checked_too():
     world = World(Level([[0]]))
     world.add(Solid(Mask.box(1, 5), (30, 0)))

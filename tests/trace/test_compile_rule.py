@@ -223,6 +223,31 @@ def test_a_rule_for_one_scope_refuses_another_down():
         SLOPE.move((0, 3), (5, 0), rule=fast)
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        (),
+        ("jump", (0, 0, False, False), 0, 0),
+        ("blocked", (0, 0, False, False), 1, 0),
+        ("blocked", (1 << 20, 0, False, False), 0, 0),
+        ("touches", (0, 0, False, False), 0, 0),
+        ("at least", "z", 1, 0, 0),
+        ("at least", "+", 1, 0, 0),
+        ("at least", ("dx", 1, 1), 1, 0, 0),
+        ("at least", ("//", "x", 0), 1, 0, 0),
+        ("at least", ("%", "x", "y"), 1, 0, 0),
+        ("at least", functools.reduce(lambda half, _: ("+", half, half), range(40), "x"), 1, 0, 0),
+    ],
+    ids=lambda row: str(len(row)),
+)
+def test_a_damaged_tree_is_refused(row):
+    stay = "result", (0, 0, False, False), True
+    make = type(compiled_dash)._make
+    assert make((((stay, ("at least", ("%", "x", 2), 1, 0, 0)), (1, 1, 1, 1)),) * 5)
+    with pytest.raises((ValueError, TypeError, IndexError)):
+        make((((stay, row), (1, 1, 1, 1)),) * 5)
+
+
 def test_what_runs_in_c_already_is_returned():
     assert (compile_rule(walk), compile_rule(compiled_dash)) == (walk, compiled_dash)
     with pytest.raises(TypeError, match="rule"):
