@@ -275,10 +275,9 @@ bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect
     return search(index, NULL, categories, rect, visit, context);
 }
 
-bool pc_box_index_search_as(const pc_box_index *index, pc_groups groups, unsigned categories,
-                            pc_rect rect, pc_slot_visitor visit, void *context)
+bool pc_box_index_search_runs(const pc_box_index *index, const pc_groups *groups,
+                              unsigned categories, pc_rect rect, pc_slot_visitor visit,
+                              void *context)
 {
-    return groups.ignored || index->any_ignores
-               ? search(index, &groups, categories, rect, visit, context)
-               : pc_box_index_search(index, categories, rect, visit, context);
+    return search(index, groups, categories, rect, visit, context);
 }

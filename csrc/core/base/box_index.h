@@ -95,9 +95,20 @@ bool pc_any_slot(void *context, int32_t slot);
  * category to search. Returns whether `visit` ended the search. It must not change the index. */
 bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect rect,
                          pc_slot_visitor visit, void *context);
-/* The same, for the boxes that meet `groups`. It may visit a few others too. */
-bool pc_box_index_search_as(const pc_box_index *index, pc_groups groups, unsigned categories,
-                            pc_rect rect, pc_slot_visitor visit, void *context);
+/* The slow path of the next function. */
+bool pc_box_index_search_runs(const pc_box_index *index, const pc_groups *groups,
+                              unsigned categories, pc_rect rect, pc_slot_visitor visit,
+                              void *context);
+
+/* pc_box_index_search, for the boxes that meet `groups`. It may visit a few others too. */
+static inline bool pc_box_index_search_as(const pc_box_index *index, pc_groups groups,
+                                          unsigned categories, pc_rect rect, pc_slot_visitor visit,
+                                          void *context)
+{
+    return groups.ignored || index->any_ignores
+               ? pc_box_index_search_runs(index, &groups, categories, rect, visit, context)
+               : pc_box_index_search(index, categories, rect, visit, context);
+}
 
 /* Whether any of `categories` has a box. */
 static inline bool pc_box_index_has(const pc_box_index *index, unsigned categories)

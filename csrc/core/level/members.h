@@ -56,16 +56,19 @@ typedef struct {
 } pc_jam;
 
 typedef struct {
+    pc_links in_order;
     pc_mask mask; /* at `position`. The caller owns its words. */
     pc_groups groups;
     pc_member_kind kind;
     bool enabled;
-    bool one_way;         /* a solid that is a one-way platform */
-    bool solid, pushable; /* for a body. Either one makes it block other bodies. */
-    bool carries;         /* an area that moves the bodies in it */
-    bool moving;          /* It has a velocity, even one that rounds to 0. */
-    bool reshaping;       /* a solid that takes on `next_shape` at the next step */
-    int64_t order;        /* greater for a member that was added later; 0 in a free slot */
+    bool one_way;                 /* a solid that is a one-way platform */
+    bool solid, pushable;         /* for a body. Either one makes it block other bodies. */
+    bool carries;                 /* an area that moves the bodies in it */
+    bool moving;                  /* It has a velocity, even one that rounds to 0. */
+    bool reshaping;               /* a solid that takes on `next_shape` at the next step */
+    const struct pc_track *track; /* if not NULL, it sets `velocity`. The caller owns it. */
+    int64_t track_time;           /* the steps that it has taken along the track */
+    int64_t order;                /* greater for a member that was added later; 0 in a free slot */
 
     pc_point position, remainder;
     pc_point down;        /* that of a body's field */
@@ -75,16 +78,12 @@ typedef struct {
     void *owner;          /* for the caller's use */
     pc_steering steering; /* of a body in a crowd */
 
-    const struct pc_track *track; /* if not NULL, it sets `velocity`. The caller owns it. */
-    int64_t track_time;           /* the steps that it has taken along the track */
-
     /* An area may follow a body: whatever moves the body moves the area by as much. */
     int32_t leader;        /* of an area: that body, or 0 */
     int32_t last_follower; /* of a body: the one added last, from which `in_followers` leads back */
     pc_links in_followers;
 
     pc_jam jam;
-    pc_links in_order;
     pc_marks marks;
 } pc_member;
 

@@ -1,13 +1,6 @@
 /* Sub-pixel movement on top of pc_field_move. */
 #include "core/motion/body.h"
 
-pc_point pc_advance(pc_point *remainder, pc_velocity velocity)
-{
-    int64_t x = remainder->x + velocity.x, y = remainder->y + velocity.y;
-    *remainder = (pc_point){(int32_t)(x % PC_ONE), (int32_t)(y % PC_ONE)};
-    return (pc_point){(int32_t)(x / PC_ONE), (int32_t)(y / PC_ONE)};
-}
-
 bool pc_body_move(const pc_field *field, pc_body *body, pc_velocity velocity, pc_rule rule,
                   pc_move *move)
 {

@@ -24,7 +24,12 @@ static inline int32_t pc_sign(int64_t number)
 
 /* Adds `velocity` to `remainder`, then removes the whole pixels from `remainder` and returns them.
  * Rounding is towards zero, so that moving left mirrors moving right. */
-pc_point pc_advance(pc_point *remainder, pc_velocity velocity);
+static inline pc_point pc_advance(pc_point *remainder, pc_velocity velocity)
+{
+    int64_t x = remainder->x + velocity.x, y = remainder->y + velocity.y;
+    *remainder = (pc_point){(int32_t)(x % PC_ONE), (int32_t)(y % PC_ONE)};
+    return (pc_point){(int32_t)(x / PC_ONE), (int32_t)(y / PC_ONE)};
+}
 
 /* The most unit steps that one frame of `velocity` can give, whatever the remainder. */
 static inline int64_t pc_most_steps(pc_velocity velocity)

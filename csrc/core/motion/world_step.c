@@ -11,12 +11,17 @@
 #include "core/motion/push.h"
 #include "core/motion/track.h"
 
+/* Where a solid or an area ends this frame. */
+typedef struct {
+    int32_t slot;
+    pc_point end;
+} destination;
+
 /* The progress of a solid or an area through the frame. */
 typedef struct {
     int32_t slot;
     pc_line line;       /* the straight leg that it is on */
     pc_track_legs legs; /* those that come after it */
-    pc_point end;
 } mover;
 
 typedef struct {
@@ -25,6 +30,7 @@ typedef struct {
 
 typedef struct {
     pc_update *update;
+    PC_LIST(destination) destinations;
     PC_LIST(mover) movers;     /* those that have not yet arrived */
     PC_LIST(pc_found) touched; /* the bodies that they may push or carry in this round */
     PC_LIST(push) pushed;      /* the solid bodies that solids have pushed in this round */
@@ -80,31 +86,28 @@ static bool has_further_to_go(mover *going)
     return going->line.remaining > 0;
 }
 
-/* Returns a member's way through this frame, and sets `covered` to a box round all of that way. */
-static mover way_of(pc_member *member, int32_t slot, pc_rect *covered)
+/* Returns where a member ends this frame, and grows `covered`, its box, round all of its way. */
+static pc_point find_end(pc_member *member, pc_rect *covered)
 {
-    mover going = {.slot = slot};
-    pc_point to = member->position;
-    *covered = member->mask.box;
-    if (member->track) {
-        member->velocity = pc_track_velocity(member->track, member->track_time);
-        member->moving = member->velocity.x || member->velocity.y;
-        going.legs = pc_legs_of_step(member->track, member->track_time);
-        going.line = pc_line_between(to, to);
-        for (pc_track_legs legs = going.legs; pc_next_leg(&legs, &to);)
-            *covered = pc_rect_join(*covered, pc_member_at(member, to).box);
-    } else {
-        pc_point remainder = member->remainder;
+    pc_point to = member->position, remainder = member->remainder;
+    if (!member->track) {
         to = pc_add(to, pc_advance(&remainder, member->velocity));
-        going.line = pc_line_between(member->position, to);
-        *covered = pc_rect_join(*covered, pc_member_at(member, to).box);
+        if (!pc_same(to, member->position))
+            *covered = pc_rect_join(*covered, pc_member_at(member, to).box);
+        return to;
     }
-    going.end = to;
-    return going;
+    member->velocity = pc_track_velocity(member->track, member->track_time);
+    member->moving = member->velocity.x || member->velocity.y;
+    pc_track_legs legs = pc_legs_of_step(member->track, member->track_time);
+    while (pc_next_leg(&legs, &to)) {
+        *covered = pc_rect_join(*covered, pc_member_at(member, to).box);
+        member->moving |= !pc_same(to, member->position);
+    }
+    return to;
 }
 
-/* Lists the movers. Returns whether any body is near one's way. */
-static bool find_movers(world_step *step)
+/* Lists the destinations. Returns whether any body is near the way to one. */
+static bool find_destinations(world_step *step)
 {
     pc_update *update = step->update;
     bool near_a_body = false;
@@ -112,20 +115,36 @@ static bool find_movers(world_step *step)
         pc_member *member = pc_member_in(update, slot);
         if (!member->moving && !member->track)
             continue;
-        pc_rect covered;
-        mover going = way_of(member, slot, &covered);
-        if (pc_max(abs(going.end.x), abs(going.end.y)) > PC_MAX_COORDINATE)
+        pc_rect covered = member->mask.box;
+        const pc_point end = find_end(member, &covered);
+        if (pc_max(abs(end.x), abs(end.y)) > PC_MAX_COORDINATE)
             return pc_fail(update, PC_OUT_OF_RANGE, slot);
-        if (!has_further_to_go(&going))
+        if (member->track ? !member->moving : pc_same(end, member->position))
             continue;
-        member->moving = true;
-        if (!PC_APPEND(step->movers, going))
+        if (!PC_APPEND(step->destinations, (destination){slot, end}))
             return pc_fail(update, PC_HOST_FAILED, 0);
         near_a_body =
             near_a_body || pc_box_index_search(&update->members->index, PC_BODIES,
                                                pc_rect_grown(covered, 1), pc_any_slot, NULL);
     }
     return near_a_body;
+}
+
+static bool start_movers(world_step *step)
+{
+    if (!PC_RESERVE_TOTAL(step->movers, step->destinations.count))
+        return pc_fail(step->update, PC_HOST_FAILED, 0);
+    for (size_t i = 0; i < step->destinations.count; i++) {
+        const destination to = step->destinations.items[i];
+        const pc_member *member = pc_member_in(step->update, to.slot);
+        mover *going = &step->movers.items[step->movers.count];
+        going->slot = to.slot;
+        going->line = pc_line_between(member->position, member->track ? member->position : to.end);
+        going->legs =
+            member->track ? pc_legs_of_step(member->track, member->track_time) : (pc_track_legs){0};
+        step->movers.count += has_further_to_go(going);
+    }
+    return true;
 }
 
 static void find_touched_bodies(world_step *step)
@@ -286,8 +305,9 @@ static void finish(pc_update *update, const world_step *step)
             pc_report(update, PC_CRUSHED, slot, pc_member_in(update, slot)->marks.crusher);
     if (update->failure)
         return;
-    for (size_t i = 0; i < step->movers.count; i++)
-        pc_members_place(update->members, step->movers.items[i].slot, step->movers.items[i].end);
+    for (size_t i = 0; i < step->destinations.count; i++)
+        pc_members_place(update->members, step->destinations.items[i].slot,
+                         step->destinations.items[i].end);
     PC_EACH_MEMBER(slot, update->members) {
         pc_member *member = pc_member_in(update, slot);
         if (member->track)
@@ -305,10 +325,11 @@ bool pc_world_step(pc_update *update)
         if (pc_member_in(update, slot)->reshaping && pc_update_poll(update))
             pc_reshape(update, slot);
     check_bodies(update);
-    if (find_movers(&step))
+    if (find_destinations(&step) && start_movers(&step))
         while (step.movers.count && pc_update_poll(update))
             run_round(&step);
     finish(update, &step);
+    free(step.destinations.items);
     free(step.movers.items);
     free(step.touched.items);
     free(step.pushed.items);
