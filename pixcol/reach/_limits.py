@@ -56,15 +56,14 @@ def too_many_modes(modes: Sequence[Mode]) -> LimitError:
     ranked = sorted(values, key=lambda name: -len(values[name]))[:3]
     varied = ", ".join(f"`{name}` has {len(values[name]):,} values" for name in ranked)
     reason = f"the attributes other than the position have too many combinations ({varied}). "
-    return LimitError(advice(reason, _SIMPLIFY))
+    return LimitError(advice(reason, _remedy(*values.values())))
 
 
 def check_values_run_out(played: Iterable[tuple[Sequence[str], Sequence[Any]]]) -> None:
     """`played` has the names and values of the attributes in each state of a long game."""
     for name, values in _values_of(played).items():
         if len(values) > _MAX_VALUES:
-            remedy = _SIXTEENTHS if _rounding_errors(values) else _SIMPLIFY
-            raise LimitError(advice(f"`{name}` keeps taking new values. ", remedy))
+            raise LimitError(advice(f"`{name}` keeps taking new values. ", _remedy(values)))
 
 
 def check_rounding_errors(modes: Sequence[Mode]) -> None:
@@ -73,6 +72,11 @@ def check_rounding_errors(modes: Sequence[Mode]) -> None:
             if _rounding_errors(values) > _MAX_ROUNDING_ERRORS:
                 reason = f"rounding errors keep giving `{name}` new values. "
                 raise LimitError(advice(reason, _SIXTEENTHS))
+
+
+def _remedy(*attributes: Iterable[object]) -> str:
+    numbers = (value for values in attributes for value in values if isinstance(value, float))
+    return _SIXTEENTHS if any(number * 16 % 1 for number in numbers) else _SIMPLIFY
 
 
 def _rounding_errors(values: Iterable[object]) -> int:

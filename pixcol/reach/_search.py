@@ -15,7 +15,7 @@ from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from pixcol import _core
-from pixcol._base.errors import Message, message_of
+from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.progress import Progress, reporting
 from pixcol._base.rects import join
 from pixcol._base.types import Point, Rect
@@ -57,11 +57,15 @@ class Problem(NamedTuple):
                 f"the start {position} is blocked; use field.nearest_free to find a free position"
             )
         if not is_inside(position, self.region):
-            raise ValueError(f"the start {position} is outside the region {self.region}")
+            region = Option("region", text=f"the region {self.region}")
+            raise ValueError(Message(f"the start {position} is outside ", region))
         if self.avoid:  # A new state's `touched` is usually empty, wherever it is.
             places = (part for part in self.avoid.parts if not callable(part))
             if self.avoid.is_met(start) or any(is_at(one, start.field, position) for one in places):
-                raise ValueError(f"the start {position} is already a death: it meets avoid")
+                avoid = Option("avoid", text="avoid")
+                raise ValueError(
+                    Message(f"the start {position} is already a death: it meets ", avoid)
+                )
 
 
 def check_state(start: Any) -> None:

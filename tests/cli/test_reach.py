@@ -74,6 +74,36 @@ def test_the_users_controller_gets_stuck_unless_the_pit_kills(run):
     assert (status, "UNDECIDED" in out, "Raise --max-states" in out) == (1, True, True)
 
 
+def test_a_playtest_finds_routes_traps_and_faults(run):
+    arguments = "reach", *LEVEL, *OWN, *EXIT[:2], "--playtest", "--goal", "exit", "--start"
+    status, out, err = run(*arguments, "14,6", "--avoid", "0,0,12,12", "--record", "route.json")
+    assert (status, err, "exit was reached in 1 frames\nno trap and no fault" in out) == (
+        0,
+        "",
+        True,
+    )
+    assert "replayed 1 frames" in run("play", *LEVEL, *OWN, "--replay", "route.json")[1]
+    Path("level.csv").write_text("0,0,0,0,0\n3,1,0,0,0\n1,1,2,1,1\n")
+    status, out, _ = run(*arguments, "5,2", "--seed", 3)
+    assert (status, "FAILED: the player can get stuck at" in out) == (1, True)
+    Path("game.py").write_text(WALKER.replace("(dx, 1)", "(dx, 1 // (state.position[0] != 9))"))
+    status, out, _ = run(*arguments, "14,2", "--max-steps", 3000)
+    assert (status, "exit was not found" in out, "FAILED: ZeroDivisionError" in out) == (
+        1,
+        True,
+        True,
+    )
+
+
+def test_advice_names_flags(run):
+    arguments = "reach", "level.csv", "--tile-size", 4, "--values", 1, *OWN, "--collider", "2x2"
+    arguments += "--start", "0,2", "--goal", "0,-9"
+    status, out, _ = run(*arguments, "--outside", "bottom")
+    assert (status, "with --positions or --avoid, or use --playtest" in out) == (1, True)
+    assert "it meets --avoid" in run(*arguments, "--avoid", "0,2")[2]
+    assert "is outside --positions" in run(*arguments, "--positions", "5,0,9,9")[2]
+
+
 def test_a_place_that_kills_is_drawn(run):
     def colors(name):
         with Image.open(name) as picture:
@@ -103,6 +133,8 @@ def test_a_changed_copy_of_the_platformer_needs_no_more_flags(run):
         (["--controller", "game.py:walker"], "no class or function 'State'"),
         ([*OWN, "--step-up", 2], "no class 'Tuning'"),
         (["--state", "Walker"], "--state needs --controller"),
+        (["--seed", 1], "need --playtest"),
+        (["--playtest", "--max-states", 9], "takes --max-steps"),
         (["--png", "level.csv"], "level.csv"),
     ],
 )

@@ -138,7 +138,7 @@ def test_a_wrong_simplify_is_caught_whatever_the_answer():
     ("change", "words"),
     [
         (lambda speed, way: speed + 1, "`cooldown` keeps taking new values.*simplify"),
-        (lambda speed, way: (speed + 0.1 * way[0] + 0.03 * way[1]) * 0.9, "keeps taking"),
+        (lambda speed, way: (speed + 0.1 * way[0] + 0.03 * way[1]) * 0.9, "multiples of 1/16"),
     ],
 )
 def test_it_gives_up_early_on_values_that_never_run_out(monkeypatch, change, words):

@@ -22,8 +22,8 @@ typedef struct {
     bool (*leaves)(void *context, uint32_t mode, pc_point position, bool *escaped);
     pc_point down;
     void *context;
-    size_t other_bytes; /* in use by a calling function */
-    uint32_t work;      /* counts cells, for deciding when to report */
+    size_t other_bytes;        /* in use by a calling function */
+    size_t cells, next_report; /* for deciding when to report */
 } pc_problem;
 
 /* The living states whose shortest route takes some number of frames. */
@@ -109,8 +109,11 @@ bool pc_find_traps(pc_traps *traps, const pc_exploration *found, pc_problem *pro
 /* For the reach_ files: call this for each cell of work, with the bytes that the caller holds. */
 static inline bool pc_report_work(pc_problem *problem, int64_t states, size_t bytes)
 {
-    if (problem->work++ % 1024)
+    /* An answer for one state takes about as long as a whole cell does in the trees. */
+    const size_t work = problem->cells++ + problem->steps->note_count;
+    if (work < problem->next_report)
         return true;
+    problem->next_report = work + 1024;
     bytes += problem->other_bytes + pc_walker_bytes(problem->steps);
     if (problem->avoid)
         bytes += pc_walker_bytes(problem->avoid);
