@@ -141,12 +141,9 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise ValueError(f"{path}: this is an input, and would be lost; name another output")
 
 
-def write_files(contents: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> None:
-    """Write each file under a temporary name, and rename them all once every write has succeeded.
-
-    It is a ValueError if one of the paths is among `inputs`.
-    """
-    check_outputs(contents, inputs)
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write each file under a temporary name, and rename them all once every write succeeded."""
+    check_outputs(contents, ())
     temporaries: dict[Path, Path] = {}
     try:
         for path, content in contents.items():

@@ -7,15 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from pixcol._base.checks import error_prefix
-from pixcol._base.files import (  # noqa: F401
-    check_cells,
-    decode,
-    files_read,
-    parse_json,
-    read_bytes,
-    reading,
-    whole_number,
-)
+from pixcol._base.files import decode, read_bytes
 from pixcol._base.types import Color, Flags
 from pixcol._image.pixels import opaque_pixels
 

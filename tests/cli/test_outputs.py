@@ -76,6 +76,9 @@ def test_a_picture_that_the_level_names_is_kept(run, make):
     [
         "bake 2x2 -o",
         "sweep 2x2 --from 0,0 --to 0,9 --png",
+        "reach --start 0,-4 --goal 1,1 --png",
+        "reach --start 0,-4 --goal 1,1 --record",
+        "play --record",
     ],
 )
 def test_every_command_keeps_it(run, command):
@@ -99,3 +102,9 @@ def test_a_file_that_a_rule_names_is_kept(run, monkeypatch):
     Path("a.csv").write_text("1")
     bake = "bake", "a.csv", "2x2", "--tile-size", 4, "--rule", "mine.py:rule"
     assert_refused(run, *bake, "-o", "speeds.h")
+
+
+@pytest.mark.parametrize("second", ["out", "./out", "OUT"])
+def test_two_outputs_cannot_share_a_path(run, second):
+    reach = "reach", *map_with_a_sheet(), "--start", "0,-4", "--goal", "1,1"
+    assert_refused(run, *reach, "--png", "out", "--record", second, words="two outputs")
