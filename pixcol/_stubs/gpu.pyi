@@ -30,7 +30,7 @@ class GpuSprite:
         region: Rect,
         bottom_up: bool,
         origin: Origin,
-        pose: tuple[float, float | PointLike, bool, bool, PointLike],
+        pose: tuple[float, float | PointLike, bool, bool, PointLike | None],
         /,
     ) -> None: ...
     @property
