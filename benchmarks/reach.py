@@ -20,6 +20,7 @@ from pixcol.reach import Controller
 SHARED = Path(__file__).parents[2] / "shared"
 INPUTS = [Buttons(buttons.value) for buttons in Controller().inputs]
 PLAIN_STATES = 20_000  # The plain search would take hours, so its rate is measured on this many.
+FIRST_STATES = 5000  # `explore` has not given up by then.
 
 
 def simplify(state):
@@ -66,7 +67,7 @@ def plain_search(player, start):
 def plain_search_by_frames(player, start):
     """Like `explore`, it finishes the frame in which it passes its limit."""
     seen = frame = {start}
-    while len(seen) <= PLAIN_STATES:
+    while len(seen) <= FIRST_STATES:
         frame = {player.step(state, input) for state in frame for input in player.inputs} - seen
         seen = seen | frame
 
@@ -91,7 +92,7 @@ def give_up_rows(report, field):
     limit = report.at_most(seconds / 10, 1)
     report.row("Giving up on speeds in tenths", format_duration(seconds), "10 s", *limit)
     ours, plain = best_times(
-        lambda: player.explore(start, max_states=PLAIN_STATES, progress=False),
+        lambda: player.explore(start, max_states=FIRST_STATES, progress=False),
         lambda: plain_search_by_frames(player, start),
         repeats=3,
     )

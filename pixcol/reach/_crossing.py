@@ -55,6 +55,10 @@ def is_over(place: Mask | Area, field: Field, position: Point) -> bool:
     return place.mask.overlaps(field.collider, (x - left, y - top))
 
 
+def has_triggers(field: Field) -> bool:
+    return bool(field.level.sensors or areas_of(field))
+
+
 def met_at(field: Field, position: Point) -> frozenset[Any]:
     """The sensors and areas that the collider overlaps."""
     areas = (area for area in areas_of(field) if is_over(area, field, position))
@@ -182,7 +186,7 @@ class Crossings:
             box = Mask.box(width + 2 * reach, height + 2 * reach).shift((left - reach, top - reach))
             if len(self._surroundings) > 64:  # `step` may make a Field in each call.
                 self._surroundings.clear()
-            wide = field.level.field(box) if field.level.sensors or areas_of(field) else None
+            wide = field.level.field(box) if has_triggers(field) else None
             self._surroundings[id(field), reach] = field, wide, areas_of(field)
         _, wide, areas = self._surroundings[id(field), reach]
         if wide is None:

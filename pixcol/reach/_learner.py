@@ -21,10 +21,10 @@ from pixcol.reach._modes import Modes
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
-# A trace costs about as much as 8 plain calls, and is wasted if no other state takes its path.
+# A trace costs as much as 8 plain calls or more, and is wasted if no other state takes its path.
 TRACE_COST = 8
-_FREE_TRACES = 200
-_USES_A_TRACE = 2 * TRACE_COST  # With this many on average, every new path is traced at once.
+_FREE_TRACES = 100
+_USES_A_TRACE = 64  # With this many on average, every new path is traced at once.
 
 ACTS_DIFFERENTLY = "it acts differently on real numbers than on the tracer's stand-ins"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Hashable, Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from pixcol.reach import _limits
 from pixcol.reach._states import FORM, SAME, StateClass, are_equal, compare
@@ -16,12 +16,27 @@ Part: TypeAlias = tuple[str, int | None]
 """An attribute's name, and the index of one item if it is a tuple. None stands for all of it."""
 
 
-class Mode(NamedTuple):
-    state_class: StateClass
-    key: tuple[Any, ...]
-    attributes: dict[str, Any]
-    field: int  # its number in the search
-    crossed: frozenset[Any]  # the sensors and areas on the way here in the last frame
+class Mode:
+    __slots__ = "_attributes", "_first", "crossed", "field", "key", "state_class"
+
+    def __init__(
+        self,
+        state_class: StateClass,
+        first: Any,
+        key: tuple[Any, ...],
+        field: int,
+        crossed: frozenset[Any],
+    ) -> None:
+        self.state_class, self._first, self.key = state_class, first, key
+        self.field = field  # its number in the search
+        self.crossed = crossed  # the sensors and areas on the way here in the last frame
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """A search that gives up never needs those of most modes."""
+        if self._first is not None:
+            self._attributes, self._first = self.state_class.attributes(self._first), None
+        return self._attributes
 
     def state(self, field: Any, position: Any) -> Any:
         return self.state_class.make(self.attributes, field, position)
@@ -80,7 +95,7 @@ class Modes:
         if len(self.all) >= _limits.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
             raise _limits.too_many_modes(self.all)
         self._has_twins = self._has_twins or bool(equal or crossed)
-        self.all.append(Mode(state_class, key, state_class.attributes(state), field, crossed))
+        self.all.append(Mode(state_class, state, key, field, crossed))
         equal.append(len(self.all) - 1)
         return len(self.all) - 1
 
@@ -92,8 +107,11 @@ class Modes:
 
     def _add_variant(self, number: int, state: Any, key: tuple[Any, ...]) -> None:
         mode, known = self.all[number], self.variants.setdefault(number, [])
-        if len(known) < _MAX_VARIANTS and all(compare(key, one.key) != SAME for one in known):
-            known.append(mode._replace(key=key, attributes=mode.state_class.attributes(state)))
+        for variant in known:
+            if compare(key, variant.key) == SAME:
+                return
+        if len(known) < _MAX_VARIANTS:
+            known.append(Mode(mode.state_class, state, key, mode.field, mode.crossed))
 
     def note_dropped(self, full: Any, simple: Any) -> bool:
         """`simplify` has mapped `full` to `simple`. Returns whether they differ."""

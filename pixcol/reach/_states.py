@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
-import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
 
 from pixcol._base.types import Point
-from pixcol._core import to_point
+from pixcol._core import Search, to_point
 from pixcol._trace.symbols import Symbol
 from pixcol.reach._caution import StartAgain
-
-_NUMBERS = int, float
 
 
 def position_of(state: Any) -> Point:
@@ -73,7 +70,7 @@ class StateClass:
             raise StartAgain(exact=names)
 
     def _is_unread(self, name: str, value: object) -> bool:
-        return name not in self._exact and type(value) in (Unread, *_NUMBERS, Symbol)
+        return name not in self._exact and type(value) in (Unread, int, float, Symbol)
 
     def attributes(self, state: Any) -> dict[str, Any]:
         """A mode's. The field is None, and the position is its class, or None for `tuple`."""
@@ -184,35 +181,23 @@ def _hashable(value: object) -> object:
 SAME, FORM, DIFFERENT = range(3)
 
 
-def compare(a: Any, b: Any) -> int:
-    """The greatest difference in any part. It sees what == overlooks, such as a tuple's class."""
+def _compare_others(a: Any, b: Any) -> int:
     cls = type(a)
-    if cls in _NUMBERS and type(b) in _NUMBERS:
-        if a != b:
-            return DIFFERENT
-        is_same = cls is type(b) and (a or math.copysign(1, a) == math.copysign(1, b))
-        return SAME if is_same else FORM
     if cls is not type(b):
         return DIFFERENT
     if issubclass(cls, tuple | list):
-        if len(a) != len(b):
-            return DIFFERENT
-        pairs: Any = zip(a, b)  # noqa: B905
-    elif a is b:
-        return SAME
-    elif cls is frozenset and a == b:
+        return compare(tuple(a), tuple(b))
+    if cls is frozenset and a == b:
         partners = {item: item for item in b}
-        pairs = ((item, partners[item]) for item in a)
-    elif getattr(getattr(cls, "__dataclass_params__", None), "eq", False):
-        names = (field.name for field in dataclasses.fields(cls))
-        pairs = ((getattr(a, name, None), getattr(b, name, None)) for name in names)
-    else:
-        return SAME if are_equal(a, b) else DIFFERENT
-    greatest = SAME
-    for left, right in pairs:
-        if left is not right and (difference := compare(left, right)) > greatest:
-            greatest = difference
-    return greatest
+        return compare(tuple(a), tuple(partners[item] for item in a))
+    if getattr(getattr(cls, "__dataclass_params__", None), "eq", False):
+        names = [field.name for field in dataclasses.fields(cls)]
+        return compare(*(tuple(getattr(one, name, None) for name in names) for one in (a, b)))
+    return SAME if are_equal(a, b) else DIFFERENT
+
+
+# The greatest difference in any part. It sees what == overlooks, such as the class of a NamedTuple.
+compare: Callable[[Any, Any], int] = partial(Search._compare, _compare_others)
 
 
 def are_equal(a: Any, b: Any) -> bool:

@@ -18,9 +18,9 @@ from pixcol._trace.controller_run import (
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.run import Abandoned
 from pixcol.reach._caution import StartAgain
-from pixcol.reach._crossing import Crossings, WatchedField, watch, way_to
+from pixcol.reach._crossing import Crossings, WatchedField, has_triggers, watch, way_to
 from pixcol.reach._fields import Fields, check_field, place_of
-from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner
+from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner, OnDemand
 from pixcol.reach._modes import NOTHING, Mode
 from pixcol.reach._states import position_of
 from pixcol.reach._steps import Knowledge, Steps
@@ -54,6 +54,7 @@ class StepLearner(Learner):
         self._is_built_in = steps.is_built_in(start)
         self._unsimplified = knowledge.caution.unsimplified
         self._crossings = Crossings(steps.step)
+        self._has_triggers = OnDemand[int, bool](lambda number: has_triggers(self.field(number)))
         self._replayed: set[tuple[int, ...]] = set()
         self._last: tuple[Any, Any, Any] = None, None, None
 
@@ -78,7 +79,8 @@ class StepLearner(Learner):
             full = after = steps.step(before, steps.inputs[input])
             if steps.simplify and (after := self.simplified(full)) is not full:
                 self._note_merged(full, after, (mode, input, position))
-            self.modes.class_of(after)  # Raises TypeError if it is no state.
+            if type(after) is not type(before):
+                self.modes.class_of(after)  # Raises TypeError if it is no state.
             if after.field is before.field:
                 return full, after, mode.field
             return full, after, self._number_other_field(after.field, (mode, input, position))
@@ -120,7 +122,7 @@ class StepLearner(Learner):
             return None
         template, crossed = self.modes.all[mode], NOTHING
         full, after, field = self.call(template, input, position)
-        if not hasattr(after, "touched"):
+        if self._has_triggers[template.field] and not hasattr(after, "touched"):
             before, given = self.state(template, position), self.steps.inputs[input]
             crossed, is_known = self._crossings.between(before, given, full)
             if not is_known:  # A trace also sees the moves in other fields.
@@ -218,9 +220,7 @@ class StepLearner(Learner):
         return _Trace(full, after, at, key, number, crossed)
 
     def _traced_crossed(self, run: ControllerRun, end: Anchored) -> frozenset[Any]:
-        fields = [*map(self.field, {leg.field for leg in run.legs})]
-        has_areas = any(map(areas_of, fields))
-        if self.knowledge.fields and not (has_areas or any(one.level.sensors for one in fields)):
+        if self.knowledge.fields and not any(self._has_triggers[leg.field] for leg in run.legs):
             return NOTHING
         way, is_whole = way_to(end, run.legs, AT_START)
         if not is_whole:  # The legs may link up once it is known how far each went.
@@ -233,7 +233,7 @@ class StepLearner(Learner):
         crossed = NOTHING
         for leg in way:
             crossed |= leg.move.touched if leg.move else run.probe(("met", leg.field), leg.end)
-            if leg.move and has_areas:
+            if leg.move and areas_of(self.field(leg.field)):
                 crossed |= {*leg.move.entered}
         return crossed
 

@@ -153,7 +153,7 @@ def test_it_gives_up_early_on_values_that_never_run_out(monkeypatch, change, wor
     calls = []
     with pytest.raises(Undecided, match=words):
         Controller(step, WAYS).explore(room(3)).route(lambda state: False)
-    assert len(calls) < 10_000
+    assert len(calls) < 15_000  # The limit on modes would take a million.
 
 
 def test_it_does_not_give_up_on_many_values_that_do_run_out(monkeypatch):

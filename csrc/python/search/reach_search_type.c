@@ -1,6 +1,8 @@
 /* The Search type: one controller, level and start, and the states that were found. */
 #include "python/search/reach_search_type.h"
 
+#include <math.h>
+
 #include "core/search/reach_search.h"
 #include "docstrings.h"
 #include "python/common/arguments.h"
@@ -249,6 +251,57 @@ static PyObject *search_traps(SearchObject *self, FAST_ARGS)
     return end_call(&call, self, result);
 }
 
+enum { SAME, FORM, DIFFERENT }; /* See `compare` in pixcol/reach/_states.py. */
+
+static bool is_plain_number(PyObject *value)
+{
+    return PyLong_CheckExact(value) || PyFloat_CheckExact(value);
+}
+
+/* Compares numbers and plain tuples, and has `others` compare the rest. -1 means an error. */
+static long difference(PyObject *a, PyObject *b, PyObject *others)
+{
+    if (a == b)
+        return SAME;
+    if (is_plain_number(a) && is_plain_number(b)) {
+        const int equal = PyObject_RichCompareBool(a, b, Py_EQ);
+        if (equal != 1)
+            return equal ? -1 : DIFFERENT;
+        if (Py_TYPE(a) != Py_TYPE(b))
+            return FORM;
+        const bool has_other_sign = PyFloat_CheckExact(a) && !signbit(PyFloat_AS_DOUBLE(a)) !=
+                                                                 !signbit(PyFloat_AS_DOUBLE(b));
+        return has_other_sign ? FORM : SAME;
+    }
+    if (!PyTuple_CheckExact(a) || !PyTuple_CheckExact(b)) {
+        PyObject *result = PyObject_CallFunctionObjArgs(others, a, b, NULL);
+        const long found = result ? PyLong_AsLong(result) : -1;
+        Py_XDECREF(result);
+        return found;
+    }
+    if (PyTuple_GET_SIZE(a) != PyTuple_GET_SIZE(b))
+        return DIFFERENT;
+    if (Py_EnterRecursiveCall(" while comparing states"))
+        return -1;
+    long greatest = SAME;
+    for (Py_ssize_t i = 0; greatest >= 0 && i < PyTuple_GET_SIZE(a); i++) {
+        const long found = difference(PyTuple_GET_ITEM(a, i), PyTuple_GET_ITEM(b, i), others);
+        greatest = found < 0 ? -1 : Py_MAX(greatest, found);
+    }
+    Py_LeaveRecursiveCall();
+    return greatest;
+}
+
+static PyObject *search_compare(PyObject *Py_UNUSED(self), FAST_ARGS)
+{
+    static const signature wanted = {"_compare", 3, 3, {"others", "a", "b"}};
+    PyObject *found[3] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found))
+        return NULL;
+    const long result = difference(found[1], found[2], found[0]);
+    return result < 0 && PyErr_Occurred() ? NULL : PyLong_FromLong(result);
+}
+
 static PyMethodDef search_methods[] = {
     FAST_METHOD("_explore", search_explore, NULL),
     METHOD("_summary", search_summary, METH_NOARGS, NULL),
@@ -256,6 +309,7 @@ static PyMethodDef search_methods[] = {
     METHOD("_samples", search_samples, METH_O, NULL),
     FAST_METHOD("_route", search_route, NULL),
     FAST_METHOD("_traps", search_traps, NULL),
+    FAST_METHOD_WITH("_compare", search_compare, METH_STATIC, NULL),
     {0},
 };
 
