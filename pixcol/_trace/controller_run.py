@@ -104,6 +104,13 @@ def is_at_least(expression: Expression, value: int, position: Point) -> bool:
     return bool(evaluate(expression, variables) >= value)
 
 
+def threshold_of(probe: Probe) -> tuple[int, int] | None:
+    """The axis and the number, if the probe compares a bare coordinate with one."""
+    if probe[0] == "at least" and probe[1] in _VARIABLES:
+        return _VARIABLES[probe[1]][0], probe[2]
+    return None
+
+
 class ControllerRun(Run):
     has_compared = False  # a coordinate with anything
     _asked_last: tuple[Field, ControllerField] | None = None

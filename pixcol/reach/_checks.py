@@ -10,7 +10,7 @@ from pixcol._base.types import Point
 from pixcol.reach._caution import StartAgain
 from pixcol.reach._conditions import Condition
 from pixcol.reach._route import Route
-from pixcol.reach._states import position_of
+from pixcol.reach._states import DIFFERENT, compare, position_of
 from pixcol.reach._step_learner import StepLearner
 
 _VARIANT_CALLS = 2000
@@ -60,6 +60,18 @@ def check_samples(
             if not learner.refusal:  # This starts again if the tracer is to blame.
                 learner.add_trace(mode, input, position)
             raise learner.impure()
+        _check_derived(after, learner.state(modes.all[to], end), modes.all[to].state_class.derived)
+
+
+def _check_derived(real: Any, made: Any, names: set[str]) -> None:
+    for name in names:
+        value = getattr(real, name, None)
+        has_equality = type(value).__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
+        if has_equality and compare(value, getattr(made, name, None)) == DIFFERENT:
+            raise ValueError(
+                f"the state's `{name}` changes, but __post_init__ does not work it out from the "
+                "other attributes. To explore, declare it as an ordinary attribute"
+            )
 
 
 def check_variants(learner: StepLearner) -> None:

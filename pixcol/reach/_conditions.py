@@ -18,6 +18,7 @@ from pixcol.reach._fields import Fields, check_members_still
 from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner, Tables
 from pixcol.reach._modes import NOTHING, Mode, Modes, Part
 from pixcol.reach._spies import Spy
+from pixcol.reach._states import Unread
 
 
 class Condition:
@@ -80,7 +81,7 @@ class ConditionLearner(Learner):
             template.state_class.suspect_unread()
             raise
         if self._is_simplified and self._read is not None:
-            self._note_reads(template, state)
+            self._note_reads(template, state, met)
         if self.is_worth_tracing(answered, waiting):
             run, traced = self.trace(position, partial(self._traced_call, template))
             if traced is not None:
@@ -119,19 +120,25 @@ class ConditionLearner(Learner):
 
     def _verdict_by_position(self, function: Any, mode: Mode, position: Point) -> bool | None:
         """None if the verdict at this position needs more of the state."""
-        state = mode.state_class.assemble(mode.attributes, self.field(mode.field), position)
+        state_class, field = mode.state_class, self.field(mode.field)
+        # A Spy misses `type(state)`, and an Unread misses `is None`, so the function gets both.
+        unread = {name: Unread(name) for name in mode.attributes}
+        blank = state_class.assemble(
+            unread | {"position": mode.attributes["position"]}, field, position
+        )
         read: set[Part] = set()
         try:
-            met = bool(function(Spy(state, read, only_position=True)))
-        except (Abandoned, Exception):  # A real error is raised by the call with a real state.
+            met = bool(function(Spy(blank, read, only_position=True)))
+            return met if not read and bool(function(blank)) == met else None
+        except (Abandoned, StartAgain, Exception):  # A call with a real state raises a real error.
             return None
-        return None if read else met
 
-    def _note_reads(self, mode: Mode, state: Any) -> None:
+    def _note_reads(self, mode: Mode, state: Any, met: bool) -> None:
         assert self._read is not None
         count = len(self._read)
         try:
-            self.condition.is_met(Spy(state, self._read), mode.crossed)
+            if self.condition.is_met(Spy(state, self._read), mode.crossed) != met:
+                self._read = None
         except (Abandoned, Exception):
             self._read = None
         if self._read is None or len(self._read) > count:

@@ -8,18 +8,16 @@ from typing import Any, NamedTuple, TypeVar, final
 from pixcol._base.checks import integer, to_rect
 from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.progress import Progress
-from pixcol._base.rects import join
 from pixcol._base.types import Point, Rect
 from pixcol._model.mask import Mask
-from pixcol._model.members import Area
 from pixcol._storage import store
 from pixcol.reach._caution import Caution, StartAgain
 from pixcol.reach._checks import check_simplify, replay
 from pixcol.reach._conditions import Condition
 from pixcol.reach._fields import Fields
-from pixcol.reach._goals import Goal, pixels_of
+from pixcol.reach._goals import Goal
 from pixcol.reach._limits import MAX_STATES, LimitError, advice
-from pixcol.reach._region import default_region, positions_over
+from pixcol.reach._region import default_region
 from pixcol.reach._route import Route
 from pixcol.reach._search import EDITED, Problem, Search, check_state, search
 from pixcol.reach._states import position_of
@@ -301,11 +299,7 @@ class Exploration:
     def _ask(self, goal: Condition, method: str) -> tuple[Search, Any]:
         """Calls a method of the search in C, after searching again if the goal needs more."""
         found = self._searches[0]
-        (part,) = goal.parts
-        if isinstance(part, Mask | Area) and (pixels := pixels_of(part)).count():
-            region, box = found.problem.region, pixels._bounds()
-            if join(region, positions_over(box, self.start.field)) != region:
-                found = self._search_again(found, Caution(), found.region_needed(box))
+        found = self._search_again(found, Caution(), found.region_for(goal))
         while True:
             if found.limit and method == "_traps":
                 raise Undecided(

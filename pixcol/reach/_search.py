@@ -11,23 +11,33 @@ search starts again without one that fails (_caution).
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 from pixcol import _core
 from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.progress import Progress, reporting
-from pixcol._base.rects import join
+from pixcol._base.rects import grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._model.obstacles import areas_of
+from pixcol._trace.controller_run import threshold_of
 from pixcol._trace.refusal import UntraceableError, refusing_random
 from pixcol.reach import _checks, _limits
 from pixcol.reach._caution import Caution, StartAgain
 from pixcol.reach._conditions import Condition, ConditionLearner, is_at
 from pixcol.reach._fields import check_field, check_still, place_of
+from pixcol.reach._goals import pixels_of
 from pixcol.reach._learner import TRACE_COST, ImpureError
 from pixcol.reach._limits import MAX_STATES, LimitError
-from pixcol.reach._region import default_region, has_fallen, is_inside
+from pixcol.reach._region import (
+    MAX_BEYOND,
+    default_region,
+    has_fallen,
+    is_inside,
+    nearest_inside,
+    points_below,
+    positions_over,
+)
 from pixcol.reach._states import StateClass, position_of
 from pixcol.reach._step_learner import StepLearner
 from pixcol.reach._steps import Knowledge, Steps
@@ -127,7 +137,7 @@ class Search:
         learner.modes.note_dropped(problem.start, first)
         if first.field is not problem.start.field:
             learner.depends_on("level")
-        mode = learner.modes.number(first, learner.fields.number(first.field))
+        mode = self._first_mode = learner.modes.number(first, learner.fields.number(first.field))
         self._deaths = deaths = problem.avoid and self.learner_for(problem.avoid)
         down = problem.start.field.down
         self.core = _core.Search(learner, deaths, problem.region, down, mode, position_of(first))
@@ -191,17 +201,49 @@ class Search:
         return not (problem.avoid and problem.avoid.is_met(state, mode.crossed))
 
     def region_needed(self, *goals: Rect) -> Rect:
-        """A default region must cover the goals, and each level or way down that the player has."""
+        """A default region must cover the goals, and each level or way down that the player has.
+
+        It also covers a coordinate that `step` looks out for, as where the screen wraps round.
+        """
         problem, fields = self.problem, self.learner.fields.all
         if problem.is_region_given:
             return problem.region
         first, start = fields[0], position_of(problem.start)
-        regions = [problem.region, default_region(first, start, *goals) if goals else (0, 0, 0, 0)]
+        near = grow(default_region(first, start), MAX_BEYOND)
+        marks = list(goals)
+        for axis, value in filter(None, map(threshold_of, self.learner.tables.probes)):
+            mark = (start[0], value) if axis else (value, start[1])
+            if is_inside(mark, near) and not is_inside(mark, grow(problem.region, -1)):
+                marks.append((*mark, 1, 1))
+        regions = [problem.region, default_region(first, start, *marks)]
         for number in {mode.field for mode in self.learner.modes.all} if fields[1:] else ():
             field = fields[number]
             if place_of(field) is not place_of(first) or field.down != first.down:
                 regions.append(default_region(field, start))
         return join(*regions)
+
+    def region_for(self, goal: Condition) -> Rect:
+        """The region, with more room if the goal lies outside a default one."""
+        problem, field, (part,) = self.problem, self.problem.start.field, goal.parts
+        if problem.is_region_given or isinstance(part, str):
+            return problem.region
+        if not callable(part):
+            box = pixels_of(part)._bounds()
+            is_covered = join(problem.region, positions_over(box, field)) == problem.region
+            return problem.region if is_covered or not box[2] else self.region_needed(box)
+        first = self.learner.modes.all[self._first_mode]
+
+        def is_met_at(position: Point) -> bool:
+            with suppress(Exception, StartAgain):  # Such a state may never occur.
+                return goal.is_met(first.state(field, position))
+            return False
+
+        # A goal such as `y > 500` may be met only by falling further.
+        for x, y in points_below(self.positions, problem.region, field.down):
+            if is_met_at((x, y)):
+                above = nearest_inside((x, y), problem.region)
+                return problem.region if is_met_at(above) else self.region_needed((x, y, 1, 1))
+        return problem.region
 
     # Limits
 

@@ -33,6 +33,17 @@ def test_it_covers_a_worlds_members_and_the_goal():
     assert (901, 0) in player.explore(start).positions
 
 
+def test_a_fall_is_followed_to_where_step_or_the_goal_looks_out_for_it():
+    def wraps(state, way):
+        x, y = state.position
+        return walk(state._replace(position=(x + 1, -9) if y > 400 else (x, y)), way)
+
+    start = Walker(Level(box(3, 0)).field([[1]]), (0, 0))
+    assert Controller(wraps, [(0, 4)]).explore(start).route(box(3, -1))
+    found = Controller(walk, [(0, 4)]).explore(start)
+    assert len(found.route(lambda state: state.position[1] > 500).inputs) == 126
+
+
 def test_a_no_that_depends_on_another_way_out_is_undecided():
     level = Level(box(0, 0, 9, 20), outside={"bottom": "solid"}, sensors={"exit": box(5, -1)})
     start = Jumper(level.field([[1]]), (2, -1))

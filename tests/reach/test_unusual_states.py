@@ -222,6 +222,34 @@ def test_the_default_simplify_hides_nothing_from_a_goal():
     assert (len(route.inputs), Buttons.DOWN in route.inputs[-1]) == (3, True)
 
 
+@pytest.mark.parametrize(
+    "goal",
+    [
+        lambda s: type(s) is Runner and s.position[0] == 9 and s.extra == 1,
+        lambda s: s.position[0] == 9 and s.extra is not None,
+        lambda s: s.position[0] == 9 and getattr(s, "extra", None),
+    ],
+)
+def test_a_goal_is_not_mistaken_for_one_that_reads_only_the_position(goal):
+    player = Controller(lambda state, extra: run(state, 1)._replace(extra=extra), [None, 1])
+    assert player.explore(Runner(corridor(), (0, 0), None)).route(goal).inputs[-1] == 1
+
+
+def test_an_attribute_that_is_neither_declared_nor_derived_is_refused():
+    class Keyed(Runner):
+        pass
+
+    def step(state, dx):
+        after = Keyed(state.field, moved(state, dx))
+        after.has_key = getattr(state, "has_key", False) or state.position[0] == 5
+        return after
+
+    start = Keyed(corridor(), (0, 0))
+    start.has_key = False
+    with pytest.raises(ValueError, match="`has_key` changes"):
+        Controller(step, [1, -1]).explore(start)
+
+
 def test_a_goal_may_use_properties_and_methods_of_the_state():
     class Labelled(Runner):
         @property
