@@ -14,11 +14,6 @@ static bool parse_velocity(PyObject *object, pc_vector *velocity)
     return true;
 }
 
-PyObject *advance(PyObject *module, PyObject *args)
-{
-    return advance_remainder(module, &PyTuple_GET_ITEM(args, 0), PyTuple_GET_SIZE(args), NULL);
-}
-
 PyObject *advance_remainder(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
     static const signature wanted = {"advance", 2, 2, {"remainder", "velocity"}};

@@ -44,7 +44,6 @@ bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_poi
 /* advance(remainder, velocity): adds a velocity in pixels to a sub-pixel remainder, as Body.move
  * does. Returns (whole pixels, new remainder). Remainders are in 16.16 fixed point. */
 PyObject *advance_remainder(PyObject *module, FAST_ARGS);
-PyObject *advance(PyObject *module, PyObject *args);
 /* The public methods of the same names. */
 PyObject *body_move(BodyObject *self, FAST_ARGS);
 PyObject *body_bounce(BodyObject *self, FAST_ARGS);

@@ -16,10 +16,4 @@ bool move_body(BodyObject *body, const pc_motion *request, PyObject *drop, pc_mo
 PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, PyObject *rule,
                         PyObject *drop);
 
-typedef struct {
-    pc_point position, delta;
-} motion;
-#define run_motion(request, field, ...) \
-    move_collider(field, (request)->position, (request)->delta, __VA_ARGS__)
-
 #endif
