@@ -1,4 +1,8 @@
-"""The Body class and the result of a bounce. The methods that move a body are in C."""
+"""The Body class and the result of a bounce.
+
+The methods that move a body are in csrc/python/world/body_moves.c, and their docstrings are in
+_stubs/world.pyi. csrc/core/motion/motion.h follows a move on through the core.
+"""
 
 from __future__ import annotations
 

@@ -16,6 +16,7 @@ typedef struct MemberObject {
     int32_t slot;
     bool in_last_table;        /* `own` points into the table of a world that is being freed */
     bool marked;               /* for core/motion/contacts.h */
+    Py_ssize_t found;          /* for ownership.c; 0 outside it */
     Py_ssize_t uncounted;      /* see ownership.h */
     MaskObject *mask;          /* owns the words of the state's mask; NULL until __init__ has run */
     PyObject *group, *ignores; /* a str and a frozenset; NULL for the defaults */

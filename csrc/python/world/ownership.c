@@ -23,41 +23,73 @@ void begin_ownership(WorldObject *world)
 #endif
 }
 
-static void count_reference(const WorldObject *world, MemberObject *target)
+typedef struct {
+    const WorldObject *world;
+    int depth;
+} reference_search;
+
+/* Counts a reference to one of the world's members. It also looks into an object that has no other
+ * owner, such as a list of enemies in an attribute of the world. */
+static int find_references(PyObject *object, void *context)
 {
-    if (target && target->world == world)
+    enum { MAX_DEPTH = 8 };
+    const reference_search *search = context;
+    if (is_member(object) && ((MemberObject *)object)->world == search->world)
+        ((MemberObject *)object)->found++;
+    else if (Py_REFCNT(object) == 1 && object != (PyObject *)search->world &&
+             search->depth < MAX_DEPTH && PyObject_IS_GC(object))
+        Py_TYPE(object)->tp_traverse(object, find_references,
+                                     &(reference_search){search->world, search->depth + 1});
+    return 0;
+}
+
+/* Sets `marked` in each member that the game holds, and returns whether there is one. `dying` has a
+ * reference for its finaliser. No member may be watched. */
+static bool mark_held_members(WorldObject *world, const MemberObject *dying)
+{
+    bool any = false;
+    EACH(member, world)
+        any |= Py_REFCNT(member) > 1;
+    if (!any)
+        return false;
+    reference_search search = {world, 0};
+    Py_TYPE(world)->tp_traverse((PyObject *)world, find_references, &search);
+    EACH(member, world)
+        Py_TYPE(member)->tp_traverse((PyObject *)member, find_references, &search);
+    any = false;
+    EACH(member, world) {
+        any |= member->marked = Py_REFCNT(member) > member->found + (member == dying);
+        member->found = 0;
+    }
+    return any;
+}
+
+static void count_if_marked(const WorldObject *world, MemberObject *target)
+{
+    if (target && target->world == world && target->marked)
         target->uncounted++;
 }
 
-/* Sets each member's `uncounted` to the number of references that the world and its members have to
- * it. Returns whether anything else refers to one. `dying` has a reference for its finaliser. */
-static bool count_inner_references(const WorldObject *world, const MemberObject *dying)
+/* Watches the marked members. Only references that cannot change without change_world go uncounted.
+ */
+static void start_watching(WorldObject *world)
 {
+    EACH(member, world)
+        member->marked = member->marked && !PyObject_GC_IsFinalized((PyObject *)member) &&
+                         Py_TYPE(member)->tp_finalize == MemberBase_Type.tp_finalize;
     EACH(member, world) {
-        member->uncounted++;
-        count_reference(world, member->follows);
+        count_if_marked(world, member);
+        count_if_marked(world, member->follows);
         for (size_t i = 0; i < member->contacts.inside.count; i++)
-            count_reference(world, member->contacts.inside.items[i]);
+            count_if_marked(world, member->contacts.inside.items[i]);
         for (size_t i = 0; i < member->contacts.crossed.count; i++)
-            count_reference(world, member->contacts.crossed.items[i]);
+            count_if_marked(world, member->contacts.crossed.items[i]);
     }
-    EACH(member, world)
-        if (Py_REFCNT(member) > member->uncounted + (member == dying))
-            return true;
-    return false;
-}
-
-static void forget_counts(const WorldObject *world)
-{
-    EACH(member, world)
-        member->uncounted = 0;
-}
-
-static bool can_be_watched(MemberObject *member)
-{
-    return Py_REFCNT(member) > member->uncounted &&
-           Py_TYPE(member)->tp_finalize == MemberBase_Type.tp_finalize &&
-           !PyObject_GC_IsFinalized((PyObject *)member);
+    EACH(member, world) {
+        Py_SET_REFCNT(member, Py_REFCNT(member) - member->uncounted);
+        world->watched += member->marked;
+        member->marked = false;
+    }
 }
 
 void world_finalize(WorldObject *world)
@@ -66,21 +98,15 @@ void world_finalize(WorldObject *world)
         return;
     /* Otherwise the collector has called this, and it decides what is still in use. */
     const bool dropped = Py_REFCNT(world) == 1;
-    if (dropped && !count_inner_references(world, NULL)) {
-        forget_counts(world);
+    if (dropped && !mark_held_members(world, NULL)) {
         release_members(world);
         return;
     }
     world->kept_by_members = true;
     EACH(member, world) {
         Py_INCREF(world);
-        if (dropped && can_be_watched(member)) {
-            Py_SET_REFCNT(member, Py_REFCNT(member) - member->uncounted);
-            world->watched++;
-        } else {
-            member->uncounted = 0;
-        }
     }
+    start_watching(world);
 }
 
 static void count_again(MemberObject *member)
@@ -105,10 +131,12 @@ void member_finalize(MemberObject *member)
     count_again(member);
     if (world->watched || Py_REFCNT(world) > world_members(world)->count)
         return;
-    const bool in_use = count_inner_references(world, member);
-    forget_counts(world);
-    if (!in_use)
+    if (!mark_held_members(world, member)) {
         release_members(world);
+        return;
+    }
+    EACH(held, world)
+        held->marked = false;
 }
 
 /* Gives a member that may outlive its world a state of its own. Returns false if memory ran out. */

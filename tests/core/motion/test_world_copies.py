@@ -4,7 +4,7 @@ import copy
 import gc
 import itertools
 import pickle
-import sys
+import sysconfig
 import weakref
 
 import pytest
@@ -172,9 +172,12 @@ def small_game():
     return [world, hero, pond, sword, hero.field]
 
 
-@pytest.mark.skipif(
-    not getattr(sys, "_is_gil_enabled", lambda: True)(), reason="waits for the collector"
+needs_the_gil = pytest.mark.skipif(
+    bool(sysconfig.get_config_var("Py_GIL_DISABLED")), reason="a world waits for the collector"
 )
+
+
+@needs_the_gil
 @pytest.mark.parametrize("clone", [list, *DEEP])
 @pytest.mark.usefixtures("no_collector")
 def test_a_dropped_world_frees_its_level_at_once_and_no_sooner(clone):
@@ -186,6 +189,19 @@ def test_a_dropped_world_frees_its_level_at_once_and_no_sooner(clone):
             assert all(other() is not None for other in others)
             parts[index] = None
         assert [level(), *(other() for other in others)] == [None] * 5
+
+
+@needs_the_gil
+@pytest.mark.usefixtures("no_collector")
+def test_members_in_a_world_s_attributes_and_in_data_do_not_keep_it():
+    room = Room(Level(BOX))
+    room.title = {"rats": [Body(room.field(BOX), (x, 20), solid=True) for x in (0, 8, 16)]}
+    room.bodies[0].data = {"last move": room.bodies[0].move((1, 0))}
+    level, rat = weakref.ref(room.level), room.bodies[2]
+    del room
+    assert rat.world.title["rats"][2] is rat
+    twin_level = weakref.ref(copy.deepcopy(rat.world).level)
+    assert (level() is rat.world.level, twin_level()) == (True, None)
 
 
 @pytest.mark.parametrize("kept", [1, 2, 3])
