@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
+from pixcol._base.types import Point
 from pixcol._draw.canvas import PAPER
 
 _MAX_PICTURES, _PICTURES_PER_SECOND = 300, 20
@@ -28,17 +29,31 @@ def gif_bytes(pictures: Iterable[Image.Image], milliseconds: int, last: int | No
             picture = picture.transform(
                 before.size, Image.Transform.EXTENT, (0, 0, *before.size), fillcolor=PAPER
             )
-        box = None if before is None else ImageChops.difference(picture, before).getbbox()
-        patch = picture if before is None else picture.crop(box or (0, 0, 1, 1))
-        if patch.mode != "P":
-            patch = patch.quantize(len(patch.getcolors() or range(256)))
+        corner, patch = _changes(before, picture)
         if before is None:
             file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0, "optimize": False})[0])
         duration = last if last and following is None else milliseconds
-        options = {"duration": duration, "disposal": 1, "include_color_table": True}
-        file.writelines(GifImagePlugin.getdata(patch, box[:2] if box else (0, 0), **options))
+        options = {"duration": duration, "disposal": 1, "include_color_table": True} | patch.info
+        file.writelines(GifImagePlugin.getdata(patch, corner, **options))
         before = picture
     return file.getvalue() + b";"  # A GIF ends with a semicolon.
+
+
+def _changes(before: Image.Image | None, picture: Image.Image) -> tuple[Point, Image.Image]:
+    """The rectangle that has changed, with a palette. What is the same in it is transparent."""
+    box = (0, 0, *picture.size)
+    if before is not None:
+        box = ImageChops.difference(picture, before).getbbox() or (0, 0, 1, 1)
+    new = picture.crop(box)
+    patch = new.copy() if new.mode == "P" else new.quantize(len(new.getcolors(255) or range(255)))
+    patch.info = {}
+    if before is not None:
+        palette = patch.getpalette() or []
+        same = np.atleast_3d(np.equal(new, before.crop(box))).all(axis=2)
+        patch.putpalette([*palette, 0, 0, 0])
+        patch.paste(len(palette) // 3, mask=Image.fromarray(same))
+        patch.info = {"transparency": len(palette) // 3}
+    return box[:2], patch
 
 
 def animate(draw: Callable[[int], Image.Image], frames: int, seconds: float) -> bytes:
