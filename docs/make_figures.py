@@ -1,5 +1,6 @@
 """Draws the README's and the manual's pictures, beside this file."""
 
+import re
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -46,6 +47,12 @@ for cell in nbformat.read(DOCS.parent / "notebooks/6-can-it-be-finished.ipynb", 
         if "viz.reach(" in cell.source:
             break
 save("reach.png")
+
+# The picture is of the world that the page's examples have built by then.
+names, before = {}, (DOCS / "worlds.md").read_text().split("](worlds.png)")[0]
+for block in re.findall(r"```python\n(.*?)```", before, re.S):
+    exec(block, names)
+(DOCS / "worlds.png").write_bytes(names["world"]._repr_png_())
 
 ring = Mask.disc(48, origin="center").difference(Mask.disc(28, origin="center"))
 with OverlapTester() as tester:

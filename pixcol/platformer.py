@@ -323,8 +323,9 @@ class Game:
     ) -> None:
         self.world, self.crushed = world, False
         self.state = State(world.field(collider), position, tuning=tuning)
-        # Solids carry and push only bodies, so this one is kept at the player's position.
+        # Solids carry and push only bodies, so this one stands in for the player while they move.
         self._body = Body(self.state.field, position, rule=tuning.rule)
+        self._body.enabled = False
 
     def update(self, buttons: Buttons) -> None:
         """Advance one frame: move the world's solids and areas, and then the player.
@@ -343,6 +344,7 @@ class Game:
         >>> game.state.position
         (11, -8)
         """
-        self._body.position = self.state.position
+        self._body.position, self._body.enabled = self.state.position, True
         self.crushed = any(crush.body is self._body for crush in self.world.step())
+        self._body.enabled = False
         self.state = step(replace(self.state, position=self._body.position), buttons)

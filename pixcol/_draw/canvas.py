@@ -39,7 +39,9 @@ FAINT = "#9aa1ad"
 
 ARROW_LENGTH = 32  # in image pixels
 _MARGIN = 14
-_OVER_A_BACKGROUND = 0.45  # the opacity of a layer, so that the picture shows through it
+_OVER_A_BACKGROUND = 0.4  # the opacity of a layer, so that the picture shows through it
+# Pale colours would then be lost against a sky, so these take their place.
+_STRONGER = {REACHED: "#00b050", TRAP: "#e8200c", SPRITE: "#1030ff", DIFFERENCE: "#9070d0"}
 
 
 class Layer(NamedTuple):
@@ -50,6 +52,13 @@ class Layer(NamedTuple):
     color: str
     position: Point = (0, 0)
     alpha: float = 1
+
+    def over(self, background: Background | None) -> Layer:
+        """How it is drawn if there is a background."""
+        if background is None:
+            return self
+        color = _STRONGER.get(self.color, self.color)
+        return self._replace(color=color, alpha=min(self.alpha, _OVER_A_BACKGROUND))
 
 
 class Canvas:
@@ -74,6 +83,7 @@ class Canvas:
         self.cells = math.ceil(width / self.factor), math.ceil(height / self.factor)
         self.image = Image.new("RGB", (self.cells[0] * self.zoom, self.cells[1] * self.zoom), PAPER)
         self._pen = ImageDraw.Draw(self.image)
+        self._background = background
         self.opacity = _OVER_A_BACKGROUND if background else 1
         if background:
             covered = *self.corner, self.cells[0] * self.factor, self.cells[1] * self.factor
@@ -94,8 +104,9 @@ class Canvas:
     def paint(self, layers: Iterable[Layer]) -> dict[str, str]:
         """Paint layers from back to front, and return their legend. A background shows through."""
         legend = {}
-        for label, shape, color, position, alpha in layers:
-            self.fill(shape, color, position, min(alpha, self.opacity))
+        for layer in layers:
+            label, shape, color, position, alpha = layer.over(self._background)
+            self.fill(shape, color, position, alpha)
             legend[label] = color
         return legend
 

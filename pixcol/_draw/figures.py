@@ -5,7 +5,7 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import TypeAlias
 
 from PIL import Image
@@ -21,6 +21,7 @@ from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
 from pixcol._model.obstacles import areas_of, obstacles_of
+from pixcol._model.track import Track
 from pixcol._model.world import World
 
 Place: TypeAlias = Level | World | Field
@@ -74,7 +75,15 @@ def level_of(place: Place) -> Level:
 def draw_place(canvas: Canvas, place: Place) -> dict[str, str]:
     """Draw a level, or that of a world or a field with its members. Returns the legend."""
     legend = canvas.paint(level_layers(level_of(place)))
-    for label, shape, color, position, alpha in member_layers(members_of(place)):
+    members = members_of(place)
+    for member in members:
+        if member.enabled and isinstance(track := getattr(member, "track", None), Track):
+            left, top, width, height = member._shape._bounds()
+            points = [(x + left + width // 2, y + top + height // 2) for x, y in track.points]
+            for leg in pairwise(points + points[:1] if track.loop else points):
+                canvas.line(*leg, colors.FAINT)
+            legend["track"] = colors.FAINT
+    for label, shape, color, position, alpha in member_layers(members):
         canvas.fill(shape, color, position, alpha)
         legend[label] = color
     return {"level": colors.SOLID} | legend

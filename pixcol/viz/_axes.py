@@ -39,7 +39,7 @@ class Panel:
         screen_box = ax.get_window_extent()
         # Keep the canvas smaller than the axes are on the screen. Otherwise matplotlib would shrink
         # it by skipping pixels, and a thin wall could vanish.
-        size = max(int(screen_box.width * 0.75), 8), max(int(screen_box.height * 0.75), 8)
+        size = max(int(screen_box.width * 0.9), 8), max(int(screen_box.height * 0.9), 8)
         self.canvas = Canvas(region, size, max_zoom=1, background=background)
         self.legend: dict[str, str | Artist] = {}
 

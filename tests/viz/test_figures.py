@@ -234,8 +234,8 @@ def test_an_argument_of_the_wrong_type_is_named_and_opens_no_figure(call, words)
 
 
 def test_a_path_is_drawn_through_its_waypoints():
-    ax = viz.path(FIELD, (30, 2), (30, 15))  # It has to go round the platform.
-    assert ax.lines[0].get_xydata().tolist() == FIELD.path((30, 2), (30, 15)).tolist()
+    ax = viz.path(FIELD, (4, 24), (55, 14))
+    assert ax.lines[0].get_xydata().tolist() == FIELD.path((4, 24), (55, 14)).tolist()
     assert ax.get_title("left").startswith("A path of")
 
 
