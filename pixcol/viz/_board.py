@@ -63,7 +63,7 @@ class Board(anywidget.AnyWidget):
         raise NotImplementedError
 
     def _handle(self, message: Message) -> None:
-        """Apply one message from the browser, and reply."""
+        """Apply one message, and reply."""
         reply: dict[str, Any] = {"source": "", "reply_to": message.get("id", 0)}
         scene = self._scene
         # The user's rule or game may raise anything. That is shown in the widget.
@@ -98,6 +98,10 @@ class Board(anywidget.AnyWidget):
         camera = {"corner": self._camera.corner, "scale": self._camera.scale}
         return camera | {"draw": json.dumps(commands, separators=(",", ":"))}
 
+    def _legend(self, terrain: Sequence[Layer], sprites: Iterable[Layer]) -> dict[str, str]:
+        painted = (layer.over(self._background) for layer in terrain[::-1])
+        return {layer.label: layer.color for layer in (*painted, *sprites)}
+
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """Add a still picture to the widget's output, for viewers that cannot run widgets."""
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
@@ -115,10 +119,6 @@ def brush_controls(level: Level | None) -> dict[str, Any]:
         "layers": [*paintable(level)] if level else [],
         "tiles": bool(level and level.tile_size),
     }
-
-
-def legend_of(layers: Iterable[Layer]) -> dict[str, str]:
-    return {layer.label: layer.color for layer in layers}
 
 
 def polyline(points: ArrayLike, color: str, width: float = 2, dashed: bool = False) -> list[Any]:

@@ -36,7 +36,6 @@ from pixcol.viz._board import (
     Message,
     brush_controls,
     describe_error,
-    legend_of,
     outline,
     polyline,
     script,
@@ -275,7 +274,7 @@ class Explorer(Board):
         if case["contact"]:
             marks.append(["pixel", colors.CONTACT, *case["contact"]])
         version = self._level._edits, self._difference, self._collider_name
-        legend = legend_of(terrain[::-1] + sprites)
+        legend = self._legend(terrain, sprites)
         legend |= {"path": colors.PATH, "pixel hit": colors.CONTACT}
         return (
             self._drawing(self._pictures.tiles(terrain, version, ahead=False), sprites, marks)

@@ -26,14 +26,16 @@ const MAX_IN_FLIGHT = 3; // messages that may be waiting for a reply from Python
 
 // Returns a function send(message, merge). While too many messages are unanswered, new ones are
 // queued. If the last in the queue has the same type and `gesture`, merge(older, newer) replaces it.
-// So a slow kernel skips positions instead of falling behind the mouse.
+// So a slow kernel skips positions instead of falling behind the mouse. A message with an `id` of 0
+// is one that gets no reply.
 function makeSender(model) {
   const queue = [];
   const inFlight = [];
   function next() {
     while (inFlight.length < MAX_IN_FLIGHT && queue.length) {
-      inFlight.push(Math.random());
-      model.send({ ...queue.shift(), id: inFlight.at(-1) });
+      const message = { id: Math.random(), ...queue.shift() };
+      if (message.id) inFlight.push(message.id);
+      model.send(message);
     }
   }
   model.on("change:_scene", () => {
@@ -50,6 +52,7 @@ function makeSender(model) {
 
 const keepNewer = (older, newer) => newer;
 
+const MAX_WAITING = 2; // scenes that have arrived and are not drawn yet
 const MIN_SCALE_FOR_A_GRID = 8;
 
 // Carries out a scene's drawing commands. Their places are in the level's pixels, and their line
@@ -151,11 +154,20 @@ function addBoard({ model, root, toolbar, ownTool, grab, show }) {
   const legend = addElement("div", root);
 
   const pictures = new Map();
-  let scene = null; // the last one whose pictures have been decoded
+  let scene = null; // the one that is shown
   let decoding = Promise.resolve();
+  const waiting = []; // Scenes arrive unevenly. Drawing one at each refresh keeps motion smooth.
   let drawRequest = 0;
+  function nextScene() {
+    scene = waiting.shift();
+    for (const number of scene.dropped) {
+      pictures.get(number)?.close();
+      pictures.delete(number);
+    }
+  }
   function draw() {
-    drawRequest = 0;
+    nextScene();
+    drawRequest = waiting.length && requestAnimationFrame(draw);
     drawScene(context, scene, pictures, density);
     const entries = JSON.stringify(scene.legend ?? []);
     if (legend.dataset.entries !== entries) {
@@ -176,11 +188,7 @@ function addBoard({ model, root, toolbar, ownTool, grab, show }) {
     const added = Promise.all(Object.entries(sent.added).map(decode));
     decoding = decoding.then(async () => {
       for (const [number, picture] of await added) pictures.set(number, picture);
-      for (const number of sent.dropped) {
-        pictures.get(number)?.close();
-        pictures.delete(number);
-      }
-      scene = sent;
+      if (waiting.push(sent) > MAX_WAITING) nextScene();
       drawRequest ||= requestAnimationFrame(draw);
     });
   }

@@ -98,6 +98,18 @@ def test_keys_play_the_controller_and_scrubbing_shows_each_frame():
     assert (len(bench.widget.inputs), bench.position) == (15, (25, 72))
 
 
+def test_the_clock_plays_a_tap_and_waits_for_the_page():
+    bench = viz.Workbench(Controller(), START, fps=240)
+    run = {"type": "run", "mode": "play", "run": 1, "seen": -175}  # It may run 180 ticks ahead.
+    with bench._lock:
+        bench._handle(run | {"keys": ["right", "z"]})
+        bench._handle(run | {"keys": ["right"]})
+        thread = bench._clock.thread
+    thread.join(30)
+    assert (thread.is_alive(), bench._scene["tick"]) == (False, 5)
+    assert bench.inputs[:2] == (Buttons.RIGHT | Buttons.JUMP, Buttons.RIGHT)
+
+
 def test_a_death_ends_the_run_and_a_restart_keeps_the_changes():
     bench = Bench(Controller(), START)
     bench.play("right", 10), bench.set("walk_speed", 2), bench.play("right", 42)
@@ -236,6 +248,24 @@ def test_a_tight_jump_is_marked_with_its_window():
     narrowest = min(window.frames for window in bench.widget.playtest.windows)
     assert any(label.startswith(f"{narrowest} frame") for label in bench.labels)
     assert f"narrowest timing window is about {narrowest} frame" in report
+
+
+@pytest.mark.parametrize("first_look", [300, 20_000])
+@pytest.mark.slow
+def test_a_long_playtest_follows_a_short_one_only_if_that_was_not_enough(first_look, monkeypatch):
+    monkeypatch.setattr("pixcol.viz._workbench.search._FIRST_LOOK_STEPS", first_look)
+    limits, playtest = [], Controller.playtest
+
+    def noting(*arguments, **options):
+        limits.append(options["max_steps"])
+        return playtest(*arguments, **options)
+
+    monkeypatch.setattr(Controller, "playtest", noting)
+    tunnel = Level(np.zeros((1, 60)), outside="solid", sensors={"exit": [[0] * 59 + [1]]})
+    walker = Controller(inputs=[Buttons.LEFT, Buttons.RIGHT])
+    bench = Bench(walker, State(tunnel.field([[1]]), (0, 0)), "exit", max_steps=50_000)
+    assert bench.playtest().startswith("A route of")
+    assert limits == ([300, 50_000] if first_look == 300 else [20_000])
 
 
 def test_a_change_stops_the_playtest():

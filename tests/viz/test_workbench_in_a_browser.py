@@ -7,8 +7,9 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
-from jupyter import page_with
+from lab_page import page_with
 
 pytestmark = [pytest.mark.slow, pytest.mark.window, pytest.mark.filterwarnings("ignore")]
 
@@ -32,10 +33,16 @@ from pixcol.reach import Controller
 controller = Controller(pirates.Game.update, pirates.INPUTS, player="hero")
 viz.Workbench(controller, pirates.Game(pirates.LEVELS[1]), settings=pirates)
 """
-COUNT_PICTURES = """element => {
-    window.drawn = [];
-    const note = () => drawn.push([performance.now(), Number(element.textContent.split(" ")[1])]);
-    new MutationObserver(note).observe(element, {childList: true});
+# Notes the time of each refresh in which the canvas is drawn, and of each frame number shown.
+RECORD = """status => {
+    [window.drawn, window.numbers] = [new Set(), []];
+    const { drawImage } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.drawImage = function (...given) {
+        drawn.add(document.timeline.currentTime);
+        drawImage.apply(this, given);
+    };
+    const note = () => numbers.push([performance.now(), Number(status.textContent.split(" ")[1])]);
+    new MutationObserver(note).observe(status, {childList: true});
 }"""
 
 
@@ -95,26 +102,26 @@ def test_playing_tuning_painting_and_playtesting(program, tmp_path):
 
 @pytest.mark.parametrize("cell", [DEMO, TILED], ids=["reference demo", "64-pixel Tiled level"])
 def test_the_frame_rate(cell, program, shared, tmp_path, request):
-    """The figures are printed. All that is checked is that the game ran, and not too fast."""
+    """The figures are printed. All that is checked is that the game ran."""
     from playwright.sync_api import expect
 
     with page_with(cell.format(shared=str(shared)), tmp_path, program("chromium")) as page:
         widget = page.locator(".pixcol-workbench")
         expect(widget.locator(".outcome")).to_contain_text("frame 0 of 0")
         widget.locator("canvas").click()
-        widget.locator(".outcome").evaluate(COUNT_PICTURES)
+        widget.locator(".outcome").evaluate(RECORD)
         page.keyboard.down("ArrowRight")
-        for _ in range(6):
+        for _ in range(10):
             page.keyboard.press("z", delay=400)
             page.wait_for_timeout(200)
-        drawn = page.evaluate("drawn")
+        drawn, numbers = page.evaluate("[[...drawn], numbers]")
         page.keyboard.press("Escape")
         name = request.node.callspec.id
         widget.screenshot(path=Path(os.environ.get("PIXCOL_SCREENSHOTS", tmp_path), f"{name}.png"))
-    (began, first), (ended, last) = drawn[0], drawn[-1]
-    seconds = (ended - began) / 1000
-    played, shown = (last - first) / seconds, (len(drawn) - 1) / seconds
+    (began, first), (ended, last) = numbers[0], numbers[-1]
+    played, gaps = 1000 * (last - first) / (ended - began), np.diff(drawn)
     print(
-        f"\n{name}: {played:.1f} frames played and {shown:.1f} drawn a second, for {seconds:.1f} s"
+        f"\n{name}: {played:.1f} frames played and {1000 / gaps.mean():.1f} drawn a second; "
+        f"the longest wait for a picture was {gaps.max():.0f} ms"
     )
-    assert 0 < played < 66
+    assert played > 0

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from pixcol import minkowski_sum
@@ -16,6 +18,7 @@ from pixcol.viz._camera import centre_of
 
 _TIGHT_FRAMES = 6  # A timing window of less than a tenth of a second is marked.
 _MAX_FAULTS_LISTED = 8
+_FIRST_LOOK_STEPS = 150_000
 
 
 class _Stopped(BaseException):
@@ -46,7 +49,11 @@ class Findings:
                 self._mark("tight timing", colors.INK, window.position, _frames(window.frames))
         lines = [*self._verdict()] if has_goal else ["There is no goal, so no route was sought."]
         lines += [f"Fault {number}: {describe_error(fault.error)}" for number, fault in faults]
-        self.report = "\n".join(lines if faults else [*lines, "No fault was found."])
+        if not faults:
+            lines.append("No fault was found.")
+        if run.stopped_early:
+            lines.append("The search ended at its limit, with places left to try.")
+        self.report = "\n".join(lines)
 
     def _mark(self, kind: str, color: str, position: Any, text: str) -> None:
         centre = centre_of(box_of(self._collider, position))
@@ -76,9 +83,12 @@ def _frames(count: int) -> str:
 
 
 class Search:
-    """Starts `playtest(progress)`. When it has ended, there are `findings` or an `error`."""
+    """Runs `playtest` in a thread, and then has `findings` or an `error`.
 
-    def __init__(self, playtest: Callable[..., Playtest], has_goal: bool) -> None:
+    A whole playtest can take minutes. So a short one comes first, whose findings stand meanwhile.
+    """
+
+    def __init__(self, playtest: partial[Playtest], has_goal: bool) -> None:
         self.steps, self._is_stopped = 0, False
         self.findings: Findings | None = None
         self.error: Exception | None = None
@@ -92,8 +102,13 @@ class Search:
     def stop(self) -> None:
         self._is_stopped = True
 
-    def _run(self, playtest: Callable[..., Playtest], has_goal: bool) -> None:
+    def _run(self, playtest: partial[Playtest], has_goal: bool) -> None:
         try:
+            if playtest.keywords.get("max_steps", math.inf) > 2 * _FIRST_LOOK_STEPS:
+                run = playtest(progress=self._note, max_steps=_FIRST_LOOK_STEPS)
+                self.findings = Findings(run, has_goal)
+                if not run.stopped_early:
+                    return
             self.findings = Findings(playtest(progress=self._note), has_goal)
         except _Stopped:
             pass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import threading
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -27,7 +28,6 @@ from pixcol.viz._board import (
     Message,
     brush_controls,
     describe_error,
-    legend_of,
     polyline,
     script,
 )
@@ -35,6 +35,7 @@ from pixcol.viz._brush import stroke_of
 from pixcol.viz._camera import Camera, centre_of
 from pixcol.viz._workbench import paths
 from pixcol.viz._workbench.arcs import Arc, jump_arcs
+from pixcol.viz._workbench.clock import Clock
 from pixcol.viz._workbench.one_line import set_up
 from pixcol.viz._workbench.search import Findings, Search
 from pixcol.viz._workbench.settings import find_settings
@@ -138,7 +139,10 @@ class Workbench(Board):
         if not (keys is None or callable(keys)):
             raise TypeError(f"keys must be a function of the held keys, not {keys!r:.80}")
         self._setup = setup = set_up(controller, start)
-        self._fps = real(fps, "fps", 1, 240)
+        self._lock = threading.RLock()
+        self._clock = Clock(real(fps, "fps", 1, 240), self._tick, self._lock)
+        self._run: Message = {"keys": []}  # the browser's last "run" message
+        self._tapped: set[str] = set()  # A key that is let go between two frames counts for one.
         given = {"region": region, "check": check, "key": key, "max_steps": max_steps, "seed": seed}
         self._options = {name: value for name, value in given.items() if value is not None}
         self._keyboard = Keyboard(setup.controller.inputs, keys)
@@ -169,7 +173,8 @@ class Workbench(Board):
     @property
     def level(self) -> Level | None:
         """A copy of the start's level with all your painting. None if the game has no `Level`."""
-        place = self._edited_start().place
+        with self._lock:
+            place = self._edited_start().place
         return place and copy.deepcopy(level_of(place))
 
     @property
@@ -184,8 +189,9 @@ class Workbench(Board):
 
     @property
     def playtest(self) -> Playtest | None:
-        """The result of the last playtest that the button ran to its end, or None."""
-        self._collect_search()
+        """The result of the last playtest that the button ran, or None."""
+        with self._lock:
+            self._collect_search()
         return self._findings.run if self._findings else None
 
     def close(self) -> None:
@@ -198,6 +204,26 @@ class Workbench(Board):
         return f"<Workbench at frame {self._timeline.frame}, at {self._timeline.play.position}>"
 
     # Playing and scrubbing
+
+    def _handle(self, message: Message) -> None:
+        """A "run" message starts the clock or keeps it going, and has no reply but the frames."""
+        with self._lock:
+            if message["type"] == "run":
+                self._run = message
+                self._tapped.update(message["keys"])
+                self._clock.go_on(message["seen"])
+            else:
+                super()._handle(message)
+
+    def _tick(self, frames: int) -> None:
+        held = self._run["keys"]
+        keys = [[*self._tapped.union(held)], *[held] * (frames - 1)]
+        self._tapped.clear()
+        self._handle({"type": self._run["mode"], "frames": keys, "run": self._run["run"]})
+
+    def _end_run(self, message: Message) -> dict[str, Any]:
+        self._clock.stop()
+        return {"ends_run": message["run"]}
 
     def _input_for(self, *keys: str) -> Any:
         return self._setup.controller.inputs[self._keyboard.number(frozenset(keys))]
@@ -216,14 +242,16 @@ class Workbench(Board):
             self._idle_frames = self._idle_frames + 1 if is_idle else 0
         self._follow()
         is_over = timeline.outcome or timeline.frame >= _MAX_FRAMES
-        return {"ends_run": message["run"]} if is_over else None
+        return self._end_run(message) if is_over else None
 
     def _on_replay(self, message: Message) -> dict[str, Any] | None:
-        self._on_seek({"frame": self._timeline.frame + message["count"]})
+        self._on_seek({"frame": self._timeline.frame + len(message["frames"])})
         self._idle_frames = 0
-        return {"ends_run": message["run"]} if self._is_at_the_end else None
+        return self._end_run(message) if self._is_at_the_end else None
 
     def _on_pause(self, message: Message) -> None:
+        self._clock.stop()
+        self._tapped.clear()
         self._idle_frames = _IDLE_FRAMES
 
     def _on_seek(self, message: Message) -> None:
@@ -281,14 +309,17 @@ class Workbench(Board):
         """Start a playtest, or stop the one that is running."""
         if self._search:
             self._search.stop()
-            self._search, self._report = None, "The playtest was stopped."
+            found, self._search = self._search.findings, None
+            self._report = "The playtest was stopped."
+            if found and found is self._findings:
+                self._report = found.report
             return
         if self._played.changes_shared_settings_midway():
             self._on_restart({})  # Scrubbing would put their old values back under the search.
         play = self._edited_start()
         goals, avoid = play.own(play.game.goal), play.own(play.game.avoid)
         playtest = partial(self._setup.controller.playtest, play.state, *goals, avoid=avoid)
-        self._search = Search(partial(playtest, **self._options), bool(goals))
+        self._search = Search(partial(playtest, **self._options), has_goal=bool(goals))
 
     def _on_poll(self, message: Message) -> None:
         """Every reply says how the playtest stands."""
@@ -296,15 +327,17 @@ class Workbench(Board):
     def _collect_search(self) -> None:
         if (search := self._search) is None:
             return
-        if search.is_running:
-            self._report = f"Playtesting: {search.steps:,} steps so far."
-            return
-        self._search = None
-        if search.findings:
-            self._findings, self._report = search.findings, search.findings.report
-            self._choice, self._timeline = _PLAYED, self._played
+        is_running, findings = search.is_running, search.findings  # in that order, to miss none
+        if findings and findings is not self._findings:
+            self._findings = findings
+            if self._choice not in findings.routes:
+                self._choice, self._timeline = _PLAYED, self._played
+        lines = [findings.report] if findings else []
+        if is_running:
+            lines.append(f"{'Searching on' if findings else 'Playtesting'}: {search.steps:,} steps")
         elif search.error:
-            self._report = f"The playtest failed with {describe_error(search.error)}"
+            lines.append(f"The playtest failed with {describe_error(search.error)}")
+        self._search, self._report = search if is_running else None, "\n".join(lines)
 
     # The camera
 
@@ -351,7 +384,7 @@ class Workbench(Board):
 
     def _current_controls(self) -> dict[str, Any]:
         return self._brush_controls | {
-            "fps": self._fps,
+            "fps": self._clock.fps,
             "sliders": [setting.slider for setting in self._settings],
             "values": list(self._values),
             "choices": (choices := [_PLAYED, *(self._findings.routes if self._findings else ())]),
@@ -386,11 +419,12 @@ class Workbench(Board):
             x, y = points[points[:, 1].argmin()].tolist()
             marks.append(polyline(points, color, dashed=True))
             marks.append(["label", color, x, y, 10, arc.describe(self._tile_size)])
-        legend = legend_of(terrain[::-1] + sprites) | {"contact": colors.CONTACT}
+        legend = self._legend(terrain, sprites) | {"contact": colors.CONTACT}
         if findings:
             marks, legend = marks + findings.marks, legend | findings.legend
         return self._drawing(tiles, sprites, marks) | {
             "legend": [*legend.items()],
+            "tick": self._clock.ticks,
             "frame": timeline.frame,
             "frames": len(timeline.inputs),
             "is_last": self._is_at_the_end,

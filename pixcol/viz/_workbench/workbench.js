@@ -6,32 +6,8 @@ const KEYS = {
   KeyA: "left", KeyD: "right", KeyW: "up", KeyS: "down",
   KeyZ: "z", Space: "z", KeyX: "x", KeyC: "c",
 };
-const MAX_FRAMES_BEHIND = 6; // A game that cannot keep up slows down, rather than lag more.
-const POLL_MILLISECONDS = 250;
-
-// Calls `tick(count)` with the number of the game's frames that are due, between start() and stop().
-function makeClock(fps, tick) {
-  let request = 0;
-  let last, due;
-  function onFrame(now) {
-    request = requestAnimationFrame(onFrame);
-    due = Math.min(due + ((now - (last ?? now)) * fps) / 1000, MAX_FRAMES_BEHIND);
-    last = now;
-    // Rounding keeps to one frame for each refresh, though the refreshes' times vary a little.
-    const count = Math.round(due);
-    due -= count;
-    if (count > 0) tick(count);
-  }
-  return {
-    start() {
-      if (!request) [last, due, request] = [null, 1, requestAnimationFrame(onFrame)];
-    },
-    stop() {
-      cancelAnimationFrame(request);
-      request = 0;
-    },
-  };
-}
+const REPORTS_A_SECOND = 4; // of how far the page has got, and requests for a playtest's progress
+const STATUS_MILLISECONDS = 100;
 
 function addSlider(parent, { name, value, min, max, step }, change) {
   const row = addElement("span", parent);
@@ -73,29 +49,28 @@ function render({ model, el }) {
   const report = addElement("pre", root, { className: "report" });
   const source = addElement("pre", root, { className: "source" });
 
-  let mode = "paused"; // or "playing" or "replaying"
-  let run = 0; // Counts the changes of mode. A reply says to which it belongs.
+  let mode = "pause"; // or "play" or "replay"
+  let run = 0; // Counts the changes of mode. The scene that ends a run says which.
+  let seen = 0; // the kernel's tick, as last reported
   const held = new Set(); // key codes
-  const tapped = new Set(); // A key that goes down and up between two frames counts for one.
-  const clock = makeClock(controls().fps, (count) => {
-    if (mode === "replaying") {
-      const merge = (older, newer) => ({ ...newer, count: Math.min(older.count + newer.count, MAX_FRAMES_BEHIND) });
-      return send({ type: "replay", count, run }, merge);
-    }
-    const keys = (...codes) => codes.map((code) => KEYS[code]);
-    const frames = [keys(...held, ...tapped), ...Array(count - 1).fill(keys(...held))];
-    tapped.clear();
-    const merge = (older, newer) => ({ ...newer, frames: [...older.frames, ...newer.frames].slice(-MAX_FRAMES_BEHIND) });
-    send({ type: "play", frames, run }, merge);
-  });
+  function sendRun() {
+    seen = model.get("_scene").tick;
+    send({ type: "run", id: 0, mode, run, seen, keys: [...held].map((code) => KEYS[code]) });
+  }
   function setMode(wanted) {
     if (mode === wanted) return;
     [mode, run] = [wanted, run + 1];
-    replay.textContent = mode === "replaying" ? "pause" : "replay";
-    if (mode !== "paused") return clock.start();
-    clock.stop();
-    send({ type: "pause" });
+    replay.textContent = mode === "replay" ? "pause" : "replay";
+    if (mode === "pause") send({ type: "pause" });
+    else sendRun();
   }
+  // Not every scene is drawn, so `show` would miss some.
+  model.on("change:_scene", () => {
+    const scene = model.get("_scene");
+    if (scene.source || mode !== "pause") setText(source, scene.source);
+    if (scene.ends_run === run) setMode("pause");
+    if (mode !== "pause" && scene.tick - seen >= controls().fps / REPORTS_A_SECOND) sendRun();
+  });
 
   // JupyterLab would take some of these keys as commands, such as X to cut the cell.
   root.dataset.lmSuppressShortcuts = "true";
@@ -106,51 +81,50 @@ function render({ model, el }) {
     event.preventDefault();
     event.stopPropagation();
     if (event.repeat) return;
-    if (event.code === "Escape") return setMode("paused");
+    if (event.code === "Escape") return setMode("pause");
     if (event.code === "KeyR") {
-      setMode("paused");
+      setMode("pause");
       send({ type: "restart" });
       if (!held.size) return;
-    } else {
-      held.add(event.code);
-      tapped.add(event.code);
-    }
-    setMode("playing");
+    } else held.add(event.code);
+    if (mode === "play") sendRun();
+    setMode("play");
   };
-  canvas.onkeyup = (event) => held.delete(event.code);
+  canvas.onkeyup = (event) => held.delete(event.code) && mode === "play" && sendRun();
   canvas.onblur = () => {
     held.clear();
-    if (mode === "playing") setMode("paused");
+    if (mode === "play") setMode("pause");
   };
   // The notebook would move the focus to its cell.
   canvas.onmousedown = (event) => {
     event.preventDefault();
     event.stopPropagation();
     canvas.focus({ preventScroll: true });
-    if (tool.value !== "play") setMode("paused");
+    if (tool.value !== "play") setMode("pause");
   };
   replay.onclick = () => {
-    if (mode === "replaying") return setMode("paused");
+    if (mode === "replay") return setMode("pause");
     if (model.get("_scene").is_last) send({ type: "seek", frame: 0 });
-    setMode("replaying");
+    setMode("replay");
   };
   frame.oninput = () => {
-    setMode("paused");
+    setMode("pause");
     send({ type: "seek", frame: Number(frame.value) }, keepNewer);
   };
   shown.oninput = () => {
-    setMode("paused");
+    setMode("pause");
     send({ type: "show", index: shown.selectedIndex });
   };
   arcs.oninput = () => send({ type: "arcs", shown: arcs.checked });
 
-  // Any reply may be the one that ends the run, though not every one is drawn.
-  model.on("change:_scene", () => model.get("_scene").ends_run === run && setMode("paused"));
+  let lastShown = 0;
   function show(scene) {
+    // Laying the page out for each frame would cost more than drawing it.
+    if (mode !== "pause" && performance.now() - lastShown < STATUS_MILLISECONDS) return;
+    lastShown = performance.now();
     frame.max = scene.frames;
-    if (document.activeElement !== frame || mode !== "paused") frame.value = scene.frame;
+    if (document.activeElement !== frame || mode !== "pause") frame.value = scene.frame;
     setText(text, scene.text);
-    if (scene.source || mode !== "paused") setText(source, scene.source);
   }
   function showControls() {
     const { choices, choice, values, searching } = controls();
@@ -162,12 +136,9 @@ function render({ model, el }) {
   }
   model.on("change:_controls", showControls);
   showControls();
-  const poll = () => controls().searching && mode === "paused" && send({ type: "poll" }, keepNewer);
-  const polling = setInterval(poll, POLL_MILLISECONDS);
-  return () => {
-    clock.stop();
-    clearInterval(polling);
-  };
+  const poll = () => controls().searching && mode === "pause" && send({ type: "poll" }, keepNewer);
+  const polling = setInterval(poll, 1000 / REPORTS_A_SECOND);
+  return () => clearInterval(polling);
 }
 
 export default { render };
