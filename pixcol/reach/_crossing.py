@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from pixcol._base.types import Point
@@ -114,7 +115,7 @@ class WatchedField:
     def sweep(self, start: Any, end: Any) -> Any:
         sweep = self._field.sweep(start, end)
         points = [(x, y) for x, y in line(start, end)[: sweep.steps + 1].tolist()]
-        self._legs += (Leg(*points[i : i + 2], self._field) for i in range(sweep.steps))
+        self._legs += (Leg(here, there, self._field) for here, there in pairwise(points))
         return sweep
 
     def move(
@@ -158,11 +159,16 @@ class Crossings:
         """
         start, end = position_of(state), position_of(after)
         distance = abs(end[0] - start[0]) + abs(end[1] - start[1])
-        if distance <= 1 or not self._is_near_any(state.field, start, distance):
+        is_same_field = after.field is state.field
+        if distance <= 1 and is_same_field:
+            return frozenset(), True
+        if not any(
+            self._is_near_any(field, start, distance) for field in {state.field, after.field}
+        ):
             return frozenset(), True
         way, is_whole = way_to(end, self._watch(state, input, end)._legs, start)
         met = (_met_by(leg.move) if leg.move else met_at(leg.field, leg.end) for leg in way)
-        return frozenset().union(*met), is_whole
+        return frozenset().union(*met), is_whole and is_same_field
 
     def along_line(self, state: Any, input: Any, after: Any) -> frozenset[Any]:
         """The last resort. If `step` asks the state's field nothing, a short way is straight."""

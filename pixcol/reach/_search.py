@@ -89,15 +89,17 @@ def search(
     caution: Caution = Caution(),  # noqa: B008
     knowledge: Knowledge | None = None,
 ) -> Search:
-    """Makes as many attempts as it takes. Hold `problem.steps.lock`."""
+    """Makes as many attempts as it takes. Hold `problem.steps.lock`.
+
+    `knowledge` is that of an earlier search of the same problem, if there was one.
+    """
     steps, field = problem.steps, problem.start.field
-    may_reuse = steps.may_reuse(problem.start) and knowledge is None and not caution.unsimplified
-    if may_reuse and steps.knowledge and steps.knowledge.holds_for(field):
-        knowledge = steps.knowledge
+    may_reuse = steps.may_reuse(problem.start) and knowledge is None
+    if knowledge is None and (not may_reuse or areas_of(field)):
+        caution = caution._replace(real_fields=True)
     if may_reuse:
-        steps.knowledge = None  # An error may leave it half updated.
-    if not may_reuse or areas_of(field):
-        caution = caution._replace(real_fields=knowledge is None or bool(knowledge.fields))
+        kept, steps.knowledge = steps.knowledge, None  # An error may leave it half updated.
+        knowledge = kept if kept and kept.holds_for(field) else None
     while True:
         if knowledge and knowledge.caution.joined(caution) != knowledge.caution:
             caution, knowledge = knowledge.caution.joined(caution), None
@@ -111,6 +113,7 @@ def search(
         except ImpureError:
             if not is_inherited:
                 raise
+            caution = caution.joined(Caution(real_fields=knowledge.caution.real_fields))
             knowledge = None  # What `step` reads has changed since that was learned.
             continue
         if is_inherited and attempt.has_too_many_modes:  # Other searches' modes count too.

@@ -149,7 +149,7 @@ class Unread:
     __lt__ = __le__ = __gt__ = __ge__ = _itself
     __eq__ = __ne__ = __bool__ = __hash__ = _use
     __index__ = __float__ = __str__ = __format__ = __getattr__ = _use
-    __class__ = property(_use)  # type: ignore[assignment]
+    __class__ = property(_use)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return int, (0,)

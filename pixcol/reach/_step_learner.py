@@ -122,7 +122,8 @@ class StepLearner(Learner):
             return None
         template, crossed = self.modes.all[mode], NOTHING
         full, after, field = self.call(template, input, position)
-        if self._has_triggers[template.field] and not hasattr(after, "touched"):
+        may_cross = self._has_triggers[template.field] or self._has_triggers[field]
+        if may_cross and not hasattr(after, "touched"):
             before, given = self.state(template, position), self.steps.inputs[input]
             crossed, is_known = self._crossings.between(before, given, full)
             if not is_known:  # A trace also sees the moves in other fields.

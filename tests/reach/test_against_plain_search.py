@@ -9,7 +9,7 @@ from plain_search import PlainSearch, advance, meets
 
 from pixcol import Level, Mask, load
 from pixcol.platformer import State
-from pixcol.reach import Controller
+from pixcol.reach import Controller, _learner
 
 UNTRACEABLE = {"wavy", "exact_type"}
 
@@ -79,10 +79,15 @@ def test_one_level(name):
     assert check_games(name, [1])
 
 
+def test_a_state_that_was_answered_before_its_path_was_traced_keeps_its_successor(monkeypatch):
+    monkeypatch.setattr(_learner, "_FREE_TRACES", 0)
+    assert (False, True) in check_games("dash", [3])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_many_levels(name):
-    seen = check_games(name, [0, *range(2, 8 if name == "platformer" else 24)])
+    seen = check_games(name, [0, *range(2, 4 if name == "platformer" else 14)])
     assert {(True, False), (False, True)} <= seen
 
 

@@ -109,38 +109,63 @@ static inline int32_t attribute_of(const pc_probe_outcome *outcome, uint32_t att
     return attribute == PC_READ_DX ? outcome->moved.x : outcome->moved.y;
 }
 
+/* The `detail` of the note for the first state of `bits`. It is odd, while a gap's is even. */
+static uint32_t detail_of(const cell_walk *walk, uint64_t bits)
+{
+    return (walk->input * 64 + (uint32_t)pc_lowest_bit(bits)) * 2 + 1;
+}
+
+static void add_own_transition(cell_walk *walk, uint64_t bits, pc_note note)
+{
+    walk->found->items[walk->found->count++] =
+        (pc_transition){bits & (0 - bits), note.offset, note.number};
+}
+
+/* Deals with the cell's states that have an answer of their own, and returns the others. */
+static uint64_t without_answered(cell_walk *walk, pc_state_cell cell)
+{
+    const pc_walker *walker = walk->walker;
+    uint64_t bits = cell.bits & pc_states_at(&walker->answered, walk->mode, walk->corner);
+    for (; bits; bits &= bits - 1) {
+        const pc_note *note =
+            find_note(walker->notes, walker->note_capacity, cell.key, detail_of(walk, bits));
+        if (note->detail) {
+            add_own_transition(walk, bits, *note);
+            cell.bits ^= bits & (0 - bits);
+        }
+    }
+    return cell.bits;
+}
+
 /* The states of `bits` have come to a gap: `parent` has no child for `answer`. This removes them
  * one by one, each with an answer of its own, until none is left or the child has been learned. */
 static bool cross_gap(cell_walk *walk, uint32_t parent, int32_t answer, uint64_t *bits)
 {
     pc_walker *walker = walk->walker;
-    const uint64_t cell_key = pc_cell_key(walk->mode, walk->corner);
-    /* A state's detail is odd, and a gap's is even. */
     pc_note count = {.key = (uint64_t)walk->mode << 32 | parent,
                      .detail = 2 + 2 * (uint32_t)answer};
     for (; *bits; *bits &= *bits - 1) {
         if (!reserve_notes(walker))
             return false;
-        const uint32_t detail = (walk->input * 64 + (uint32_t)pc_lowest_bit(*bits)) * 2 + 1;
-        pc_note known = *find_note(walker->notes, walker->note_capacity, cell_key, detail);
-        if (!known.detail) {
-            count.number =
-                find_note(walker->notes, walker->note_capacity, count.key, count.detail)->number;
-            const pc_point at = pc_add(pc_first_position(walk->corner, *bits), walker->origin);
-            const pc_gap gap = {walk->mode, walk->input, at, count.number++, pc_popcount(*bits)};
-            pc_transition own = {0};
-            if (!walker->learn(walker->context, &gap, &own))
-                return false;
-            if (!own.bits) {
-                walker->inconsistent = !pc_tree_child(walker->trees, walk->mode, parent, answer);
-                return !walker->inconsistent;
-            }
-            known = (pc_note){cell_key, detail, own.mode, own.offset};
-            put_note(walker, known);
-            put_note(walker, count);
+        count.number =
+            find_note(walker->notes, walker->note_capacity, count.key, count.detail)->number;
+        const pc_point at = pc_first_position(walk->corner, *bits);
+        const pc_gap gap = {walk->mode, walk->input, pc_add(at, walker->origin), count.number++,
+                            pc_popcount(*bits)};
+        pc_transition own = {0};
+        if (!walker->learn(walker->context, &gap, &own))
+            return false;
+        if (!own.bits) {
+            walker->inconsistent = !pc_tree_child(walker->trees, walk->mode, parent, answer);
+            return !walker->inconsistent;
         }
-        walk->found->items[walk->found->count++] =
-            (pc_transition){*bits & (0 - *bits), known.offset, known.number};
+        const pc_state_cell state = pc_cell_of(walk->mode, at);
+        const pc_note note = {state.key, detail_of(walk, *bits), own.mode, own.offset};
+        if (!pc_add_states(&walker->answered, &state, 1))
+            return false;
+        put_note(walker, note);
+        put_note(walker, count);
+        add_own_transition(walk, *bits, note);
     }
     return true;
 }
@@ -218,6 +243,7 @@ bool pc_walk(pc_walker *walker, pc_state_cell cell, uint32_t input, pc_transitio
     walk.found = found;
     walk.ends[PC_FROM_START] = (pc_point){0, 0};
     found->count = 0;
+    cell.bits = without_answered(&walk, cell);
     if (!pc_tree_child(walker->trees, walk.mode, 0, (int32_t)input) &&
         !cross_gap(&walk, 0, (int32_t)input, &cell.bits))
         return false;
@@ -238,5 +264,6 @@ bool pc_walk_condition(pc_walker *walker, pc_state_cell cell, uint64_t *met)
 void pc_walker_free(pc_walker *walker)
 {
     pc_block_table_free(&walker->outcomes, true);
+    pc_block_table_free(&walker->answered, false);
     free(walker->notes);
 }

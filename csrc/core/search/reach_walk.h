@@ -6,6 +6,7 @@
  *
  * Where a tree has a *gap*, the walker asks its owner. The owner either adds the missing path, or
  * answers for that one state. The second is for code that cannot be traced, or is not worth it.
+ * Such an answer stands even once the path is added, so that every pass sees the same successors.
  */
 #ifndef PC_REACH_WALK_H
 #define PC_REACH_WALK_H
@@ -52,6 +53,7 @@ typedef struct {
     bool (*learn)(void *context, const pc_gap *gap, pc_transition *answer);
     void *context;
     pc_block_table outcomes; /* a row for each probe */
+    pc_state_set answered;   /* the states that have a note for some input */
     pc_note *notes;
     size_t note_count, note_capacity; /* The capacity is 0 or a power of two. */
     bool inconsistent; /* A walk failed because `learn` added a path other than the state's. */
@@ -59,7 +61,8 @@ typedef struct {
 
 static inline size_t pc_walker_bytes(const pc_walker *walker)
 {
-    return walker->trees->bytes + walker->outcomes.bytes + walker->note_capacity * sizeof(pc_note);
+    return walker->trees->bytes + walker->outcomes.bytes + walker->answered.bytes +
+           walker->note_capacity * sizeof(pc_note);
 }
 
 typedef struct {
