@@ -56,7 +56,8 @@ class Game:
         return tuple((self.rng.integers(-4 * limit, 4 * limit + 1, 2) / 4).tolist())
 
     def add(self):
-        kind = self.pick(["body"] * 7 + ["solid", "solid", "area", "area"])
+        hitbox = len(self.twins) % 8 == 7
+        kind = "area" if hitbox else self.pick(["body"] * 7 + ["solid", "solid", "area"])
         mask, at = self.mask(7, 7) if kind == "body" else self.mask(16, 7), self.point()
         shared = {"group": self.pick(GROUPS), "ignores": {"red"} if self.chance(0.15) else set()}
         if kind == "body":
@@ -69,12 +70,12 @@ class Game:
             shared["rule"] = model.rules(**options)
         else:
             shared["velocity"] = self.velocity(1)
-            shared["one_way" if kind == "solid" else "carries"] = self.chance(0.4)
+            shared["one_way" if kind == "solid" else "carries"] = self.chance(0.4) and not hitbox
             real = self.world.add((Solid if kind == "solid" else Area)(mask, at, **shared))
         real.data = len(self.twins)
         self.twins.append(world_model.Member(kind, frozenset(model.points(mask)), at, **shared))
         self.slow.members.append(twin := self.twins[-1])
-        if kind == "area" and not real.carries and self.world.bodies and self.chance(0.7):
+        if hitbox:
             body = self.pick(self.world.bodies)
             real.velocity = twin.velocity = 0, 0
             real.position = twin.position = model.add(body.position, (-6, 1))
