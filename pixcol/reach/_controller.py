@@ -42,8 +42,8 @@ class Controller:
         Every input that a player can give in one frame. It may be left out only if `step` is. It
         is then the 12 useful combinations of `pixcol.platformer.Buttons`.
     simplify : function, optional
-        Maps a state to an equivalent one, so that in `explore` fewer states have to be told apart. The two must
-        act alike for all later inputs. If `step` is left out, the default forgets what the
+        Maps a state to an equivalent one, so that `explore` has fewer states to tell apart. The two
+        must act alike for all later inputs. If `step` is left out, the default forgets what the
         platformer never reads again, such as the last frame's horizontal velocity.
     player : str or function, optional
         The name of the game's attribute that holds the player, such as "hero" or "scene.hero", or

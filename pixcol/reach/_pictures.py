@@ -19,6 +19,7 @@ from pixcol._draw.figures import CELL_SIZE, extent, level_layers, member_layers,
 from pixcol._draw.gif import animate
 from pixcol.reach._goals import pixels_of
 from pixcol.reach._states import position_of
+from pixcol.reach._undecided import Undecided
 
 _SMALL_LEVEL = 480, 320  # A level up to this size is always drawn whole.
 _SAMPLES = 240  # of a route's frames, for the tracks of what moves
@@ -216,11 +217,13 @@ def _of_verdict(found: Any, goal: object) -> Picture:
     if route is None:
         return Picture(f"{name} cannot be reached", start, (reached,))
     title = f"{name} can be reached in {len(route.inputs):,} frames"
-    if not found.complete:
-        return Picture(f"{title}; not complete", start, (reached,), route)
-    to_trap = found.route_to_trap(goal)
+    try:
+        traps, to_trap, doubt = found._known_traps(goal)
+    except Undecided:
+        traps, to_trap, doubt = None, None, True
     if to_trap is None:
-        return Picture(f"{title}, with no trap", start, (reached,), route)
-    areas = reached, ("traps", found.traps(goal), colors.TRAP)
+        title += "; not complete" if doubt else ", with no trap"
+        return Picture(title, start, (reached,), route)
+    areas = reached, ("traps", traps, colors.TRAP)
     title += ", but the player can get stuck"
     return Picture(title, start, areas, to_trap, "route to a trap")

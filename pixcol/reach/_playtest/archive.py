@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
+from random import Random
 from typing import TypeAlias
 
 from pixcol._base.types import Point
@@ -19,54 +20,95 @@ from pixcol.reach._playtest.game import Play
 
 Key: TypeAlias = tuple[int, int, int, Progress]
 
+STATES_A_CELL = 8
 _SNAPSHOT_BYTES = 256 << 20
-_BYTES_AN_OBJECT = 400
 
 
 class Moment:
-    """A state, given as the first `count` of `inputs` played from `parent`."""
+    """A state, given as the inputs that lead to it from `parent`."""
 
-    __slots__ = "anchor", "count", "frame", "inputs", "parent", "position", "score", "snapshot"
+    __slots__ = "anchor", "frame", "inputs", "parent", "position", "score", "snapshot"
 
     def __init__(
-        self, parent: Moment | None, inputs: Sequence[int], play: Play, anchor: Cell | None
+        self,
+        parent: Moment | None,
+        inputs: Sequence[int],
+        play: Play,
+        anchor: Cell | None,
+        score: int = 0,
     ) -> None:
-        self.parent, self.inputs, self.frame = parent, inputs, play.frame
-        self.count = play.frame - parent.frame if parent else 0
+        self.parent, self.frame = parent, play.frame
+        self.inputs = inputs  # They may go on past this frame.
         self.position: Point = play.position
         self.anchor = anchor  # the last level cell on the way here
         self.snapshot: Play | None = None
-        self.score = 0
+        self.score = score
 
     def inputs_since(self, ancestor: Moment | None = None) -> list[int]:
         parts, moment = [], self
         while moment is not ancestor and moment.parent:
-            parts.append(moment.inputs[: moment.count])
+            parts.append(moment.inputs[: moment.frame - moment.parent.frame])
             moment = moment.parent
         return [input for part in reversed(parts) for input in part]
 
+    def last_input(self) -> int:
+        assert self.parent
+        return self.inputs[self.frame - self.parent.frame - 1]
+
+    def nearest_snapshot(self) -> Moment:
+        moment = self
+        while moment.snapshot is None and moment.parent:
+            moment = moment.parent
+        return moment
+
 
 class Zone:
-    """A few cells across, whatever the progress."""
+    """A square of a few cells. It counts how often the player has been there."""
 
-    __slots__ = ("tries",)
+    __slots__ = ("visits",)
 
     def __init__(self) -> None:
-        self.tries = 0
+        self.visits = 0
 
 
 class Cell:
     __slots__ = (
-        *("key", "zone", "weight", "stands", "moments", "tries", "visits"),
-        *("is_safe", "wins", "sources", "suspects", "aimed"),
+        *("place", "way", "progress", "stands", "richest", "moments"),
+        *("zone", "own_zone", "weight", "tries", "visits"),  # for the schedule
+        *("is_safe", "wins", "sources", "suspects", "aimed"),  # for finding traps
     )
+    zone: Zone  # for any progress
+    own_zone: Zone
+    weight: float  # A heavier cell is tried less often.
 
-    def __init__(self, key: Key, zone: Zone, weight: float, stands: bool) -> None:
-        self.key, self.zone, self.stands = key, zone, stands
-        self.weight = weight  # A heavier cell is tried less often.
-        self.moments: list[Moment] = []  # The first is the best: the furthest on, or the earliest.
+    def __init__(self, key: Key) -> None:
+        column, row, self.way, self.progress = key
+        self.place, self.stands = (column, row), False
+        self.moments: list[Moment] = []  # The first is the earliest.
+        self.richest: Moment | None = None  # the one with the highest score, if any has one
         self.tries = self.visits = 0
         self.forget_links()
+
+    @property
+    def key(self) -> Key:
+        return *self.place, self.way, self.progress
+
+    def keep(self, moment: Moment, rng: Random) -> None:
+        moments = self.moments
+        is_earliest = not moments or moment.frame < moments[0].frame
+        if len(moments) < STATES_A_CELL:
+            moments.insert(0 if is_earliest else len(moments), moment)
+        else:
+            moments[0 if is_earliest else 1 + int(rng.random() * (STATES_A_CELL - 1))] = moment
+        if moment.score > (self.richest.score if self.richest else 0):
+            self.richest = moment
+
+    def drop(self, moment: Moment) -> None:
+        for kept in (self.moments, self.suspects):
+            kept[:] = [other for other in kept if other is not moment]
+        self.aimed = 0
+        if self.richest is moment:
+            self.richest = None
 
     def forget_links(self) -> None:
         self.is_safe = False  # whether it is known to lead to the goal or to a death
@@ -74,6 +116,8 @@ class Cell:
         self.sources: set[Cell] = set()  # the cells that have led straight here
         self.suspects: list[Moment] = []  # states that may be in a trap
         self.aimed = 0  # the tries from those
+        for moment in filter(None, (*self.moments, self.richest)):
+            moment.anchor = None
 
     def link_from(self, source: Cell) -> None:
         self.sources.add(source)
@@ -100,17 +144,20 @@ def leading_to(cells: Iterable[Cell]) -> set[Cell]:
     return found
 
 
-def merged(cells: dict[Key, Cell], project: Callable[[Progress], Progress]) -> dict[Key, Cell]:
+def merged(
+    cells: dict[Key, Cell], project: Callable[[Progress], Progress], rng: Random
+) -> dict[Key, Cell]:
     """The cells under a coarser idea of progress."""
     result: dict[Key, Cell] = {}
     for cell in cells.values():
-        cell.key = (*cell.key[:3], project(cell.key[3]))
+        cell.progress = project(cell.progress)
         first = result.setdefault(cell.key, cell)
         if first is not cell:
             first.link_from(cell)
             cell.link_from(first)
-            first.moments = (first.moments + cell.moments)[: len(first.moments) + 1][:8]
-            first.weight = min(first.weight, cell.weight)
+            first.wins |= cell.wins
+            for moment in cell.moments[:1]:
+                first.keep(moment, rng)
     return result
 
 
@@ -121,11 +168,10 @@ class Snapshots:
         root.snapshot = first
         self._kept: OrderedDict[Moment, int] = OrderedDict()  # with the bytes of each
         self._bytes, self._diverged = 0, diverged
-        self.extra_bytes = 0  # for each copy, besides its objects
 
     def keep(self, moment: Moment, play: Play) -> None:
         moment.snapshot = play
-        self._kept[moment] = size = (play.size + 4) * _BYTES_AN_OBJECT + self.extra_bytes
+        self._kept[moment] = size = play.size
         self._bytes += size
         while self._bytes > _SNAPSHOT_BYTES and len(self._kept) > 1:
             oldest, size = self._kept.popitem(last=False)
@@ -133,10 +179,8 @@ class Snapshots:
             self._bytes -= size
 
     def play_of(self, moment: Moment) -> Play:
-        base = moment
-        while base.snapshot is None:
-            assert base.parent
-            base = base.parent
+        base = moment.nearest_snapshot()
+        assert base.snapshot
         if base in self._kept:
             self._kept.move_to_end(base)
         play = base.snapshot.copy()

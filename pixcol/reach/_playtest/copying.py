@@ -9,6 +9,8 @@ from __future__ import annotations
 import copy
 import copyreg
 import enum
+import math
+import sys
 import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -20,6 +22,7 @@ from types import (
     FunctionType,
     MappingProxyType,
     MethodType,
+    MethodWrapperType,
     ModuleType,
 )
 from typing import Any
@@ -29,11 +32,12 @@ import numpy as np
 from pixcol import Area, Body, Field, Flow, Level, MapObject, Mask, Poses, Rules, Solid, World
 from pixcol._base.attributes import added_attributes
 from pixcol._model.file_contents import SpriteInfo
+from pixcol._trace.compiled import CompiledRule
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _UNCHANGING = (
     *(type, ModuleType, CodeType, property, enum.Enum, np.generic, np.ufunc),
-    *(Mask, Rules, Flow, Poses, MapObject, SpriteInfo),
+    *(Mask, Rules, CompiledRule, Flow, Poses, MapObject, SpriteInfo),
 )
 # What comes from these modules is a picture, a sound, a window or a log, and no part of the play.
 _MEDIA = (
@@ -43,6 +47,7 @@ _MEDIA = (
 )
 _PYGAME_VALUES = {"Rect", "FRect", "Vector2", "Vector3", "Color", "Mask", "Circle", "Line"}
 _PYGAME_LOGIC = "pygame.sprite.", "pygame.event."
+_BYTES_AN_OBJECT = 300
 _HELD = "data", "rule", "track"  # the attributes of a world's member that hold a user's objects
 
 
@@ -69,8 +74,10 @@ def is_pygame_value(cls: type) -> bool:
 class Copier:
     """Makes one copy. `shared` gives, by id, objects to put in the copy in place of others."""
 
-    def __init__(self, shared: dict[int, Any]) -> None:
+    def __init__(self, shared: dict[int, Any], edits: int = 0) -> None:
+        self._edits = edits  # A level that has had more has pixels of its own.
         self.memo = dict(shared)
+        self._shared, self._bulk = len(shared), 0
         self._kept: list[object] = []  # so that no id in the memo is used again
         self._postponed: list[Callable[[], object]] | None = None
         self._worlds: set[int] = set()
@@ -81,6 +88,11 @@ class Copier:
             return value
         found = self.memo.get(id(value))
         return _method_for(cls)(self, value) if found is None else found
+
+    @property
+    def size(self) -> int:
+        """Roughly, the bytes of the copy."""
+        return _BYTES_AN_OBJECT * (len(self.memo) - self._shared) + self._bulk
 
     def _note(self, value: object, twin: Any) -> Any:
         self.memo[id(value)] = twin
@@ -98,10 +110,11 @@ class Copier:
     def _tuple(self, value: tuple[Any, ...]) -> object:
         if ATOMS.issuperset(map(type, value)):
             return value
-        return self.memo.setdefault(id(value), tuple([*map(self.copy, value)]))
+        return self.memo.setdefault(id(value), tuple(map(self.copy, value)))
 
     def _list(self, value: list[Any]) -> object:
         if ATOMS.issuperset(map(type, value)):
+            self._bulk += 8 * len(value)
             return self._note(value, value.copy())
         twin = self._note(value, [])
         self._fill(twin.extend, map(self.copy, value))
@@ -109,6 +122,7 @@ class Copier:
 
     def _dict(self, value: dict[Any, Any]) -> object:
         twin = self._note(value, {})
+        self._bulk += sys.getsizeof(value)
         pairs = zip(map(self.copy, value), map(self.copy, value.values()), strict=True)
         self._fill(twin.update, pairs)
         return twin
@@ -127,7 +141,9 @@ class Copier:
             if type(value) not in ATOMS:
                 attributes[name] = self.copy(value)
 
-    def _flat(self, value: object) -> object:
+    def _flat(self, value: Any) -> object:
+        if hasattr(value, "get_size"):  # a pygame mask
+            self._bulk += math.prod(value.get_size()) // 8
         return self._note(value, copy.copy(value))
 
     def _function(self, value: FunctionType) -> object:
@@ -169,7 +185,7 @@ class Copier:
         return self._note(value, MappingProxyType(self.copy(items)))
 
     def _in_world(self, value: World | Field | Body | Solid | Area) -> object:
-        """A world copies what its members hold with `deepcopy`, so that is put in the memo first."""
+        """A world copies what its members hold with `deepcopy`, so that goes in the memo first."""
         if isinstance(value, World):
             world: World | None = value
         else:
@@ -182,11 +198,13 @@ class Copier:
                 self.copy(held)
             postponed, self._postponed = self._postponed, outer
             copy.deepcopy(owner, self.memo)
+            self._bulk += _bulk_of(getattr(owner, "level", None), self._edits)
             for fill in postponed:
                 self._fill(fill)
         return copy.deepcopy(value, self.memo)
 
     def _own_way(self, value: object) -> object:
+        self._bulk += _bulk_of(value, self._edits)
         return copy.deepcopy(value, self.memo)
 
     def _reduced(self, value: Any) -> object:
@@ -202,6 +220,7 @@ class Copier:
         if isinstance(recipe, str):
             return value
         self._kept.append(recipe)
+        self._bulk += sys.getsizeof(value)
         make, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
         outer, self._postponed = self._postponed, None  # `make` may look inside its arguments.
         arguments = [*map(self.copy, arguments)]
@@ -217,6 +236,13 @@ class Copier:
                 twin[self.copy(key)] = self.copy(item)
         self._postponed = outer
         return twin
+
+
+def _bulk_of(value: object, edits: int) -> int:
+    """Copies of a level share its pixels and fields, but only until one is edited."""
+    if isinstance(value, Level):
+        return value.width * value.height // 4 if value._edits > edits else 0
+    return value.nbytes if isinstance(value, np.ndarray) else 0
 
 
 def _set_state(value: Any, state: Any) -> None:
@@ -261,6 +287,7 @@ _METHODS: dict[type, Callable[[Copier, Any], Any]] = {
     dict: Copier._dict,
     FunctionType: Copier._function,
     MethodType: Copier._method,
+    MethodWrapperType: Copier._built_in_method,
     BuiltinMethodType: Copier._built_in_method,
     weakref.ref: Copier._reference,
     weakref.WeakMethod: Copier._reference,

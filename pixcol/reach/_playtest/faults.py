@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from math import ceil, floor
 from typing import Any
 
@@ -32,10 +33,8 @@ class Inspector:
         self._knows_terrain = field is not None and not self._is_inside(first)
         self._is_predicate = False
         if check:
-            try:
+            with suppress(*GAME_ERRORS):  # The search reports that.
                 self._is_predicate = _is(check(first.state), True)
-            except GAME_ERRORS:
-                pass  # The search reports it.
 
     def faults_in(self, play: Play) -> list[BaseException]:
         faults: list[BaseException] = []

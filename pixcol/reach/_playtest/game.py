@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from math import floor
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pixcol import Area, Body, Field, Level, Mask, Solid, World, collide_swept
+from pixcol import Area, Field, Level, Mask, World, collide_swept
 from pixcol._base.checks import to_rect
 from pixcol._base.errors import add_note
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Layer
-from pixcol._trace.refusal import name_of
 from pixcol.reach._crossing import Crossings, is_over
 from pixcol.reach._goals import Part, check_sensors, parts_of
 from pixcol.reach._pictures import Scene, things_of
 from pixcol.reach._playtest.copying import Copier, is_media
-from pixcol.reach._playtest.outside import Outside, ignores_its_argument
+from pixcol.reach._playtest.outside import namespaces_of
 from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
 from pixcol.reach._playtest.player import Finder, Player
 from pixcol.reach._playtest.scenery import rectangles_of
@@ -28,7 +27,14 @@ Outcome: TypeAlias = Literal["goal", "death", "outside", "crash"] | None
 
 GAME_ERRORS = Exception, SystemExit  # Many a game calls sys.exit when the player dies.
 _WITHOUT_A_LEVEL = 1 << 15  # pixels of the default region, on each side of the start
+_BYTES_A_COPY = 1500
 _LONGEST_SWEEP = 64  # pixels. If the moves cannot be seen, a longer one is taken for a teleport.
+
+
+class Test(NamedTuple):
+    is_met: Callable[[Any], object]
+    outcome: Outcome
+    takes_state: bool = False  # or else the Play
 
 
 class Game:
@@ -54,17 +60,27 @@ class Game:
         self.is_plain = (
             self.is_pure and player is None and type(getattr(start, "field", 0)) is Field
         )
-        self.crossings = Crossings(self._counted_step)
+        self.crossings = Crossings(self.counted_step)
         self.parts = [*parts_of_game(start)]
+        self.edits = max((it._edits for it in self.parts if isinstance(it, Level)), default=0)
         self.shared = {id(part): part for part in self.parts if is_media(type(part))}
-        self.outside = Outside(step, self.parts)
-        if not self.is_pure:
-            self._share_or_refuse()
+        # A copy of a constant would not be the constant, as `self.state is JUMPING` needs.
+        own = {
+            id(part)
+            for part in self.parts[1:]
+            if type(part).__module__ not in ("builtins", "pixcol")
+        }
+        for names in (*namespaces_of(step, self.parts), *map(vars, {*map(type, self.parts)})):
+            constants = (value for name, value in [*names.items()] if name.isupper())
+            self.shared |= {
+                id(it): it for it in constants if id(it) in own and type(it).__eq__ is object.__eq__
+            }
+        self.shared.pop(id(self.finder.player(start)), None)
         self.areas = tuple(part for part in (*self.avoid, *self.goal) if isinstance(part, Area))
         self.needs_moves = any(isinstance(part, str | Area) for part in (*self.avoid, *self.goal))
-        # Each test comes with the outcome that it stands for. A death goes before the goal.
-        self.tests = [(self._test(part), "death") for part in self.avoid]
-        self.tests += [(self._test(part), "goal") for part in self.goal]
+        # A death goes before the goal.
+        self.tests = [self._test(part, "death") for part in self.avoid]
+        self.tests += [self._test(part, "goal") for part in self.goal]
 
         first = Play(self, start, self.areas)
         self.field = field = first.field
@@ -72,12 +88,12 @@ class Game:
         self.has_region = region is not None
         self.region = self.region_for(first) if region is None else to_rect(region, "region")
         self.has_touched = isinstance(getattr(first.player, "touched", None), frozenset | set)
-        # A misspelt name is refused at once, unless `step` may bring another level or its own names.
+        # A misspelt name is refused at once, unless `step` may bring another level, or own names.
         self.sensors = set(field.level.sensors if field else ())
         if not (self.is_pure or self.has_touched):
             self.check_sensors()
 
-    def _counted_step(self, state: Any, input: Any) -> Any:
+    def counted_step(self, state: Any, input: Any) -> Any:
         self.steps += 1
         return self.step(state, input)
 
@@ -85,41 +101,15 @@ class Game:
         check_sensors(self.goal, "goal", self.sensors)
         check_sensors(self.avoid, "avoid", self.sensors)
 
-    def _share_or_refuse(self) -> None:
-        """Deals with the parts of the game that its code also reaches by a global's name."""
-        player = self.finder.player(self.start)
-        live = {id(self.start), id(player)}
-        live |= {id(part) for part in self.parts if isinstance(part, World | Body | Solid | Area)}
-        live |= (
-            {id(group) for group in getattr(player, "groups", tuple)()}
-            if hasattr(player, "rect")
-            else set()
-        )
-        for function in (self.step, self.player, *self.goal, *self.avoid):
-            if name := ignores_its_argument(function, live):
-                raise ValueError(
-                    f"{name_of(function)} uses {name!r} in place of its own argument. pixcol plays "
-                    "copies of the game, and passes each to your functions"
-                )
-        for part in self.parts:
-            name = self.outside.named.get(id(part))
-            if name and id(part) in live:
-                raise ValueError(
-                    f"the game's code uses the variable {name!r}, which would stay with your own "
-                    "game while pixcol plays copies of it. Reach that object through self"
-                )
-            if name and type(part).__eq__ is object.__eq__ and hasattr(part, "__dict__"):
-                self.shared[id(part)] = part  # a constant, as in `self.state is JUMPING`
-
-    def _test(self, part: Part) -> Callable[[Play], object]:
+    def _test(self, part: Part, outcome: Outcome) -> Test:
         if isinstance(part, str):
-            return lambda play: play.has_touched(part)
+            return Test(lambda play: play.has_touched(part, outcome == "death"), outcome)
         if isinstance(part, Mask):
-            return lambda play: part.overlaps(play.collider, play.position)
+            return Test(lambda play: part.overlaps(play.collider, play.position), outcome)
         if isinstance(part, Area):
             index = self.areas.index(part)
-            return lambda play: play.has_met(index)
-        return lambda play: part(play.state)
+            return Test(lambda play: play.has_met(index), outcome)
+        return Test(part, outcome, takes_state=True)
 
     def region_for(self, play: Play) -> Rect:
         if (field := play.field) is None:
@@ -156,7 +146,7 @@ class Play:
         self.player = game.finder.player(state)
         self.position = self.before = _to_pixels(game.finder.position_of(self.player))
         self.error: BaseException | None = None
-        self.size = 0  # how many objects were copied to make this
+        self.size = 0  # roughly, the bytes that this copy holds
         self._moves: list[Any] = []
         self._last: tuple[Any, Any] = state, None  # the state before, and the input
         self._crossed: frozenset[Any] | None = frozenset()
@@ -164,15 +154,15 @@ class Play:
 
     def copy(self) -> Play:
         game, twin = self.game, object.__new__(Play)
-        twin.game, twin.frame, twin.error, twin.size = game, self.frame, None, 0
+        twin.game, twin.frame, twin.error, twin.size = game, self.frame, None, _BYTES_A_COPY
         twin.position, twin.before, twin._areas_before = self.position, self.before, []
         twin._moves, twin._crossed = [], frozenset()
         if game.is_pure:
             twin.state, twin.areas, twin.player = self.state, self.areas, self.player
         else:
-            copier = Copier(game.shared)
+            copier = Copier(game.shared, game.edits)
             twin.state, twin.areas = copier.copy(self.state), tuple(map(copier.copy, self.areas))
-            twin.player, twin.size = game.finder.player(twin.state), len(copier.memo)
+            twin.player, twin.size = game.finder.player(twin.state), copier.size + _BYTES_A_COPY
         return twin
 
     def replace(self, state: Any) -> None:
@@ -212,9 +202,9 @@ class Play:
         exit = None if left <= x < left + width and top <= y < top + height else game.exit_at(self)
         if exit == "death":
             return exit
-        for test, outcome in game.tests:
-            if test(self):
-                return outcome  # type: ignore[return-value]
+        for is_met, outcome, takes_state in game.tests:
+            if is_met(state if takes_state else self):
+                return outcome
         return exit
 
     def step(self, input: Any) -> Outcome:
@@ -229,7 +219,8 @@ class Play:
         """That of the start."""
         if not is_inside(self.position, self.game.region):
             return "death"
-        return next((outcome for test, outcome in self.game.tests if test(self)), None)  # type: ignore[misc]
+        met = (it for it in self.game.tests if it.is_met(self.state if it.takes_state else self))
+        return next((test.outcome for test in met), None)
 
     def _next_state(self, result: Any) -> Any:
         """A step that changes the game in place may return anything else, such as True."""
@@ -245,14 +236,13 @@ class Play:
 
     def _without_a_position(self, error: Exception) -> Outcome:
         """A game may drop its player when it ends. Otherwise this is a fault, such as a NaN."""
-        for parts, outcome in (self.game.avoid, "death"), (self.game.goal, "goal"):
-            if not isinstance(error, ValueError | OverflowError):
-                if any(part(self.state) for part in parts if callable(part)):
-                    return outcome  # type: ignore[return-value]
         if isinstance(error, ValueError | OverflowError):
             position = self.game.finder.position_of(self.player)
             error = ValueError(f"the player's position is {position!r:.80}")
         else:
+            for is_met, outcome, takes_state in self.game.tests:
+                if takes_state and is_met(self.state):
+                    return outcome
             add_note(error, "This happened when pixcol read the player's position.")
         self.error = error
         return "crash"
@@ -261,7 +251,7 @@ class Play:
 
     def _begin_frame(self, input: Any) -> None:
         self._moves, self._last, self._crossed = [], (self.state, input), None
-        if (body_of := self.game.finder.body_of) and hasattr(Body, "_log"):
+        if body_of := self.game.finder.body_of:
             body_of(self.player)._log = self._moves
         pairs = zip(self.areas, self.game.areas, strict=True)
         self._areas_before = [
@@ -279,7 +269,7 @@ class Play:
             self._crossed = self.game.crossings.between(*self._last, self.state)[0]
         return part in self._crossed
 
-    def has_touched(self, sensor: str) -> bool:
+    def has_touched(self, sensor: str, kills: bool) -> bool:
         field = self.field
         if sensor not in self.game.sensors:
             self.game.sensors.update(field.level.sensors if field else ())
@@ -290,7 +280,9 @@ class Play:
             return False
         if sensor in field.touching(self.position):
             return True
-        if self.game.finder.body_of and hasattr(Body, "_log"):
+        # A body that made no move was put there. It may have been moved by its field, and so the
+        # straight line counts for a death. It may have teleported, so that is no way to win.
+        if self.game.finder.body_of and (self._moves or not kills):
             return any(sensor in move.touched for move in self._moves)
         if self.game.is_plain:
             return self._has_crossed(sensor)
@@ -306,12 +298,7 @@ class Play:
         if before is None and not _is_live(area, first):
             return False
         body_of = self.game.finder.body_of
-        if (
-            body_of
-            and hasattr(Body, "_log")
-            and first.world
-            and (body := body_of(self.player)).world
-        ):
+        if body_of and first.world and (body := body_of(self.player)).world:
             if area in body.areas or any(area in move.entered for move in self._moves):
                 return True
             if area.group in body.ignores or body.group in area.ignores or not body.enabled:

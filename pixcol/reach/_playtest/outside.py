@@ -7,211 +7,191 @@ state put back as it was before the search. It may change harmlessly, as a cache
 
 from __future__ import annotations
 
-import dis
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from itertools import chain
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from pixcol.reach._playtest.copying import contents_of, is_pygame_value, is_shared
+from pixcol.reach._playtest.copying import contents_of, is_pygame_value
 from pixcol.reach._playtest.parts import parts_of_game
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-_PLAIN = "builtins", "collections", "types", "functools"
-_CODE = type, FunctionType, MethodType, property, staticmethod, classmethod, partial
+_PLAIN = "builtins", "collections", "types", "pygame"
+_LONGEST = 100_000  # items. A longer collection is data, and no state of a game.
+
+Namespace = dict[str, Any]
 
 
-class Variable(NamedTuple):
+class _Holder(NamedTuple):
     name: str
-    read: Callable[[], list[Any]]  # It gives no item if the variable does not exist.
-    write: Callable[[list[Any]], object]
+    read: Callable[[], dict[Any, Any]]
+    write: Callable[[dict[Any, Any]], object]
 
 
 @lru_cache(1024)
 def _is_users(module: str | None) -> bool:
     if (module or "").partition(".")[0] in ("pixcol", *sys.stdlib_module_names):
         return False
-    return not (getattr(sys.modules.get(module or ""), "__file__", "") or "").startswith(_LIBRARIES)
-
-
-@lru_cache(1024)
-def _names_in(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The globals that it uses, and all its names, including those of the functions within it."""
-    found = dis.get_instructions(code)
-    own = tuple(one.argval for one in found if one.opname in ("LOAD_GLOBAL", "STORE_GLOBAL"))
-    inner = [_names_in(item) for item in code.co_consts if isinstance(item, CodeType)]
-    return sum((item[0] for item in inner), own), sum((item[1] for item in inner), code.co_names)
-
-
-def _entry(label: str, names: Any, name: str, owner: type | None = None) -> Variable:
-    def write(items: list[Any]) -> None:
-        if owner:
-            setattr(owner, name, items[0]) if items else delattr(owner, name)
-        else:
-            names.update({name: items[0]}) if items else names.pop(name)
-
-    return Variable(label, lambda: [names[name]] if name in names else [], write)
-
-
-def _constant(name: str, value: object) -> Variable:
-    return Variable(name, lambda: [value], lambda items: None)
-
-
-def _cell(name: str, cell: CellType) -> Variable:
-    def write(items: list[Any]) -> None:
-        for item in items:
-            cell.cell_contents = item
-
-    return Variable(name, partial(contents_of, cell), write)
-
-
-def globals_of(function: FunctionType) -> Iterator[Variable]:
-    """Those that it uses, including the variables of the user's other modules."""
-    used, names = _names_in(function.__code__)
-    for name in used:
-        yield _entry(name, function.__globals__, name)
-        module = function.__globals__.get(name)
-        if isinstance(module, ModuleType) and _is_users(module.__name__):
-            yield from (_entry(f"{name}.{inner}", vars(module), inner) for inner in names)
-
-
-def variables_of(function: FunctionType) -> Iterator[Variable]:
-    yield from globals_of(function)
-    yield from map(_cell, function.__code__.co_freevars, function.__closure__ or ())
-    for default in function.__defaults__ or ():
-        yield _constant(f"a default argument of {function.__name__}", default)
-
-
-def _contents(name: str, value: Any) -> Variable | None:
-    """The items or attributes of an object that can change, as one variable."""
-
-    def refill(holder: Any, items: Iterable[Any]) -> None:
-        holder.clear()
-        (holder.extend if isinstance(holder, list | deque) else holder.update)(items)
-
-    if isinstance(value, list | deque | set):
-        return Variable(name, partial(list, value), partial(refill, value))
-    if is_pygame_value(type(value)) and hasattr(value, "update"):
-        return Variable(name, partial(list, value), value.update)
-    if is_shared(type(value)) or isinstance(value, _CODE) or not _may_hold_state(value):
-        return None
-    holder = value if isinstance(value, dict) else getattr(value, "__dict__", None)
-    if not isinstance(holder, dict):
-        return None
-    return Variable(
-        name,
-        lambda: [item for pair in holder.items() for item in pair],
-        lambda items: refill(holder, zip(items[::2], items[1::2], strict=True)),
-    )
-
-
-def _are_same(a: list[Any], b: list[Any]) -> bool:
-    def is_same(x: object, y: object) -> bool:
-        return x is y or (type(x) is type(y) in (int, float) and x == y)
-
-    return len(a) == len(b) and all(map(is_same, a, b))
+    file = getattr(sys.modules.get(module or ""), "__file__", None)
+    return not (file or "").startswith(_LIBRARIES)
 
 
 def _may_hold_state(value: object) -> bool:
-    """What a library keeps in its own objects is left alone."""
     module = type(value).__module__
-    return module in _PLAIN or module.startswith("pygame") or _is_users(module)
+    is_huge = (
+        isinstance(value, Sized)
+        and module == "builtins"
+        and not isinstance(value, type)
+        and len(value) > _LONGEST
+    )
+    return (module.startswith(_PLAIN) or _is_users(module)) and not is_huge
 
 
-def ignores_its_argument(function: Any, objects: Collection[int]) -> str | None:
-    """If it uses one of `objects`, given by id, and never its first argument: that one's name."""
-    if not isinstance(function, FunctionType) or not function.__code__.co_argcount:
+def namespaces_of(step: object, parts: list[Any]) -> list[Namespace]:
+    """The globals of the user's modules that define `step` and the parts, and of their imports."""
+    classes = {base for cls in {*map(type, parts)} for base in cls.__mro__}
+    code = [*parts_of_game(step), *parts, *chain(*(vars(cls).values() for cls in classes))]
+    found = [
+        one.__globals__
+        for one in code
+        if isinstance(one, FunctionType) and _is_users(one.__module__)
+    ]
+    found = [*{id(names): names for names in found}.values()]
+    modules = (one for names in found for one in [*names.values()] if isinstance(one, ModuleType))
+    found += [vars(module) for module in modules if _is_users(module.__name__)]
+    return [*{id(names): names for names in found}.values()]
+
+
+def _update(names: dict[Any, Any], items: dict[Any, Any]) -> None:
+    for name in names.keys() - items.keys():
+        del names[name]
+    names.update(items)
+
+
+def _holder(name: str, value: Any) -> _Holder | None:
+    """How to read and set what an object holds, if it can change."""
+
+    def set_class(items: dict[str, Any]) -> None:
+        for key in _differences(dict(vars(value)), items):
+            setattr(value, key, items[key]) if key in items else delattr(value, key)
+
+    def set_cells(items: dict[int, Any]) -> None:
+        for index, item in items.items():
+            value.__closure__[index].cell_contents = item
+
+    def set_items(items: dict[int, Any]) -> None:
+        if is_pygame_value(type(value)):
+            value.update([*items.values()])
+        else:
+            value.clear()
+            (value.update if isinstance(value, set) else value.extend)(items.values())
+
+    if isinstance(value, type):
+        return (
+            _Holder(name, lambda: dict(vars(value)), set_class)
+            if _is_users(value.__module__)
+            else None
+        )
+    if isinstance(value, ModuleType) or not _may_hold_state(value):
         return None
-    first = function.__code__.co_varnames[0]
-    for instruction in dis.get_instructions(function):
-        names = instruction.argval if type(instruction.argval) is tuple else (instruction.argval,)
-        if instruction.opcode in (*dis.haslocal, *dis.hasfree) and first in names:
-            return None
-    found = (one.name for one in variables_of(function) for it in one.read() if id(it) in objects)
-    return next(found, None)
+    if isinstance(value, FunctionType):
+        cells = [*enumerate(value.__closure__ or ())]
+        return _Holder(
+            name, lambda: {i: it for i, cell in cells for it in contents_of(cell)}, set_cells
+        )
+    if isinstance(value, list | deque | set) or (
+        is_pygame_value(type(value)) and hasattr(value, "update")
+    ):
+        return _Holder(name, lambda: dict(enumerate(value)), set_items)
+    names = value if isinstance(value, dict) else getattr(value, "__dict__", None)
+    return (
+        _Holder(name, partial(dict, names), partial(_update, names))
+        if isinstance(names, dict)
+        else None
+    )
+
+
+def _differences(a: dict[Any, Any], b: dict[Any, Any]) -> list[Any]:
+    def is_same(x: object, y: object) -> bool:
+        return x is y or (type(x) is type(y) in (int, float) and x == y)
+
+    return [key for key in a | b if key not in a or key not in b or not is_same(a[key], b[key])]
 
 
 class Outside:
-    """It reads the functions that `step` may call, going by their names."""
-
     def __init__(self, step: object, parts: list[Any]) -> None:
-        self.named: dict[int, str] = {}  # by id, the objects that the game's methods use by name
-        self._saved: list[tuple[Variable, list[Any]]] = []
-        self._seen: dict[int, object] = {}
-        self._step, self._own = step, {id(part) for part in parts}
-        self._names = {"__call__", "__init__", "__iter__", "__getitem__", "__getattr__"}
-        self._unused: list[tuple[type, str]] = []  # attributes of classes, not yet in `_names`
-        self._pending: list[Any] = [step, *{type(part): None for part in parts}, *parts]
-        while self._pending:
-            while self._pending:
-                self._read(self._pending.pop())
-            used = [pair for pair in self._unused if pair[1] in self._names]
-            self._unused = [pair for pair in self._unused if pair[1] not in self._names]
-            for cls, name in used:
-                self._watch(_entry(f"{cls.__name__}.{name}", vars(cls), name, cls))
+        self._namespaces = namespaces_of(step, parts)
+        self._saved = [
+            (holder, holder.read()) for names in self._namespaces if (holder := _holder("", names))
+        ]
+        pending = [
+            (name, it)
+            for names in self._namespaces
+            for name, it in [*names.items()]
+            if name[:2] != "__"
+        ]
+        pending += [
+            ("a variable that step encloses", step),
+            *((cls.__name__, cls) for cls in {*map(type, parts)}),
+        ]
+        seen: set[int] = set()
+        while pending:
+            name, value = pending.pop()
+            for part in parts_of_game(value, seen, _may_hold_state):
+                if holder := _holder(name, part):
+                    self._saved.append((holder, items := holder.read()))
+                    if isinstance(part, type):
+                        pending += [
+                            (f"{part.__name__}.{key}", it)
+                            for key, it in items.items()
+                            if key[:2] != "__"
+                        ]
+                        pending += [(base.__name__, base) for base in part.__bases__]
 
-    def _read(self, code: Any) -> None:
-        if not isinstance(code, _CODE) or id(code) in self._seen:
-            return
-        self._seen[id(code)] = code
-        if isinstance(code, type):
-            if _is_users(code.__module__):
-                self._pending += code.__bases__
-                self._unused += [(code, name) for name in vars(code)]
-        elif not isinstance(code, FunctionType):
-            self._pending += [
-                getattr(code, name, None) for name in ("fget", "fset", "__func__", "func")
-            ]
-            if isinstance(code, MethodType) and id(code) not in self._own:
-                self._watch(_constant(type(code.__self__).__name__, code.__self__), False)
-        elif _is_users(code.__module__):
-            self._names.update(_names_in(code.__code__)[1])
-            # A function that is part of the game is copied with it, and so is its closure.
-            is_own = id(code) in self._own
-            is_method = code.__name__ != "__init__" and not (
-                code is self._step and code.__closure__
-            )
-            for variable in globals_of(code) if is_own else variables_of(code):
-                self._watch(variable, is_method)
-
-    def _watch(self, variable: Variable, is_named: bool = True) -> None:
-        self._saved.append((variable, values := variable.read()))
-        for value in values:
-            if is_named:
-                self.named.setdefault(id(value), variable.name)
-            for part in (
-                () if id(value) in self._seen else parts_of_game(value, enter=_may_hold_state)
-            ):
-                self._pending.append(part if isinstance(part, _CODE) else type(part))
-                if id(part) not in self._seen and (contents := _contents(variable.name, part)):
-                    self._seen[id(part)] = part
-                    self._saved.append((contents, contents.read()))
-
-    def _changed(self) -> list[tuple[Variable, list[Any]]]:
-        return [(one, then) for one, then in self._saved if not _are_same(one.read(), then)]
+    def _changed(self) -> list[tuple[_Holder, dict[Any, Any]]]:
+        return [(one, then) for one, then in self._saved if _differences(one.read(), then)]
 
     def changes(self) -> list[str]:
         """The names of what has changed since the search began."""
-        return [*{variable.name: None for variable, _ in self._changed()}]
+        names = (
+            [one.name] if one.name else _differences(one.read(), then)
+            for one, then in self._changed()
+        )
+        return [*dict.fromkeys(chain(*names))]
 
     def put_back(self) -> None:
-        _write(self._changed())
+        for holder, then in self._changed():
+            holder.write(then)
 
     @contextmanager
     def as_it_was(self) -> Iterator[None]:
-        now = [(variable, variable.read()) for variable, _ in self._saved]
+        now = [(holder, holder.read()) for holder, _ in self._saved]
         self.put_back()
         try:
             yield
         finally:
-            _write(now)
+            for holder, items in now:
+                if _differences(holder.read(), items):
+                    holder.write(items)
 
-
-def _write(values: list[tuple[Variable, list[Any]]]) -> None:
-    for variable, items in values:
-        if not _are_same(variable.read(), items):  # One variable may be listed twice.
-            variable.write(items)
+    @contextmanager
+    def hiding(self, objects: Collection[int]) -> Iterator[Iterable[str]]:
+        """Takes away the globals that hold these objects, given by id. Gives their names."""
+        hidden = [
+            (names, name, it)
+            for names in self._namespaces
+            for name, it in [*names.items()]
+            if id(it) in objects
+        ]
+        try:
+            for names, name, _ in hidden:
+                del names[name]
+            yield [name for _, name, _ in hidden]
+        finally:
+            for names, name, value in hidden:
+                names[name] = value

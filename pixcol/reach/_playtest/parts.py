@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -68,14 +67,12 @@ def is_frozen(value: object) -> bool:
 
 
 def is_pure_state(state: object) -> bool:
-    """Whether a step can give only a new state, and not change this one, short of editing a level."""
+    """Whether a step cannot change it, short of editing a level."""
     queue = [state]
     while queue:
         value = queue.pop()
         if is_frozen(value):
             queue += _inside(value)
         elif not (is_shared(type(value)) or isinstance(value, Level | Field | FunctionType)):
-            # Such as a compiled rule, which says that it never changes by being its own copy.
-            if not (type(value).__module__.startswith("pixcol") and copy.copy(value) is value):
-                return False
+            return False
     return True

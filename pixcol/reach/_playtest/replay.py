@@ -15,12 +15,6 @@ from pixcol.reach._playtest.media import storable
 from pixcol.reach._playtest.player import Player
 from pixcol.reach._route import PlayedStates, Route
 
-USUAL_CAUSES = (
-    "The usual causes are the random module (give the game a random.Random of its own), the "
-    "clock (count frames, and use a fixed dt), state in a global or a class attribute, a loop over "
-    "a set of objects, and drawing on a Surface that the game then reads"
-)
-
 
 class Beginning:
     """What the routes of one search share: a copy of the start that is never played."""

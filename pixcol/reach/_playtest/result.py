@@ -66,6 +66,10 @@ class Fault:
         return colors.png_bytes(self._picture().image())
 
 
+def _end_of(route: Route) -> str:
+    return f"at {route.positions[-1]}, after {len(route.inputs):,} frames"
+
+
 def _describe(error: BaseException) -> str:
     text = str(error).partition("\n")[0]
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
@@ -201,42 +205,35 @@ class Playtest:
     def _problems(self, min_window: int) -> list[str]:
         problems = []
         if self.route is None:
-            problems.append(f"{self._not_found()}.")
-        elif to_trap := self.route_to_trap:
+            start = self._start.positions[0]
+            problems.append(not_found(self._goal, start, self.steps, self.positions, self._left_at))
+        elif route := self.route_to_trap:
             problems.append(
-                f"The player can get stuck at {to_trap.positions[-1]}, after "
-                f"{len(to_trap.inputs):,} frames. A way to {self._goal} or to a death was not found "
-                f"in {self.steps:,} steps from there, nor from {self.traps.count():,} positions "
-                f"within {self.traps.bounds()}.{self._how(to_trap.inputs)}"
+                f"The player can get stuck {_end_of(route)}. A way to {self._goal} or to a death "
+                f"was not found in {self.steps:,} steps, from there or from any of "
+                f"{self.traps.count():,} positions within {self.traps.bounds()}.{self._how(route)}"
             )
         for fault in self.faults:
             frames = traceback.extract_tb(fault.error.__traceback__)
-            where = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-            problems.append(
-                f"There is a fault at {fault.route.positions[-1]}, after {len(fault.route.inputs):,} "
-                f"frames: {_describe(fault.error)}{where}.{self._how(fault.route.inputs)}"
-            )
-        tight = sorted((w for w in self.windows if w.frames < min_window), key=lambda w: w.frames)
+            line = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+            what = f"{_describe(fault.error)}{line}.{self._how(fault.route)}"
+            problems.append(f"There is a fault {_end_of(fault.route)}: {what}")
+        tight = [window for window in self.windows if window.frames < min_window]
         if tight and self.route:
             places = "".join(
-                f"\n  about {w.frames} at {w.position}, for {self.route.inputs[w.frame]!r} on frame "
-                f"{w.frame:,}"
-                for w in tight
+                f"\n  about {one.frames} at {one.position}, for "
+                f"{self.route.inputs[one.frame]!r} on frame {one.frame:,}"
+                for one in sorted(tight, key=lambda window: window.frames)
             )
             problems.append(
                 f"The easiest route that was found has windows of fewer than {min_window} frames:"
-                f"{places}{self._how(self.route.inputs)}"
+                f"{places}{self._how(self.route)}"
             )
         return problems
 
-    def _not_found(self) -> str:
-        return not_found(
-            self._goal, self._start.positions[0], self.steps, self.positions, self._left_at
-        )
-
-    def _how(self, inputs: tuple[Any, ...]) -> str:
+    def _how(self, route: Route) -> str:
         return (
-            f"\nTo play it again:\n\ninputs = {as_source(inputs, self._choices)}\n"
+            f"\nTo play it again:\n\ninputs = {as_source(route.inputs, self._choices)}\n"
             "route = controller.replay(start, inputs)"
         )
 

@@ -20,8 +20,8 @@ _COLORS = colors.AREA, colors.ONE_WAY, *colors.SENSORS
 
 def rectangles_of(game: Any, player: Any, player_box: Rect) -> dict[int, Layer]:
     """Each is labelled with the game's attribute that leads to it."""
-    own = [player, *attributes_of(player).values()] if player is not game else []
-    seen = {id(part) for part in (game, *own)}
+    own = [*filter(is_rect, attributes_of(player).values())] if player is not game else []
+    seen = {id(part) for part in (game, player, *own)}
     groups: dict[str, dict[int, Rect]] = {}
     for name, value in attributes_of(game).items():
         for part in parts_of_game(value, skip=seen):

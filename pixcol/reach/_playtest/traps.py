@@ -11,7 +11,7 @@ from pixcol import Mask
 from pixcol._base.types import Point
 from pixcol.reach._playtest.archive import Cell, Moment, leading_to
 from pixcol.reach._playtest.points import Points
-from pixcol.reach._playtest.search import MAX_CELLS, Search
+from pixcol.reach._playtest.search import Search
 
 _TRIES_STANDING, _TRIES_IN_THE_AIR = 20, 3
 _QUIET_STEPS = 4000  # with nothing new, before the suspects count as traps
@@ -40,11 +40,11 @@ class Traps:
         self._positions.clear()
         for cell in self._search.cells.values():
             kept, cell.suspects = cell.suspects, []
-            if cell.key[2] == 0 and not cell.is_safe:
+            if not cell.way and not cell.is_safe:
                 for moment in (*cell.moments[:2], *kept):
                     moment.anchor = cell
                     self._add(cell, moment)
-            elif cell.key[2]:
+            elif cell.way:
                 for moment in kept:
                     self._add(cell, moment)
 
@@ -61,9 +61,14 @@ class Traps:
     def rounds(self) -> Iterator[None]:
         """Plays until each suspect is safe or has been tried enough. Yields after each play."""
         search = self._search
+        while search.can_go_on and self.verdict()[1]:  # A state may move to another cell.
+            yield from self._one_pass()
+
+    def _one_pass(self) -> Iterator[None]:
+        search = self._search
         self._begin()
         news, steps = self._news, search.game.steps
-        while self._queue and search.has_steps and len(search.cells) < MAX_CELLS:
+        while self._queue and search.can_go_on:
             if self._news > news:
                 news, steps = self._news, search.game.steps
             done, _, cell = self._queue[0]
@@ -82,7 +87,7 @@ class Traps:
     def verdict(self) -> tuple[list[Cell], list[Cell]]:
         """The traps, and the cells of which it is too early to say."""
         cells = [cell for cell in self._search.cells.values() if cell.moments]
-        unsafe = [cell for cell in cells if cell.key[2] == 0 and not cell.is_safe]
+        unsafe = [cell for cell in cells if not cell.way and not cell.is_safe]
         open_ends = leading_to(cell for cell in unsafe if _share_done(cell) < 1)
         traps = [cell for cell in unsafe if cell not in open_ends]
         return traps, [cell for cell in unsafe if cell in open_ends]

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from enum import Enum
 from functools import partial
+from itertools import groupby
 from operator import attrgetter, countOf, itemgetter
 from types import FunctionType, MethodType
 from typing import Any, TypeAlias
@@ -98,7 +99,10 @@ _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
 
 def reader(path: Path) -> Callable[[Any], Hashable]:
     """A function that reads one value from a game. It gives None if the game lacks that value."""
-    steps = [_STEPS[kind](argument) for kind, argument in path]
+    steps = []
+    for kind, run in groupby(path, itemgetter(0)):
+        arguments: list[Any] = [argument for _, argument in run]
+        steps += map(_STEPS[kind], [".".join(arguments)] if kind == "." else arguments)
 
     def read(value: Any) -> Hashable:
         try:
@@ -114,8 +118,11 @@ def reader(path: Path) -> Callable[[Any], Hashable]:
 
 
 def family_of(path: Path) -> Path:
-    """It is the same for the same attribute of all the items in a list, such as `coins[3].taken`."""
-    return tuple((kind, None if kind in ("[", "nth", "crate") else name) for kind, name in path)
+    """It is the same for one attribute of all the items in a list, such as `coins[3].taken`."""
+    return tuple(
+        (kind, None if kind in ("[", "nth", "crate") and not isinstance(name, str | Enum) else name)
+        for kind, name in path
+    )
 
 
 def values_in(game: object, is_pure: bool) -> dict[Path, object]:
@@ -188,7 +195,7 @@ def _named(value: object, *names: str) -> Iterator[tuple[tuple[str, Hashable], A
 
 
 def changed_paths(first: dict[Path, object], now: dict[Path, object]) -> list[Path]:
-    """It leaves out the items of a list that has grown or shrunk, since they have moved along it."""
+    """It leaves out the items of a list that has grown or shrunk, since they have moved."""
     changed = [path for path, value in now.items() if first.get(path, first) != value]
     changed += [path for path in first if path not in now and path[-1][0] in ("kind", "named")]
     resized = {path[:-1] for path in changed if path and path[-1][0] in ("kind", "named")}

@@ -1,0 +1,113 @@
+"""Makes tidy, replayed routes of the states that a search has found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from pixcol.reach._playtest.archive import Cell, Moment
+from pixcol.reach._playtest.draft import Arrives, Draft
+from pixcol.reach._playtest.faults import Inspector, kind_of
+from pixcol.reach._playtest.game import Game, Outcome, Play
+from pixcol.reach._playtest.repeats import Watch
+from pixcol.reach._playtest.replay import beginning_of, play_through
+from pixcol.reach._playtest.result import Fault
+from pixcol.reach._playtest.search import Search
+from pixcol.reach._playtest.tidying import Tidier
+from pixcol.reach._route import Route
+
+_TIDYING_STEPS, _TIDYING_STEPS_A_FRAME = 12_000, 12
+_SAMPLES = 8  # states that are played again from the start, to see that the game repeats
+
+
+def wins(play: Play, outcome: Outcome) -> bool:
+    return outcome == "goal"
+
+
+class Routes:
+    def __init__(self, game: Game, watch: Watch, tick: Callable[[], object]) -> None:
+        self._game, self._watch, self._tick = game, watch, tick
+        self._beginning = beginning_of(game)
+
+    def tidied(
+        self, search: Search, moment: Moment, arrives: Arrives, effort: int = 1, jump_cost: int = 0
+    ) -> Draft:
+        inputs = moment.inputs_since()
+        draft = Draft(search.first, arrives, search.grid, jump_cost)
+        if inputs and not draft.reset(inputs):
+            raise self._ended_otherwise(moment)
+        steps = _TIDYING_STEPS + _TIDYING_STEPS_A_FRAME * len(inputs)
+        Tidier(draft, search.grid, self._tick).tidy(effort * steps)
+        return draft
+
+    def to_trap(self, search: Search, traps: list[Cell]) -> Route:
+        cells, grid = [cell for cell in traps if cell.stands] or traps, search.grid
+        keys, places = {cell.key for cell in cells}, {cell.place for cell in cells}
+
+        def is_stuck(play: Play, outcome: Outcome) -> bool:
+            is_there = not outcome and grid.place_of(play.position) in places
+            return is_there and grid.is_level(play) and search.key_of(play) in keys
+
+        moments = sorted((one for cell in cells for one in cell.moments), key=lambda one: one.frame)
+        stuck = (one for one in moments if is_stuck(search.snapshots.play_of(one), None))
+        if moment := next(stuck, None):
+            return self.replayed(self.tidied(search, moment, is_stuck))
+        last = moments[0]  # The player bounces, say, and never keeps its height.
+        return self.replayed(self.tidied(search, last, lambda play, _: play.frame == last.frame, 0))
+
+    def to_fault(self, search: Search, inspector: Inspector, kind: Hashable) -> Fault:
+        errors: list[BaseException] = []
+
+        def shows_it(play: Play, outcome: Outcome) -> bool:
+            if outcome in ("death", "outside"):
+                return False
+            found = [play.error] if play.error else inspector.faults_in(play)
+            errors[:] = [error for error in found if kind_of(error) == kind]
+            return bool(errors)
+
+        if shows_it(search.first.copy(), None):
+            return Fault(errors[0], self.replayed(None))
+        route = self.replayed(self.tidied(search, search.faults[kind], shows_it))
+        return Fault(errors[0], route)
+
+    def replayed(self, draft: Draft | None) -> Route:
+        """Plays the draft on a fresh copy. With none, the route has no frames."""
+        inputs = [self._game.inputs[input] for input in draft.inputs] if draft else []
+
+        def check(play: Play, outcome: Outcome) -> None:
+            assert draft
+            expected, is_last = draft.positions[play.frame], play.frame == len(inputs)
+            if play.position != expected:
+                how = f"the player was at {expected} once, and at {play.position} another time"
+            elif not draft.arrives(play, outcome) if is_last else outcome:
+                how = "it ended once, and went on another time"
+            else:
+                return
+            raise self._watch.diverged(f"after {play.frame:,} frames of a route, {how}")
+
+        replay = partial(play_through, self._game, self._beginning, inputs, check)
+        route = replay()
+        if inputs:
+            self._watch.check_globals(inputs)
+            self._watch.again(replay)
+        return route
+
+    def check_samples(self, search: Search) -> None:
+        """A "not found", or a "no trap", has no route of its own to replay."""
+
+        def replay(moment: Moment) -> None:
+            play, choices = self._game.begin(), self._game.inputs
+            has_ended = any(play.advance(choices[input]) for input in moment.inputs_since())
+            if has_ended or play.position != moment.position:
+                raise self._ended_otherwise(moment)
+
+        kept = [cell.moments[-1] for cell in search.cells.values() if cell.moments]
+        for moment in kept[:: -(len(kept) // _SAMPLES + 1)]:
+            replay(moment)
+            self._watch.again(partial(replay, moment))
+
+    def _ended_otherwise(self, moment: Moment) -> ValueError:
+        return self._watch.diverged(
+            f"{moment.frame:,} inputs that had led to {moment.position} ended otherwise when they "
+            "were played again from the start"
+        )
