@@ -1,0 +1,390 @@
+"""What game programmers do without thinking of playtests. None of it may give a wrong verdict."""
+
+import copy
+import functools
+import itertools
+import math
+import operator
+import pickle
+import random
+import sys
+import time
+import weakref
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+import pytest
+
+from pixcol import Area, Body, Level, Mask, Solid, World
+from pixcol.platformer import State
+from pixcol.reach import Controller, Undecided
+
+WAYS = 0, 1, -1
+
+
+class Corridor:
+    """The player starts at 3, between walls at 0 and 9."""
+
+    def __init__(self):
+        self.x, self.y, self.won, self.dead = 3, 0, False, False
+
+    def walk(self, dx):
+        self.x = min(max(self.x + dx, 0), 9)
+
+    def update(self, dx):
+        self.walk(dx)
+        self.won = self.x == 9
+
+
+def won(game):
+    return game.won
+
+
+def route_of(game, goal=won, **options):
+    return Controller(type(game).update, WAYS).find_route(game, goal, progress=False, **options)
+
+
+def run_of(game, goal=won, **options):
+    return Controller(type(game).update, WAYS).playtest(game, goal, progress=False, **options)
+
+
+VIA_THE_KEY = (-1,) * 3 + (1,) * 9
+
+
+class Locked(Corridor):
+    """The key is at 0. Each subclass keeps it somewhere else."""
+
+    def update(self, dx):
+        self.walk(dx)
+        if self.x == 0:
+            self.take()
+        self.won = self.x == 9 and bool(self.has())
+
+
+class InAClosure(Locked):
+    def __init__(self):
+        super().__init__()
+        key = False
+
+        def take():
+            nonlocal key
+            key = True
+
+        self.take, self.has = take, lambda: key
+
+
+class ByALambda(Locked):
+    def __init__(self):
+        super().__init__()
+        self.key = False
+        self.take, self.has = lambda: setattr(self, "key", True), lambda game=self: game.key
+
+
+class ByBuiltInMethods(Locked):
+    def __init__(self):
+        super().__init__()
+        self.bag = set()
+        self.take, self.has = functools.partial(self.bag.add, "key"), self.bag.__len__
+
+
+class Pocket:
+    __slots__ = "__weakref__", "key"
+
+
+class ByWeakReferences(Locked):
+    def __init__(self):
+        super().__init__()
+        self.pocket = Pocket()
+        self.proxy, self.reference = weakref.proxy(self.pocket), weakref.ref(self.pocket)
+
+    def take(self):
+        self.proxy.key = True
+
+    def has(self):
+        return hasattr(self.reference(), "key")
+
+
+class InAnArray(Locked):
+    def __init__(self):
+        super().__init__()
+        self.tiles = np.zeros((3, 10))
+
+    def take(self):
+        self.tiles[1, 0] = 1
+
+    def has(self):
+        return self.tiles.any()
+
+
+class InALevel(Locked):
+    def __init__(self):
+        super().__init__()
+        self.levels = [Level(Mask.box(4, 4))]
+
+    def take(self):
+        self.levels[0].erase([[1]])
+
+    def has(self):
+        return (0, 0) not in self.levels[0].to_mask()
+
+
+class InAMembersData(Locked):
+    def __init__(self):
+        super().__init__()
+        self.worlds = [World(Level(Mask.box(0, 0)))]
+        door = self.worlds[0].add(Solid([[1]], (0, 0)))
+        sprite = Pocket()
+        sprite.key = door, lambda: setattr(door, "enabled", False), pygame.time.Clock()
+        self.worlds[0].add(Area([[1]], (0, 0), data=sprite))
+
+    def take(self):
+        self.worlds[0].areas[0].data.key[1]()
+
+    def has(self):
+        return not self.worlds[0].solids[0].enabled
+
+
+class Mode:
+    pass
+
+
+EMPTY_HANDED, ARMED = Mode(), Mode()
+
+
+class ByConstants(Locked):
+    def __init__(self):
+        super().__init__()
+        self.mode = EMPTY_HANDED
+
+    def take(self):
+        self.mode = ARMED
+
+    def has(self):
+        return self.mode is not EMPTY_HANDED
+
+
+@pytest.mark.parametrize("cls", Locked.__subclasses__())
+def test_each_copy_has_a_key_of_its_own(cls):
+    game = cls()
+    assert route_of(game).inputs == VIA_THE_KEY
+    assert (game.x, bool(game.has())) == (3, False)
+
+
+has_key, bag = False, []
+
+
+class Shared(Corridor):
+    """The key lies over a pit, so the level cannot be finished. But the copies share the key."""
+
+    key = False
+
+    def update(self, dx):
+        self.walk(dx)
+        if self.x == 2:
+            self.take()
+            self.dead = True
+        self.won = self.x == 9 and bool(self.has())
+
+
+class InAGlobal(Shared):
+    def take(self):
+        global has_key
+        has_key = True
+
+    def has(self):
+        return has_key
+
+
+class InAGlobalList(Shared):
+    def take(self):
+        bag[:] = ["key"]
+
+    def has(self):
+        return bag
+
+
+class InTheClass(Shared):
+    def take(self):
+        Shared.key = True
+
+    def has(self):
+        return self.key
+
+
+class InADefault(Shared):
+    def take(self, keys={}):  # noqa: B006
+        keys["red"] = True
+
+    def has(self):
+        return self.take.__defaults__[0]
+
+
+@pytest.mark.parametrize("cls", Shared.__subclasses__())
+@pytest.mark.parametrize("search", [route_of, run_of])
+def test_state_that_the_copies_share_is_noticed_every_time(cls, search):
+    for _ in range(2):
+        with pytest.raises(ValueError, match="does not repeat.*These changed.*global or a class"):
+            search(cls(), avoid=lambda game: game.dead)
+
+
+def test_a_cache_and_a_counter_outside_the_game_are_harmless():
+    calls, cache = 0, {}
+
+    def step(game, dx):
+        nonlocal calls
+        calls += 1
+        game.update(cache.setdefault(dx, dx))
+
+    run = Controller(step, WAYS).playtest(Corridor(), won, progress=False)
+    assert (run.route.inputs, run.steps) == ((1,) * 6, calls)
+
+
+@pytest.mark.parametrize(
+    "luck", [random.random, np.random.default_rng(0).random, lambda: time.time_ns() % 997 / 997]
+)
+def test_a_game_that_does_not_repeat_is_refused(luck):
+    def step(game, dx):
+        game.update(dx if luck() < 0.6 else -dx)
+
+    with pytest.raises(ValueError, match="does not repeat.*random module.*clock"):
+        Controller(step, WAYS).playtest(Corridor(), won, progress=False)
+
+
+def test_luck_is_fine_if_it_is_the_games_own_or_only_for_show():
+    class Windy(Corridor):
+        def update(self, dx):
+            self.sparkle = random.random()
+            super().update(dx - (self.rng.random() < 0.3))
+
+    game = Windy()
+    game.rng = random.Random(1)
+    for input in route_of(game).inputs:
+        game.update(input)
+    assert game.won
+
+
+the_game = Corridor()
+
+
+def test_functions_that_use_the_original_in_place_of_the_copy_are_refused():
+    game = Corridor()
+    with pytest.raises(ValueError, match="uses 'game' in place of its argument"):
+        route_of(game, avoid=lambda _: game.dead)
+    with pytest.raises(ValueError, match="uses the global 'the_game'"):
+        Controller(lambda _, dx: the_game.update(dx), WAYS).find_route(the_game, won)
+    with pytest.raises(ValueError, match="has changed the game that was given"):
+        Controller(lambda _, dx: game.update(dx or 1), WAYS).find_route(game, won)
+    with pytest.raises(TypeError, match="takes 2 positional arguments but 3"):
+        Controller(game.update, WAYS).playtest(game, won)
+    assert game.x == the_game.x == 3
+    assert route_of(the_game, lambda game: game.x > the_game.x + 1).inputs == (1, 1)
+
+
+@pytest.mark.parametrize("result", [lambda game: game, copy.copy, lambda game: True, id])
+def test_a_step_may_change_the_game_and_also_return_something(result):
+    game = Corridor()
+    route = Controller(lambda it, dx: it.update(dx) or result(it), WAYS).find_route(game, won)
+    assert [state.x for state in route.states] == [3, 4, 5, 6, 7, 8, 9]
+    assert game.x == 3
+
+
+def test_a_frozen_state_may_hold_what_changes():
+    class Frame(NamedTuple):
+        hero: Body
+        number: int = 0
+
+    def step(frame, dx):
+        frame.hero.move((dx, 0))
+        return frame._replace(number=frame.number + 1)
+
+    start = Frame(Body(Level([[0] * 5], outside="solid").field([[1]]), (0, 0)))
+    route = Controller(step, WAYS, player="hero").find_route(start, Mask.box(1, 1).shift((4, 0)))
+    assert (route.states[-1].number, start.hero.position) == (4, (0, 0))
+
+
+def test_an_immutable_state_needs_a_pure_step():
+    @dataclass(frozen=True)
+    class Dot:
+        position: tuple
+
+    with pytest.raises(TypeError, match="step must return the next state, not None"):
+        Controller(lambda dot, dx: None, WAYS).playtest(Dot((0, 0)))
+    start = State(Level(Mask.box(9, 9).shift((0, 1))).field([[1]]), (0, 0))
+
+    def dig(state, dx):
+        state.field.level.erase([[1]], (5, 5))
+        return state
+
+    with pytest.raises(ValueError, match="must not edit its level"):
+        Controller(dig, WAYS).playtest(start)
+
+
+@pytest.mark.parametrize("number", [math.nan, math.inf])
+def test_a_position_that_is_no_number_is_a_fault(number):
+    class Broken(Corridor):
+        def update(self, dx):
+            super().update(dx)
+            self.y = number if self.x == 1 else 0
+
+    (fault,) = run_of(Broken()).faults
+    assert fault.route.inputs == (-1, -1)
+    assert str(fault.error) == f"the player's position is (1, {number})"
+    game = Corridor()
+    game.x = number
+    with pytest.raises(ValueError, match="two finite numbers"):
+        run_of(game)
+
+
+def test_an_exception_in_the_goal_is_not_taken_for_a_fault_or_a_miss():
+    for option in "goal", "avoid", "key":
+        with pytest.raises(ZeroDivisionError):
+            run_of(Corridor(), **{option: lambda game: 1 / (game.x - 1) > 5})
+    with pytest.raises(TypeError, match="key must return something hashable"):
+        run_of(Corridor(), key=lambda game: [game.x])
+
+
+def test_a_game_may_exit_or_drop_its_player():
+    class Abrupt:
+        def __init__(self):
+            self.hero = Corridor()
+
+        def update(self, dx):
+            self.hero.update(dx)
+            if self.hero.x == 1:
+                sys.exit("game over")
+            self.hero = None if self.hero.x == 6 else self.hero
+
+    tester = Controller(Abrupt.update, WAYS, player="hero")
+    run = tester.playtest(Abrupt(), lambda game: game.hero is None)
+    assert run.route.inputs == (1, 1, 1)
+    assert [type(fault.error) for fault in run.faults] == [SystemExit]
+
+
+def test_what_cannot_be_copied_is_named():
+    game = Corridor()
+    game.script = (frame for frame in itertools.count())
+    with pytest.raises(TypeError, match="cannot be copied, because it holds <generator"):
+        run_of(game)
+
+
+def test_pictures_sounds_and_fonts_are_shared_and_do_not_stop_a_pickle(monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    pygame.font.init()
+    pygame.mixer.init()
+    game = Corridor()
+    game.art = [pygame.Surface((2, 1)), pygame.Font(), pygame.mixer.Sound(buffer=bytes(64))]
+    game.art[0].fill("red")
+    game.mask = pygame.Mask((1, 1), fill=True)
+    route = route_of(game)
+    assert all(map(operator.is_, route.states[-1].art, game.art))
+    last = pickle.loads(pickle.dumps(route)).states[-1]
+    pygame.mixer.quit()
+    last.art[2].play()
+    assert last.won and last.art[0].get_at((1, 0)) == pygame.Color("red") and last.mask.count()
+
+
+def test_a_game_that_was_not_won_is_undecided_and_never_none():
+    with pytest.raises(Undecided, match=r"not found in [\d,]+ steps"):
+        route_of(Corridor(), lambda game: game.x > 9)

@@ -1,0 +1,83 @@
+"""Timing windows, against a count of the take-off frames that clear a gap."""
+
+from typing import NamedTuple
+
+import pytest
+
+from pixcol import Field, Level, Mask
+from pixcol.platformer import Buttons, State
+from pixcol.reach import Controller
+
+
+class Hopper(NamedTuple):
+    field: Field
+    position: tuple
+    vy: float = 0
+
+
+def hop(player, input):
+    """A held button jumps again on landing."""
+    dx, jumps = input
+    on_ground = not player.field.can_step(player.position, (0, 1))
+    vy = -4 if jumps and on_ground else min(player.vy + 0.5, 4)
+    move = player.field.move(player.position, (dx, int(vy)))
+    return Hopper(player.field, move.position, 0 if move.blocked_y else vy)
+
+
+hopper = Controller(hop, [(dx, jumps) for dx in (0, 2, -2) for jumps in (False, True)])
+PLAYERS = {
+    "hopper": (hopper, Hopper, (2, False), (2, True)),
+    "platformer": (Controller(), State, Buttons.RIGHT, Buttons.RIGHT | Buttons.JUMP),
+}
+REGION = 0, -60, 200, 75
+
+
+def level_with(gap, *more):
+    """Two thin ledges, so that nobody can jump off a wall."""
+    ground = Mask.box(90 + gap, 1).difference(Mask.box(gap, 1), (70, 0)).shift((0, 8))
+    for mask in more:
+        ground = ground.union(mask)
+    return Level(ground, sensors={"exit": Mask.box(2, 8).shift((86 + gap, 0))})
+
+
+def take_off_frames(controller, start, run, jump):
+    frames = []
+    for frame in range(80):
+        positions = controller.replay(start, [run] * frame + [jump] * 70).positions[frame + 1 :]
+        x, y = next(position for position in positions if position[1] >= 0)
+        if positions[0][1] < 0 and x > 70 and y == 0 and not start.field.can_step((x, y), (0, 1)):
+            frames.append(frame)
+    return frames
+
+
+@pytest.mark.parametrize(
+    ("name", "gap"),
+    [
+        ("hopper", 30),
+        *(pytest.param(*it, marks=pytest.mark.slow) for it in [("hopper", 20), ("platformer", 56)]),
+    ],
+)
+def test_the_narrowest_window_is_that_of_the_gap(name, gap):
+    controller, make, run, jump = PLAYERS[name]
+    start = make(level_with(gap).field(Mask.box(8, 8)), (10, 0))
+    frames = take_off_frames(controller, start, run, jump)
+    result = controller.playtest(start, "exit", region=REGION, max_steps=25_000, progress=False)
+    narrowest = min(result.windows, key=lambda window: window.frames)
+    assert 1 < len(frames) < 15 and abs(narrowest.frames - len(frames)) <= 2
+    middle = controller.replay(start, [run] * frames[len(frames) // 2]).positions[-1]
+    assert abs(narrowest.position[0] - middle[0]) <= 2
+    assert narrowest.position == result.route.positions[narrowest.frame]
+    inputs = result.route.inputs
+    changes = [frame for frame in range(1, len(inputs)) if inputs[frame] != inputs[frame - 1]]
+    assert [window.frame for window in result.windows] == changes
+    with pytest.raises(AssertionError, match=rf"about \d+ at \({narrowest.position[0]}, 0\)"):
+        result.assert_finishable(min_window=narrowest.frames + 1)
+
+
+@pytest.mark.slow
+def test_a_tight_short_cut_does_not_count_if_there_is_an_easy_way_round():
+    stairs = [Mask.box(30 - 8 * i, 1).shift((70 + 8 * i, 40 - 8 * i)) for i in (0, 2, 3)]
+    start = Hopper(
+        level_with(30, Mask.box(30, 1).shift((70, 40)), *stairs).field(Mask.box(8, 8)), (10, 0)
+    )
+    hopper.playtest(start, "exit", region=(0, -60, 200, 120)).assert_finishable(min_window=6)
