@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 def _save_field(field: Field) -> State:
     place = {"place": field._world or field.level, "viewer": field._viewer}
+    place["ignores"] = field._ignores
     return place | {"collider": field.collider, "drop": field._drop, "down": field.down}
 
 
@@ -32,8 +33,9 @@ def field_in(place: Level | World, state: State) -> Field:
 
 def _load_field(state: State) -> Field:
     field = field_in(state["place"], state)
-    if state.get("viewer") is not None:  # Versions 1 and 2 have none.
-        field = field._in_world(state["place"], state["viewer"])
+    viewer, ignores = state.get("viewer"), state.get("ignores")  # from versions 3 and 4 on
+    if viewer is not None or ignores:
+        field = field._in_world(state["place"], viewer, ignores)
     return field._dropping() if state["drop"] else field
 
 
@@ -61,7 +63,7 @@ def _store_result(cls: Any, *names: str, members: tuple[str, ...]) -> None:
     store(cls, 2, attributes(*names, *members), load)
 
 
-store(Field, 3, _save_field, _load_field)
+store(Field, 4, _save_field, _load_field)
 store(Flow, 2, _save_flow, _load_flow)
 store_keywords(
     Rules,

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
 
 from pixcol._base.types import Point
 from pixcol._core import Field
 from pixcol._model.body import Body
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
+
+Choice: TypeAlias = str | Body | Solid | Area | Iterable[str | Body | Solid | Area]
+"""Some of a world's members, given by their groups' names or one by one."""
 
 
 class Obstacle(NamedTuple):

@@ -14,6 +14,7 @@ from pixcol._core import first_hits as _first_hits
 from pixcol._model.batches import Hits
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask, to_mask
+from pixcol._model.obstacles import Choice
 from pixcol._model.world import World
 from pixcol._storage import (
     State,
@@ -56,7 +57,8 @@ def first_hits(
     target_positions: Points = (),
     *,
     level: Level | World | None = None,
-    ignores: str | Iterable[str] = (),
+    ignores: Choice = (),
+    includes: Choice = (),
 ) -> Hits:
     """Sweep many bullets, and find the first thing that each hits: a target, or the level.
 
@@ -78,8 +80,11 @@ def first_hits(
     level : Level or World, optional
         A level whose solid pixels also stop bullets. In a world, so do the solids and the solid
         bodies, and `Hits.member` tells which was hit.
-    ignores : str or collection of str, optional
-        The groups of a world's members to pass through, such as the shooter's own.
+    ignores : str, member or collection of those, optional
+        A world's members to pass through, such as the shooter. A string names a whole group.
+    includes : str, member or collection of those, optional
+        A world's members to hit although they are not solid, such as enemies or their hitboxes. A
+        string names all the bodies of a group. What `ignores` names is never hit.
 
     Returns
     -------
@@ -105,7 +110,9 @@ def first_hits(
     >>> hits.contact.tolist()
     [[60, 52], [150, 90]]
     """
-    return _first_hits(masks, starts, ends, target_masks, target_positions, level, ignores)
+    return _first_hits(
+        masks, starts, ends, target_masks, target_positions, level, ignores, includes
+    )
 
 
 @final

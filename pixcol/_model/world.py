@@ -11,6 +11,7 @@ from pixcol._core import Field, WorldBase, register
 from pixcol._model.body import Body, load_early_body
 from pixcol._model.level import Level
 from pixcol._model.members import Area, Solid
+from pixcol._model.obstacles import Choice
 from pixcol._model.world_copies import (
     Memo,
     copy_subclass_attributes,
@@ -94,7 +95,9 @@ class World(WorldBase):
     def __init__(self, level: Level) -> None:
         self._set_level(level)
 
-    def field(self, collider: MaskLike, *, down: PointLike | None = (0, 1)) -> Field:
+    def field(
+        self, collider: MaskLike, *, down: PointLike | None = (0, 1), ignores: Choice = ()
+    ) -> Field:
         """Get a `Field` that includes the world's members as well as its level.
 
         Parameters
@@ -103,6 +106,10 @@ class World(WorldBase):
             The shape that will move: a mask, or anything that `Mask()` accepts.
         down : tuple of int or None, default (0, 1)
             The direction of gravity, as for `Level.field`.
+        ignores : str, member or collection of those, optional
+            The members that the field's queries pass through, such as a crowd and the player whom
+            it chases. A string names a whole group. A `Body` goes by its own `ignores`, whichever
+            field it was made with.
 
         Returns
         -------
@@ -124,7 +131,8 @@ class World(WorldBase):
         >>> field.sweep((0, 0), (50, 0)).position
         (22, 0)
         """
-        return self.level.field(collider, down=down)._in_world(self, None)
+        field = self.level.field(collider, down=down)
+        return field._in_world(self, None, ignores)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return in_two_parts("World", self)

@@ -1,11 +1,9 @@
 """The part of the C extension for fields, sweeps and moves."""
 
-from collections.abc import Iterable
 from typing import Any, final
 
 from pixcol._base.types import (
     Flags,
-    MaskLike,
     Point,
     PointArray,
     PointLike,
@@ -554,7 +552,9 @@ class Field:
         """Like `move_many`, but also flag each move in which the rule made an invalid step."""
     def _repr_png_(self) -> bytes: ...
     def __deepcopy__(self, memo: dict[int, object], /) -> Field: ...
-    def _in_world(self, world: World, body: Body | None, /) -> Field: ...
+    def _in_world(self, world: World, body: Body | None, ignores: object = None, /) -> Field: ...
+    @property
+    def _ignores(self) -> tuple[Any, ...] | None: ...
     def _blockers(self) -> tuple[Solid | Body, ...]:
         """The solids and solid bodies that can refuse a step, in the order they were added."""
     def _areas(self) -> tuple[Area, ...]:
@@ -741,114 +741,3 @@ class Move:
         An area that it passed right through is in both `entered` and `exited`.
         """
     def __deepcopy__(self, memo: dict[int, object], /) -> Move: ...
-
-def line(start: PointLike, end: PointLike) -> PointArray:
-    """List the pixels that a sweep visits from `start` to `end`.
-
-    This is Bresenham's line, with each diagonal step split into a step along x and then one along
-    y. The line from `end` back to `start` may therefore visit other pixels.
-
-    Parameters
-    ----------
-    start : tuple of int
-        The first (x, y), in pixels.
-    end : tuple of int
-        The last (x, y).
-
-    Returns
-    -------
-    numpy.ndarray
-        The points, including both ends, as int32 of shape (`abs(dx) + abs(dy) + 1`, 2).
-
-    Raises
-    ------
-    ValueError
-        If the line would have more than 2^26 points.
-
-    Examples
-    --------
-    >>> from pixcol import line
-    >>> line((0, 0), (2, 2)).tolist()
-    [[0, 0], [1, 0], [1, 1], [2, 1], [2, 2]]
-    """
-
-def sweep(
-    solid: MaskLike,
-    collider: MaskLike,
-    start: PointLike,
-    end: PointLike,
-    *,
-    ignores: str | Iterable[str] = (),
-) -> Sweep:
-    """Move a collider along a straight line until it hits something, without making a field.
-
-    Use this for a collider that you sweep only once or twice. For repeated sweeps, `Field.sweep`
-    gives the same results faster.
-
-    Parameters
-    ----------
-    solid : Mask, Level or World
-        What the collider can hit. Anything that `Mask()` accepts will also do. In a world, the
-        level, the solids and the solid bodies stop it.
-    collider : Mask
-        The shape that moves.
-    start : tuple of int
-        The (x, y) of the collider's origin at the start, in pixels.
-    end : tuple of int
-        The (x, y) that it tries to reach.
-    ignores : str or collection of str, optional
-        The groups of a world's members to pass through, such as the shooter's own.
-
-    Returns
-    -------
-    Sweep
-        Where the collider stopped, and whether it hit something.
-
-    Raises
-    ------
-    ValueError
-        If `collider` has no solid pixel.
-
-    Examples
-    --------
-    >>> from pixcol import Mask, sweep
-    >>> wall = Mask.box(2, 10).shift((20, 0))
-    >>> sweep(wall, Mask.box(4, 4), (0, 3), (50, 3)).position
-    (16, 3)
-    """
-
-def raycast(
-    solid: MaskLike, start: PointLike, end: PointLike, *, ignores: str | Iterable[str] = ()
-) -> Sweep:
-    """Follow a straight line until it hits a solid pixel.
-
-    This is `sweep` with a collider of one pixel. Line of sight is not symmetric, because
-    `line(a, b)` and `line(b, a)` may visit different pixels. If both ends must agree, always cast
-    from the same one, such as `min(a, b)`.
-
-    Parameters
-    ----------
-    solid : Mask, Level or World
-        What the ray can hit. Anything that `Mask()` accepts will also do. In a world, the
-        level, the solids and the solid bodies stop it.
-    start : tuple of int
-        The (x, y) at which the ray starts, in pixels.
-    end : tuple of int
-        The (x, y) at which it ends if it hits nothing.
-    ignores : str or collection of str, optional
-        The groups of a world's members to pass through, such as the shooter's own.
-
-    Returns
-    -------
-    Sweep
-        After a hit, `blocked_at` is the pixel hit and `position` is the pixel before it.
-
-    Examples
-    --------
-    >>> from pixcol import Mask, raycast
-    >>> wall = Mask.box(2, 10).shift((20, 0))
-    >>> raycast(wall, (0, 5), (50, 5)).blocked_at
-    (20, 5)
-    >>> raycast(wall, (0, 15), (50, 15)).hit
-    False
-    """

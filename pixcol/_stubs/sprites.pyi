@@ -1,19 +1,21 @@
-"""The part of the C extension for collisions between sprites."""
+"""The part of the C extension for collisions between sprites, and sweeps that need no field."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from pixcol._base.types import (
     Counts,
     MaskLike,
     Point,
+    PointArray,
     PointLike,
     Points,
 )
 from pixcol._model.batches import Hits
 from pixcol._model.level import Level
+from pixcol._model.obstacles import Choice
 from pixcol._model.sprites import Impact
 from pixcol._model.world import World
+from pixcol._stubs.field import Sweep
 
 def collide(a: MaskLike, position_a: PointLike, b: MaskLike, position_b: PointLike) -> Point | None:
     """Find a pixel at which two sprites overlap.
@@ -178,6 +180,136 @@ def first_hits(
     target_masks: MaskLike,
     target_positions: Points,
     level: Level | World | None,
-    ignores: str | Iterable[str],
-    /,
+    ignores: Choice,
+    includes: Choice,
 ) -> Hits: ...
+def line(start: PointLike, end: PointLike) -> PointArray:
+    """List the pixels that a sweep visits from `start` to `end`.
+
+    This is Bresenham's line, with each diagonal step split into a step along x and then one along
+    y. The line from `end` back to `start` may therefore visit other pixels.
+
+    Parameters
+    ----------
+    start : tuple of int
+        The first (x, y), in pixels.
+    end : tuple of int
+        The last (x, y).
+
+    Returns
+    -------
+    numpy.ndarray
+        The points, including both ends, as int32 of shape (`abs(dx) + abs(dy) + 1`, 2).
+
+    Raises
+    ------
+    ValueError
+        If the line would have more than 2^26 points.
+
+    Examples
+    --------
+    >>> from pixcol import line
+    >>> line((0, 0), (2, 2)).tolist()
+    [[0, 0], [1, 0], [1, 1], [2, 1], [2, 2]]
+    """
+
+def sweep(
+    solid: MaskLike,
+    collider: MaskLike,
+    start: PointLike,
+    end: PointLike,
+    *,
+    ignores: Choice = (),
+    includes: Choice = (),
+) -> Sweep:
+    """Move a collider along a straight line until it hits something, without making a field.
+
+    Use this for a collider that you sweep only once or twice. For repeated sweeps, `Field.sweep`
+    gives the same results faster.
+
+    Parameters
+    ----------
+    solid : Mask, Level or World
+        What the collider can hit. Anything that `Mask()` accepts will also do. In a world, the
+        level, the solids and the solid bodies stop it.
+    collider : Mask
+        The shape that moves.
+    start : tuple of int
+        The (x, y) of the collider's origin at the start, in pixels.
+    end : tuple of int
+        The (x, y) that it tries to reach.
+    ignores : str, member or collection of those, optional
+        A world's members to pass through, such as the shooter. A string names a whole group.
+    includes : str, member or collection of those, optional
+        A world's members to hit although they are not solid, such as enemies or their hitboxes. A
+        string names all the bodies of a group. What `ignores` names is never hit.
+
+    Returns
+    -------
+    Sweep
+        Where the collider stopped, and whether it hit something.
+
+    Raises
+    ------
+    ValueError
+        If `collider` has no solid pixel.
+
+    Examples
+    --------
+    >>> from pixcol import Mask, sweep
+    >>> wall = Mask.box(2, 10).shift((20, 0))
+    >>> sweep(wall, Mask.box(4, 4), (0, 3), (50, 3)).position
+    (16, 3)
+    """
+
+def raycast(
+    solid: MaskLike,
+    start: PointLike,
+    end: PointLike,
+    *,
+    ignores: Choice = (),
+    includes: Choice = (),
+) -> Sweep:
+    """Follow a straight line until it hits a solid pixel.
+
+    This is `sweep` with a collider of one pixel. Line of sight is not symmetric, because
+    `line(a, b)` and `line(b, a)` may visit different pixels. If both ends must agree, always cast
+    from the same one, such as `min(a, b)`.
+
+    Parameters
+    ----------
+    solid : Mask, Level or World
+        What the ray can hit. Anything that `Mask()` accepts will also do. In a world, the
+        level, the solids and the solid bodies stop it.
+    start : tuple of int
+        The (x, y) at which the ray starts, in pixels.
+    end : tuple of int
+        The (x, y) at which it ends if it hits nothing.
+    ignores : str, member or collection of those, optional
+        A world's members to pass through, such as the shooter. A string names a whole group.
+    includes : str, member or collection of those, optional
+        A world's members to hit although they are not solid, such as enemies or their hitboxes. A
+        string names all the bodies of a group. What `ignores` names is never hit.
+
+    Returns
+    -------
+    Sweep
+        After a hit, `blocked_at` is the pixel hit and `position` is the pixel before it.
+
+    Examples
+    --------
+    >>> from pixcol import Mask, raycast
+    >>> wall = Mask.box(2, 10).shift((20, 0))
+    >>> raycast(wall, (0, 5), (50, 5)).blocked_at
+    (20, 5)
+    >>> raycast(wall, (0, 15), (50, 15)).hit
+    False
+
+    A solid player shoots from its own middle at a bat that is not solid:
+
+    >>> from pixcol import Body, Level, World
+    >>> field = World(Level(wall)).field(Mask.box(4, 4))
+    >>> player, bat = Body(field, (0, 3), solid=True), Body(field, (10, 3), group="bats")
+    >>> raycast(player.world, (2, 5), (50, 5), ignores=player, includes="bats").member is bat
+    True
+    """

@@ -123,18 +123,23 @@ static int64_t time_of_impact(pc_sweep sweep)
 }
 
 /* Sweeps a shot, which has hit nothing yet, through the obstacles. They must have a level. */
-static bool sweep_against_obstacles(pc_shot *shot, pc_obstacles obstacles)
+static bool sweep_against_obstacles(pc_shot *shot, const pc_obstacles *obstacles)
 {
     pc_field field;
-    if (!pc_field_new(&field, obstacles.level, shot->collider, false))
+    if (!pc_field_new(&field, obstacles->level, shot->collider, false))
         return false;
     field.drop = true;
-    field.members = obstacles.members;
-    field.viewer.groups = obstacles.groups;
-    const pc_sweep sweep = shot->sweep = pc_field_sweep(&field, shot->start, shot->end);
+    const pc_sweep sweep = shot->sweep =
+        pc_sweep_obstacles(&field, obstacles, shot->start, shot->end);
     const pc_point blocked_at = pc_subtract(sweep.position, sweep.normal);
-    const bool ok =
-        !sweep.cancelled && (!sweep.hit || pc_field_contact(&field, blocked_at, &shot->contact));
+    bool ok = !sweep.cancelled;
+    const pc_member *member = ok && sweep.member ? pc_field_member(&field, sweep.member) : NULL;
+    if (member && !(pc_category(member) & PC_BLOCKERS && pc_field_meets(&field, sweep.member))) {
+        const pc_mask placed = pc_mask_moved(&field.collider, blocked_at);
+        pc_overlap_point(&member->mask, &placed, &shot->contact);
+    } else if (ok && sweep.hit) {
+        ok = pc_field_contact(&field, blocked_at, &shot->contact);
+    }
     pc_field_free(&field);
     return ok;
 }
@@ -183,7 +188,7 @@ static bool sweep_long_shots(shot_context *all, pc_mask *swept, int32_t count, i
 }
 
 bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_t target_count,
-                   pc_obstacles obstacles)
+                   const pc_obstacles *obstacles)
 {
     /* For the broad phase: the box that each shot covers on its way. These masks have no words. */
     pc_mask *swept = calloc((size_t)count + 1, sizeof *swept);
@@ -197,7 +202,7 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
         shot->target = -1;
         shot->contact = (pc_point){0, 0};
         /* The estimated cost is 200 ns for the shot, and 5 ns for each step. */
-        ok = (!obstacles.level || sweep_against_obstacles(shot, obstacles)) &&
+        ok = (!obstacles->level || sweep_against_obstacles(shot, obstacles)) &&
              pc_poll_cancel(&elapsed_ns,
                             200 + 20 * pc_min((int32_t)(shot->sweep.steps / 4), 1 << 20));
         /* A target beyond the point where the level stops the shot cannot be hit. The path is grown

@@ -31,17 +31,32 @@ typedef struct {
     pc_point contact; /* the point hit, as pc_field_contact finds it; (0, 0) for a miss */
 } pc_shot;
 
+/* Some of a world's members: those of whole groups, and single ones. */
+typedef struct {
+    uint64_t groups;
+    pc_member_set members;
+} pc_choice;
+
 /* What stops a shot, apart from the targets. */
 typedef struct {
     const pc_level *level;     /* may be NULL */
     const pc_members *members; /* may be NULL, and needs a level */
-    pc_groups groups;          /* those of the shots */
+    uint64_t own_group;        /* that of the shots */
+    pc_choice ignored;         /* what never stops them */
+    /* What else stops them, even if it is not solid or ignores their group. Of a group, only the
+     * bodies count. */
+    pc_choice included;
 } pc_obstacles;
+
+/* From sweep_members.c. Does pc_field_sweep in a field of the obstacles' level, and leaves that
+ * field with their members. */
+pc_sweep pc_sweep_obstacles(pc_field *field, const pc_obstacles *obstacles, pc_point start,
+                            pc_point end);
 
 /* Sweeps each shot against `targets` and `obstacles`, and fills in its results. One-way platforms
  * are ignored. In a tie, a target wins over the obstacles, and a lower index over a higher one.
  * Returns false if memory ran out or the call was cancelled. */
 bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_t target_count,
-                   pc_obstacles obstacles);
+                   const pc_obstacles *obstacles);
 
 #endif

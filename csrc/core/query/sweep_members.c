@@ -4,7 +4,7 @@
  * walked once for each of them, and pixels are compared only where the two boxes overlap. While no
  * member is near, the segment length doubles each time.
  */
-#include "core/query/sweep.h"
+#include "core/query/crowd.h"
 
 #include "core/base/cancel.h"
 #include "core/base/line.h"
@@ -13,9 +13,10 @@ enum { SEGMENT_STEPS = 64 };
 
 typedef struct {
     const pc_field *field;
-    pc_line line;    /* at the start of the segment */
-    int64_t done;    /* the steps before the segment */
-    int64_t length;  /* the steps in the segment */
+    const pc_choice *only; /* if not NULL, no other member counts */
+    pc_line line;          /* at the start of the segment */
+    int64_t done;          /* the steps before the segment */
+    int64_t length;        /* the steps in the segment */
     int64_t latest;  /* the number of the last step that still matters; 0 stands for the start */
     int64_t cost_ns; /* a rough time for the segment */
     pc_sweep *sweep;
@@ -36,10 +37,21 @@ static void record_hit(member_sweep *search, int32_t slot, int64_t number, pc_po
                                 .member = slot};
 }
 
+static bool counts(void *context, int32_t slot)
+{
+    const member_sweep *search = context;
+    const pc_member *member = pc_field_member(search->field, slot);
+    return !search->only ||
+           (member->kind == PC_BODY && member->groups.own & search->only->groups) ||
+           pc_member_set_has(&search->only->members, member);
+}
+
 static bool walk_past_member(void *context, int32_t slot)
 {
     member_sweep *search = context;
     const pc_field *field = search->field;
+    if (!counts(search, slot))
+        return false;
     const pc_rect close =
         pc_rect_difference(pc_field_member(field, slot)->mask.box, field->collider.box);
     pc_line line = search->line;
@@ -64,9 +76,11 @@ static bool walk_past_member(void *context, int32_t slot)
     return false;
 }
 
-void pc_sweep_members(const pc_field *field, pc_point start, pc_point end, pc_sweep *sweep)
+static void sweep_among(const pc_field *field, unsigned categories, const pc_choice *only,
+                        pc_point start, pc_point end, pc_sweep *sweep)
 {
     member_sweep search = {.field = field,
+                           .only = only,
                            .line = pc_line_between(start, end),
                            .latest = sweep->steps + (sweep->hit && !sweep->start_blocked),
                            .sweep = sweep};
@@ -82,9 +96,9 @@ void pc_sweep_members(const pc_field *field, pc_point start, pc_point end, pc_sw
             pc_rect_sum(pc_rect_between(search.line.at, ahead.at), field->collider.box);
         if (search.length <= SEGMENT_STEPS) {
             search.cost_ns = 0;
-            pc_field_search(field, PC_BLOCKERS, covered, walk_past_member, &search);
+            pc_field_search(field, categories, covered, walk_past_member, &search);
             length = search.cost_ns ? SEGMENT_STEPS : 2 * SEGMENT_STEPS;
-        } else if (pc_field_search(field, PC_BLOCKERS, covered, pc_any_slot, NULL)) {
+        } else if (pc_field_search(field, categories, covered, counts, &search)) {
             length = search.length / 2; /* Too long to examine: retry from the same point. */
             continue;
         } else {
@@ -99,4 +113,26 @@ void pc_sweep_members(const pc_field *field, pc_point start, pc_point end, pc_sw
             return;
         }
     }
+}
+
+void pc_sweep_members(const pc_field *field, pc_point start, pc_point end, pc_sweep *sweep)
+{
+    sweep_among(field, PC_BLOCKERS, NULL, start, end, sweep);
+}
+
+pc_sweep pc_sweep_obstacles(pc_field *field, const pc_obstacles *obstacles, pc_point start,
+                            pc_point end)
+{
+    const pc_choice *ignored = &obstacles->ignored, *included = &obstacles->included;
+    field->members = obstacles->members;
+    field->viewer = (pc_viewer){.groups = {obstacles->own_group, ignored->groups},
+                                .ignored = ignored->members.count ? &ignored->members : NULL};
+    pc_sweep sweep = pc_field_sweep(field, start, end);
+    if (!sweep.cancelled && (included->groups || included->members.count)) {
+        field->viewer.groups.own = 0; /* Nothing ignores a shot that is in no group. */
+        sweep_among(field, included->members.count ? PC_ALL_MEMBERS : PC_BODIES, included, start,
+                    end, &sweep);
+        field->viewer.groups.own = obstacles->own_group;
+    }
+    return sweep;
 }

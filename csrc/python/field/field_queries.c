@@ -163,12 +163,12 @@ static PyObject *field_move(FieldObject *self, FAST_ARGS)
     return move_collider(self, position, delta, found[2], found[3]);
 }
 
-/* _in_world(world, body): a view that also collides with a world's members. If `body` is not None,
- * it sees them as that body does, for as long as the body is in the world. */
+/* _in_world(world, body, ignores=None): a view that also collides with a world's members. If `body`
+ * is not None, it sees them as that body does, for as long as the body is in the world. */
 static PyObject *field_in_world(FieldObject *self, FAST_ARGS)
 {
-    static const signature wanted = {"_in_world", 2, 2, {"world", "body"}};
-    PyObject *found[2] = {0};
+    static const signature wanted = {"_in_world", 2, 3, {"world", "body", "ignores"}};
+    PyObject *found[3] = {0};
     if (!unpack(&wanted, args, nargs, kwnames, found) ||
         !check_type(found[0], "world", &WorldBase_Type) ||
         (found[1] != Py_None && !check_type(found[1], "body", &BodyBase_Type)))
@@ -178,6 +178,10 @@ static PyObject *field_in_world(FieldObject *self, FAST_ARGS)
     if (view) {
         Py_XSETREF(view->world, (WorldObject *)Py_NewRef(world));
         Py_XSETREF(view->viewer, body == Py_None ? NULL : (MemberObject *)Py_NewRef(body));
+        clear_choice(&view->ignored);
+        PyObject *ignores = found[2] == Py_None ? NULL : found[2];
+        if (!parse_choice(&view->ignored, view->world, ignores, "ignores", true))
+            Py_CLEAR(view);
     }
     return (PyObject *)view;
 }

@@ -60,6 +60,8 @@ FieldObject *new_view(FieldObject *field)
         view->log = Py_XNewRef(field->log);
         view->down = field->down;
         view->drop = field->drop;
+        if (field->ignored.items && !copy_choice(&view->ignored, &field->ignored))
+            Py_CLEAR(view);
     }
     return view;
 }
@@ -71,6 +73,7 @@ static int field_traverse(FieldObject *self, visitproc visit, void *arg)
     Py_VISIT(self->base);
     Py_VISIT(self->world);
     Py_VISIT(self->viewer);
+    Py_VISIT(self->ignored.items);
     Py_VISIT(self->log);
     return 0;
 }
@@ -85,6 +88,8 @@ static void field_dealloc(FieldObject *self)
     Py_XDECREF(self->base);
     Py_XDECREF(self->world);
     Py_XDECREF(self->viewer);
+    if (self->ignored.items)
+        clear_choice(&self->ignored);
     Py_XDECREF(self->log);
     Py_DECREF(self->level);
     Py_DECREF(self->collider);
@@ -105,7 +110,9 @@ static bool log_step(void *log, pc_point position, pc_point direction, bool allo
 static void add_members(field_use *use, const FieldObject *field, unsigned flags)
 {
     const pc_members *members = world_members(field->world);
-    pc_viewer viewer = {.groups = DEFAULT_GROUPS};
+    const pc_choice *ignored = &field->ignored.core;
+    pc_viewer viewer = {.groups = {DEFAULT_GROUPS.own, ignored->groups},
+                        .ignored = ignored->members.count ? &ignored->members : NULL};
     /* A body that has left the world is no longer the viewer of its old field. */
     if (field->viewer && field->viewer->world == field->world) {
         const pc_member *body = member_state(field->viewer);
@@ -196,6 +203,12 @@ PyObject *field_deepcopy(FieldObject *self, PyObject *memo)
         (self->viewer && !(view->viewer = (MemberObject *)deep_copy((PyObject *)self->viewer, memo,
                                                                     Py_TYPE(self->viewer)))))
         Py_CLEAR(view);
+    if (view && self->ignored.items) {
+        PyObject *items = deep_copy(self->ignored.items, memo, &PyTuple_Type);
+        if (!items || !parse_choice(&view->ignored, view->world, items, "ignores", true))
+            Py_CLEAR(view);
+        Py_XDECREF(items);
+    }
     return (PyObject *)view;
 }
 
@@ -227,6 +240,7 @@ static PyMemberDef field_members[] = {
     {"collider", T_OBJECT_EX, offsetof(FieldObject, collider), READONLY, DOC_Field_collider},
     {"_world", T_OBJECT, offsetof(FieldObject, world), READONLY, NULL},
     {"_viewer", T_OBJECT, offsetof(FieldObject, viewer), READONLY, NULL},
+    {"_ignores", T_OBJECT, offsetof(FieldObject, ignored.items), READONLY, NULL},
     {"_drop", T_BOOL, offsetof(FieldObject, drop), READONLY, NULL},
     {0},
 };

@@ -4,6 +4,7 @@
 
 #include "python/level/field_cache.h"
 #include "python/world/member_type.h"
+#include "python/world/world_groups.h"
 
 #include "core/motion/move.h"
 
@@ -20,8 +21,9 @@ typedef struct FieldObject {
     /* The rest are zero in a base Field. */
     struct FieldObject *base;
     WorldObject *world;
-    MemberObject *viewer; /* the body whose field this is, in a world */
-    unsigned passes;      /* this and the next two are as in pc_viewer */
+    member_choice ignored; /* what it passes through in the world, if it is no body's field */
+    MemberObject *viewer;  /* the body whose field this is, in a world */
+    unsigned passes;       /* this and the next two are as in pc_viewer */
     int32_t carrier, reshaped;
     /* Where its viewer keeps a borrowed pointer to this view, which is cleared when it is freed. */
     struct FieldObject **remembered_at;

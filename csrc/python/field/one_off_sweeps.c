@@ -4,7 +4,7 @@
 #include "core/base/line.h"
 #include "python/common/arguments.h"
 #include "python/field/results.h"
-#include "python/world/world_type.h"
+#include "python/world/world_queries.h"
 
 enum { MAX_LINE_POINTS = 1 << 26 };
 
@@ -38,36 +38,36 @@ PyObject *line(PyObject *Py_UNUSED(module), FAST_ARGS)
 }
 
 /* Sweeps through a World, a Level or a mask without precomputing a field. `rest` holds the
- * arguments `start`, `end` and `ignores`. */
+ * arguments `start`, `end`, `ignores` and `includes`. */
 static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *const *rest)
 {
     pc_point start, end;
-    pinned_obstacles pinned;
-    if (!parse_start_and_end(rest, &start, &end) || !pin_obstacles(&pinned, solid, rest[2]))
+    query_obstacles query;
+    if (!parse_start_and_end(rest, &start, &end) || !begin_query(&query, solid, rest[2], rest[3]))
         return NULL;
     MaskObject *mask = NULL;
     pc_level mask_level = {0};
-    if (!pinned.core.level) {
-        if (!(mask = as_mask(solid, "solid")))
+    if (!query.core.level) {
+        if (!(mask = as_mask(solid, "solid"))) {
+            end_query(&query);
             return NULL;
+        }
         mask_level.solid.bitmap = mask->core;
     }
     pc_field field;
     PyObject *result = NULL;
-    if (pc_field_new(&field, mask ? &mask_level : pinned.core.level, collider, false) ||
+    if (pc_field_new(&field, mask ? &mask_level : query.core.level, collider, false) ||
         no_memory()) {
-        field.members = pinned.core.members;
-        field.viewer.groups = pinned.core.groups;
         pc_sweep swept;
         pc_rect span = pc_rect_between(start, end);
         /* Each step may test the whole collider, so a large collider or a long line is slow. */
         WITHOUT_GIL_IF(8 * pc_word_count(collider->box) >= RELEASE_GIL_BYTES / 16 ||
                            pc_max(pc_width(span), pc_height(span)) >= 1 << 16,
-                       swept = pc_field_sweep(&field, start, end));
+                       swept = pc_sweep_obstacles(&field, &query.core, start, end));
         result = swept.cancelled ? NULL : new_sweep(swept, field.members);
         pc_field_free(&field);
     }
-    unpin_obstacles(&pinned);
+    end_query(&query);
     Py_XDECREF(mask);
     return result;
 }
@@ -75,8 +75,8 @@ static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *
 PyObject *sweep(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
     static const signature wanted = {
-        "sweep", 4, 4, {"solid", "collider", "start", "end", "ignores"}};
-    PyObject *found[5] = {0};
+        "sweep", 4, 4, {"solid", "collider", "start", "end", "ignores", "includes"}};
+    PyObject *found[6] = {0};
     MaskObject *collider;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !(collider = as_collider(found[1])))
         return NULL;
@@ -87,8 +87,9 @@ PyObject *sweep(PyObject *Py_UNUSED(module), FAST_ARGS)
 
 PyObject *raycast(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
-    static const signature wanted = {"raycast", 3, 3, {"solid", "start", "end", "ignores"}};
-    PyObject *found[4] = {0};
+    static const signature wanted = {
+        "raycast", 3, 3, {"solid", "start", "end", "ignores", "includes"}};
+    PyObject *found[5] = {0};
     if (!unpack(&wanted, args, nargs, kwnames, found))
         return NULL;
     uint64_t pixel = 1;

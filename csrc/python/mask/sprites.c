@@ -8,7 +8,7 @@
 #include "core/query/crowd.h"
 #include "core/query/swept_pair.h"
 #include "python/common/batch.h"
-#include "python/world/world_type.h"
+#include "python/world/world_queries.h"
 
 /* A group of sprites. Their positions are rows.first; for bullets, rows.second holds the ends. */
 typedef struct {
@@ -212,31 +212,37 @@ static bool add_member_column(batch *rows, const pc_shot *shots, const pc_member
 
 /* Finds what each bullet hits first, and adds that as columns to the bullets' result. */
 static bool sweep_bullets(sprite_group *bullets, const sprite_group *targets, PyObject *level,
-                          PyObject *ignores)
+                          PyObject *ignores, PyObject *includes)
 {
     pc_shot *shots = PyMem_New(pc_shot, (size_t)bullets->count);
     pc_mask *placed = placed_masks(targets);
-    pinned_obstacles pinned;
+    query_obstacles query;
     bool done = ((shots && placed) || no_memory()) && prepare_bullets(bullets, shots) &&
-                pin_obstacles(&pinned, level, ignores);
+                begin_query(&query, level, ignores, includes);
     if (done) {
         WITHOUT_GIL_IF(
-            true, done = pc_first_hits(shots, bullets->count, placed, targets->count, pinned.core));
+            true, done = pc_first_hits(shots, bullets->count, placed, targets->count, &query.core));
         done = (done || no_memory()) && add_hit_columns(&bullets->rows, shots) &&
-               add_member_column(&bullets->rows, shots, pinned.core.members);
-        unpin_obstacles(&pinned);
+               add_member_column(&bullets->rows, shots, query.core.members);
+        end_query(&query);
     }
     PyMem_Free(shots);
     PyMem_Free(placed);
     return done;
 }
 
-PyObject *first_hits(PyObject *Py_UNUSED(module), PyObject *args)
+PyObject *first_hits(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
-    PyObject *masks, *starts, *ends, *target_masks, *positions, *level, *ignores, *result = NULL;
-    if (!PyArg_ParseTuple(args, "OOOOOOO", &masks, &starts, &ends, &target_masks, &positions,
-                          &level, &ignores))
+    static const signature wanted = {"first_hits",
+                                     8,
+                                     8,
+                                     {"masks", "starts", "ends", "target_masks", "target_positions",
+                                      "level", "ignores", "includes"}};
+    PyObject *found[8] = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found))
         return NULL;
+    PyObject *masks = found[0], *starts = found[1], *ends = found[2], *target_masks = found[3],
+             *positions = found[4], *level = found[5], *result = NULL;
     if (level != Py_None && !PyObject_TypeCheck(level, &LevelBase_Type) && !is_world(level))
         return PyErr_Format(PyExc_TypeError, "level must be a Level, a World or None, not %.80s",
                             Py_TYPE(level)->tp_name);
@@ -246,7 +252,7 @@ PyObject *first_hits(PyObject *Py_UNUSED(module), PyObject *args)
         parse_group(&targets, target_masks, "target_masks",
                     (batch_input){positions, "target_positions", POSITION}, NO_INPUT) &&
         batch_new_result(&bullets.rows, registered.hits_class) &&
-        sweep_bullets(&bullets, &targets, level, ignores))
+        sweep_bullets(&bullets, &targets, level, found[6], found[7]))
         result = Py_NewRef(bullets.rows.result);
     free_group(&bullets);
     free_group(&targets);

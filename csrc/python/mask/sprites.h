@@ -18,6 +18,6 @@ PyObject *collide_swept(PyObject *module, FAST_ARGS);
 PyObject *colliding_pairs(PyObject *module, FAST_ARGS);
 
 /* The C part of pixcol.first_hits. It takes all of that function's arguments by position. */
-PyObject *first_hits(PyObject *module, PyObject *args);
+PyObject *first_hits(PyObject *module, FAST_ARGS);
 
 #endif

@@ -1,45 +1,42 @@
 /* Reading a world without a Field: listing its members, finding those at a place, and pinning it
  * for a sweep. */
-#include "python/world/world_type.h"
+#include "python/world/world_queries.h"
 
 #include "core/mask/overlap.h"
 #include "python/common/arguments.h"
 #include "python/world/member_list.h"
 
-/* The bits of the groups that a query's `ignores` names. A name that no member uses has none. */
-static bool ignored_bits(const WorldObject *world, PyObject *ignores, uint64_t *bits)
+bool begin_query(query_obstacles *query, PyObject *place, PyObject *ignores, PyObject *includes)
 {
-    PyObject *names = parse_ignores(ignores), *name, *index;
-    for (Py_ssize_t at = 0; names && world && PyDict_Next(world->group_bits, &at, &name, &index);)
-        *bits |= (uint64_t)(PySet_Contains(names, name) > 0) << PyLong_AsLong(index);
-    Py_XDECREF(names);
-    return names != NULL;
-}
-
-bool pin_obstacles(pinned_obstacles *pinned, PyObject *place, PyObject *ignores)
-{
-    *pinned = (pinned_obstacles){.core.groups = DEFAULT_GROUPS};
+    *query = (query_obstacles){0};
     const bool is_level = PyObject_TypeCheck(place, &LevelBase_Type);
     WorldObject *world = !is_level && is_world(place) ? (WorldObject *)place : NULL;
     if ((world && !check_world(world)) ||
-        (ignores && !ignored_bits(world, ignores, &pinned->core.groups.ignored)))
+        !parse_choice(&query->ignored, world, ignores, "ignores", false) ||
+        !parse_choice(&query->included, world, includes, "includes", false)) {
+        end_query(query);
         return false;
+    }
     if (world) {
-        pinned->members = pin_members(world);
-        pinned->core.members = &pinned->members->core;
+        query->members = pin_members(world);
+        query->core.members = &query->members->core;
+        query->core.own_group = DEFAULT_GROUPS.own;
+        query->core.ignored = query->ignored.core;
+        query->core.included = query->included.core;
     }
     if (world || is_level) {
-        pinned->level =
-            pin_snapshots((world ? world->level : (LevelObject *)place)->snapshot, NULL);
-        pinned->core.level = &pinned->level.level->core;
+        query->level = pin_snapshots((world ? world->level : (LevelObject *)place)->snapshot, NULL);
+        query->core.level = &query->level.level->core;
     }
     return true;
 }
 
-void unpin_obstacles(pinned_obstacles *pinned)
+void end_query(query_obstacles *query)
 {
-    unpin_snapshots(pinned->level);
-    unpin_members(pinned->members);
+    unpin_snapshots(query->level);
+    unpin_members(query->members);
+    clear_choice(&query->ignored);
+    clear_choice(&query->included);
 }
 
 PyObject *list_members(WorldObject *world, unsigned kinds)

@@ -99,18 +99,6 @@ bool member_groups(WorldObject *world, PyObject *group, PyObject *ignores, pc_gr
 
 /* From world_queries.c. */
 
-/* A level, or a world and its level, held unchanged for a query that has no Field. */
-typedef struct {
-    pinned_snapshots level;
-    members_snapshot *members; /* NULL for a level */
-    pc_obstacles core;
-} pinned_obstacles;
-
-/* Pins `place` if it is a Level or a World, and otherwise leaves `pinned->core.level` NULL.
- * `ignores` is the query's argument of that name, or NULL. If this succeeds, unpin afterwards. */
-bool pin_obstacles(pinned_obstacles *pinned, PyObject *place, PyObject *ignores);
-void unpin_obstacles(pinned_obstacles *pinned);
-
 /* Returns a tuple of the members of the `kinds`, in the order in which they were added. `kinds`
  * has a bit for each pc_member_kind. */
 PyObject *list_members(WorldObject *world, unsigned kinds);
