@@ -25,6 +25,10 @@ def _columns_equal(a: Any, b: Any) -> bool:
     return np.array_equal(a, b)
 
 
+# The options of a column that names members. A world and its copy must give equal results.
+_MEMBERS: dict[str, Any] = {"default": None, "compare": False, "repr": False}
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """The base of the batch results: it gives them a length and equality."""
@@ -142,7 +146,7 @@ class Hits(Batch):
     contact: PointArray
     normal: PointArray
     steps: Counts
-    member: NDArray[Any] = field(default=None, compare=False, repr=False)  # type: ignore[arg-type]
+    member: NDArray[Any] = field(**_MEMBERS)
 
     def __post_init__(self) -> None:
         if self.member is None:
@@ -153,9 +157,9 @@ class Hits(Batch):
 @final
 @dataclass(frozen=True, eq=False)
 class Moves(Batch):
-    """The results of `Field.move_many`: the attributes of `Move`, as arrays with N rows.
+    """The results of many moves: the attributes of `Move`, as arrays with N rows.
 
-    The attributes that name a world's members are left out.
+    `Field.move_many`, `World.move_many` and `World.steer` return one.
 
     `len(moves)` is N, and `==` compares all the arrays. `bool(moves)` raises `ValueError`; use a
     flag instead, as in `moves.on_ground.any()`.
@@ -176,6 +180,12 @@ class Moves(Batch):
     touched : dict of str to ndarray of bool, shape (N,)
         For each of the level's sensors, whether the collider overlapped it at the start or after
         any step.
+    hits, entered, exited : ndarray of object, shape (N,)
+        For each body, the tuple of members that a `Move` has under that name.
+        `numpy.flatnonzero(moves.entered)` gives the rows in which it is not empty.
+    ground : ndarray of object, shape (N,)
+        The member that each body stands on, or None. Comparisons and `repr` leave out these last
+        four arrays, and in a result of `Field.move_many` each is None instead of an array.
 
     Examples
     --------
@@ -197,6 +207,10 @@ class Moves(Batch):
     on_wall_left: Flags
     on_wall_right: Flags
     touched: dict[str, Flags]
+    hits: NDArray[Any] = field(**_MEMBERS)
+    ground: NDArray[Any] = field(**_MEMBERS)
+    entered: NDArray[Any] = field(**_MEMBERS)
+    exited: NDArray[Any] = field(**_MEMBERS)
 
 
 @register
@@ -207,34 +221,37 @@ def processors() -> int:
     return os.cpu_count() or 1
 
 
-def _store_batch(cls: Any, version: int, *names: str) -> None:
-    """Stores an array for each of `names`. Version 1 of Hits has no "member"."""
+def _store_batch(cls: Any, version: int, *names: str, members: tuple[str, ...] = ()) -> None:
+    """Stores an array for each of `names`, and a list for each of `members`. Version 1 has none."""
 
     def save(batch: Any) -> State:
         state: State = {
             "columns": each(save_array, attributes(*names)(batch)),
             "touched": each(save_array, getattr(batch, "touched", {})),
         }
-        if cls is Hits:
-            state["member"] = batch.member.tolist()
+        for name in members:
+            if (column := getattr(batch, name)) is not None:
+                state[name] = column.tolist()
         return state
 
     def load(state: State) -> Any:
         columns = each(load_array, state["columns"])
         if cls is Moves:
             columns["touched"] = each(load_array, state["touched"])
-        if "member" in state:
-            columns["member"] = np.fromiter(state["member"], object)
+        columns |= {name: np.fromiter(state[name], object) for name in members if name in state}
         return cls(**columns)
 
     store(cls, version, save, load)
 
 
 _store_batch(Sweeps, 1, "position", "hit", "normal", "blocked_at", "steps", "start_blocked")
-_store_batch(Hits, 2, "position", "hit", "target", "contact", "normal", "steps")
+_store_batch(
+    Hits, 2, "position", "hit", "target", "contact", "normal", "steps", members=("member",)
+)
 _store_batch(
     Moves,
-    1,
+    2,
     *("position", "start_blocked", "blocked_x", "blocked_y"),
     *("on_ground", "on_ceiling", "on_wall_left", "on_wall_right"),
+    members=("hits", "ground", "entered", "exited"),
 )

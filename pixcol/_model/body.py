@@ -160,6 +160,7 @@ def _save_body(body: Body) -> State:
     field = body.field
     state = {"level": field.level, "collider": field.collider, "down": field.down}
     state |= {"options": member_options(body, "solid", "pushable"), "remainder": body._remainder}
+    state["steering"] = body._steering
     return state | {"touched": sorted(body._touched), "flight": body._flight}
 
 
@@ -169,6 +170,7 @@ def _load_body(state: State) -> Any:
     body = Body(field_in(state["level"], state), **state["options"])
     body._remainder, body._touched = state["remainder"], state["touched"]
     body._flight = state.get("flight", body._flight)  # Version 3 has none.
+    body._steering = state.get("steering")
     return body
 
 

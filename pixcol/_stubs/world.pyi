@@ -9,15 +9,18 @@ from pixcol._base.types import (
     MaskLike,
     Point,
     PointLike,
+    Points,
     Rule,
     Vector,
 )
+from pixcol._model.batches import Moves
 from pixcol._model.body import Body, Bounce
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
 from pixcol._model.world import Crush, World
 from pixcol._stubs.field import Field, Move
+from pixcol._stubs.flow import Flow
 
 _Member = TypeVar("_Member", bound=Body | Solid | Area)
 
@@ -134,6 +137,7 @@ class BodyBase(MemberBase):
     _log: list[Move | Bounce] | None
     """A list that gets the result of each `move` and `bounce`. Copies and pickles leave it out."""
     _touched: Iterable[str]
+    _steering: tuple[int, ...] | None
     @property
     def areas(self) -> tuple[Area, ...]:
         """The areas that the body was in at the end of its last `move` or `bounce`.
@@ -366,6 +370,98 @@ class WorldBase:
         []
         >>> [crush.solid.name for crush in world.step()]
         ['press']
+        """
+    def move_many(self, bodies: Iterable[Body], velocities: Points, *, drop: bool = False) -> Moves:
+        """Move many bodies in one call, exactly as a loop of `Body.move` would.
+
+        The bodies move one after another, in the order given. Bad arguments are refused before any
+        of them moves. If a body's rule raises, the bodies before it have already moved.
+
+        Parameters
+        ----------
+        bodies : iterable of Body
+            N bodies of this world.
+        velocities : array_like of shape (N, 2)
+            The (dx, dy) of each body, in pixels, or one (dx, dy) for all of them.
+        drop : bool, default False
+            If true, the bodies fall through one-way platforms during this move.
+
+        Returns
+        -------
+        Moves
+            The attributes of each body's `Move`, as arrays with a row for each body. A row is
+            the end of that body's own move, so a later body may have shoved or carried it since.
+
+        Raises
+        ------
+        TypeError
+            If an item of `bodies` is not a `Body`.
+        ValueError
+            If a body is not in this world, or a velocity is missing, too large or not finite.
+
+        Examples
+        --------
+        >>> from pixcol import Area, Body, Level, Mask, World
+        >>> world = World(Level(Mask.box(100, 10).shift((0, 50))))
+        >>> coin = world.add(Area(Mask.box(4, 4), (40, 20), name="coin"))
+        >>> bodies = [Body(world.field(Mask.box(8, 8)), (x, 0)) for x in (10, 40)]
+        >>> moves = world.move_many(bodies, [(1.5, 0), (0, 60)])
+        >>> moves.position.tolist(), moves.on_ground.tolist()
+        ([[11, 0], [40, 42]], [False, True])
+        >>> moves.entered.tolist()
+        [(), (<Area 'coin' at (40, 20)>,)]
+        """
+    def steer(self, bodies: Iterable[Body], flow: Flow, speed: float) -> Moves:
+        """Move a crowd by one frame along a flow, with its bodies giving way to each other.
+
+        The body that is nearest to its goal has the right of way, and the others are pushed aside
+        for it, so a crowd gets through a door that is one body wide. Bodies go round whatever
+        stands still in their way. They spread round the goal and then rest, until the flow changes
+        or the way opens. Only solid bodies keep out of each other.
+
+        Steering ignores a body's `rule`, shoves no crate and carries no rider. A body stands still
+        where the flow has no way, which includes the place of any member that the flow's field
+        met. So make the flow with `world.field(collider, ignores=...)` or with a level's field.
+
+        The bodies of another call of `steer` make way too, by as much of their own speed as they
+        have not used, so crowds pass each other. A body that you stop steering soon counts as a
+        fixed obstacle. What a body remembers between frames is copied and pickled with it.
+
+        Parameters
+        ----------
+        bodies : iterable of Body
+            N different bodies of this world.
+        flow : Flow
+            The ways to the goal, from `Field.flow`. It may be a new one in any frame.
+        speed : float
+            How far each body may go in this frame, from 0 to 65,536 pixels. A fraction of a pixel
+            is carried to the next frame.
+
+        Returns
+        -------
+        Moves
+            A row for each body, as from a `move((0, 0))` after the steering, which reports the
+            areas and sensors on the way. Its `hits` are the members that the body is pressing
+            against, such as the player, apart from other steered bodies.
+
+        Raises
+        ------
+        TypeError
+            If an item of `bodies` is not a `Body`, or `flow` is not a `Flow`.
+        ValueError
+            If a body is not in this world or is listed twice, or `speed` is out of range.
+
+        Examples
+        --------
+        >>> from pixcol import Body, Level, Mask, World
+        >>> world = World(Level(Mask([[0] * 100] * 60), outside="solid"))
+        >>> field = world.field(Mask.box(8, 8), down=None)
+        >>> flow = field.flow((70, 30))
+        >>> rats = [Body(field, (x, 30), solid=True) for x in (0, 10)]
+        >>> for frame in range(60):
+        ...     moves = world.steer(rats, flow, 1.5)
+        >>> moves.position.tolist()
+        [[62, 30], [70, 30]]
         """
     def members_at(self, point: PointLike) -> tuple[Body | Solid | Area, ...]:
         """Find the members that cover a pixel, such as the one under the mouse.

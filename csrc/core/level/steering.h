@@ -23,17 +23,22 @@ typedef struct {
 /* All zeros is a body that has never been steered. Distances are those of its flow. */
 typedef struct {
     int64_t credit;    /* how far it may still walk in this frame, in 16.16 pixels */
+    int64_t claim;     /* stands for the body that it is making way for, or is 0 */
     uint32_t distance; /* from its position to the goal */
-    uint32_t rank;     /* The lower rank has the right of way. On a detour, this is the distance at
-                          which the detour began, and otherwise it is `distance`. */
-    uint32_t arrival;  /* 1 + the distance at which it came to rest on this flow, or 0 */
-    uint16_t waited;   /* roughly, the turns for which it has been blocked */
+    /* The lower rank has the right of way. It is `distance`, or on a detour, the distance at which
+     * that began. */
+    uint32_t rank;
+    uint32_t arrival; /* 1 + the distance at which it came to rest on this flow, or 0 */
+    /* The turns for which it has been blocked. If it is resting: the turns until it looks for a
+     * detour again, or 0 for never. */
+    uint16_t waited;
     uint16_t steps_left; /* of a detour */
+    uint16_t passing;    /* the turns for which it keeps to its lane, having met another crowd */
     pc_outline_walk outline;
     uint8_t mode;     /* a pc_steering_mode */
-    uint8_t failures; /* the detours that it has had to give up on this flow */
+    uint8_t failures; /* the detours that have led nowhere on this flow */
     uint8_t absences; /* the calls for other crowds that have met it since its own */
-    uint8_t held; /* It is making way, and sits out: 1 for its next turn, 2 for its next frame. */
+    uint8_t held;     /* It is making way, and sits out: 1 its next turn, 2 its next frame. */
 } pc_steering;
 
 #endif

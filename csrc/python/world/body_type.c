@@ -7,6 +7,7 @@
 #include "python/common/arguments.h"
 #include "python/common/free_threading.h"
 #include "python/rule/rules_type.h"
+#include "python/world/world_batch.h"
 
 FieldObject *new_view_for(BodyObject *body, FieldObject *field)
 {
@@ -266,6 +267,7 @@ static PyGetSetDef body_attributes[] = {
     {"areas", (getter)get_contacts, NULL, DOC_BodyBase_areas,
      (void *)offsetof(pc_contacts, inside)},
     {"_flight", (getter)get_flight, (setter)set_flight, NULL, NULL},
+    {"_steering", (getter)get_steering, (setter)set_steering, NULL, NULL},
     {"_touched", (getter)get_touched, (setter)set_touched, NULL, NULL},
     {0},
 };

@@ -7,6 +7,7 @@
 #include "python/common/arguments.h"
 #include "python/world/body_type.h"
 #include "python/world/ownership.h"
+#include "python/world/world_batch.h"
 #include "python/world/world_update.h"
 
 members_snapshot *pin_members(WorldObject *world)
@@ -231,6 +232,11 @@ static PyMethodDef world_methods[] = {
     FAST_METHOD("add", world_add, "add($self, /, member)\n--\n\n" DOC_WorldBase_add),
     FAST_METHOD("remove", world_remove, "remove($self, /, member)\n--\n\n" DOC_WorldBase_remove),
     METHOD("step", world_step, METH_NOARGS, "step($self, /)\n--\n\n" DOC_WorldBase_step),
+    FAST_METHOD(
+        "move_many", world_move_many,
+        "move_many($self, /, bodies, velocities, *, drop=False)\n--\n\n" DOC_WorldBase_move_many),
+    FAST_METHOD("steer", world_steer,
+                "steer($self, /, bodies, flow, speed)\n--\n\n" DOC_WorldBase_steer),
     FAST_METHOD("members_at", world_members_at,
                 "members_at($self, /, point)\n--\n\n" DOC_WorldBase_members_at),
     FAST_METHOD(

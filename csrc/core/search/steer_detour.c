@@ -1,0 +1,134 @@
+/* Going round an obstacle that the flow does not know of, such as the rest of the crowd.
+ *
+ * A body walks along the obstacle's outline until it is nearer to the goal than it was. It first
+ * tries both ways in thought, and sets out only if one of them gets there, so it never wanders.
+ */
+#include "core/search/steer_crowd.h"
+
+/* The longest detours, in lengths of the body, and in pixels beyond that. */
+enum { ROUND_LENGTHS = 16, ROUND_PIXELS = 64, OVERTAKING_LENGTHS = 3 };
+
+/* Whether getting from the distance `from` to `to` is worth a detour. It takes half a length of the
+ * body, and more after each detour that has failed, so that a crowd is sure to come to rest. */
+static bool is_worth_it(const pc_walker *walker, uint32_t from, uint32_t to)
+{
+    const int64_t eighths = 4 + walker->state.failures, gain = (int64_t)from - to;
+    return gain > 0 && (!to || 8 * gain >= eighths * walker->size * PC_FLOW_STRAIGHT);
+}
+
+/* Chooses the next step along an outline, and returns what is in its way. That is PC_FIXED if there
+ * is no step, or the obstacle is no longer there. A body that is going round keeps the other bodies
+ * as walls, apart from those on detours, so it never ploughs through the crowd. */
+static pc_obstacle turn(pc_lookout *view, pc_point from, pc_outline_walk *walk, int mode)
+{
+    const pc_obstacle wall = mode == PC_OVERTAKING ? PC_GIVES_WAY : PC_RESTS;
+    const int inwards = walk->left_handed ? 3 : 1;
+    for (int turns = 0; turns < 4; turns++) {
+        const int heading = (walk->heading + inwards - turns * inwards) & 3;
+        const pc_obstacle obstacle = pc_look(view, from, heading);
+        if (obstacle >= wall || view->saw_walking)
+            continue;
+        if (!turns && walk->turned)
+            break;
+        walk->heading = (uint8_t)heading;
+        walk->turned = !turns;
+        return obstacle;
+    }
+    return PC_FIXED;
+}
+
+static bool alert_if_resting(void *crowd, int32_t slot)
+{
+    pc_walker *walker = pc_walker_of(crowd, slot);
+    if (walker && walker->state.mode == PC_RESTING)
+        pc_look_again_soon(walker);
+    return false;
+}
+
+static void set_out(pc_lookout *view, pc_steering_mode mode, pc_outline_walk outset, int32_t steps)
+{
+    pc_walker *walker = view->walker;
+    walker->state.mode = (uint8_t)mode;
+    walker->state.rank = walker->state.distance;
+    walker->state.outline = outset;
+    /* The outline may grow on the way. */
+    walker->state.steps_left = (uint16_t)(steps + pc_min(steps, 2 * walker->size));
+    walker->state.waited = 0;
+    /* Those that it has shut in may be able to follow. */
+    const pc_rect box = pc_body_of(view->crowd, walker)->mask.box;
+    pc_field_search(&view->field, PC_SOLID_BODIES, pc_rect_grown(box, 1 + walker->size / 2),
+                    alert_if_resting, view->crowd);
+}
+
+bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode)
+{
+    pc_crowd *crowd = view->crowd;
+    pc_walker *walker = view->walker;
+    const pc_point start = pc_body_of(crowd, walker)->position;
+    const int32_t longest =
+        pc_min(UINT16_MAX / 2, mode == PC_OVERTAKING ? OVERTAKING_LENGTHS * walker->size
+                                                     : ROUND_LENGTHS * walker->size + ROUND_PIXELS);
+    const pc_outline_walk outsets[2] = {{(heading + 1) & 3, true, true},
+                                        {(heading + 3) & 3, false, true}};
+    pc_outline_walk walks[2] = {outsets[0], outsets[1]};
+    pc_point at[2] = {start, start};
+    pc_lookout other_view; /* Each way keeps its own list of the members that are near. */
+    pc_look_from(&other_view, crowd, walker);
+    for (int32_t steps = 1; steps <= longest; steps++) {
+        for (int way = 0; way < 2; way++) {
+            crowd->effort--;
+            const pc_obstacle next = turn(way ? &other_view : view, at[way], &walks[way], mode);
+            view->saw_moving |= other_view.saw_moving;
+            if (next == PC_FIXED)
+                return false;
+            at[way] = pc_add(at[way], pc_step_of(walks[way].heading));
+            if (is_worth_it(walker, walker->state.distance, pc_way_from(crowd, at[way]))) {
+                set_out(view, mode, outsets[way], steps);
+                return true;
+            }
+        }
+        if (steps > 2 && pc_same(at[0], start) && pc_same(at[1], start))
+            return false; /* The body is shut in, and both have been all the way round. */
+    }
+    return false;
+}
+
+void pc_end_detour(pc_walker *walker)
+{
+    pc_steering *state = &walker->state;
+    if (state->mode == PC_GOING_ROUND && state->failures < UINT8_MAX &&
+        !is_worth_it(walker, state->rank, state->distance))
+        state->failures++;
+    if (state->mode != PC_WALKING)
+        state->waited = 0;
+    state->mode = PC_WALKING;
+    state->rank = state->distance;
+}
+
+bool pc_follow_detour(pc_lookout *view)
+{
+    pc_crowd *crowd = view->crowd;
+    pc_walker *walker = view->walker;
+    pc_steering *state = &walker->state;
+    const pc_point from = pc_body_of(crowd, walker)->position;
+    pc_outline_walk walk = state->outline;
+    const bool is_over = is_worth_it(walker, state->rank, state->distance) || !state->steps_left ||
+                         pc_has_waited_long(walker);
+    const pc_obstacle obstacle = is_over ? PC_FIXED : turn(view, from, &walk, state->mode);
+    if (obstacle == PC_FIXED) {
+        pc_end_detour(walker);
+        return false;
+    }
+    if (obstacle == PC_NOTHING)
+        pc_take_step(crowd, walker, walk.heading, PC_ONE);
+    else if (obstacle == PC_GIVES_WAY)
+        pc_push_through(view, walk.heading, false);
+    if (pc_same(pc_body_of(crowd, walker)->position, from)) {
+        state->waited++;
+    } else {
+        state->outline = walk;
+        state->steps_left--;
+        state->waited = 0;
+    }
+    return true;
+}
