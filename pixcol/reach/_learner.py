@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 # A trace costs as much as 8 plain calls or more, and is wasted if no other state takes its path.
 TRACE_COST = 8
 _FREE_TRACES = 100
-_USES_A_TRACE = 64  # With this many on average, every new path is traced at once.
+_USES_A_CALL = 2  # Once the trees save this much, every new path is traced at once.
 
 ACTS_DIFFERENTLY = "it acts differently on real numbers than on the tracer's stand-ins"
 
@@ -89,7 +89,7 @@ class Learner:
     def __init__(self, name: str, tables: Tables, modes: Modes, fields: Fields) -> None:
         self.name, self.tables, self.modes, self.fields = name, tables, modes, fields
         self.refusal: UntraceableError | None = None  # If given, nothing is traced.
-        self.uses = 0  # how many times the search has followed a tree, roughly
+        self.uses = 0  # how many successors the search has needed, at least
         self.calls = self.traces = 0
         self._has_warned = False
         # The members of a ControllerRun's Host
@@ -140,8 +140,8 @@ class Learner:
             return False
         if answered:  # This tries ever less often, since the path may not be traceable.
             return answered >= TRACE_COST and answered.bit_count() == 1
-        has_paid = (self.traces - _FREE_TRACES) * _USES_A_TRACE < self.uses
-        return has_paid or waiting >= TRACE_COST
+        has_paid = self.uses > _USES_A_CALL * self.calls
+        return has_paid or self.traces < _FREE_TRACES or waiting >= TRACE_COST
 
     def trace(
         self, position: Point, call: Callable[[ControllerRun], Value]

@@ -133,6 +133,7 @@ class Search:
         self.problem = problem
         self.learner = learner = StepLearner(problem.steps, knowledge, problem.start)
         self.limit: Message | None = None  # what stopped it
+        self._reported = 0  # states
         self._doubt_at, self._has_played = _CALLS_BEFORE_DOUBT, False
         learner.modes.sensors.update(problem.start.field.level.sensors)
 
@@ -259,9 +260,11 @@ class Search:
 
             def report(states: int, size: int) -> None:
                 show(states)
-                self.learner.uses = states * len(self.problem.steps.inputs)
-                if self._deaths:
-                    self._deaths.uses = states
+                if states > self._reported:  # A frame has ended, so those before it are done.
+                    self.learner.uses = self._reported * len(self.problem.steps.inputs)
+                    self._reported = states
+                    if self._deaths:
+                        self._deaths.uses = states
                 if size:
                     _limits.check_memory(size)
                     check()
