@@ -46,16 +46,32 @@ static void make_level(pc_level *level, int count, pc_point longest, unsigned wa
     pc_mask_free(&mask);
 }
 
-/* Records a path, and returns whether it reaches `goal`. */
-static bool record_path(const pc_field *field, pc_point start, pc_point goal, bool nearest)
+static pc_search_status find_path(pc_path *path, const pc_field *field, pc_path_cache **caches,
+                                  pc_point start, pc_point goal, bool nearest)
 {
     const pc_rect region = pc_default_path_region(field, start, goal);
-    pc_path path;
+    pc_path_cache *cache = pc_take_path_cache(caches, 0);
+    const pc_search_status status = pc_find_path(path, field, cache, region, start, goal, nearest);
+    pc_return_path_cache(caches, cache);
+    return status;
+}
+
+/* Records a path, and returns whether it reaches `goal`. */
+static bool record_path(const pc_field *field, pc_path_cache **caches, pc_point start,
+                        pc_point goal, bool nearest)
+{
+    pc_path path, afresh;
+    pc_path_cache *unused = NULL;
     pc_search_status status;
-    SEARCH(status, pc_find_path(&path, field, region, start, goal, nearest));
+    SEARCH(status, find_path(&path, field, caches, start, goal, nearest));
+    require(find_path(&afresh, field, &unused, start, goal, nearest) == status);
+    pc_free_path_caches(unused);
     record(status);
     if (status != PC_SEARCH_OK)
         return false;
+    require(afresh.count == path.count &&
+            !memcmp(afresh.points, path.points, path.count * sizeof *path.points));
+    free(afresh.points);
     for (size_t i = 1; i < path.count; i++) {
         require(!pc_field_sweep(field, path.points[i - 1], path.points[i]).hit);
         record_point(path.points[i]);
@@ -82,10 +98,13 @@ static void record_searches(const pc_field *field)
         record(pc_flow_distance(&flow, at));
         record_point(pc_flow_direction(&flow, at));
     }
+    pc_path_cache *caches = NULL;
     for (int i = 0; i < PATHS; i++) {
         pc_point start = random_point(0, SIDE);
-        require(record_path(field, start, goal, i % 2) == (pc_flow_distance(&flow, start) >= 0));
+        require(record_path(field, &caches, start, goal, i % 2) ==
+                (pc_flow_distance(&flow, start) >= 0));
     }
+    pc_free_path_caches(caches);
     pc_flow_free(&flow);
 }
 

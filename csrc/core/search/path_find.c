@@ -58,23 +58,38 @@ static bool near_enough(const pc_search *search, pc_point goal)
            PC_MAX_PATH_POSITIONS;
 }
 
-pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_rect region, pc_point start,
-                              pc_point goal, bool nearest)
+static pc_search_status run_stages(pc_search search, pc_point goal, bool nearest, pc_path *path)
 {
-    pc_search search = {.field = field, .region = pc_searchable(field, region), .start = start};
-    if (!pc_rect_has(search.region, start) || pc_field_blocked(field, start) ||
-        (!nearest && (!pc_rect_has(search.region, goal) || pc_field_blocked(field, goal))))
-        return PC_SEARCH_NO_PATH;
-    if (go_straight(&search, goal, path))
-        return PC_SEARCH_OK;
-    if (!near_enough(&search, goal))
-        return PC_SEARCH_TOO_LARGE;
-
+    pc_begin_search(&search);
     pc_point end = goal;
     if (pc_flood_to_goal(&search, &end, nearest) &&
         (pc_same(end, goal) || !go_straight(&search, end, path)) &&
         pc_jump_to_goal(&search, end, path) && !pc_straighten_path(&search, path))
         free(path->points);
-    pc_free_blocks(&search);
+    if (search.status == PC_SEARCH_FAILED || search.status == PC_SEARCH_TOO_LARGE)
+        pc_empty_path_cache(search.cache);
     return search.status;
+}
+
+pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cache *cache,
+                              pc_rect region, pc_point start, pc_point goal, bool nearest)
+{
+    if (!cache)
+        return PC_SEARCH_FAILED;
+    pc_search search = {
+        .field = field, .cache = cache, .region = pc_searchable(field, region), .start = start};
+    if (!pc_rect_has(search.region, start) || pc_field_blocked(field, start) ||
+        (!nearest && (!pc_rect_has(search.region, goal) || pc_field_blocked(field, goal))))
+        return PC_SEARCH_NO_PATH;
+    if (go_straight(&search, goal, path) || search.status != PC_SEARCH_OK)
+        return search.status;
+    if (!near_enough(&search, goal))
+        return PC_SEARCH_TOO_LARGE;
+
+    const bool was_empty = !cache->blocks.count;
+    const pc_search_status status = run_stages(search, goal, nearest, path);
+    /* What earlier searches left must not count towards the limits. */
+    if (status == PC_SEARCH_TOO_LARGE && !was_empty)
+        return run_stages(search, goal, nearest, path);
+    return status;
 }

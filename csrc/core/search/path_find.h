@@ -2,6 +2,7 @@
 #ifndef PC_PATH_FIND_H
 #define PC_PATH_FIND_H
 
+#include "core/search/path_cache.h"
 #include "core/search/path_moves.h"
 
 #define PC_MAX_PATH_POSITIONS (1 << 29) /* how many positions a search may read */
@@ -20,9 +21,11 @@ pc_rect pc_default_path_region(const pc_field *field, pc_point start, pc_point g
 /* Finds a path within `region`, in a precomputed field. A sweep along each leg hits nothing, and
  * the path is no longer than the shortest one made of the moves of path_moves.h.
  *
+ * `cache` comes from pc_take_path_cache, and is NULL if memory ran out there.
+ *
  * With `nearest`, the path ends at the reachable position nearest to `goal`, with ties going to the
  * topmost and then the leftmost. `path` is set only if the result is PC_SEARCH_OK. */
-pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_rect region, pc_point start,
-                              pc_point goal, bool nearest);
+pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cache *cache,
+                              pc_rect region, pc_point start, pc_point goal, bool nearest);
 
 #endif

@@ -5,17 +5,47 @@
  * path. If either runs out of positions first, there is none. So a goal in a small closed room is
  * ruled out quickly, however large the rest of the level is.
  *
+ * Floods that meet with no platform in their way have filled positions that are all joined to each
+ * other. The cache collects the largest such set. Later floods count as having met once both have
+ * touched it, which they soon do at their sources.
+ *
  * To find the nearest position that can be reached, the free positions are tried as the goal in
  * order of their distance. A backward flood that runs out rules out every position that it filled.
  */
+#include <string.h>
+
 #include "core/search/path_search.h"
 
 typedef struct {
     pc_search *search;
     pc_queue pending[2]; /* for each flood, the blocks that have pending rows */
     pc_point towards[2];
+    PC_LIST(pc_block *) blocks; /* those that this search has flooded */
+    bool touched[2];            /* whether each flood has reached one of the joined positions */
     bool met;
+    bool ruled_out; /* whether some backward flood has ended without meeting the other */
 } floods;
+
+/* Prepares a block, which may be NULL, for this search's floods. */
+static pc_block *flooded(floods *both, pc_block *block)
+{
+    const uint32_t now = both->search->cache->now;
+    if (!block || block->flooded == now)
+        return block;
+    if (!PC_APPEND(both->blocks, block)) {
+        pc_stop_search(both->search, PC_SEARCH_FAILED);
+        return NULL;
+    }
+    memset(&block->flood, 0, sizeof block->flood);
+    block->flood.number = (uint32_t)both->blocks.count - 1;
+    block->flooded = now;
+    return block;
+}
+
+static bool has_joined_rows(const pc_path_cache *cache, const pc_block *block)
+{
+    return cache->joined_blocks && block->joined >= cache->joined_since;
+}
 
 static uint64_t squared_distance(pc_point a, pc_point b)
 {
@@ -38,30 +68,35 @@ static pc_rect interior_of(const pc_block *block)
 /* Adds free positions to row `y` of a flood. Returns a bit for the row if any of them is new. */
 static uint64_t add_to_row(floods *both, int side, pc_block *block, int y, uint64_t bits)
 {
-    if (!(bits & ~block->reached[side][y]))
+    if (!(bits & ~block->flood.reached[side][y]))
         return 0;
-    block->reached[side][y] |= bits;
-    both->met |= (bits & block->reached[!side][y]) != 0;
+    block->flood.reached[side][y] |= bits;
+    both->met |= (bits & block->flood.reached[!side][y]) != 0;
     return (uint64_t)1 << y;
 }
 
 /* Queues a block so that the flood spreads from `rows`, which has a bit for each row. */
 static void schedule(floods *both, int side, pc_block *block, uint64_t rows)
 {
-    if (rows && !block->pending_rows[side]) {
+    if (rows && !block->flood.pending_rows[side]) {
         pc_point target = both->towards[side];
         pc_queued entry = {squared_distance(target, clamped(target, interior_of(block))),
-                           block->number, block->number};
+                           block->flood.number, block->flood.number};
         if (!pc_queue_push(&both->pending[side], entry))
             pc_stop_search(both->search, PC_SEARCH_FAILED);
     }
-    block->pending_rows[side] |= rows;
+    block->flood.pending_rows[side] |= rows;
+    if (has_joined_rows(both->search->cache, block)) {
+        PC_EACH_BIT(y, rows)
+            both->touched[side] |= (block->flood.reached[side][y] & block->joined_rows[y]) != 0;
+        both->met |= both->touched[PC_FORWARDS] && both->touched[PC_BACKWARDS];
+    }
 }
 
 /* Starts a flood at `position`, unless that is blocked. */
 static void add_source(floods *both, int side, pc_point position)
 {
-    pc_block *block = pc_block_at(both->search, position);
+    pc_block *block = flooded(both, pc_block_at(both->search, position));
     if (!block)
         return;
     pc_point at = pc_subtract(position, block->corner);
@@ -100,19 +135,21 @@ static uint64_t fill_row(uint64_t bits, uint64_t left, uint64_t right)
  * interiors those are in. `rows` has a bit for each row that changed. */
 static void pass_to_neighbours(floods *both, int side, pc_block *block, uint64_t rows)
 {
-    const uint64_t *reached = block->reached[side];
+    const uint64_t *reached = block->flood.reached[side];
     for (int sign = -1; sign <= 1; sign += 2) {
         const int edge = sign < 0 ? 0 : 63, inside = edge - sign * PC_INTERIOR;
         pc_block *next;
         if (rows >> edge & 1 &&
-            (next = pc_next_block(both->search, block, pc_move_number((pc_point){0, sign}))))
+            (next = flooded(
+                 both, pc_next_block(both->search, block, pc_move_number((pc_point){0, sign})))))
             schedule(both, side, next, add_to_row(both, side, next, inside, reached[edge]));
 
         uint64_t at_edge = 0, added = 0;
         for (int y = 0; y < 64; y++)
             at_edge |= (reached[y] >> edge & 1) << y;
         if (at_edge & rows &&
-            (next = pc_next_block(both->search, block, pc_move_number((pc_point){sign, 0})))) {
+            (next = flooded(
+                 both, pc_next_block(both->search, block, pc_move_number((pc_point){sign, 0}))))) {
             PC_EACH_BIT(y, at_edge & rows)
                 added |= add_to_row(both, side, next, (int)y, (uint64_t)1 << inside);
             schedule(both, side, next, added);
@@ -125,16 +162,16 @@ static void spread(floods *both, int side)
 {
     if (!both->pending[side].count)
         return;
-    pc_block *block = both->search->blocks.items[pc_queue_pop(&both->pending[side]).item];
+    pc_block *block = both->blocks.items[pc_queue_pop(&both->pending[side]).item];
     const pc_square *square = &block->rows;
     const pc_point barred = pc_barred_direction(both->search->field);
-    uint64_t pending = block->pending_rows[side], changed = 0;
-    block->pending_rows[side] = 0;
+    uint64_t pending = block->flood.pending_rows[side], changed = 0;
+    block->flood.pending_rows[side] = 0;
     while (pending) {
         int y = pc_lowest_bit(pending);
         changed |= (uint64_t)1 << y;
         pending &= pending - 1;
-        uint64_t row = block->reached[side][y];
+        uint64_t row = block->flood.reached[side][y];
         if ((row << 1 | row >> 1) & ~(row | square->blocked[y])) {
             row = fill_row(row, enterable(square, side, barred, y, PC_LEFT),
                            enterable(square, side, barred, y, PC_RIGHT));
@@ -153,6 +190,7 @@ static void spread(floods *both, int side)
 /* Floods backwards from `goal`, and returns whether that meets the flood from the start. */
 static bool can_reach(floods *both, pc_point goal)
 {
+    both->touched[PC_BACKWARDS] = false;
     add_source(both, PC_BACKWARDS, goal);
     while (!both->met && both->pending[PC_FORWARDS].count && both->pending[PC_BACKWARDS].count &&
            pc_search_goes_on(both->search, 4000)) {
@@ -160,6 +198,7 @@ static bool can_reach(floods *both, pc_point goal)
         if (!both->met)
             spread(both, PC_FORWARDS);
     }
+    both->ruled_out |= !both->met;
     return both->met;
 }
 
@@ -176,7 +215,7 @@ static void keep_nearer(candidate *best, const pc_block *block, pc_point at, pc_
     pc_point position = pc_add(block->corner, at);
     /* Two positions in one row that are equally near lie on opposite sides of the goal. */
     uint32_t order = 2 * (uint32_t)(position.y + PC_MAX_COORDINATE) + (position.x > goal.x);
-    pc_queued rank = {squared_distance(position, goal), 1 + order, block->number};
+    pc_queued rank = {squared_distance(position, goal), 1 + order, block->flood.number};
     if (pc_comes_before(rank, best->rank))
         *best = (candidate){rank, position};
 }
@@ -188,8 +227,9 @@ static void find_nearer(candidate *best, const pc_block *block, pc_point goal, b
     const int column = pc_min(pc_max(goal.x - block->corner.x, 0), 63);
     const uint64_t right = UINT64_MAX << column;
     for (int y = 1; y <= PC_INTERIOR; y++) {
-        uint64_t bits = reached_only ? block->reached[PC_FORWARDS][y]
-                                     : ~(block->rows.blocked[y] | block->reached[PC_BACKWARDS][y]);
+        uint64_t bits = reached_only
+                            ? block->flood.reached[PC_FORWARDS][y]
+                            : ~(block->rows.blocked[y] | block->flood.reached[PC_BACKWARDS][y]);
         bits &= PC_INTERIOR_BITS;
         if (bits & ~right)
             keep_nearer(best, block, (pc_point){pc_highest_bit(bits & ~right), y}, goal);
@@ -199,15 +239,16 @@ static void find_nearer(candidate *best, const pc_block *block, pc_point goal, b
 }
 
 /* Queues a block that is not listed yet, with a rank before that of all of its positions. */
-static void list_block(pc_search *search, pc_queue *queue, pc_block *block, pc_point goal)
+static void list_block(floods *both, pc_queue *queue, pc_block *block, pc_point goal)
 {
-    if (!block || block->listed)
+    pc_search *search = both->search;
+    if (!flooded(both, block) || block->flood.listed)
         return;
-    block->listed = true;
+    block->flood.listed = true;
     pc_rect positions = pc_rect_clip(interior_of(block), search->region);
     if (!pc_rect_empty(positions) &&
-        !pc_queue_push(
-            queue, (pc_queued){squared_distance(goal, clamped(goal, positions)), 0, block->number}))
+        !pc_queue_push(queue, (pc_queued){squared_distance(goal, clamped(goal, positions)), 0,
+                                          block->flood.number}))
         pc_stop_search(search, PC_SEARCH_FAILED);
 }
 
@@ -217,13 +258,13 @@ static pc_point nearest_reachable(floods *both, pc_point goal)
     pc_search *search = both->search;
     pc_queue queue = {0}; /* blocks, each ranked no later than its nearest candidate */
     candidate best = NO_CANDIDATE;
-    list_block(search, &queue, pc_block_at(search, clamped(goal, search->region)), goal);
+    list_block(both, &queue, pc_block_at(search, clamped(goal, search->region)), goal);
     while (!both->met && both->pending[PC_FORWARDS].count && queue.count &&
            pc_search_goes_on(search, 4000)) {
         pc_queued first = pc_queue_pop(&queue);
-        pc_block *block = search->blocks.items[first.item];
+        pc_block *block = both->blocks.items[first.item];
         for (int move = 1; move < 9; move += 2)
-            list_block(search, &queue, pc_next_block(search, block, move), goal);
+            list_block(both, &queue, pc_next_block(search, block, move), goal);
         best = NO_CANDIDATE;
         find_nearer(&best, block, goal, false);
         if (pc_comes_before(first, best.rank))
@@ -238,9 +279,36 @@ static pc_point nearest_reachable(floods *both, pc_point goal)
         return best.position;
     /* The flood from the start has run out, so it holds every position that can be reached. */
     best = NO_CANDIDATE;
-    for (size_t i = 0; i < search->blocks.count && pc_search_goes_on(search, 500); i++)
-        find_nearer(&best, search->blocks.items[i], goal, true);
+    for (size_t i = 0; i < both->blocks.count && pc_search_goes_on(search, 500); i++)
+        find_nearer(&best, both->blocks.items[i], goal, true);
     return best.position;
+}
+
+/* Adds what two floods that met have filled to the joined positions. If they touched none of those,
+ * the larger set is kept. */
+static void keep_joined(const floods *both)
+{
+    pc_path_cache *cache = both->search->cache;
+    for (size_t i = 0; i < both->blocks.count; i++)
+        if (both->blocks.items[i]->has_barred)
+            return;
+    if (!both->touched[PC_FORWARDS] && !both->touched[PC_BACKWARDS]) {
+        if (both->blocks.count < cache->joined_blocks)
+            return;
+        cache->joined_blocks = 0;
+        cache->joined_since = cache->now;
+    }
+    for (size_t i = 0; i < both->blocks.count; i++) {
+        pc_block *block = both->blocks.items[i];
+        if (block->joined < cache->joined_since) {
+            memset(block->joined_rows, 0, sizeof block->joined_rows);
+            block->joined = cache->now;
+            cache->joined_blocks++;
+        }
+        for (int y = 0; y < 64; y++)
+            block->joined_rows[y] |=
+                block->flood.reached[PC_FORWARDS][y] | block->flood.reached[PC_BACKWARDS][y];
+    }
 }
 
 bool pc_flood_to_goal(pc_search *search, pc_point *goal, bool nearest)
@@ -251,6 +319,9 @@ bool pc_flood_to_goal(pc_search *search, pc_point *goal, bool nearest)
         *goal = nearest_reachable(&both, *goal);
     else if (!can_reach(&both, *goal))
         pc_stop_search(search, PC_SEARCH_NO_PATH);
+    if (both.met && !both.ruled_out && search->status == PC_SEARCH_OK)
+        keep_joined(&both);
+    free(both.blocks.items);
     free(both.pending[PC_FORWARDS].items);
     free(both.pending[PC_BACKWARDS].items);
     return search->status == PC_SEARCH_OK;

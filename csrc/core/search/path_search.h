@@ -1,43 +1,106 @@
 /* What the stages of a path search share. path_find.c runs the stages in turn.
  *
  * A search reads the field in blocks, each when it first needs it. So its cost depends on how far
- * it goes, and not on the size of the level. The blocks are laid out from the start position, so a
+ * it goes, and not on the size of the level. The blocks are laid out from the level's corner, so a
  * path stays the same when the whole scene is shifted.
+ *
+ * A cache numbers its searches from 1. Each "time" here is such a number, or 0 for never.
  */
 #ifndef PC_PATH_SEARCH_H
 #define PC_PATH_SEARCH_H
 
+#include "core/base/cancel.h"
 #include "core/search/path_containers.h"
 #include "core/search/path_find.h"
 
 /* The two floods: from the start along the moves, and from the goal against them. */
 enum { PC_FORWARDS, PC_BACKWARDS };
 
-/* One square of the field, and what the search has learned about it. */
+/* One square of the field, and what searches have learned about it. */
 typedef struct pc_block {
     pc_point corner;          /* the position of the square's top left bit */
-    uint32_t number;          /* its index in pc_search.blocks */
+    uint32_t read, changed;   /* the times at which it was last read, and last found to differ */
+    uint32_t flooded, joined; /* the times at which `flood` and `joined_rows` were last cleared */
+    bool has_barred, has_columns;
     struct pc_block *next[9]; /* the neighbouring blocks by move number, once looked up */
     pc_square rows;
+    pc_square columns; /* `rows`, transposed, for path_scan.c */
 
-    /* For path_flood.c, by PC_FORWARDS and PC_BACKWARDS. */
-    uint64_t pending_rows[2]; /* a bit for each row of `reached` that has yet to spread */
-    bool listed;              /* whether the search for the nearest position has queued it */
-    uint64_t reached[2][64];
-
-    /* For path_jump.c. */
-    bool has_columns, has_barred;
-    pc_square columns; /* `rows`, transposed */
+    /* For path_flood.c. */
+    struct {
+        uint32_t number; /* its index among the blocks that this search has flooded */
+        bool listed;     /* whether the search for the nearest position has queued it */
+        /* By PC_FORWARDS and PC_BACKWARDS. */
+        uint64_t pending_rows[2]; /* a bit for each row of `reached` that has yet to spread */
+        uint64_t reached[2][64];
+    } flood;
+    uint64_t joined_rows[64]; /* its part of the joined positions */
 } pc_block;
+
+/* A position at which a shortest path may turn. */
+typedef struct {
+    pc_point position;
+    uint32_t scans; /* the offset plus 1 of the first in its list of scans, or 0 */
+    /* The rest belongs to the search that last reached it. */
+    uint32_t reached; /* that search's time */
+    uint64_t cost;    /* of the shortest way from the start that is known so far */
+    uint32_t parent;
+    uint8_t last_move;
+    bool expanded;
+} pc_node;
+
+/* A way from one node to another: a diagonal run and then a straight one. Either may be empty. */
+typedef struct {
+    uint32_t node;
+    uint16_t straight; /* how many moves that run has */
+    uint8_t diagonal;
+    uint8_t last_move;
+} pc_jump;
+
+/* The jumps that may follow one move onto one node. */
+typedef struct {
+    uint32_t next;    /* as pc_node.scans */
+    uint32_t checked; /* the last time at which it was known to be right */
+    uint16_t count;
+    uint16_t reach; /* the least `reach` for which pc_scan_from gives these jumps */
+    int16_t left, top, right, bottom; /* the offsets of the furthest positions that it passed */
+    uint8_t last_move;
+    bool cut_short; /* whether a greater `reach` might give other jumps */
+    pc_jump jumps[];
+} pc_scan;
+
+struct pc_path_cache {
+    pc_path_cache *next;
+    uint32_t now;
+    uint32_t since;  /* The field has been the same from this time on. */
+    uint32_t turned; /* when `down` last changed */
+    /* What the last search was for. */
+    uint64_t version;
+    pc_rect region;
+    pc_point down, origin; /* `origin` is the first interior position of some block. */
+    bool drop;
+    bool may_differ; /* whether the field may have changed in another way since */
+
+    PC_LIST(pc_block *) blocks;
+    pc_table block_numbers; /* from a block's corner to its index plus 1 */
+
+    /* A path leads from each of the joined positions to every other. */
+    size_t joined_blocks;  /* how many blocks have some */
+    uint32_t joined_since; /* Rows that were cleared before this time are no part of them. */
+
+    PC_LIST(pc_node) nodes;
+    pc_table node_numbers; /* from a position to its node's index plus 1 */
+    PC_LIST(char) scans;   /* one pc_scan after another, so that each is read from one place */
+    size_t wasted_bytes;   /* of the scans that are unlikely to be used again */
+};
 
 typedef struct {
     const pc_field *field;
+    pc_path_cache *cache;
     pc_rect region;
     pc_point start;
     pc_search_status status; /* Once this is not PC_SEARCH_OK, every stage stops. */
     int64_t elapsed_ns;      /* for pc_poll_cancel */
-    PC_LIST(pc_block *) blocks;
-    pc_table block_numbers; /* from a block's corner to its number plus 1 */
 } pc_search;
 
 /* Ends the search with `status`, unless it has ended already. Always returns false. */
@@ -49,23 +112,64 @@ static inline bool pc_stop_search(pc_search *search, pc_search_status status)
 }
 
 /* Counts `cost_ns` of work, and returns whether the search may go on. */
-bool pc_search_goes_on(pc_search *search, int64_t cost_ns);
+static inline bool pc_search_goes_on(pc_search *search, int64_t cost_ns)
+{
+    return search->status == PC_SEARCH_OK && (pc_poll_cancel(&search->elapsed_ns, cost_ns) ||
+                                              pc_stop_search(search, PC_SEARCH_FAILED));
+}
 
-/* The block whose interior has `position`. Returns NULL, having stopped the search, on failure. */
+/* From path_cache.c. A function that returns a block returns NULL if the search has stopped. */
+
+/* Advances the cache's time, and works out whether the field may have changed. */
+void pc_begin_search(pc_search *search);
+/* Forgets everything. A search that fails or passes a limit must be followed by this. */
+void pc_empty_path_cache(pc_path_cache *cache);
+/* The block whose interior has `position`. */
 pc_block *pc_block_at(pc_search *search, pc_point position);
-/* Frees the search's blocks. */
-void pc_free_blocks(pc_search *search);
+/* The slow path of pc_up_to_date. */
+pc_block *pc_read_block(pc_search *search, pc_block *block);
+/* Whether no block that has some of `positions` in its interior has changed after `time`. */
+bool pc_unchanged_since(pc_search *search, pc_rect positions, uint32_t time);
 
-/* The next block in the direction of `move`, or NULL as for pc_block_at. */
+static inline pc_block *pc_up_to_date(pc_search *search, pc_block *block)
+{
+    return block->read >= search->cache->since ? block : pc_read_block(search, block);
+}
+
+/* The next block in the direction of `move`. */
 static inline pc_block *pc_next_block(pc_search *search, pc_block *block, int move)
 {
-    if (!block->next[move]) {
-        pc_point offset = pc_move_offset(move);
-        pc_point inside = {1 + PC_INTERIOR * offset.x, 1 + PC_INTERIOR * offset.y};
-        block->next[move] = pc_block_at(search, pc_add(block->corner, inside));
-    }
-    return block->next[move];
+    if (block->next[move])
+        return pc_up_to_date(search, block->next[move]);
+    const pc_point offset = pc_move_offset(move);
+    const pc_point inside = {1 + PC_INTERIOR * offset.x, 1 + PC_INTERIOR * offset.y};
+    return block->next[move] = pc_block_at(search, pc_add(block->corner, inside));
 }
+
+static inline pc_point pc_direction_between(pc_point from, pc_point to)
+{
+    return (pc_point){(to.x > from.x) - (to.x < from.x), (to.y > from.y) - (to.y < from.y)};
+}
+
+/* Bounds the positions that a scan from `position` has passed. */
+static inline pc_rect pc_scanned_positions(const pc_scan *scan, pc_point position)
+{
+    return pc_rect_moved((pc_rect){scan->left, scan->top, scan->right + 1, scan->bottom + 1},
+                         position);
+}
+
+/* From path_scan.c. */
+
+enum { PC_MAX_REACH = 512 };
+
+/* The index of the node at `position`, which is added if it is new. Check the search's status. */
+uint32_t pc_node_at(pc_search *search, pc_point position);
+/* Finds the jumps that may follow the node's last move. A straight run that has gone `reach`, at
+ * most PC_MAX_REACH, ends at the next edge of a block. The result holds until the next call. It is
+ * NULL if the search has stopped. */
+const pc_scan *pc_scan_from(pc_search *search, uint32_t node, int reach);
+/* Whether a diagonal run and then a straight one lead from a free position to `to`. */
+bool pc_can_jump(pc_search *search, pc_point from, pc_point to);
 
 /* The stages. The start must be free and in the region. Each returns false if the search stopped.
  */

@@ -10,6 +10,7 @@
 
 enum {
     ROUNDS = 2,
+    LONG_LEGS = 64,  /* steps, in two legs together */
     LENGTH_BITS = 6, /* Lengths are compared in units of 1/64 pixel. */
 };
 
@@ -80,15 +81,52 @@ static void slide_waypoint(pc_search *search, pc_point *turn, int side)
     }
 }
 
+static int64_t cross(pc_point a, pc_point b)
+{
+    return (int64_t)a.x * b.y - (int64_t)a.y * b.x;
+}
+
+/* Whether the path turns round a blocked neighbour of `turn[0]`, between long legs. Moving that
+ * waypoint would then take many long sweeps, to save less than a pixel. */
+static bool is_taut(const pc_search *search, const pc_point *turn)
+{
+    const pc_point a = pc_subtract(turn[-1], turn[0]), b = pc_subtract(turn[1], turn[0]);
+    if (abs(a.x) + abs(a.y) + abs(b.x) + abs(b.y) < LONG_LEGS)
+        return false;
+    const int64_t bend = cross(a, b);
+    PC_EACH_BIT(move, PC_ALL_MOVES) {
+        const pc_point offset = pc_move_offset((int)move);
+        const int64_t from_a = cross(a, offset), to_b = cross(offset, b);
+        if ((bend > 0 ? from_a > 0 && to_b > 0 : bend < 0 && from_a < 0 && to_b < 0) &&
+            pc_field_blocked(search->field, pc_add(turn[0], offset)))
+            return true;
+    }
+    return false;
+}
+
+/* Drops or slides each waypoint at which the path is not taut. */
+static void tighten(pc_search *search, pc_path *path)
+{
+    pc_point *points = path->points;
+    size_t kept = 1;
+    for (size_t i = 1; i + 1 < path->count; i++) {
+        pc_point turn[3] = {points[kept - 1], points[i], points[i + 1]};
+        if (!is_taut(search, &turn[1])) {
+            if (is_clear(search, turn[0], turn[2]))
+                continue;
+            slide_waypoint(search, &turn[1], -1);
+            slide_waypoint(search, &turn[1], 1);
+        }
+        points[kept++] = turn[1];
+    }
+    points[kept++] = points[path->count - 1];
+    path->count = kept;
+}
+
 bool pc_straighten_path(pc_search *search, pc_path *path)
 {
     skip_waypoints(search, path);
-    for (int round = 0; round < ROUNDS; round++) {
-        for (size_t i = 1; i + 1 < path->count && search->status == PC_SEARCH_OK; i++) {
-            slide_waypoint(search, &path->points[i], -1);
-            slide_waypoint(search, &path->points[i], 1);
-        }
-        skip_waypoints(search, path);
-    }
+    for (int round = 0; round < ROUNDS && search->status == PC_SEARCH_OK; round++)
+        tighten(search, path);
     return search->status == PC_SEARCH_OK;
 }

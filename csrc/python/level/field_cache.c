@@ -21,7 +21,8 @@ static void mark_unused(layer_snapshot *layer, field_snapshot *field)
     layer->unused = field;
     size_t count = 0, bytes = 0;
     for (field_snapshot **link = &layer->unused; (field = *link);) {
-        bytes += pc_layer_bytes(&field->core.difference) + pc_flat_copy_bytes(&field->flat);
+        bytes += pc_layer_bytes(&field->core.difference) + pc_flat_copy_bytes(&field->flat) +
+                 pc_path_cache_bytes(field->path_caches);
         if (++count > MAX_UNUSED_FIELDS || (count > 1 && bytes > MAX_UNUSED_BYTES)) {
             *link = field->next_unused;
             remove_entry(&layer->fields, &field->entry);

@@ -47,6 +47,8 @@ level_snapshot *new_level_snapshot(layer_snapshot *const *layers, unsigned walls
 
 void refresh_level_snapshot(level_snapshot *level)
 {
+    static uint64_t versions;
+    level->version = ++versions;
     pc_level core = level->layers[SOLID_LAYER]->core;
     core.walls = level->core.walls;
     if (level->layers[ONE_WAY_LAYER]) {
@@ -76,6 +78,7 @@ void release_field_snapshot(field_snapshot *snapshot)
         pc_mask_free(&snapshot->collider);
         pc_field_free(&snapshot->core);
         pc_flat_copy_reset(&snapshot->flat);
+        pc_free_path_caches(snapshot->path_caches);
         PyMem_Free(snapshot);
     }
 }

@@ -25,6 +25,7 @@
 
 #include "core/level/field.h"
 #include "core/level/flat_copy.h"
+#include "core/search/path_cache.h"
 
 /* The blocked positions of one collider. Its core points into the layer_snapshot that holds it, so
  * it is only ever pinned together with that. */
@@ -34,8 +35,9 @@ typedef struct field_snapshot {
     Py_ssize_t users;      /* how many Field objects use it; see field_cache.h */
     struct field_snapshot *next_unused;
     pc_mask collider;
-    pc_field core;     /* Read it through pc_field_in_level. */
-    pc_flat_copy flat; /* of core.difference; it speeds up batches on a tile level */
+    pc_field core;              /* Read it through pc_field_in_level. */
+    pc_flat_copy flat;          /* of core.difference; it speeds up batches on a tile level */
+    pc_path_cache *path_caches; /* what earlier paths have found out */
 } field_snapshot;
 
 /* The pixels of one layer. They are held as a level without walls, since edits need its slots. */
@@ -54,6 +56,7 @@ typedef struct {
     pc_level core;                           /* It owns nothing, but points into the layers. */
     layer_snapshot *layers[MAX_LAYERS];      /* NULL where the level has no such layer */
     const pc_layer *sensors[PC_MAX_SENSORS]; /* the array that core.sensors points to */
+    uint64_t version; /* No other snapshot has it, nor has this one in another state. */
 } level_snapshot;
 
 /* Each of these returns a snapshot that has one reference, or NULL if memory ran out. Where one

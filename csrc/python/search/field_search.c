@@ -62,7 +62,11 @@ PyObject *field_path(FieldObject *self, FAST_ARGS)
     if (!is_given(found[3]) &&
         !pc_positions_in_level(&region, use.core, (pc_point[]){start, goal}, 2))
         region = pc_default_path_region(use.core, start, goal);
-    WITHOUT_GIL_IF(true, status = pc_find_path(&path, use.core, region, start, goal, nearest));
+    pc_path_cache **caches = &use.pinned.field->path_caches;
+    pc_path_cache *cache = pc_take_path_cache(caches, use.pinned.level->version);
+    WITHOUT_GIL_IF(true,
+                   status = pc_find_path(&path, use.core, cache, region, start, goal, nearest));
+    pc_return_path_cache(caches, cache);
     end_use(&use);
     if (status == PC_SEARCH_OK)
         return adopt_path(path);

@@ -1,7 +1,9 @@
 """Field.path against a plain Dijkstra, and on levels whose answers are known."""
 
+import copy
 import hashlib
 import math
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
@@ -11,8 +13,10 @@ import mazes
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from model import DIRECTIONS
 
 from pixcol import Level, Mask, Solid, World
+from pixcol._base.rects import grow
 
 LIMIT = 1 << 29
 
@@ -76,6 +80,75 @@ def test_verdicts_and_lengths_agree_with_dijkstra(rng):
 @given(draws.rngs)
 def test_searches_that_cross_many_blocks_agree_with_dijkstra(rng):
     check_against_dijkstra(rng, max_side=240, starts=2, goals=40)
+
+
+def check_against_new_fields(rng, max_side, rounds, model):
+    """Search between changes of every kind, and compare with fields that have never searched."""
+    field = mazes.field(rng, max_side)
+    level, collider = field.level, field.collider
+    whole = grow(mazes.region_of(level), 4)
+    ends = mazes.sample(rng, mazes.positions_in(whole), 6)
+    other = copy.copy(
+        level
+    )  # It shares the field's memory for as long as their solid pixels agree.
+    solids = field._world.solids if field._world else []
+    for _ in range(rounds):
+        edited = level if rng.random() < 0.8 else other
+        paint = edited.draw if rng.random() < 0.5 else edited.erase
+        brush = Mask.box(*rng.permutation([rng.integers(1, 4), rng.integers(1, max_side // 2)]))
+        where, *_ = draws.positions(rng, level, 1)
+        change = rng.integers(4)
+        if change < 2:
+            paint(brush, where, layer=["solid", "one_way"][change])
+        elif change == 2 and solids:
+            solids[0].position = where
+        down = [*DIRECTIONS, None][rng.integers(5)]
+        for used in field, (field._world or other).field(collider, down=down), field:
+            region = whole if model or rng.random() < 0.8 else grow(whole, -6)
+            (start, *goals), nearest = mazes.sample(rng, ends, 4), bool(rng.integers(2))
+            paths = [used.path(start, goal, nearest=nearest, region=region) for goal in goals]
+            new = pickle.loads(pickle.dumps(used))
+            for goal, path in zip(goals[::-1], paths[::-1], strict=True):
+                assert np.array_equal(path, new.path(start, goal, nearest=nearest, region=region))
+        if model:
+            distances = mazes.dijkstra(mazes.moves_in(field, whole), [start])
+            for goal in ends:
+                path = field.path(start, goal, region=whole)
+                if goal in distances:
+                    check_path(field, whole, path, start, goal, distances[goal])
+                else:
+                    assert path is None
+
+
+@settings(max_examples=25)
+@given(draws.rngs)
+def test_a_path_does_not_depend_on_earlier_searches(rng):
+    check_against_new_fields(rng, max_side=200, rounds=12, model=False)
+
+
+@pytest.mark.slow
+@settings(max_examples=8)
+@given(draws.rngs)
+def test_searches_between_edits_agree_with_dijkstra(rng):
+    check_against_new_fields(rng, max_side=100, rounds=4, model=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["Berlin_0_1024", "16room_000", "maze512-32-0", "random512-10-0", "random512-40-0"]
+)
+def test_no_path_is_longer_than_a_moving_ai_scenario_allows(shared, name):
+    file = shared / f"samples/movingai/{name}.map"
+    solid = np.array([list(row) for row in file.read_text().splitlines()[4:]]) != "."
+    scenarios = np.loadtxt(f"{file}.scen", skiprows=1, usecols=range(4, 9))
+    ends, lengths = scenarios[:, :4].astype(int).reshape(-1, 2, 2), scenarios[:, 4]
+    field = Level(solid).field([[1]])
+    for i in np.random.default_rng(0).choice(len(ends), 150):
+        start, goal = map(tuple, ends[i].tolist())
+        shortest = lengths[i] * (1 + 1e-5)  # Some files give only six digits.
+        check_path(
+            field, (0, 0, *solid.shape[::-1]), field.path(start, goal), start, goal, shortest
+        )
 
 
 def test_a_gap_is_passed_only_by_what_fits_and_digging_widens_it():
@@ -178,7 +251,7 @@ def test_paths_and_flows_break_ties_in_the_same_way_everywhere():
         digest.update(path.astype("<i4").tobytes())
     flow = field.flow(places[:9], region=around)
     digest.update(flow.direction_many(places).astype("<i4").tobytes())
-    assert digest.hexdigest()[:16] == "9414068899257756"
+    assert digest.hexdigest()[:16] == "650b93f47ebf6970"
 
 
 def test_searches_on_other_threads_see_the_level_as_it_was_when_they_began():
