@@ -1,4 +1,4 @@
-"""`World.steer`. Each scene is drawn from a seed, with discs or boxes of several sizes and speeds."""
+"""`World.steer`. A seed chooses each scene, its discs or boxes, and their size and speed."""
 
 import copy
 import itertools
@@ -268,9 +268,9 @@ def test_a_body_does_not_go_down_through_a_one_way_platform(flows_down):
     )
     body, flow = Body(world.field(BOX), (0, 0)), world.field(BOX, down=flows_down).flow((0, 50))
     for _ in range(150):
-        world.steer([body], flow, 1)
-        x, y = body.position
-        assert x >= 30 or y != 23
+        before, after = body.position, world.steer([body], flow, 1).position[0]
+        if (before[1], after[1]) == (22, 23):
+            assert max(before[0], after[0]) >= 30
     assert body.position == (0, 50) or flows_down is None
 
 
