@@ -51,6 +51,11 @@ class Exploration:
     - A function that takes a state, and returns whether it meets the goal. If it reads something
       that `simplify` drops, the level is searched again with that kept, which takes longer.
 
+    States count as one if their attributes are equal and of the same types. The field always
+    counts, even if `==` leaves it out, and it is quickest to make each level once, outside `step`.
+    What `__post_init__` works out is worked out again at each position. A number with
+    `compare=False`, such as a frame counter, is followed only if it decides something.
+
     In a notebook, it shows as a picture. It can be pickled if the controller's functions, the start
     and `avoid` can. A pickle holds what was learned and not the states, so its first question
     repeats the quick part of the search. Once the level has been edited, the attributes remain, but
@@ -126,7 +131,7 @@ class Exploration:
         Raises
         ------
         Undecided
-            If no route was found and the exploration is not complete.
+            If no route was found and the exploration is not `complete`.
         ValueError
             If the level has no such sensor, the replay diverges, or the level has been edited.
 
