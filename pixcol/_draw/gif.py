@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from io import BytesIO
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
@@ -33,8 +34,8 @@ def gif_bytes(pictures: Iterable[Image.Image], milliseconds: int, last: int | No
         if before is None:
             file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0, "optimize": False})[0])
         duration = last if last and following is None else milliseconds
-        options = {"duration": duration, "disposal": 1, "include_color_table": True} | patch.info
-        file.writelines(GifImagePlugin.getdata(patch, corner, **options))
+        options: dict[Any, Any] = {"duration": duration, "disposal": 1, "include_color_table": True}
+        file.writelines(GifImagePlugin.getdata(patch, corner, **options | patch.info))
         before = picture
     return file.getvalue() + b";"  # A GIF ends with a semicolon.
 
@@ -49,7 +50,7 @@ def _changes(before: Image.Image | None, picture: Image.Image) -> tuple[Point, I
     patch.info = {}
     if before is not None:
         palette = patch.getpalette() or []
-        same = np.atleast_3d(np.equal(new, before.crop(box))).all(axis=2)
+        same = np.atleast_3d(np.asarray(new) == np.asarray(before.crop(box))).all(axis=2)
         patch.putpalette([*palette, 0, 0, 0])
         patch.paste(len(palette) // 3, mask=Image.fromarray(same))
         patch.info = {"transparency": len(palette) // 3}

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from widgets import View, stroke
 
-from pixcol import Area, Body, Level, Mask, Solid, World, viz
+from pixcol import Area, Body, Level, Mask, Solid, World, platformer, viz
 from pixcol._draw import canvas as colors
 from pixcol.platformer import Buttons, State, Tuning, step
 from pixcol.reach import Controller
@@ -210,6 +210,20 @@ def test_the_platformer_rides_in_a_world_and_is_scaled_to_its_tiles():
     bench.copied_test()(world)
     with pytest.raises(ValueError, match="does not move the members"):
         viz.Workbench(Controller(), State(world.field([[1]]), (0, 0)))
+
+
+def test_the_platformer_starts_inside_a_cave():
+    cave = Level(Mask.box(100, 60).difference(Mask.box(40, 30), (30, 10)))
+    assert Bench(Controller(), cave).position == (30, 32)
+
+
+def test_being_crushed_is_a_death_in_the_platformers_game():
+    world = World(Level(np.zeros((8, 30)), outside="solid"))
+    world.add(Solid(Mask.box(8, 8), (10, 0), velocity=(1, 0)))
+    game = platformer.Game(world, Mask.box(8, 8), (20, 0))
+    bench = Bench(Controller(), game, avoid=Mask.box(1, 1))
+    assert re.search(r"frame 5 of 5.*died", bench.play("", 20)["text"], re.S)
+    bench.copied_test()(game)
 
 
 def test_the_camera_follows_and_sends_at_most_a_few_tiles_a_frame():

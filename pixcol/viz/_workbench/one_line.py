@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain, product
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pixcol import Field, Level, Mask, World, platformer
@@ -17,7 +20,7 @@ _SPEEDS = (
     *("walk_speed", "jump_speed", "rising_gravity", "gravity", "released_rise", "most_fall"),
     *("slide_speed", "wall_jump_speed"),
 )
-_MAX_COLUMNS = 256
+_MAX_PROBES = 256  # along each axis
 _GAME_CONTROLLER = 'controller = Controller(Game.update, Controller().inputs, player="state")'
 
 
@@ -43,12 +46,26 @@ def set_up(controller: Controller, start: Any) -> Setup:
         return Setup(controller, start)
     if isinstance(start, Level | World):
         return _in_place(controller, start)
+    if isinstance(start, Game):
+        lines = _GAME_CONTROLLER, "game = copy.deepcopy(start)"
+        return Setup(_for_a_game(controller), start, ("start",), lines)
     if isinstance(start, State) and (world := start.field._world) and _has_movers(world):
         raise ValueError(
             "a State does not move the members of its world. Give the world itself as the start, "
-            "or play a pixcol.platformer.Game"
+            "or a pixcol.platformer.Game"
         )
     return Setup(controller, start)
+
+
+def with_crushing(avoid: Any) -> list[Any]:
+    """The `avoid` argument, and being crushed in a `Game`."""
+    if isinstance(avoid, Iterable) and not isinstance(avoid, str | Mask):
+        return [*avoid, attrgetter("crushed")]
+    return with_crushing([] if avoid is None else [avoid])
+
+
+def _for_a_game(controller: Controller) -> Controller:
+    return Controller(Game.update, controller.inputs, player="state")
 
 
 def _has_movers(world: World) -> bool:
@@ -74,18 +91,21 @@ def _in_place(controller: Controller, place: Level | World) -> Setup:
         return Setup(controller, state, ("level",), ("controller = Controller()", *lines, made))
     game = Game(copy.deepcopy(place), collider, position, tuning=tuning)
     made = "game = Game(copy.deepcopy(world), collider, position, tuning=tuning)"
-    in_world = Controller(Game.update, controller.inputs, player="state")
-    return Setup(in_world, game, ("world",), (_GAME_CONTROLLER, *lines, made))
+    return Setup(_for_a_game(controller), game, ("world",), (_GAME_CONTROLLER, *lines, made))
 
 
 def _first_foothold(field: Field) -> Point:
-    """The leftmost place to stand that has headroom and no sensor. In a column, the lowest."""
+    """The leftmost place to stand that has headroom and no sensor. In a column, the lowest.
+
+    The top of the level is the last resort, since it may be the roof of a cave.
+    """
     left, top, width, height = extent(field)
     across, tall = field.collider.width, field.collider.height
-    for x in range(left + across, left + width, max(across, width // _MAX_COLUMNS)):
-        for y in range(top + height - tall, top - 2 * tall, -max(tall, height // _MAX_COLUMNS)):
-            drop = field.sweep((x, y), (x, top + height))
-            stands = drop.hit and not drop.start_blocked and not field.touching(drop.position)
-            if stands and not field.blocked((x, drop.position[1] - tall)):
-                return drop.position
+    columns = range(left + across, left + width, max(across, width // _MAX_PROBES))
+    rows = range(top + height - tall, top - 1, -max(tall, height // _MAX_PROBES))
+    for x, y in chain(product(columns, rows), product(columns, [top - tall])):
+        drop = field.sweep((x, y), (x, top + height))
+        stands = drop.hit and not drop.start_blocked and not field.touching(drop.position)
+        if stands and not field.blocked((x, drop.position[1] - tall)):
+            return drop.position
     return field.nearest_free((left, top), within=512) or (left, top - tall)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from pixcol import minkowski_sum
+from pixcol import Mask, minkowski_sum
 from pixcol._base.rects import box_of
 from pixcol._draw import canvas as colors
 from pixcol._draw.canvas import Layer
@@ -31,11 +31,13 @@ class Findings:
     def __init__(self, run: Playtest, has_goal: bool) -> None:
         self.run, picture = run, run._picture()
         self._collider = picture.start.collider
-        self.layers = [
-            Layer(label, minkowski_sum(positions, self._collider), color)
-            for label, positions, color in picture.areas
-            if positions.count()
-        ]
+        self.layers: list[Layer] = []
+        in_front = Mask.box(0, 0)  # Areas must not overlap, since a background shows through them.
+        for label, positions, color in picture.areas[::-1]:
+            if positions.count():
+                covered = minkowski_sum(positions, self._collider)
+                self.layers.insert(0, Layer(label, covered.difference(in_front), color))
+                in_front = covered.union(in_front)
         faults = list(enumerate(run.faults[:_MAX_FAULTS_LISTED], 1))
         routes = {"the route": run.route, "the route to a trap": run.route_to_trap}
         routes |= {f"the route to fault {number}": fault.route for number, fault in faults}

@@ -17,8 +17,9 @@ _IMPORTS = {
     r"\bcopy\.deepcopy": "import copy",
     r"(?<![._])\breplace\(": "from dataclasses import replace",
     r"\bMask\.": "from pixcol import Mask",
-    r"= Game\(": "from pixcol.platformer import Game, Tuning",
-    r"= State\(": "from pixcol.platformer import State, Tuning",
+    r"\bGame\.update": "from pixcol.platformer import Game",
+    r"= State\(": "from pixcol.platformer import State",
+    r"= Tuning\(": "from pixcol.platformer import Tuning",
     r"\bController\(": "from pixcol.reach import Controller",
 }
 

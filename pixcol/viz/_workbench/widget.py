@@ -14,7 +14,7 @@ from PIL import Image
 
 from pixcol import Area, Level, MapObject, Mask
 from pixcol._base.checks import real
-from pixcol._base.rects import box_of, grow, join
+from pixcol._base.rects import box_of, join, moved
 from pixcol._base.types import Point, Rect
 from pixcol._core import to_point
 from pixcol._draw import canvas as colors
@@ -22,6 +22,7 @@ from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Canvas, Layer, figure
 from pixcol._draw.figures import CELL_SIZE, level_of
 from pixcol._play.keyboard import Keyboard
+from pixcol.platformer import Game
 from pixcol.reach import Controller, Playtest
 from pixcol.viz._board import (
     Board,
@@ -36,7 +37,7 @@ from pixcol.viz._camera import Camera, centre_of
 from pixcol.viz._workbench import paths
 from pixcol.viz._workbench.arcs import Arc, jump_arcs
 from pixcol.viz._workbench.clock import Clock
-from pixcol.viz._workbench.one_line import set_up
+from pixcol.viz._workbench.one_line import set_up, with_crushing
 from pixcol.viz._workbench.search import Findings, Search
 from pixcol.viz._workbench.settings import find_settings
 from pixcol.viz._workbench.source import source_of
@@ -75,7 +76,8 @@ class Workbench(Board):
     start : state, game, Level or World
         The first state of a pure controller, or a mutable game. With `Controller()`, it may be a
         level or a world. The platformer then starts at the leftmost place where it can stand, with
-        its size and speeds scaled to the level's tiles.
+        its size and speeds scaled to the level's tiles. In a world it is a `platformer.Game`,
+        which may also be given, and being crushed is a death.
     goal : str, Mask, Area, map object or function, optional
         What ends the level, as for `Controller.playtest`.
     avoid, region : optional
@@ -107,7 +109,7 @@ class Workbench(Board):
 
     Examples
     --------
-    >>> from pixcol import Area, Level, MapObject, Mask, viz
+    >>> from pixcol import Level, Mask, viz
     >>> from pixcol.reach import Controller
     >>> bench = viz.Workbench(Controller(), Level(Mask.box(200, 8).shift((0, 80))))
     >>> bench
@@ -148,6 +150,7 @@ class Workbench(Board):
         self._keyboard = Keyboard(setup.controller.inputs, keys)
         self._input_for()  # Raises now for a bad `keys`.
 
+        avoid = with_crushing(avoid) if isinstance(setup.start, Game) else avoid
         first = private_copy(setup.controller._game(setup.start, goal, avoid, region).begin())
         self._places = _layers(goal, "goal", colors.START) + _layers(avoid, "avoid", colors.CONTACT)
         self._settings = find_settings(settings, setup.start, first.state)
@@ -348,7 +351,9 @@ class Workbench(Board):
     def _first_view(self) -> Rect:
         """The whole level, unless the player would be too small in it. There is room to jump."""
         size = max(*self._player_box[2:], _MIN_PLAYER_SIZE)
-        left, top, *sides = self._bounds = join(self._bounds, grow(self._player_box, 3 * size))
+        left, top, *sides = self._bounds = join(
+            self._bounds, moved(self._player_box, (0, -4 * size))
+        )
         width, height = (
             min(side, most * size) for side, most in zip(sides, _FIRST_VIEW, strict=True)
         )
