@@ -356,7 +356,7 @@ def _step(
 def _platform_pixel(field: Field, position: Point, down: Point) -> Point | None:
     """The first pixel of a platform's top edge that lies under the collider's lowest row."""
     dot = field.level.field([[1]], down=down)
-    dot = dot._in_world(field._world, field._viewer) if field._world else dot
+    dot = dot._in_world(field._world, field._viewer, field._ignores) if field._world else dot
     pixels = np.argwhere(field.collider)[:, ::-1] - field.collider.origin + position
     depths = pixels @ down
     feet = pixels[depths == depths.max()].tolist()
