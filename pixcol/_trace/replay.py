@@ -6,6 +6,7 @@ way. That fails for a function that keeps state, and for code that treats a stan
 
 from __future__ import annotations
 
+import gc
 import random
 import sys
 from collections.abc import Iterator
@@ -79,11 +80,15 @@ def refusing_clocks_and_dice() -> Iterator[None]:
     if sys.getprofile():  # The user's profiler has the one hook.
         yield
         return
+    was_collecting = gc.isenabled()
+    gc.disable()  # A finaliser or a callback of the collector may read a clock.
     sys.setprofile(note)
     try:
         yield
     finally:
         sys.setprofile(None)
+        if was_collecting:
+            gc.enable()
     if found:
         raise found[0]
 

@@ -1,5 +1,6 @@
 """What the tracer cannot follow must be refused, with the line and the reason."""
 
+import gc
 import math
 import random
 import time
@@ -158,3 +159,18 @@ def test_too_many_paths():
 
     with pytest.raises(ValueError, match="too many paths: the limit is 50,000"):
         compile_rule(counts)
+
+
+def test_a_clock_that_the_garbage_collector_reads_is_not_blamed_on_the_rule():
+    def rule(field, position, direction, delta):
+        return Rules(step_up=0)(field, position, direction, delta)
+
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(lambda phase, info: time.perf_counter())
+    gc.set_threshold(20, 10**6, 10**6)
+    try:
+        compiled = compile_rule(rule)
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()
+    assert Level([[0, 0, 1]]).field([[1]]).move((0, 0), (5, 0), rule=compiled).position == (1, 0)
