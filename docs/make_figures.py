@@ -1,15 +1,17 @@
 """Draws the README's and the manual's pictures, beside this file."""
 
 import re
+import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
-import nbformat
 import numpy as np
 
 from pixcol import Level, Mask, viz
 from pixcol.cli import main
 from pixcol.gpu import OverlapTester, Sprite
+from pixcol.reach import Controller
 
 DOCS = Path(__file__).parent
 RECORDING = DOCS.parent / "tests/stored/inputs-1.json"
@@ -39,13 +41,10 @@ viz.path(ball, (14, 12), (116, 78), ax=left)
 viz.flow(ball, (116, 78), ax=right)
 save("paths.png")
 
-# The picture is the notebook's: its cells up to the first that draws the traps.
-names = {}
-for cell in nbformat.read(DOCS.parent / "notebooks/6-can-it-be-finished.ipynb", 4).cells:
-    if cell.cell_type == "code":
-        exec(cell.source, names)
-        if "viz.reach(" in cell.source:
-            break
+hills = SimpleNamespace(**runpy.run_path(DOCS.parent / "notebooks/hills.py"))
+start = hills.spawn(hills.load_level(), hills.Tuning())
+found = Controller(hills.step, hills.INPUTS).explore(start, avoid="spikes")
+viz.reach(found, hills.OBJECTS["dock"], background=hills.ART)
 save("reach.png")
 
 # The picture is of the world that the page's examples have built by then.

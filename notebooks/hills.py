@@ -25,7 +25,7 @@ class Tuning(NamedTuple):
     """Speeds are in pixels per frame, at 60 frames a second."""
 
     walk_speed: int = 2
-    jump_speed: float = 4.0
+    jump_speed: float = 3.75
     gravity: float = 0.375
     coyote_frames: int = 0  # for how long after walking off a ledge a jump still works
 

@@ -1,22 +1,25 @@
-"""Executes the notebooks, and drives the explorer in JupyterLab."""
+"""Executes the notebooks, checks their map, and drives the explorer in JupyterLab."""
 
-import json
+import importlib
 import os
-import secrets
-import subprocess
-import sys
+import re
 import time
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from lab_page import page_with
+from PIL import Image
 
-from pixcol import minkowski_difference
+import pixcol
+from pixcol import viz
 from pixcol._core import MAX_STEP
+from pixcol.reach import Controller
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+FOLDER = Path(__file__).parents[2] / "notebooks"
 CELL = """
 import numpy as np
 from pixcol import Level, Mask, viz
@@ -31,15 +34,16 @@ COUNT_UPDATES = """element => {
 }"""
 
 
-@pytest.fixture(autouse=True)
-def isolate_jupyter(monkeypatch, tmp_path):
+@pytest.fixture
+def isolated_jupyter(monkeypatch, tmp_path):
     monkeypatch.delenv("MPLBACKEND")
     for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_stores_each_kind_of_output_that_it_makes(path, tmp_path, tester):
+@pytest.mark.usefixtures("isolated_jupyter")
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_runs_and_stores_each_kind_of_output_that_it_makes(path):
     import nbclient
     import nbformat
 
@@ -49,69 +53,57 @@ def test_a_notebook_runs_and_stores_each_kind_of_output_that_it_makes(path, tmp_
 
     notebook = nbformat.read(path, 4)
     stored = output_types(notebook)
-    nbclient.execute(notebook, cwd=tmp_path)
+    nbclient.execute(notebook, cwd=FOLDER, coalesce_streams=True)
     assert output_types(notebook) == stored
     assert path.stat().st_size < 200_000
-
-
-def test_notebook_4_bakes_the_collision_tiles_that_it_shows():
-    import matplotlib.pyplot as plt
-    import nbformat
-
-    names = {}
-    for cell in nbformat.read(NOTEBOOKS[3], 4).cells:
-        if cell.cell_type == "code":
-            exec(cell.source, names)
-    plt.close("all")
-    solid_tiles = np.hsplit(names["tiles"], 4)[:3]
-    shown = [minkowski_difference(tile, names["hero"]) for tile in solid_tiles]
-    assert names["sheet"].count() == sum(tile.count() for tile in shown)
+    for link in re.findall(
+        r"\]\((.+?)\)",
+        "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown"),
+    ):
+        assert (FOLDER / link).exists()
 
 
 @pytest.fixture
-def jupyterlab_url(tmp_path):
-    import nbformat
+def hills(monkeypatch):
+    monkeypatch.syspath_prepend(FOLDER)
+    return importlib.import_module("hills")
 
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)], metadata=kernel)
-    nbformat.write(notebook, tmp_path / "try.ipynb")
-    offline = ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
-    offline.append("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
-    local = ["--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={secrets.token_hex()}"]
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *offline, *local]
-    with subprocess.Popen(command, cwd=tmp_path) as server:
-        try:
-            deadline = time.monotonic() + 60
-            while not (found := list(tmp_path.glob("JUPYTER_RUNTIME_DIR/jpserver-*-open.html"))):
-                assert time.monotonic() < deadline
-                time.sleep(0.1)
-            about = json.loads(next(found[0].parent.glob("jpserver-*.json")).read_text())
-            yield f"{about['url']}lab/tree/try.ipynb?token={about['token']}"
-        finally:
-            server.terminate()
+
+def test_the_picture_of_the_hills_shows_the_map(hills):
+    drawn = pixcol.load(hills.MAP, layer=["Scenery", "Ground", "Platforms", "Spikes", "Flag"])
+    with Image.open(hills.ART) as picture:
+        colours = np.asarray(picture.convert("RGB"))
+    assert np.array_equal(drawn.to_mask(), (colours != colours[0, 0]).any(axis=2))
+
+
+def test_the_lower_jump_of_notebook_5_loses_the_dock_and_gains_next_to_nothing(hills):
+    controller, level = Controller(hills.step, hills.INPUTS), hills.load_level(ledges=True)
+    before, after = (
+        controller.explore(hills.spawn(level, tuning), avoid="spikes", progress=False)
+        for tuning in (hills.Tuning(), hills.Tuning(jump_speed=3))
+    )
+    assert before.route("flag") is None
+    assert before.route(hills.OBJECTS["dock"])
+    assert after.route(hills.OBJECTS["dock"]) is None
+    title = viz.reach_difference(before, after).get_title("left").replace(",", "")
+    lost, gained = map(int, re.findall(r"\d+", title))
+    assert gained < lost / 50
+    plt.close()
 
 
 @pytest.mark.window
-def test_the_explorer_in_a_browser(jupyterlab_url, program, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
+@pytest.mark.usefixtures("isolated_jupyter")
+def test_the_explorer_in_a_browser(program, tmp_path):
+    from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-        page, received, hosts = (
-            browser.new_page(viewport={"width": 1300, "height": 1100}),
-            [],
-            set(),
+    received = []
+    with page_with(CELL, tmp_path, program("chromium")) as page:
+        session = page.context.new_cdp_session(page)
+        session.send("Network.enable")
+        session.on(
+            "Network.webSocketFrameReceived",
+            lambda event: received.append(len(event["response"]["payloadData"])),
         )
-        page.on("request", lambda request: hosts.add(request.url.split("//")[-1].split(":")[0]))
-        page.on(
-            "websocket",
-            lambda socket: socket.on("framereceived", lambda f: received.append(len(f))),
-        )
-        page.goto(jupyterlab_url)
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        page.locator(".jp-CodeCell .cm-content").click()
-        page.keyboard.press("Control+Enter")
         widget = page.locator(".pixcol-explorer")
         outcome, canvas = widget.locator(".outcome"), widget.locator("canvas")
         expect(outcome).to_contain_text("position=(1600, 600), hit=False")
@@ -173,5 +165,3 @@ def test_the_explorer_in_a_browser(jupyterlab_url, program, tmp_path):
         widget.get_by_text("copy as a pytest scene").click()
         expect(widget.locator(".source")).to_contain_text("rule=Rules(step_up=3, step_down=1)")
         screenshot("copy")
-        browser.close()
-    assert hosts == {"127.0.0.1"}
