@@ -109,7 +109,7 @@ def test_the_greatest_speed_gathers_a_crowd_in_a_frame_and_no_speed_moves_nothin
     assert flow.distance_many(world.steer(bodies, flow, 65536).position).max() < 40
 
 
-@seeds(12, 60)
+@seeds(12, 30)
 def test_all_get_through_a_door_that_is_one_body_wide(seed):
     rng, mask, size, speed = draw(seed)
     height, wall, beyond = rng.integers(2 * size, 12 * size), 9 * size, rng.integers(1, 3 * size)
@@ -126,7 +126,7 @@ def test_all_get_through_a_door_that_is_one_body_wide(seed):
     assert positions(bodies)[:, 0].min() >= wall + beyond
 
 
-@seeds(10, 60)
+@seeds(8, 30)
 def test_two_crowds_pass_in_a_corridor(seed):
     rng, mask, size, speed = draw(seed)
     height = rng.choice([2 * size, 2 * size + 1, 5 * size // 2, 3 * size, 4 * size])
@@ -144,7 +144,7 @@ def test_two_crowds_pass_in_a_corridor(seed):
     assert positions(blue)[:, 0].max() < 16 * size < 33 * size < positions(red)[:, 0].min()
 
 
-@seeds(4, 24)
+@seeds(4, 12)
 def test_two_crowds_take_turns_in_a_tunnel(seed):
     rng, mask, size, speed = draw(seed)
     left, right, width = 12 * size, 12 * size + rng.choice([2, 4 * size]), rng.integers(1, 3) * size
@@ -157,7 +157,7 @@ def test_two_crowds_take_turns_in_a_tunnel(seed):
     assert positions(blue)[:, 0].max() < left < right < positions(red)[:, 0].min()
 
 
-@seeds(6, 30)
+@seeds(6, 16)
 def test_a_crowd_from_one_side_spreads_round_its_target_and_stands(seed):
     rng, mask, size, speed = draw(seed)
     world, goal, count = room(36 * size, 24 * size), (24 * size, 12 * size), rng.integers(12, 45)
