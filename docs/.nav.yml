@@ -3,21 +3,24 @@ append_unmatched: true
 nav:
   - Home: README.md
   - Start here:
-      - concepts.md
       - tutorial.md
+      - concepts.md
+      - reach.md
+      - workbench.md
   - Guide:
       - masks.md
       - levels.md
+      - files.md
       - movement.md
       - bodies.md
       - worlds.md
-      - paths.md
       - sprites.md
+      - paths.md
+      - crowds.md
       - platformer.md
-      - reach.md
       - pygame.md
-      - files.md
       - testing.md
+      - exact-search.md
       - notebooks.md
       - baking.md
       - gpu.md

@@ -32,6 +32,8 @@ def name_of(page):
 @pytest.mark.slow
 def test_examples(page, capsys, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
+    for file in page.parent.glob("sawmill*"):  # the files that a recipe loads
+        shutil.copy(file, tmp_path)
     code = code_of(page)
     if "pixcol.gpu" in code:
         request.getfixturevalue("tester")

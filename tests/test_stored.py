@@ -1,6 +1,7 @@
 """What users have stored must go on working."""
 
 import copy
+import dataclasses
 import io
 import pickle
 from collections import defaultdict
@@ -60,7 +61,8 @@ def test_stored_tile_properties_objects_and_sprite_info():
     assert [level.properties_at((x, 0)) for x in range(3)] == [{}, {"friction": 0.5}, {}]
     assert (door.name, door.position, door.properties) == ("gate", (3, 4.5), {"locked": True})
     assert (info.durations, info.slices) == ((80,), {"hit": (Mask.box(1, 2),)})
-    assert [door, info] == pickle_samples()["from files"][1:]
+    assert (door.rect, door.tile) == ((3, 4, 2, 1), None)  # its mask, in whole pixels
+    assert [dataclasses.replace(door, tile=7), info] == pickle_samples()["from files"][1:]
 
 
 def test_stored_rules_keep_one_way_slopes():

@@ -1,5 +1,10 @@
 """One of everything that pickles. The fixtures in tests/stored hold these as they were then."""
 
+import copy
+import pickle
+import sys
+from pathlib import Path
+
 import faulty
 import good_rules
 import numpy as np
@@ -16,7 +21,7 @@ def from_files():
     names = {"name": "gate", "type": "Door", "layer": "Things", "level": "One", "id": 7}
     shape = {"position": (3, 4.5), "mask": Mask.box(2, 1), "points": ((3, 4.5), (4, 4.5))}
     slices = {"slices": {"hit": (Mask.box(1, 2),)}, "pivots": {"hit": ((0, 1),)}}
-    door = MapObject(**names, **shape, rect=(3, 4.5, 2, 1), tile=7, properties={"locked": True})
+    door = MapObject(**names, **shape, rect=(3, 4, 2, 1), tile=7, properties={"locked": True})
     return [level, door, SpriteInfo(durations=(80,), tags={"idle": (0,)}, **slices)]
 
 
@@ -41,6 +46,36 @@ def crowded_world():
     world.step()
     door.mask = Mask.box(9, 10)
     return {"world": world, "members": [pond, door, crate, hero], "results": results}
+
+
+def tracked_world():
+    """A world with a track and a hitbox, and copies of members, which are in no world."""
+    world = World(Level(Mask.box(60, 2, origin=(0, -10))))
+    track = pixcol.Track([(0, -20), (30, -25)], speed=1.5, pause=[2, 0])
+    world.add(Solid(Mask.box(9, 2), (0, 0), track=track))
+    hero, ball = Body(world.field(Mask.box(4, 4)), (0, 6)), Body(world.field([[1]]), (12, 0))
+    sword = world.add(Area(Mask.box(3, 9), (4, 0), follows=hero))
+    for speed in (0.5, 1, 1.5):
+        world.step()
+        hero.move((2, 0))
+        ball.bounce((0, speed))
+    return {"world": world, "outside": [*map(copy.copy, (hero, sword, world.solids[0]))]}
+
+
+def steered_world():
+    world = World(Level(Mask.box(0, 0)))
+    field = world.field(Mask.box(8, 8), down=None, ignores="rats")
+    rats = [Body(field, (x, 0), solid=True, group="rats") for x in (0, 8)]
+    world.add(Area(Mask.box(4, 4), (16, 0)))
+    flow = field.flow((40, 0), region=(0, -20, 60, 40))
+    moves = world.steer(rats, flow, 2.5)
+    return [world, flow, moves, world.field(Mask.box(8, 8), ignores=["rats", rats[0]])]
+
+
+def grown_level():
+    level = Level.from_tiles([[4, -1]], {4: np.ones((2, 2))})
+    level.draw(Mask.box(2, 2), (-6, -6))
+    return level
 
 
 def pickle_samples():
@@ -82,9 +117,18 @@ def pickle_samples():
         "compiled": [*map(pixcol.compile_rule, (good_rules.dash, good_rules.ladder))],
         "reach": explored(),
         "crowded": crowded_world(),
+        "tracked": tracked_world(),
+        "steered": steered_world(),
+        "grown": grown_level(),
+        "inner flow": Level(np.zeros((6, 9))).field(Mask.box(2, 2)).flow((1, 1)),
         "from files": from_files(),
         "explanation": testing.explain_sweep(field, starts[0], (9, 30)),
         "report": testing.verify(field, rule=Rules(step_down=0), keeps_ground=True, **slow),
         "proof": testing.prove(faulty.hops_thin_walls, max_speed=2, fail_fast=True),
         "comparison": testing.compare(field, Rules(), Rules(step_up=0), cases=1, **slow),
     }
+
+
+if __name__ == "__main__":
+    with Path(sys.argv[1]).open("xb") as file:  # A fixture is never written twice.
+        pickle.dump(pickle_samples(), file, protocol=4)
