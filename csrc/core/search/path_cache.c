@@ -15,7 +15,8 @@ void pc_empty_path_cache(pc_path_cache *cache)
     free(cache->blocks.items);
     free(cache->block_numbers.slots);
     free(cache->nodes.items);
-    free(cache->node_numbers.slots);
+    free(cache->costs.items);
+    free(cache->pages.items);
     free(cache->scans.items);
     *cache = (pc_path_cache){.next = cache->next, .version = cache->version};
 }
@@ -36,10 +37,10 @@ size_t pc_path_cache_bytes(const pc_path_cache *list)
 {
     size_t bytes = 0;
     for (const pc_path_cache *cache = list; cache; cache = cache->next)
-        bytes +=
-            sizeof *cache + cache->blocks.count * sizeof(pc_block) + LIST_BYTES(cache->blocks) +
-            LIST_BYTES(cache->nodes) + LIST_BYTES(cache->scans) +
-            (cache->block_numbers.capacity + cache->node_numbers.capacity) * sizeof(pc_table_slot);
+        bytes += sizeof *cache + cache->blocks.count * sizeof(pc_block) +
+                 LIST_BYTES(cache->blocks) + cache->block_numbers.capacity * sizeof(pc_table_slot) +
+                 LIST_BYTES(cache->nodes) + LIST_BYTES(cache->costs) + LIST_BYTES(cache->pages) +
+                 LIST_BYTES(cache->scans);
     return bytes;
 }
 
@@ -105,6 +106,25 @@ static pc_point corner_for(const pc_path_cache *cache, pc_point position)
                       block_corner(position.y, cache->origin.y)};
 }
 
+/* Records where `rows` differ from the block's, and returns whether they do. */
+static bool note_changes(const pc_path_cache *cache, pc_block *block, const pc_square *rows)
+{
+    /* With another down, the same barred positions refuse other moves. */
+    const bool turned = block->has_barred && block->read < cache->turned;
+    if (!turned && !memcmp(rows, &block->rows, sizeof *rows))
+        return false;
+    for (int y = 0; y < 64; y++) {
+        const uint64_t differing = (rows->blocked[y] ^ block->rows.blocked[y]) |
+                                   (rows->barred[y] ^ block->rows.barred[y]) |
+                                   (turned ? rows->barred[y] : 0);
+        for (int x = 0; x < 64 && differing >> x; x += 8)
+            if (differing >> x & 0xff)
+                block->cells_changed[y / 8][x / 8] = cache->now;
+    }
+    block->changed = cache->now;
+    return true;
+}
+
 pc_block *pc_read_block(pc_search *search, pc_block *block)
 {
     const pc_path_cache *cache = search->cache;
@@ -114,16 +134,13 @@ pc_block *pc_read_block(pc_search *search, pc_block *block)
         pc_stop_search(search, PC_SEARCH_FAILED);
         return NULL;
     }
-    /* With another down, the same barred positions refuse other moves. */
-    if (!block->read || memcmp(&rows, &block->rows, sizeof rows) ||
-        (block->has_barred && block->read < cache->turned)) {
+    if (!block->read || note_changes(cache, block, &rows)) {
         uint64_t barred = 0;
         for (int y = 0; y < 64; y++)
             barred |= rows.barred[y];
         block->rows = rows;
         block->has_barred = barred != 0;
         block->has_columns = false;
-        block->changed = block->read ? cache->now : 0;
     }
     block->read = cache->now;
     return block;
@@ -158,6 +175,20 @@ pc_block *pc_block_at(pc_search *search, pc_point position)
     return NULL;
 }
 
+static bool changed_near(const pc_block *block, pc_rect positions, uint32_t time)
+{
+    if (block->changed <= time)
+        return false;
+    const pc_rect read =
+        pc_rect_clip(pc_rect_moved(pc_rect_grown(positions, 1), pc_negate(block->corner)),
+                     (pc_rect){0, 0, 64, 64});
+    const pc_rect cells = {read.x0 / 8, read.y0 / 8, (read.x1 + 7) / 8, (read.y1 + 7) / 8};
+    PC_EACH_CELL(cell, cells)
+        if (block->cells_changed[cell.y][cell.x] > time)
+            return true;
+    return false;
+}
+
 bool pc_unchanged_since(pc_search *search, pc_rect positions, uint32_t time)
 {
     const pc_path_cache *cache = search->cache;
@@ -168,7 +199,7 @@ bool pc_unchanged_since(pc_search *search, pc_rect positions, uint32_t time)
             if (!number)
                 continue; /* Nothing depends on a block that was never read. */
             const pc_block *block = pc_up_to_date(search, cache->blocks.items[number - 1]);
-            if (!block || block->changed > time)
+            if (!block || changed_near(block, positions, time))
                 return false;
         }
     return true;

@@ -10,14 +10,27 @@
 #define STRAIGHT_COST UINT64_C(1311738121)
 #define DIAGONAL_COST UINT64_C(1855077841)
 
-enum { BUCKET_BITS = 26 }; /* A bucket spans about a twentieth of a pixel. */
+enum {
+    BUCKET_BITS = 26, /* A bucket spans about a twentieth of a pixel. */
+    MAX_WAYS = 2 * PC_MAX_PATH_NODES,
+};
+
+/* A way from the start to a node. The first is the start's own. */
+typedef struct {
+    uint64_t cost;
+    pc_point position;
+    uint32_t node;
+    uint32_t before; /* the index of the way that this one extends */
+    pc_link jump;    /* what it adds to that way */
+} way;
 
 typedef struct {
     pc_search *search;
     pc_point goal;
     uint64_t shortest; /* the cost of the shortest path found so far */
-    uint32_t last;     /* the node from which that path jumps to the goal */
-    pc_buckets open;
+    uint32_t last;     /* the way from whose end that path jumps to the goal */
+    PC_LIST(way) ways;
+    pc_buckets *open;
 } jumper;
 
 /* The cost of the shortest path between two positions if nothing is in the way. */
@@ -27,48 +40,44 @@ static uint64_t open_cost(pc_point a, pc_point b)
     return (uint64_t)pc_min(dx, dy) * DIAGONAL_COST + (uint64_t)abs(dx - dy) * STRAIGHT_COST;
 }
 
-/* Records the way through `parent` and `jump`, unless one as short is known. */
-static inline void reach_node(jumper *jumps, uint32_t parent, uint64_t cost, pc_jump jump)
+/* Queues the way that adds `jump` to the way `before`, unless one as short is known. */
+static inline void add_way(jumper *jumps, uint32_t before, pc_point from, uint64_t cost,
+                           const pc_jump *jump)
 {
     const pc_path_cache *cache = jumps->search->cache;
-    pc_node *node = &cache->nodes.items[jump.node];
-    cost += jump.diagonal * DIAGONAL_COST + jump.straight * STRAIGHT_COST;
-    if (node->reached == cache->now && node->cost <= cost)
+    const pc_point position = pc_add(from, (pc_point){jump->dx, jump->dy});
+    cost += open_cost(from, position);
+    if (cost >= cache->costs.items[jump->node])
         return;
-    node->reached = cache->now;
-    node->cost = cost;
-    node->parent = parent;
-    node->last_move = jump.last_move;
-    node->expanded = false;
-    const uint64_t promised = cost + open_cost(node->position, jumps->goal);
-    if (!pc_buckets_push(&jumps->open, promised >> BUCKET_BITS, jump.node))
+    pc_prefetch(cache->scans.items + jump->scan);
+    const uint64_t promised = cost + open_cost(position, jumps->goal);
+    if (pc_buckets_push(jumps->open, promised >> BUCKET_BITS, (uint32_t)jumps->ways.count) &&
+        PC_APPEND(jumps->ways, (way){cost, position, jump->node, before, pc_link_to(cache, jump)}))
+        cache->costs.items[jump->node] = cost;
+    else
         pc_stop_search(jumps->search, PC_SEARCH_FAILED);
-    if (node->scans)
-        pc_prefetch(cache->scans.items + node->scans);
 }
 
-static void expand(jumper *jumps, uint32_t number)
+static void extend(jumper *jumps, uint32_t index)
 {
     pc_search *search = jumps->search;
-    pc_node *node = &search->cache->nodes.items[number];
-    const pc_point position = node->position;
-    const uint64_t cost = node->cost, promised = cost + open_cost(position, jumps->goal);
-    if (node->expanded || promised >= jumps->shortest)
+    const way from = jumps->ways.items[index];
+    const uint64_t promised = from.cost + open_cost(from.position, jumps->goal);
+    if (from.cost > search->cache->costs.items[from.node] || promised >= jumps->shortest)
         return;
-    node->expanded = true;
     const uint64_t pixels = 1 + promised / STRAIGHT_COST;
-    const pc_scan *scan =
-        pc_scan_from(search, number, pixels < PC_MAX_REACH ? (int)pixels : PC_MAX_REACH);
+    const pc_scan *scan = pc_scan_after(search, from.jump, from.position,
+                                        pixels < PC_MAX_REACH ? (int)pixels : PC_MAX_REACH);
     if (!scan)
         return;
-    if (pc_rect_has(pc_scanned_positions(scan, position), jumps->goal) &&
-        pc_can_jump(search, position, jumps->goal)) {
+    if (pc_rect_has(pc_scanned_positions(scan, from.position), jumps->goal) &&
+        pc_can_jump(search, from.position, jumps->goal)) {
         jumps->shortest = promised;
-        jumps->last = number;
+        jumps->last = index;
         return;
     }
     for (int i = 0; i < scan->count; i++)
-        reach_node(jumps, number, cost, scan->jumps[i]);
+        add_way(jumps, index, from.position, from.cost, &scan->jumps[i]);
 }
 
 /* Appends a waypoint, in place of the last one if the path does not turn there. */
@@ -83,23 +92,25 @@ static void append(pc_path *path, pc_point point)
     path->points[path->count++] = point;
 }
 
-/* Makes the path that ends with a jump from node `last` to `goal`, by following the parents back.
- * The start is its own parent. */
-static bool trace_back(pc_search *search, uint32_t last, pc_point goal, pc_path *path)
+/* Makes the shortest path that was found, by following its ways back to the start. */
+static bool trace_back(const jumper *jumps, pc_path *path)
 {
-    const pc_node *nodes = search->cache->nodes.items;
+    pc_search *search = jumps->search;
+    const way *ways = jumps->ways.items;
+    pc_point to = jumps->goal;
     size_t capacity = 3;
-    for (uint32_t i = last; i != nodes[i].parent; i = nodes[i].parent)
+    for (uint32_t i = jumps->last; i; i = ways[i].before)
         capacity += 2;
     *path = (pc_path){malloc(capacity * sizeof *path->points), 0};
     if (!path->points)
         return pc_stop_search(search, PC_SEARCH_FAILED);
-    append(path, goal);
-    for (uint32_t i = last; !pc_same(goal, search->start); i = nodes[i].parent) {
-        const pc_point from = nodes[i].position, sign = pc_direction_between(from, goal);
-        const int32_t diagonal = pc_min(abs(goal.x - from.x), abs(goal.y - from.y));
+    append(path, to);
+    for (uint32_t i = jumps->last; !pc_same(to, search->start); i = ways[i].before) {
+        const pc_point from = ways[i].position, sign = pc_direction_between(from, to);
+        const int32_t diagonal = pc_min(abs(to.x - from.x), abs(to.y - from.y));
         append(path, (pc_point){from.x + sign.x * diagonal, from.y + sign.y * diagonal});
-        append(path, goal = from);
+        append(path, from);
+        to = from;
     }
     for (pc_point *a = path->points, *b = a + path->count - 1; a < b; a++, b--) {
         pc_point swapped = *a;
@@ -111,25 +122,30 @@ static bool trace_back(pc_search *search, uint32_t last, pc_point goal, pc_path 
 
 bool pc_jump_to_goal(pc_search *search, pc_point goal, pc_path *path)
 {
-    jumper jumps;
-    jumps.search = search;
-    jumps.goal = goal;
-    jumps.shortest = UINT64_MAX;
-    jumps.last = pc_node_at(search, search->start);
+    const pc_link first = pc_first_jump(search);
+    if (!first)
+        return false;
+    pc_buckets open;
     uint64_t bucket = open_cost(search->start, goal) >> BUCKET_BITS;
-    pc_buckets_start(&jumps.open, bucket);
-    if (search->status == PC_SEARCH_OK)
-        reach_node(&jumps, jumps.last, 0, (pc_jump){.node = jumps.last, .last_move = PC_NO_MOVE});
-    while (!pc_buckets_empty(&jumps.open) && bucket <= jumps.shortest >> BUCKET_BITS &&
+    pc_buckets_start(&open, bucket);
+    jumper jumps = {.search = search, .goal = goal, .shortest = UINT64_MAX, .open = &open};
+    add_way(&jumps, 0, search->start, 0, pc_linked(search->cache, first));
+    while (!pc_buckets_empty(&open) && bucket <= jumps.shortest >> BUCKET_BITS &&
            pc_search_goes_on(search, 500)) {
-        uint32_t number;
-        if (pc_buckets_pop(&jumps.open, &bucket, &number))
-            expand(&jumps, number);
+        uint32_t index;
+        if (jumps.ways.count > MAX_WAYS)
+            pc_stop_search(search, PC_SEARCH_TOO_LARGE);
+        else if (pc_buckets_pop(&open, &bucket, &index))
+            extend(&jumps, index);
         else
             pc_stop_search(search, PC_SEARCH_FAILED);
     }
-    pc_buckets_free(&jumps.open);
     if (jumps.shortest == UINT64_MAX)
         pc_stop_search(search, PC_SEARCH_NO_PATH);
-    return search->status == PC_SEARCH_OK && trace_back(search, jumps.last, goal, path);
+    const bool found = search->status == PC_SEARCH_OK && trace_back(&jumps, path);
+    for (size_t i = 0; i < jumps.ways.count; i++)
+        search->cache->costs.items[jumps.ways.items[i].node] = UINT64_MAX;
+    free(jumps.ways.items);
+    pc_buckets_free(&open);
+    return found;
 }

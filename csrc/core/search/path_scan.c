@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     pc_search *search;
+    pc_point origin;
     int reach;
     pc_jump *jumps;
     int count;
@@ -100,25 +101,31 @@ static inline unsigned moves_from(const pc_search *search, pc_neighbours around)
                          : pc_unblocked_moves(around.blocked);
 }
 
-uint32_t pc_node_at(pc_search *search, pc_point position)
+static uint32_t node_at(pc_search *search, place p)
 {
     pc_path_cache *cache = search->cache;
-    uint32_t *number = pc_table_entry(&cache->node_numbers, position);
-    if (number && *number)
-        return *number - 1;
-    if (cache->nodes.count == PC_MAX_PATH_NODES)
-        return pc_stop_search(search, PC_SEARCH_TOO_LARGE);
-    if (!number || !PC_APPEND(cache->nodes, (pc_node){.position = position}))
-        return pc_stop_search(search, PC_SEARCH_FAILED);
-    *number = (uint32_t)cache->nodes.count;
+    uint32_t *page = &p.block->pages[p.at.y >> 2][p.at.x >> 2];
+    if (!*page) {
+        if (!PC_APPEND(cache->pages, (pc_node_page){0}))
+            return pc_stop_search(search, PC_SEARCH_FAILED);
+        *page = (uint32_t)cache->pages.count;
+    }
+    uint32_t *number = &cache->pages.items[*page - 1].numbers[p.at.y & 3][p.at.x & 3];
+    if (!*number) {
+        if (cache->nodes.count == PC_MAX_PATH_NODES)
+            return pc_stop_search(search, PC_SEARCH_TOO_LARGE);
+        if (!PC_APPEND(cache->nodes, 0) || !PC_APPEND(cache->costs, UINT64_MAX))
+            return pc_stop_search(search, PC_SEARCH_FAILED);
+        *number = (uint32_t)cache->nodes.count;
+    }
     return *number - 1;
 }
 
-static void add_jump(scanner *scan, place to, int diagonal, int straight, int last_move)
+static void add_jump(scanner *scan, place to)
 {
+    const pc_point offset = pc_subtract(pc_add(to.block->corner, to.at), scan->origin);
     scan->jumps[scan->count++] =
-        (pc_jump){pc_node_at(scan->search, pc_add(to.block->corner, to.at)), (uint16_t)straight,
-                  (uint8_t)diagonal, (uint8_t)last_move};
+        (pc_jump){node_at(scan->search, to), 0, (int16_t)offset.x, (int16_t)offset.y};
 }
 
 /* Runs along a row, or a column if `vertical`, in the direction `sign`, until it finds a node or a
@@ -145,7 +152,7 @@ static inline PC_ALWAYS_INLINE void run_straight(scanner *scan, place from, int 
             break;
         if (stops || steps >= scan->reach) {
             place to = {block, vertical ? (pc_point){line, end} : (pc_point){end, line}};
-            add_jump(scan, to, diagonal, steps, move);
+            add_jump(scan, to);
             break;
         }
         block = with_columns(pc_next_block(scan->search, block, move));
@@ -184,7 +191,7 @@ static void run_diagonal(scanner *scan, place p, int move)
             return;
         const pc_neighbours around = neighbours_of(p);
         if (left_block || around.barred) {
-            add_jump(scan, p, steps, 0, move);
+            add_jump(scan, p);
             break;
         }
         run_across(scan, p, steps, offset.x);
@@ -214,9 +221,28 @@ static unsigned moves_after(int last_move, unsigned blocked)
     return moves;
 }
 
-static inline pc_scan *scan_at(const pc_path_cache *cache, uint32_t link)
+/* Makes room for any scan after the last one. Returns false if the search has stopped. */
+static bool make_room(pc_search *search)
 {
-    return (pc_scan *)(cache->scans.items + link - 1);
+    pc_path_cache *cache = search->cache;
+    if (cache->scans.count > INT32_MAX)
+        return pc_stop_search(search, PC_SEARCH_TOO_LARGE);
+    if (!PC_RESERVE_TOTAL(cache->scans, cache->scans.count + MAX_SCAN_BYTES))
+        return pc_stop_search(search, PC_SEARCH_FAILED);
+    return search->status == PC_SEARCH_OK;
+}
+
+pc_link pc_first_jump(pc_search *search)
+{
+    pc_path_cache *cache = search->cache;
+    const place start = place_of(search, search->start);
+    if (!make_room(search))
+        return 0;
+    const pc_link link = (pc_link)cache->scans.count + 1;
+    *(pc_jump *)pc_linked(cache, link) = (pc_jump){.node = node_at(search, start)};
+    cache->scans.count += sizeof(pc_jump);
+    cache->wasted_bytes += sizeof(pc_jump);
+    return search->status == PC_SEARCH_OK ? link : 0;
 }
 
 static size_t scan_bytes(const pc_scan *scan)
@@ -224,25 +250,22 @@ static size_t scan_bytes(const pc_scan *scan)
     return sizeof *scan + scan->count * sizeof *scan->jumps;
 }
 
-/* Runs in each direction that may follow a node's last move, and adds the scan to its list. */
-static const pc_scan *add_scan(pc_search *search, uint32_t number, int reach)
+/* Runs in each direction that may follow `last_move`, and adds the scan to the node's list. Returns
+ * 0 if the search has stopped. */
+static pc_link add_scan(pc_search *search, uint32_t node, pc_point position, int last_move,
+                        int reach)
 {
     pc_path_cache *cache = search->cache;
-    const pc_node node = cache->nodes.items[number];
-    const place p = place_of(search, node.position);
-    if (cache->scans.count > INT32_MAX)
-        pc_stop_search(search, PC_SEARCH_TOO_LARGE);
-    else if (!PC_RESERVE_TOTAL(cache->scans, cache->scans.count + MAX_SCAN_BYTES))
-        pc_stop_search(search, PC_SEARCH_FAILED);
-    if (search->status != PC_SEARCH_OK)
-        return NULL;
-    const uint32_t link = (uint32_t)cache->scans.count + 1;
-    pc_scan *scan = scan_at(cache, link);
-    scanner runs = {.search = search, .reach = reach, .jumps = scan->jumps};
+    const place p = place_of(search, position);
+    if (!make_room(search))
+        return 0;
+    const pc_link link = (pc_link)cache->scans.count + 1;
+    pc_scan *scan = pc_linked(cache, link);
+    scanner runs = {.search = search, .origin = position, .reach = reach, .jumps = scan->jumps};
     const pc_neighbours around = neighbours_of(p);
     unsigned moves = moves_from(search, around);
-    if (node.last_move != PC_NO_MOVE && !around.barred)
-        moves &= moves_after(node.last_move, around.blocked);
+    if (last_move != PC_NO_MOVE && !around.barred)
+        moves &= moves_after(last_move, around.blocked);
     PC_EACH_BIT(move, moves) {
         pc_point offset = pc_move_offset((int)move);
         if (!offset.y)
@@ -252,7 +275,7 @@ static const pc_scan *add_scan(pc_search *search, uint32_t number, int reach)
         else
             run_diagonal(&runs, p, (int)move);
     }
-    *scan = (pc_scan){.next = node.scans,
+    *scan = (pc_scan){.next = cache->nodes.items[node],
                       .checked = cache->now,
                       .count = (uint16_t)runs.count,
                       .reach = (uint16_t)pc_min(runs.longest + 1, reach),
@@ -260,17 +283,17 @@ static const pc_scan *add_scan(pc_search *search, uint32_t number, int reach)
                       .top = (int16_t)-runs.seen.y0,
                       .right = (int16_t)runs.seen.x1,
                       .bottom = (int16_t)runs.seen.y1,
-                      .last_move = node.last_move,
+                      .last_move = (uint8_t)last_move,
                       .cut_short = runs.longest >= reach};
-    cache->nodes.items[number].scans = link;
+    cache->nodes.items[node] = link;
     cache->scans.count += scan_bytes(scan);
-    if (node.last_move == PC_NO_MOVE)
+    if (last_move == PC_NO_MOVE)
         cache->wasted_bytes += scan_bytes(scan);
-    return search->status == PC_SEARCH_OK ? scan : NULL;
+    return search->status == PC_SEARCH_OK ? link : 0;
 }
 
 /* Whether running again would give the jumps that `scan` has. */
-static bool still_holds(pc_search *search, pc_scan *scan, pc_point position, int reach)
+static inline bool still_holds(pc_search *search, pc_scan *scan, pc_point position, int reach)
 {
     if (scan->cut_short ? reach != scan->reach : reach < scan->reach)
         return false;
@@ -282,21 +305,42 @@ static bool still_holds(pc_search *search, pc_scan *scan, pc_point position, int
     return true;
 }
 
-const pc_scan *pc_scan_from(pc_search *search, uint32_t number, int reach)
+static int last_move_of(pc_jump jump)
+{
+    const pc_point sign = pc_direction_between((pc_point){0, 0}, (pc_point){jump.dx, jump.dy});
+    const int wider = abs(jump.dx) - abs(jump.dy);
+    return pc_move_number((pc_point){wider >= 0 ? sign.x : 0, wider <= 0 ? sign.y : 0});
+}
+
+/* Looks in a node's list for the scan that follows `jump`, and replaces one that is out of date. */
+static pc_link find_scan(pc_search *search, pc_jump jump, pc_point position, int reach)
 {
     pc_path_cache *cache = search->cache;
-    pc_node *node = &cache->nodes.items[number];
-    uint32_t *link = &node->scans;
-    while (*link && scan_at(cache, *link)->last_move != node->last_move)
-        link = &scan_at(cache, *link)->next;
-    if (*link) {
-        pc_scan *scan = scan_at(cache, *link);
-        if (still_holds(search, scan, node->position, reach))
-            return scan;
-        *link = scan->next;
-        cache->wasted_bytes += scan_bytes(scan);
+    const int last_move = last_move_of(jump);
+    for (pc_link *link = &cache->nodes.items[jump.node]; *link;) {
+        pc_scan *scan = pc_linked(cache, *link);
+        if (scan->last_move != last_move) {
+            link = &scan->next;
+        } else if (still_holds(search, scan, position, reach)) {
+            return *link;
+        } else {
+            *link = scan->next;
+            scan->reach = PC_MAX_REACH + 1; /* No jump that still leads here will use it. */
+            cache->wasted_bytes += scan_bytes(scan);
+        }
     }
-    return add_scan(search, number, reach);
+    return add_scan(search, jump.node, position, last_move, reach);
+}
+
+const pc_scan *pc_scan_after(pc_search *search, pc_link link, pc_point position, int reach)
+{
+    const pc_path_cache *cache = search->cache;
+    const pc_jump jump = *(pc_jump *)pc_linked(cache, link);
+    if (jump.scan && still_holds(search, pc_linked(cache, jump.scan), position, reach))
+        return pc_linked(cache, jump.scan);
+    const pc_link found = find_scan(search, jump, position, reach);
+    ((pc_jump *)pc_linked(cache, link))->scan = found;
+    return found ? pc_linked(cache, found) : NULL;
 }
 
 bool pc_can_jump(pc_search *search, pc_point from, pc_point to)

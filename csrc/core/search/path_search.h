@@ -22,7 +22,9 @@ typedef struct pc_block {
     uint32_t read, changed;   /* the times at which it was last read, and last found to differ */
     uint32_t flooded, joined; /* the times at which `flood` and `joined_rows` were last cleared */
     bool has_barred, has_columns;
-    struct pc_block *next[9]; /* the neighbouring blocks by move number, once looked up */
+    struct pc_block *next[9];     /* the neighbouring blocks by move number, once looked up */
+    uint32_t cells_changed[8][8]; /* `changed`, for each 8x8 positions */
+    uint32_t pages[16][16];       /* for each 4x4 positions, the index plus 1 of its page, or 0 */
     pc_square rows;
     pc_square columns; /* `rows`, transposed, for path_scan.c */
 
@@ -37,29 +39,26 @@ typedef struct pc_block {
     uint64_t joined_rows[64]; /* its part of the joined positions */
 } pc_block;
 
-/* A position at which a shortest path may turn. */
-typedef struct {
-    pc_point position;
-    uint32_t scans; /* the offset plus 1 of the first in its list of scans, or 0 */
-    /* The rest belongs to the search that last reached it. */
-    uint32_t reached; /* that search's time */
-    uint64_t cost;    /* of the shortest way from the start that is known so far */
-    uint32_t parent;
-    uint8_t last_move;
-    bool expanded;
-} pc_node;
+/* A node is a position at which a shortest path may turn. Nodes are numbered as they are found. */
 
-/* A way from one node to another: a diagonal run and then a straight one. Either may be empty. */
+/* For each of 4x4 positions, its node's number plus 1, or 0. */
+typedef struct {
+    uint32_t numbers[4][4];
+} pc_node_page;
+
+/* Where a pc_scan or a pc_jump is: its offset in pc_path_cache.scans plus 1, or 0 for none. */
+typedef uint32_t pc_link;
+
+/* A way to a node: a diagonal run and then a straight one. Either may be empty. */
 typedef struct {
     uint32_t node;
-    uint16_t straight; /* how many moves that run has */
-    uint8_t diagonal;
-    uint8_t last_move;
+    pc_link scan; /* the one that last followed it, which saves looking through the node's list */
+    int16_t dx, dy;
 } pc_jump;
 
 /* The jumps that may follow one move onto one node. */
 typedef struct {
-    uint32_t next;    /* as pc_node.scans */
+    pc_link next;     /* in its node's list */
     uint32_t checked; /* the last time at which it was known to be right */
     uint16_t count;
     uint16_t reach; /* the least `reach` for which pc_scan_from gives these jumps */
@@ -88,10 +87,13 @@ struct pc_path_cache {
     size_t joined_blocks;  /* how many blocks have some */
     uint32_t joined_since; /* Rows that were cleared before this time are no part of them. */
 
-    PC_LIST(pc_node) nodes;
-    pc_table node_numbers; /* from a position to its node's index plus 1 */
-    PC_LIST(char) scans;   /* one pc_scan after another, so that each is read from one place */
-    size_t wasted_bytes;   /* of the scans that are unlikely to be used again */
+    PC_LIST(pc_link) nodes; /* the first of each node's scans */
+    /* For each node, the cost of the shortest way to it that the current search knows, or else
+     * UINT64_MAX. */
+    PC_LIST(uint64_t) costs;
+    PC_LIST(pc_node_page) pages;
+    PC_LIST(char) scans; /* one pc_scan after another, so that each is read from one place */
+    size_t wasted_bytes; /* of the scans that are unlikely to be used again */
 };
 
 typedef struct {
@@ -128,7 +130,8 @@ void pc_empty_path_cache(pc_path_cache *cache);
 pc_block *pc_block_at(pc_search *search, pc_point position);
 /* The slow path of pc_up_to_date. */
 pc_block *pc_read_block(pc_search *search, pc_block *block);
-/* Whether no block that has some of `positions` in its interior has changed after `time`. */
+/* True only if none of `positions` or their neighbours that had been read by `time` has changed
+ * since. */
 bool pc_unchanged_since(pc_search *search, pc_rect positions, uint32_t time);
 
 static inline pc_block *pc_up_to_date(pc_search *search, pc_block *block)
@@ -151,6 +154,17 @@ static inline pc_point pc_direction_between(pc_point from, pc_point to)
     return (pc_point){(to.x > from.x) - (to.x < from.x), (to.y > from.y) - (to.y < from.y)};
 }
 
+/* What a link leads to. It moves when a scan is added. */
+static inline void *pc_linked(const pc_path_cache *cache, pc_link link)
+{
+    return cache->scans.items + link - 1;
+}
+
+static inline pc_link pc_link_to(const pc_path_cache *cache, const void *item)
+{
+    return (pc_link)((const char *)item - cache->scans.items) + 1;
+}
+
 /* Bounds the positions that a scan from `position` has passed. */
 static inline pc_rect pc_scanned_positions(const pc_scan *scan, pc_point position)
 {
@@ -162,12 +176,12 @@ static inline pc_rect pc_scanned_positions(const pc_scan *scan, pc_point positio
 
 enum { PC_MAX_REACH = 512 };
 
-/* The index of the node at `position`, which is added if it is new. Check the search's status. */
-uint32_t pc_node_at(pc_search *search, pc_point position);
-/* Finds the jumps that may follow the node's last move. A straight run that has gone `reach`, at
- * most PC_MAX_REACH, ends at the next edge of a block. The result holds until the next call. It is
- * NULL if the search has stopped. */
-const pc_scan *pc_scan_from(pc_search *search, uint32_t node, int reach);
+/* Adds a jump of no length to the start. Returns 0 if the search has stopped. */
+pc_link pc_first_jump(pc_search *search);
+/* Finds the jumps that may follow `jump`, which ends at `position`. A straight run that has gone
+ * `reach`, at most PC_MAX_REACH, ends at the next edge of a block. Returns NULL if the search has
+ * stopped. */
+const pc_scan *pc_scan_after(pc_search *search, pc_link jump, pc_point position, int reach);
 /* Whether a diagonal run and then a straight one lead from a free position to `to`. */
 bool pc_can_jump(pc_search *search, pc_point from, pc_point to);
 
