@@ -61,7 +61,7 @@ typedef struct {
     pc_link next;     /* in its node's list */
     uint32_t checked; /* the last time at which it was known to be right */
     uint16_t count;
-    uint16_t reach; /* the least `reach` for which pc_scan_from gives these jumps */
+    uint16_t reach; /* the least `reach` for which pc_scan_after gives these jumps */
     int16_t left, top, right, bottom; /* the offsets of the furthest positions that it passed */
     uint8_t last_move;
     bool cut_short; /* whether a greater `reach` might give other jumps */

@@ -196,6 +196,17 @@ def test_a_path_goes_round_a_solid_that_lies_outside_the_level():
     assert field.path((490, 600), (510, 600))[:, 1].min() == 499
 
 
+def test_each_path_sees_where_a_door_is_now():
+    level = Level(np.zeros((200, 200)), outside="solid")
+    level.draw(Mask.box(1, 180), (100, 10))
+    world = World(level)
+    door, field = world.add(Solid(Mask.box(1, 10), (100, 0))), world.field([[1]])
+    for door_y, path_y in [(0, 190), (190, 9)] * 2:
+        door.position = 100, door_y
+        assert path_y in field.path((20, 100), (180, 100))[:, 1]
+        assert 9 in level.field([[1]]).path((20, 50), (180, 50))[:, 1]  # This field has no door.
+
+
 def test_a_path_is_the_same_wherever_the_scene_lies():
     pixels = np.random.default_rng(5).random((40, 40)).repeat(5, 0).repeat(5, 1) < 0.2
     paths = []
@@ -252,6 +263,17 @@ def test_paths_and_flows_break_ties_in_the_same_way_everywhere():
     flow = field.flow(places[:9], region=around)
     digest.update(flow.direction_many(places).astype("<i4").tobytes())
     assert digest.hexdigest()[:16] == "650b93f47ebf6970"
+
+
+def test_threads_that_share_a_field_find_the_same_paths_as_one():
+    rng = np.random.default_rng(2)
+    pixels, ends = rng.random((300, 300)) < 0.2, rng.integers(0, 300, (200, 2, 2))
+    alone, shared = (Level(pixels).field([[1]]) for _ in range(2))
+    with ThreadPoolExecutor(4) as pool:
+        paths = list(pool.map(lambda pair: shared.path(*pair, nearest=True), ends))
+    assert sum(path is not None and len(path) > 2 for path in paths) > 100
+    for pair, path in zip(ends, paths, strict=True):
+        assert np.array_equal(path, alone.path(*pair, nearest=True))
 
 
 def test_searches_on_other_threads_see_the_level_as_it_was_when_they_began():
