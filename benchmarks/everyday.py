@@ -269,7 +269,9 @@ def speed_ups(report, heading, rows, by_size):
         times = [time_statements(names, *statements) for names in by_size]
         row = [theirs / ours for ours, theirs in times]
         report.missed += sum(ratio < NOISE for ratio in row)
-        report.row(name, *(format_ratio(ratio) + " MISSED" * bool(ratio < NOISE) for ratio in row))
+        report.row(
+            name, *(format_ratio(ratio) + (" MISSED" if ratio < NOISE else "") for ratio in row)
+        )
         ratios += row
     return ratios
 

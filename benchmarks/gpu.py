@@ -48,7 +48,7 @@ def upright(report, tester, size):
         check_equal(f"{size} px", function(), functions[-1]())
     times = np.divide(best_times(*functions, repeats=5), len(offsets))
     met = times[1] <= 1e-6
-    goal = "" if tester.software or size != 64 else "1 us batched" + ", not met" * (not met)
+    goal = "" if tester.software or size != 64 else "1 us batched" + ("" if met else ", not met")
     report.row(size, *map(format_duration, times), goal)
 
 
@@ -77,7 +77,7 @@ def rotated(report, tester, size):
     check_equal(f"{size} px", abs(sum(batched) / sum(by_pygame) - 1) < 0.05, True)
     times = np.divide(best_times(*functions, repeats=3), len(poses))
     gain = min(times[2:]) / times[1]
-    goal = "" if tester.software or size < 32 else "1x" + ", not met" * (gain <= 1)
+    goal = "" if tester.software or size < 32 else "1x" if gain > 1 else "1x, not met"
     report.row(size, *map(format_duration, times), format_ratio(gain), goal)
 
 

@@ -118,9 +118,9 @@ class Report:
         `goal` is a higher aim. Missing it is shown in the table, but does not fail the script.
         """
         shown, target_text = self._ratio_cells(ratio, ratio >= target, f"{target:g}x")
-        return shown, target_text + (
-            f"; goal {goal:g}x{', not met' * (ratio < goal)}" if goal else ""
-        )
+        if goal:
+            target_text += f"; goal {goal:g}x" + (", not met" if ratio < goal else "")
+        return shown, target_text
 
     def at_most(self, ratio, target):
         """Return the ratio and target cells for a ratio that must not exceed `target`."""

@@ -206,8 +206,9 @@ static void dealloc_slot(PyObject *self)
 }
 
 /* Comparisons, `in` and truth read only values that never change, and tp_traverse runs while every
- * other thread is stopped, so those need no lock. tests/binding/test_threads.py fails if a type has
- * any other slot. A type must be added after its base, and have each of these that its base has. */
+ * other thread is stopped, so those need no lock. Nor does tp_finalize, which does nothing here.
+ * tests/binding/test_threads.py fails if a type has any other slot. A type must be added after its
+ * base, and have each of these that its base has. */
 bool add_locked_type(PyObject *module, PyTypeObject *type)
 {
     if (type_count == Py_ARRAY_LENGTH(types))
