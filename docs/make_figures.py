@@ -1,12 +1,15 @@
 """Draws the README's and the manual's pictures, beside this file."""
 
 import re
+import io
+import re
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
+from PIL import Image
 
 from pixcol import Level, Mask, viz
 from pixcol.cli import main
@@ -19,6 +22,10 @@ RECORDING = DOCS.parent / "tests/stored/inputs-1.json"
 
 def save(name):
     plt.savefig(DOCS / name, bbox_inches="tight", metadata={"Software": None})
+
+
+def first_example(page):
+    return re.search(r"```python\n(.*?)```", (DOCS / page).read_text(), re.S)[1]
 
 
 main(["demo", "-o", str(DOCS / "demo.png")])
@@ -52,6 +59,16 @@ names, before = {}, (DOCS / "worlds.md").read_text().split("](worlds.png)")[0]
 for block in re.findall(r"```python\n(.*?)```", before, re.S):
     exec(block, names)
 (DOCS / "worlds.png").write_bytes(names["world"]._repr_png_())
+
+stages = []
+for frames in (60, 190, 600):  # The page's example, stopped at three different frames.
+    exec(first_example("crowds.md").replace("range(600)", f"range({frames})"), names := {})
+    stages.append(Image.open(io.BytesIO(names["world"]._repr_png_())).convert("RGB"))
+Image.fromarray(np.hstack(stages)).quantize(16).save(DOCS / "crowds.png", optimize=True)
+
+exec(first_example("cookbook/tiled-platformer.md"), names := {})
+sawmill = names["Game"](DOCS / "cookbook/sawmill.tmx")
+(DOCS / "cookbook/sawmill.png").write_bytes(sawmill.world._repr_png_())
 
 ring = Mask.disc(48, origin="center").difference(Mask.disc(28, origin="center"))
 with OverlapTester() as tester:
