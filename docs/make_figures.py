@@ -1,6 +1,5 @@
 """Draws the README's and the manual's pictures, beside this file."""
 
-import re
 import io
 import re
 import runpy
