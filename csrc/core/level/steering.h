@@ -28,7 +28,7 @@ typedef struct {
     /* The lower rank has the right of way. It is `distance`, or on a detour, the distance at which
      * that began. */
     uint32_t rank;
-    uint32_t arrival; /* 1 + the distance at which it came to rest on this flow, or 0 */
+    uint32_t arrival; /* 1 + the distance at which it came to rest or gave up on this flow, or 0 */
     /* The turns for which it has been blocked. If it is resting: the turns until it looks for a
      * detour again, or 0 for never. */
     uint16_t waited;

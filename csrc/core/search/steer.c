@@ -65,12 +65,13 @@ static void take_turns(pc_crowd *crowd, int32_t *order, int32_t count, int64_t r
         if (round % ROUNDS_PER_SORT == 0 && count > 1)
             sort_by_rank(crowd, order, order + count, count);
         const int64_t moves = crowd->moves;
-        crowd->effort = EFFORT + EFFORT_PER_BODY * (int64_t)count;
+        crowd->effort = crowd->effort_at_rest = EFFORT + EFFORT_PER_BODY * (int64_t)count;
         busy = false;
         for (int32_t i = 0; i < count; i++) {
-            const int64_t effort = crowd->effort;
+            const int64_t effort = crowd->effort + crowd->effort_at_rest;
             busy |= pc_take_turn(crowd, &crowd->walkers[order[i]]);
-            crowd->update->elapsed_ns += (effort - crowd->effort) * EFFORT_NS;
+            crowd->update->elapsed_ns +=
+                (effort - crowd->effort - crowd->effort_at_rest) * EFFORT_NS;
             if (!pc_update_poll(crowd->update))
                 return;
         }

@@ -33,7 +33,9 @@ typedef struct {
     pc_walker *walkers; /* Its own come first. There is room for every member of the world. */
     int32_t count;
     int64_t effort; /* the steps that searches may still try in this round */
-    int64_t moves;  /* the steps taken so far */
+    int64_t
+        effort_at_rest; /* the same for resting bodies, which must not keep the others waiting */
+    int64_t moves;      /* the steps taken so far */
     pc_hits *hits;
     PC_LIST(pc_planned_step) plan;
 } pc_crowd;
@@ -144,6 +146,8 @@ bool pc_keep_right(pc_lookout *view, int heading);
 
 /* Starts a detour of `mode` round what blocks a step, if that leads nearer to the goal. */
 bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode);
+/* Starts a short walk away from a jam, unless too many have been of no use. */
+void pc_back_off(pc_lookout *view, int heading);
 /* Has a body follow its flow again. A detour that has not led nearer to the goal has failed. */
 void pc_end_detour(pc_walker *walker);
 /* Takes a turn of a detour. Returns false if the detour has ended without using the turn. */

@@ -7,6 +7,7 @@
 
 /* The longest detours, in lengths of the body, and in pixels beyond that. */
 enum { ROUND_LENGTHS = 16, ROUND_PIXELS = 64, OVERTAKING_LENGTHS = 3 };
+enum { MAX_FAILURES_TO_BACK_OFF = 16 };
 
 /* Whether getting from the distance `from` to `to` is worth a detour. It takes half a length of the
  * body, and more after each detour that has failed, so that a crowd is sure to come to rest. */
@@ -45,12 +46,18 @@ static bool alert_if_resting(void *crowd, int32_t slot)
     return false;
 }
 
-static void set_out(pc_lookout *view, pc_steering_mode mode, pc_outline_walk outset, int32_t steps)
+/* The start of a walk along the obstacle that blocks a step. */
+static pc_outline_walk outset(int heading, bool left_handed)
+{
+    return (pc_outline_walk){(heading + (left_handed ? 1 : 3)) & 3, left_handed, true};
+}
+
+static void set_out(pc_lookout *view, pc_steering_mode mode, pc_outline_walk walk, int32_t steps)
 {
     pc_walker *walker = view->walker;
     walker->state.mode = (uint8_t)mode;
     walker->state.rank = walker->state.distance;
-    walker->state.outline = outset;
+    walker->state.outline = walk;
     /* The outline may grow on the way. */
     walker->state.steps_left = (uint16_t)(steps + pc_min(steps, 2 * walker->size));
     walker->state.waited = 0;
@@ -68,15 +75,15 @@ bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode)
     const int32_t longest =
         pc_min(UINT16_MAX / 2, mode == PC_OVERTAKING ? OVERTAKING_LENGTHS * walker->size
                                                      : ROUND_LENGTHS * walker->size + ROUND_PIXELS);
-    const pc_outline_walk outsets[2] = {{(heading + 1) & 3, true, true},
-                                        {(heading + 3) & 3, false, true}};
+    const pc_outline_walk outsets[2] = {outset(heading, true), outset(heading, false)};
     pc_outline_walk walks[2] = {outsets[0], outsets[1]};
+    int64_t *effort = walker->state.mode == PC_RESTING ? &crowd->effort_at_rest : &crowd->effort;
     pc_point at[2] = {start, start};
     pc_lookout other_view; /* Each way keeps its own list of the members that are near. */
     pc_look_from(&other_view, crowd, walker);
     for (int32_t steps = 1; steps <= longest; steps++) {
         for (int way = 0; way < 2; way++) {
-            crowd->effort--;
+            --*effort;
             const pc_obstacle next = turn(way ? &other_view : view, at[way], &walks[way], mode);
             view->saw_moving |= other_view.saw_moving;
             if (next == PC_FIXED)
@@ -91,6 +98,14 @@ bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode)
             return false; /* The body is shut in, and both have been all the way round. */
     }
     return false;
+}
+
+void pc_back_off(pc_lookout *view, int heading)
+{
+    pc_steering *state = &view->walker->state;
+    if (state->failures < MAX_FAILURES_TO_BACK_OFF)
+        set_out(view, PC_OVERTAKING, outset(heading, state->failures++ & 1),
+                pc_min(view->walker->size, UINT16_MAX / 2));
 }
 
 void pc_end_detour(pc_walker *walker)

@@ -128,6 +128,16 @@ static void rest(pc_steering *state)
     state->waited = 0;
 }
 
+/* A body that has the right of way but cannot use it goes to the back of the line, so that another
+ * can try, and it makes room for that. If it was there already, it goes to the front. */
+static void change_places(pc_lookout *view, const choices *ahead)
+{
+    pc_steering *state = &view->walker->state;
+    state->arrival = state->arrival ? 0 : state->distance + 1;
+    state->waited = 0;
+    pc_back_off(view, ahead->headings[0]);
+}
+
 /* The turn of a body that must let another go first. */
 static void give_way(pc_lookout *view, const choices *ahead, bool searches)
 {
@@ -165,8 +175,9 @@ static void get_past(pc_lookout *view, const choices *ahead)
     if (state->waited <= PC_SHORT_WAIT)
         return;
     if (!is_supported(view, ahead)) {
-        if (!push_any(view, ahead, PC_RESTS, true))
-            push_any(view, ahead, PC_GIVES_WAY, true);
+        if (!push_any(view, ahead, PC_RESTS, true) && !push_any(view, ahead, PC_GIVES_WAY, true) &&
+            has_waited_long)
+            change_places(view, ahead);
     } else if (searches) {
         rest(state);
         if (view->saw_moving)
@@ -180,7 +191,7 @@ static bool go_on_resting(pc_lookout *view, const choices *ahead)
     pc_walker *walker = view->walker;
     if (walker->state.waited > 1) {
         walker->state.waited--;
-    } else if (walker->state.waited && view->crowd->effort > 0) {
+    } else if (walker->state.waited && view->crowd->effort_at_rest > 0) {
         walker->state.waited = 0;
         if (!pc_start_detour(view, ahead->headings[0], PC_GOING_ROUND) && view->saw_moving)
             pc_look_again_soon(walker);
@@ -242,7 +253,7 @@ bool pc_take_turn(pc_crowd *crowd, pc_walker *walker)
     if (!pc_same(pc_body_of(crowd, walker)->position, from)) {
         state->waited = 0;
         if (state->distance + (int64_t)walker->size * PC_FLOW_STRAIGHT < state->arrival)
-            state->arrival = 0; /* It had only been held up. */
+            state->arrival = state->failures = 0; /* It had only been held up. */
     }
     return true;
 }

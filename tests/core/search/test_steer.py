@@ -126,6 +126,34 @@ def test_all_get_through_a_door_that_is_one_body_wide(seed):
     assert positions(bodies)[:, 0].min() >= wall + beyond
 
 
+@seeds(2, 12)
+def test_all_get_through_a_door_that_their_goal_is_close_behind(seed):
+    rng, mask, size, speed = draw(seed)
+    wall = 10 * size
+    walls = (wall, 0, wall + 2, 6 * size), (wall, 7 * size, wall + 2, 13 * size)
+    world = room(22 * size, 13 * size, *walls)
+    bodies = scatter(rng, world, mask, 30, 0, (wall, 13 * size))
+    flow = flow_to(world, mask, (wall + 11 * size // 2, 6 * size))
+    settle(world, Crowd(bodies, flow, speed), pixels=150 * size)
+    assert positions(bodies)[:, 0].min() > wall
+
+
+@seeds(2, 12)
+def test_four_crowds_get_over_a_narrow_crossing(seed):
+    rng, mask, size, speed = draw(seed)
+    near, far, side = 14 * size, 16 * size, 30 * size
+    blocks = [(x, y, x + near, y + near) for x in (0, far) for y in (0, far)]
+    world, crowds = room(side, side, *blocks), []
+    for start, goal in (0, side - size), (side - 9 * size, 0):
+        for axes in (slice(None), slice(None, None, -1)):
+            bodies = scatter(
+                rng, world, mask, 5, (start, near)[axes], (start + 9 * size, far)[axes]
+            )
+            crowds.append(Crowd(bodies, flow_to(world, mask, (goal, near)[axes]), speed))
+    settle(world, *crowds, pixels=200 * size)
+    assert all(flow.distance_many(positions(b)).max() < 7 * size for b, flow, _ in crowds)
+
+
 @seeds(8, 30)
 def test_two_crowds_pass_in_a_corridor(seed):
     rng, mask, size, speed = draw(seed)
