@@ -158,7 +158,7 @@ class Controller:
             pixcol finds by itself. States at one place are all followed up if their keys differ.
         region : (x, y, width, height), optional
             The positions to search; any other is a death. By default they are those of the level,
-            with room on every side, or with no level, those within 32,768 pixels of the start. A
+            with room on every side, or with no level, those within 16,384 pixels of the start. A
             fall out of that is a death, as is a fall of 1,200 frames below all known ground.
         max_steps : int, default 3,000,000
             The search stops after this many calls of `step`. Tidying, timing and replaying the

@@ -114,11 +114,13 @@ class Picture(NamedTuple):
         """Paints all but the route's line. Returns the legend."""
         start = self.start
         # The space that the collider covers is easier to read than its positions.
-        legend = canvas.paint(
-            Layer(label, minkowski_sum(positions, start.collider), color)
-            for label, positions, color in self.areas
-            if positions.count()
-        )
+        areas, in_front = [], Mask.box(0, 0)
+        for label, positions, color in reversed(self.areas):
+            if positions.count():  # Over a background, one area would show through another.
+                covered = minkowski_sum(positions, start.collider)
+                areas.append(Layer(label, covered.difference(in_front), color))
+                in_front = in_front.union(covered)
+        legend = canvas.paint(reversed(areas))
         legend |= canvas.paint(start.layers)
         legend |= canvas.paint(Layer("avoid", mask, colors.CONTACT) for mask in self.avoid)
         if self.goal:

@@ -103,6 +103,31 @@ def test_only_a_fall_out_of_the_default_region_is_a_death():
     playtest(Game(cliff, {"bottom": "solid"}), region=(0, -5, 4, 20)).assert_finishable()
 
 
+def test_a_floor_that_the_game_keeps_below_its_level_is_no_death():
+    def step(game, input):
+        game.update(input)
+        x, y = game.hero.position
+        game.hero.position = min(x, 3), min(y, 150)
+
+    game = Game("ES.. ##..", {"left": "solid"})
+    run = Controller(step, JUMPS, player="hero").playtest(game, "exit", progress=False)
+    assert run.route_to_trap.positions[-1][1] == 150
+
+
+@pytest.mark.slow
+def test_a_lift_that_leaves_for_good_makes_a_trap():
+    def step(game, input):
+        if game.hero.position == (2, 8) and game.door.position == (0, 0):
+            game.door.velocity = 0, -1
+        game.update(input)
+        if game.door.position == (0, -7):
+            game.door.velocity = 0, 0
+
+    game = Game("S...E " + "#...# " * 8 + "#.D.# #####")
+    run = Controller(step, JUMPS, player="hero").playtest(game, "exit", progress=False)
+    assert run.route_to_trap.states[-1].door.position != (0, 0)
+
+
 def test_running_out_of_steps_is_never_a_verdict():
     run = playtest(Game("S...#E"), max_steps=300)
     assert (run.route, run.traps.count(), run.steps, run.stopped_early) == (None, 0, 300, True)

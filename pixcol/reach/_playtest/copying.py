@@ -25,7 +25,7 @@ from types import (
     MethodWrapperType,
     ModuleType,
 )
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,6 +33,8 @@ from pixcol import Area, Body, Field, Flow, Level, MapObject, Mask, Poses, Rules
 from pixcol._base.attributes import added_attributes
 from pixcol._model.file_contents import SpriteInfo
 from pixcol._trace.compiled import CompiledRule
+
+T = TypeVar("T")
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _UNCHANGING = (
@@ -51,7 +53,11 @@ _BYTES_AN_OBJECT = 300
 _HELD = "data", "rule", "track"  # the attributes of a world's member that hold a user's objects
 
 
-@lru_cache(1024)
+def _for_each_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    return lru_cache(1024)(function)  # type: ignore[return-value]
+
+
+@_for_each_class
 def is_media(cls: type) -> bool:
     """Whether objects of this class are pictures, sounds, fonts and the like."""
     for base in cls.__mro__:
@@ -211,7 +217,7 @@ class Copier:
         """By the protocol of `pickle`."""
         reducer = copyreg.dispatch_table.get(type(value))
         try:
-            recipe = reducer(value) if reducer else value.__reduce_ex__(4)
+            recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
         except TypeError as error:
             raise TypeError(
                 f"the game cannot be copied, because it holds {value!r:.80}. Keep that state in "
@@ -221,7 +227,8 @@ class Copier:
             return value
         self._kept.append(recipe)
         self._bulk += sys.getsizeof(value)
-        make, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
+        padded: tuple[Any, ...] = (*recipe, None, None, None)
+        make, arguments, state, items, pairs = padded[:5]
         outer, self._postponed = self._postponed, None  # `make` may look inside its arguments.
         arguments = [*map(self.copy, arguments)]
         twin = self.memo.get(id(value))  # An argument may have led back to it.
@@ -276,7 +283,7 @@ def held_by(members: Iterable[Any]) -> list[Any]:
     return held
 
 
-@lru_cache(1024)
+@_for_each_class
 def _held_names(cls: type) -> tuple[str, ...]:
     return tuple(name for name in _HELD if hasattr(cls, name))
 
@@ -299,7 +306,7 @@ _METHODS: dict[type, Callable[[Copier, Any], Any]] = {
 _PROTOCOL = "__new__", "__hash__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
 
 
-@lru_cache(1024)
+@_for_each_class
 def _method_for(cls: type) -> Callable[[Copier, Any], Any]:
     if cls in _METHODS:
         return _METHODS[cls]

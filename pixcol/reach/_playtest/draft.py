@@ -48,12 +48,15 @@ class Draft:
         self.is_sound = True  # False after an edit that was not played to the end
 
     @property
-    def cost(self) -> int:
+    def cost(self) -> tuple[int, int]:
         return self._cost_of(self.inputs, self.positions)
 
-    def _cost_of(self, inputs: list[int], positions: list[Point]) -> int:
+    def _cost_of(self, inputs: list[int], positions: list[Point]) -> tuple[int, int]:
+        """The buttons that are held only settle ties."""
         changes, jumps = sum(map(ne, inputs, inputs[1:])), len(self.take_offs(positions))
-        return len(inputs) + CHANGE * changes + self.jump_cost * jumps
+        return len(inputs) + CHANGE * changes + self.jump_cost * jumps, sum(
+            map(self._grid.buttons.__getitem__, inputs)
+        )
 
     def take_offs(self, positions: list[Point]) -> list[int]:
         """The frames at which the player begins to rise, if those cost anything."""

@@ -131,7 +131,7 @@ def _flight(
     draft: Draft, timing: Timing, play: Play, held: tuple[int, int], end: int
 ) -> tuple[list[int], int] | None:
     """Holds one input until it lands, and the other until it meets the route at `end` or later."""
-    inputs, has_landed = [], False
+    inputs, has_landed = list[int](), False
     later = {at: frame for frame, at in enumerate(draft.positions[end : end + 2 * _NEAR], end)}
     while len(inputs) < 2 * _NEAR:
         inputs.append(held[has_landed])

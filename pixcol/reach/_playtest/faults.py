@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from math import ceil, floor
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from pixcol.reach._playtest.game import GAME_ERRORS, Play
+from pixcol.reach._playtest.player import PIXEL
 
 _INSIDE = "the player is inside the terrain"
 
 
-def kind_of(error: BaseException) -> Hashable:
+def kind_of(error: BaseException) -> Any:
     """Its class, and the last line outside pixcol that it came through."""
     frames = traceback.walk_tb(error.__traceback__)
     lines = [
@@ -30,7 +31,11 @@ class Inspector:
     def __init__(self, first: Play, check: Callable[[Any], object] | None) -> None:
         field, self._check = first.field, check
         # If the player's shape is only a guess, the start shows whether it is a good one.
-        self._knows_terrain = field is not None and not self._is_inside(first)
+        self._knows_terrain = (
+            field is not None
+            and (first.game.finder.has_own_field or first.collider is not PIXEL)
+            and not self._is_inside(first)
+        )
         self._is_predicate = False
         if check:
             with suppress(*GAME_ERRORS):  # The search reports that.
@@ -38,7 +43,7 @@ class Inspector:
 
     def faults_in(self, play: Play) -> list[BaseException]:
         faults: list[BaseException] = []
-        if self._knows_terrain and self._is_inside(play):
+        if self.is_inside(play):
             faults.append(AssertionError(f"{_INSIDE} at {play.position}"))
         if self._check:
             try:
@@ -49,6 +54,9 @@ class Inspector:
             except GAME_ERRORS as error:
                 faults.append(error)
         return faults
+
+    def is_inside(self, play: Play) -> bool:
+        return self._knows_terrain and self._is_inside(play)
 
     @staticmethod
     def _is_inside(play: Play) -> bool:

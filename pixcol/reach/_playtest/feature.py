@@ -9,7 +9,7 @@ from typing import Any
 
 from pixcol.reach._playtest.values import Path, family_of, reader
 
-IDLE_FRAMES = 120  # for which the player does nothing, at the end of each play
+STILL_FRAMES = 60  # without a change, after which a game has come to rest
 
 
 class Feature:
@@ -22,7 +22,7 @@ class Feature:
         self.is_clock = False  # It goes on changing while the player does nothing.
         self.slides = path[-1][0] == "crate"  # It changes in several frames running.
         self._is_long_timer = False
-        self._changes = self._frames_moved = 0
+        self._changes = self.frames_moved = 0
         self._values: set[Hashable] = set()
         self._settled: set[Hashable] = set()  # its values after the player has done nothing
         self._tried: Counter[tuple[Hashable, int]] = Counter()  # by its value, and the input
@@ -33,7 +33,7 @@ class Feature:
     ) -> None:
         """`values` has one item more than `inputs`. The player moved in `moved` of the frames."""
         changed = [a != b for a, b in pairwise(values)]
-        self._frames_moved += moved
+        self.frames_moved += moved
         for value, input, has_changed in zip(values, inputs, changed, strict=False):
             self._tried[value, input] += 1
             self._left[value, input] += has_changed
@@ -47,9 +47,9 @@ class Feature:
         spells = groupby(zip(changed, inputs, strict=True))
         longest = max(len([*spell]) for (has_changed, _), spell in spells if has_changed)
         self.slides |= longest >= 3
-        self.is_clock |= has_idled and sum(changed[-IDLE_FRAMES // 2 :]) >= 3
+        self.is_clock |= has_idled and any(changed[-STILL_FRAMES:])
         # Such as the time for which a door stays open: it is set at once, and then counts down.
-        if self.first == 0 and longest >= IDLE_FRAMES // 2 and all(map(_is_number, values)):
+        if self.first == 0 and longest >= STILL_FRAMES and all(map(_is_number, values)):
             self._is_long_timer |= min(values) >= 0 and all(
                 b <= a or b == max(values) for a, b in pairwise(values)
             )
@@ -58,11 +58,11 @@ class Feature:
     def is_progress(self) -> bool:
         if self.path[-1][0] == "crate" or self._is_long_timer:
             return True
-        if self.is_clock or self._follows_input():
+        if self.is_clock or (self._follows_input() and not self.slides):
             return False
         if self.slides:  # A crate stays where it was left. A timer runs out, and a camera is busy.
-            stays = not {*map(self.coarse, self._settled)} <= {*map(self.coarse, self._at_first)}
-            return stays and self._changes < 0.3 * self._frames_moved
+            rests = {*map(self.coarse, self._settled)} - {*map(self.coarse, self._at_first)}
+            return len(rests) == 1 or (bool(rests) and self._changes < 0.3 * self.frames_moved)
         # What takes a new value in nearly every play is a count of jumps, or a time stamp.
         return not (self.plays >= 4 and len(self._values) > 12 and self._changes > 2 * self.plays)
 

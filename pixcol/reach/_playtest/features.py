@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias
 
-from pixcol.reach._playtest.feature import IDLE_FRAMES, Feature, is_point
+from pixcol.reach._playtest.feature import STILL_FRAMES, Feature, is_point
 from pixcol.reach._playtest.game import Play
 from pixcol.reach._playtest.grid import Grid
 from pixcol.reach._playtest.values import Path, changed_paths, values_in
@@ -22,6 +22,7 @@ from pixcol.reach._playtest.values import Path, changed_paths, values_in
 Progress: TypeAlias = frozenset[tuple[Feature | None, Hashable]]
 
 _LONG_WAIT = 2400  # frames at the start, to see what happens without the player
+_LONGEST_EVENT = 900  # frames. What still changes after so long a wait is a clock.
 _SURE = 3  # plays in which a feature has changed, after which it stays noise
 _FEW_VALUES = 4  # Progress that has no more than these is never cut back.
 _MOST_FEATURES = 2000  # in one play
@@ -32,7 +33,7 @@ class Features:
         self, first: Play, grid: Grid, key: Callable[[Any], Hashable] | None, limit: int
     ) -> None:
         self._first, self._game, self._grid, self._key = first, first.game, grid, key
-        self._limit, self._rested = limit, first.state
+        self._limit, self._rested, self._frames_moved = limit, first.state, 0
         self._first_values = self._values_in(first.state)
         self._all: dict[Path, Feature] = {}
         self._dropped: set[Path] = set()  # families
@@ -93,7 +94,7 @@ class Features:
         play, idle = self._first.copy(), self._game.inputs[self._grid.idle]
         frames, has_ended = min(_LONG_WAIT, (self._limit - self._game.steps) // 8), False
         changes: dict[Path, list[int]] = defaultdict(list)
-        before, next_look = None, IDLE_FRAMES // 2
+        before, next_look = None, STILL_FRAMES
         while play.frame < frames and not play.error:
             has_ended |= bool(play.advance(idle))
             if play.frame == next_look:
@@ -114,6 +115,7 @@ class Features:
 
     def _add(self, path: Path) -> Feature:
         self._all[path] = Feature(path, self._first.state, self._rested, self._grid.grain)
+        self._all[path].frames_moved = self._frames_moved  # in which it was not seen to change
         return self._all[path]
 
     def scan(self, state: Any) -> bool:
@@ -127,18 +129,23 @@ class Features:
         return needs_study
 
     def study(self, play: Play, inputs: list[int]) -> None:
-        """Plays the inputs and then waits, and notes what the features do."""
+        """Plays the inputs and waits for all to be still, and notes what the features do."""
         unsure = [one for one in self._all.values() if one.plays < _SURE and not one.is_clock]
         followed = [*dict.fromkeys([*self.watched, *unsure[-_MOST_FEATURES:]])]
         rows, moved = [[one.read(play.state) for one in followed]], 0
-        inputs = inputs + [self._grid.idle] * IDLE_FRAMES
-        for input in self._affordable(inputs):
+        busy, has_idled = len(inputs), False  # the last frame in which something happened
+        inputs = inputs + [self._grid.idle] * _LONGEST_EVENT
+        for frame, input in enumerate(self._affordable(inputs), 1):
             if play.advance(self._game.inputs[input]):
                 break
             rows.append([one.read(play.state) for one in followed])
             moved += play.position != play.before
+            busy = max(busy, frame * (rows[-1] != rows[-2]))
+            if has_idled := frame in (len(inputs), busy + STILL_FRAMES):
+                break
+        self._frames_moved += moved
         for one, values in zip(followed, zip(*rows, strict=True), strict=True):
-            one.note(values, inputs[: len(rows) - 1], len(rows) > len(inputs), moved)
+            one.note(values, inputs[: len(rows) - 1], has_idled, moved)
 
     def judge(self) -> tuple[bool, bool]:
         """Chooses what to watch. Returns whether any feature was added, and whether any went."""
@@ -161,8 +168,8 @@ class Features:
                 seen.add(
                     frozenset(item for item in progress if item[0] and item[0].family == family)
                 )
-        family = max(variants, key=lambda family: len(variants[family]), default=None)
-        if family is None or len(variants[family]) <= _FEW_VALUES:
+        family = max(variants, key=lambda family: len(variants[family]), default=())
+        if not family or len(variants[family]) <= _FEW_VALUES:
             return None
         members = [one for one in self.watched if one.family == family]
         if not all(

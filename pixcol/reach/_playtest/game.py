@@ -16,7 +16,7 @@ from pixcol.reach._crossing import Crossings, is_over
 from pixcol.reach._goals import Part, check_sensors, parts_of
 from pixcol.reach._pictures import Scene, things_of
 from pixcol.reach._playtest.copying import Copier, is_media
-from pixcol.reach._playtest.outside import namespaces_of
+from pixcol.reach._playtest.outside import constants_among
 from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
 from pixcol.reach._playtest.player import Finder, Player
 from pixcol.reach._playtest.scenery import rectangles_of
@@ -26,8 +26,10 @@ from pixcol.reach._region import default_region, has_fallen, is_inside
 Outcome: TypeAlias = Literal["goal", "death", "outside", "crash"] | None
 
 GAME_ERRORS = Exception, SystemExit  # Many a game calls sys.exit when the player dies.
-_WITHOUT_A_LEVEL = 1 << 15  # pixels of the default region, on each side of the start
+_WITHOUT_A_LEVEL = 1 << 14  # pixels of the default region, on each side of the start
 _BYTES_A_COPY = 1500
+_EVERYWHERE = -(1 << 20), -(1 << 20), 1 << 21, 1 << 21
+_FALLS_TO_FOLLOW, _LONGEST_FALL = 3, 400  # and frames, beyond the default region
 _LONGEST_SWEEP = 64  # pixels. If the moves cannot be seen, a longer one is taken for a teleport.
 
 
@@ -64,17 +66,7 @@ class Game:
         self.parts = [*parts_of_game(start)]
         self.edits = max((it._edits for it in self.parts if isinstance(it, Level)), default=0)
         self.shared = {id(part): part for part in self.parts if is_media(type(part))}
-        # A copy of a constant would not be the constant, as `self.state is JUMPING` needs.
-        own = {
-            id(part)
-            for part in self.parts[1:]
-            if type(part).__module__ not in ("builtins", "pixcol")
-        }
-        for names in (*namespaces_of(step, self.parts), *map(vars, {*map(type, self.parts)})):
-            constants = (value for name, value in [*names.items()] if name.isupper())
-            self.shared |= {
-                id(it): it for it in constants if id(it) in own and type(it).__eq__ is object.__eq__
-            }
+        self.shared |= constants_among(self.parts, step)
         self.shared.pop(id(self.finder.player(start)), None)
         self.areas = tuple(part for part in (*self.avoid, *self.goal) if isinstance(part, Area))
         self.needs_moves = any(isinstance(part, str | Area) for part in (*self.avoid, *self.goal))
@@ -85,6 +77,7 @@ class Game:
         first = Play(self, start, self.areas)
         self.field = field = first.field
         self.down = field.down if field else (0, 1)
+        self._falls_to_follow = _FALLS_TO_FOLLOW if self.tests else 0
         self.has_region = region is not None
         self.region = self.region_for(first) if region is None else to_rect(region, "region")
         self.has_touched = isinstance(getattr(first.player, "touched", None), frozenset | set)
@@ -122,15 +115,45 @@ class Game:
     def begin(self) -> Play:
         return Play(self, self.start, self.areas).copy()
 
-    def exit_at(self, play: Play) -> Outcome:
+    def exit_at(self, play: Play, input: Any) -> Outcome:
         """What it means that the player is not in the region."""
-        if self.has_region:
+        if self.has_region or self.region is _EVERYWHERE:
             return "death"
         if self.field:  # The game may have gone on to another level.
             self.region = join(self.region, self.region_for(play))
         if is_inside(play.position, self.region):
             return None
-        return "death" if has_fallen(play.position, self.region, self.down) else "outside"
+        if not has_fallen(play.position, self.region, self.down):
+            return "outside"
+        if self._falls_to_follow and self.field:
+            self._falls_to_follow -= 1
+            if bottom := self._end_of_fall(play.copy(), input):
+                self.region = join(self.region, grow((*bottom, 1, 1), 64))
+                return None
+        return "death"
+
+    def _end_of_fall(self, play: Play, input: Any) -> Point | None:
+        """The game may have a floor below its level, such as the screen's, or may wrap round."""
+        assert self.down
+        region, self.region, axis = self.region, _EVERYWHERE, self.down[0] == 0
+        try:
+            for _ in range(_LONGEST_FALL):
+                if play.advance(input) in ("death", "crash"):
+                    return None
+                if (play.position[axis] - play.before[axis]) * self.down[axis] <= 0:
+                    break
+            else:
+                return None
+            for other in self.inputs[:32]:  # A game that is over stands still.
+                twin = play.copy()
+                if (
+                    not any(twin.advance(other) for _ in range(8))
+                    and twin.position != play.position
+                ):
+                    return play.before
+            return None
+        finally:
+            self.region = region
 
 
 class Play:
@@ -199,7 +222,11 @@ class Play:
         except Exception as error:
             return self._without_a_position(error)
         left, top, width, height = game.region
-        exit = None if left <= x < left + width and top <= y < top + height else game.exit_at(self)
+        exit = (
+            None
+            if left <= x < left + width and top <= y < top + height
+            else game.exit_at(self, input)
+        )
         if exit == "death":
             return exit
         for is_met, outcome, takes_state in game.tests:
@@ -274,12 +301,12 @@ class Play:
         if sensor not in self.game.sensors:
             self.game.sensors.update(field.level.sensors if field else ())
             self.game.sensors.update(self.player.touched if self.game.has_touched else ())
-        if self.game.has_touched:
+        if self.game.has_touched and (sensor in self.player.touched or not self.frame):
             return sensor in self.player.touched
         if field is None:
             return False
-        if sensor in field.touching(self.position):
-            return True
+        if (overlaps := sensor in field.touching(self.position)) or self.game.has_touched:
+            return overlaps  # A game's `touched` may list only some sensors, such as its coins.
         # A body that made no move was put there. It may have been moved by its field, and so the
         # straight line counts for a death. It may have teleported, so that is no way to win.
         if self.game.finder.body_of and (self._moves or not kills):

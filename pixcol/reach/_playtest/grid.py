@@ -30,6 +30,7 @@ class Grid:
                 errors.append(play.error)
         if len(errors) == len(distances):  # It cannot be played at all, as with a wrong signature.
             raise errors[0]
+        self.buttons = [*map(_buttons_in, game.inputs)]  # how many each input seems to press
         self.idle = distances.index(min(distances))
         collider = first.collider
         self.grain = max(min(collider.width, 2 * collider.height) // 2, 1)  # a cell's side

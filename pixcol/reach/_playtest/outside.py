@@ -10,18 +10,20 @@ from __future__ import annotations
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sized
+from collections.abc import Callable, Collection, Iterator, Sized
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from pixcol import Area, Solid, World
 from pixcol.reach._playtest.copying import contents_of, is_pygame_value
 from pixcol.reach._playtest.parts import parts_of_game
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _PLAIN = "builtins", "collections", "types", "pygame"
+_NO_CONSTANTS = Solid, Area, World, list, dict, set
 _LONGEST = 100_000  # items. A longer collection is data, and no state of a game.
 
 Namespace = dict[str, Any]
@@ -52,7 +54,7 @@ def _may_hold_state(value: object) -> bool:
     return (module.startswith(_PLAIN) or _is_users(module)) and not is_huge
 
 
-def namespaces_of(step: object, parts: list[Any]) -> list[Namespace]:
+def _namespaces_of(step: object, parts: list[Any]) -> list[Namespace]:
     """The globals of the user's modules that define `step` and the parts, and of their imports."""
     classes = {base for cls in {*map(type, parts)} for base in cls.__mro__}
     code = [*parts_of_game(step), *parts, *chain(*(vars(cls).values() for cls in classes))]
@@ -65,6 +67,18 @@ def namespaces_of(step: object, parts: list[Any]) -> list[Namespace]:
     modules = (one for names in found for one in [*names.values()] if isinstance(one, ModuleType))
     found += [vars(module) for module in modules if _is_users(module.__name__)]
     return [*{id(names): names for names in found}.values()]
+
+
+def constants_among(parts: list[Any], step: object) -> dict[int, Any]:
+    """Those with a name in capitals. A copy would fail a test such as `self.state is JUMPING`."""
+    namespaces = *_namespaces_of(step, parts), *map(vars, {*map(type, parts)})
+    named = {id(it) for names in namespaces for name, it in [*names.items()] if name.isupper()}
+    return {
+        id(part): part
+        for part in parts[1:]
+        if id(part) in named and not isinstance(part, _NO_CONSTANTS)
+        if _is_users(type(part).__module__) and "__eq__" not in vars(type(part))
+    }
 
 
 def _update(names: dict[Any, Any], items: dict[Any, Any]) -> None:
@@ -125,7 +139,7 @@ def _differences(a: dict[Any, Any], b: dict[Any, Any]) -> list[Any]:
 
 class Outside:
     def __init__(self, step: object, parts: list[Any]) -> None:
-        self._namespaces = namespaces_of(step, parts)
+        self._namespaces = _namespaces_of(step, parts)
         self._saved = [
             (holder, holder.read()) for names in self._namespaces if (holder := _holder("", names))
         ]
@@ -180,7 +194,7 @@ class Outside:
                     holder.write(items)
 
     @contextmanager
-    def hiding(self, objects: Collection[int]) -> Iterator[Iterable[str]]:
+    def hiding(self, objects: Collection[int]) -> Iterator[list[str]]:
         """Takes away the globals that hold these objects, given by id. Gives their names."""
         hidden = [
             (names, name, it)

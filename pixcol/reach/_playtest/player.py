@@ -14,7 +14,7 @@ from pixcol.reach._playtest.parts import attributes_of
 
 Player: TypeAlias = str | Callable[[Any], Any] | None
 
-_PIXEL = Mask.box(1, 1)
+PIXEL = Mask.box(1, 1)
 _KINDS = "a Body, a pygame sprite or anything with a `position`"
 box = lru_cache(256)(Mask.box)
 
@@ -62,19 +62,19 @@ class Finder:
         self.has_own_field = True
         if body_of := self.body_of:
             self._place = lambda game, player: body_of(player).field
-        elif name := _attribute_of_type(player, Field):
-            self._place = lambda game, player: getattr(player, name)
-        elif name := _attribute_of_type(start, Field, World, Level):
-            self._place, self.has_own_field = lambda game, player: getattr(game, name), False
+        elif own := _attribute_of_type(player, Field):
+            self._place = lambda game, player: getattr(player, own)
         else:
             self.has_own_field = False
+            if name := _attribute_of_type(start, Field, World, Level):
+                self._place = lambda game, player: getattr(game, name)
 
         rect = getattr(player, "rect", player)
         self._offset: Point = 0, 0
-        if is_rect(rect) and self.position_of(player) is not None:
+        if is_rect(rect):
             x, y = self.position_of(player)
             self._offset = round(rect.topleft[0] - x), round(rect.topleft[1] - y)
-        self._converted: tuple[object, Mask] = None, _PIXEL
+        self._converted: tuple[object, Mask] = None, PIXEL
 
     def _first_player(self, given: Player, start: Any) -> Any:
         try:
@@ -100,7 +100,7 @@ class Finder:
         if is_rect(rect):
             size, (x, y) = (max(int(side), 1) for side in rect.size), self._offset
             return box(*size, origin=(-x, -y))
-        return _PIXEL
+        return PIXEL
 
     def field(self, game: Any, player: Any) -> Field | None:
         place = self._place(game, player)
@@ -109,14 +109,14 @@ class Finder:
         return place.field(self.collider(game, player))  # type: ignore[no-any-return]
 
 
-def _attribute_of_type(value: object, *classes: type) -> str | None:
+def _attribute_of_type(value: object, *classes: type) -> str:
     """The first class that just one attribute has. Several levels or fields would be a guess."""
     attributes = attributes_of(value) | getattr(value, "_asdict", dict)()
     for cls in classes:
         names = [name for name, item in attributes.items() if isinstance(item, cls)]
         if len(names) == 1 or cls.__name__.lower() in names:
             return names[0] if len(names) == 1 else cls.__name__.lower()
-    return None
+    return ""
 
 
 def _hint(game: object) -> str:

@@ -36,7 +36,7 @@ class Routes:
         draft = Draft(search.first, arrives, search.grid, jump_cost)
         if inputs and not draft.reset(inputs):
             raise self._ended_otherwise(moment)
-        steps = _TIDYING_STEPS + _TIDYING_STEPS_A_FRAME * len(inputs)
+        steps = _TIDYING_STEPS + _TIDYING_STEPS_A_FRAME * len(draft.inputs)
         Tidier(draft, search.grid, self._tick).tidy(effort * steps)
         return draft
 

@@ -13,6 +13,7 @@ from pixcol.reach._playtest.archive import Cell, Moment, Zone
 
 _ZONE = 4  # cells across
 _CELL_VISIT, _ZONE_VISIT = 0.3, 0.5  # what a visit counts for, where a try counts for 1
+_BEFORE_COINS = 40  # tries that find no new ground. Going after coins makes routes long.
 _RIVALS = 16  # cells, of which the furthest on is taken
 _SHARE_OF_THE_EARLIEST = 0.5  # Playing on from a cell's earliest state keeps routes short.
 _IN_THE_AIR = 4  # how much less such a cell is tried, since the player can do less there
@@ -26,6 +27,8 @@ class Schedule:
     def __init__(self, grain: int, rng: Random) -> None:
         self._grain, self._rng, self._serial = grain, rng, count()
         self._zones: dict[Hashable, Zone] = defaultdict(Zone)
+        self._ground: set[Hashable] = set()
+        self._fruitless = 0  # tries since the last new ground
         self.clear()
 
     def clear(self) -> None:
@@ -42,7 +45,7 @@ class Schedule:
         return len(self._variants)
 
     def add(self, cell: Cell) -> bool:
-        """Returns whether it is the first at its place."""
+        """Returns whether it is new ground."""
         column, row = cell.place
         coarse_row = row if cell.way else row // self._grain
         self.squares.add((column, coarse_row, cell.way, cell.progress))
@@ -60,14 +63,17 @@ class Schedule:
             self._standing.append(cell)
         for which, queue in enumerate(self._queues):
             heapq.heappush(queue, (_cost(cell, which), -next(self._serial), cell))
-        return self._variants[place] == 1
+        if is_new := cell.stands and (column, coarse_row) not in self._ground:
+            self._ground.add((column, coarse_row))
+            self._fruitless = 0
+        return is_new
 
     def choose(self) -> tuple[Cell, Moment | None]:
         rng, luck, wants_score = self._rng, self._rng.random(), False
         if (luck := luck - _SHARE_OF_ANY) < 0:  # New cells may never end; the old need a share.
             cell = self._all[int(len(self._all) * rng.random() ** 2)]
         elif (luck := luck - _SHARE_OF_THE_FAR) < 0:
-            wants_score = rng.random() < 0.5
+            wants_score = self._fruitless > _BEFORE_COINS and rng.random() < 0.7
             some = rng.choices(self._standing or self._all, k=_RIVALS)
             wants_score &= any(one.richest for one in some)
             cell = max(some, key=_wealth if wants_score else _distance)
@@ -76,6 +82,7 @@ class Schedule:
             queue = self._queues[which]
             while (cost := _cost(cell := queue[0][2], which)) > queue[0][0]:  # It is out of date.
                 heapq.heapreplace(queue, (cost, -next(self._serial), cell))
+        self._fruitless += 1
         cell.tries += 1
         cell.zone.visits += 1
         cell.own_zone.visits += 1

@@ -11,7 +11,7 @@ from pixcol._base.rects import box_of
 from pixcol._base.types import Point
 from pixcol.reach._playtest.archive import STATES_A_CELL, Cell, Key, Moment, Snapshots, merged
 from pixcol.reach._playtest.faults import Inspector, kind_of
-from pixcol.reach._playtest.feature import IDLE_FRAMES
+from pixcol.reach._playtest.feature import STILL_FRAMES
 from pixcol.reach._playtest.features import Features, Progress
 from pixcol.reach._playtest.game import Game, Outcome, Play
 from pixcol.reach._playtest.grid import Grid
@@ -101,10 +101,9 @@ class Search:
     def _new_cell(self, key: Key, play: Play) -> Cell:
         cell = self.cells[key] = Cell(key)
         cell.stands = not cell.way and self.grid.stands(play)
-        is_new_place = self._schedule.add(cell)
+        self.new_ground += self._schedule.add(cell)
         self.new_cells += 1
         if cell.stands:
-            self.new_ground += is_new_place
             margin = 0 if self.game.field else _BELOW_THE_GROUND
             self._lowest = max(self._lowest, self.grid.depth(play.position) + margin)
         return cell
@@ -115,7 +114,7 @@ class Search:
         if not features.scan(play.state):
             return
         base = moment  # The change may have come a little before this play.
-        while base.parent and moment.frame - base.frame < IDLE_FRAMES:
+        while base.parent and moment.frame - base.frame < 2 * STILL_FRAMES:
             base = base.parent
         if not self._can_afford(base):
             return
@@ -190,11 +189,12 @@ class Search:
         for input in inputs:  # A long fall adds to them.
             if game.steps >= self.limit or (outcome := advance(choices[input])):
                 break
-            position, last_y = play.position, y
+            position, last_y, y = play.position, y, play.position[down]
             note_position(position)
             if inspector and (faults := inspector.faults_in(play)):
                 self._note(faults, Moment(parent, since_parent, play, anchor))
-            y = position[down]
+                if inspector.is_inside(play):  # To be stuck there is that fault, and no trap.
+                    continue
             way = (y > last_y) - (y < last_y)
             if way == gravity != 0 and y * gravity > self._lowest:
                 # There is nothing to keep down here, unless the player lands.

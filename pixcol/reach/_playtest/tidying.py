@@ -26,10 +26,10 @@ class Tidier:
     def tidy(self, steps: int) -> None:
         """It stops when no edit helps, or after about this many steps."""
         draft, end, cost = self._draft, self._draft.game.steps + steps, None
-        passes = (self._cut, 0.3), (self._merge, 0.5), (self._hold, 1), (self._trim, 1)
+        passes = self._cut, self._merge, self._hold, self._release, self._trim
         while draft.game.steps < end and cost != draft.cost:
             cost = draft.cost
-            for improve, share in passes:
+            for improve, share in zip(passes, (0.3, 0.5, 0.8, 0.5, 1), strict=True):  # of the rest
                 self._limit = draft.game.steps + int(share * (end - draft.game.steps))
                 improve()
                 if not (draft.is_sound or draft.reset(draft.inputs)):
@@ -81,11 +81,13 @@ class Tidier:
                 failed.append(((x, y), length))
 
     def _loops(self) -> list[tuple[int, int]]:
-        """Pairs of frames at which the player keeps its height in one place, the longest last."""
-        positions, visits = self._draft.positions, defaultdict(list)
-        for frame, (x, y) in enumerate(positions):
-            if y == positions[max(frame - 1, 0)][1]:
-                visits[x // self._near, y].append(frame)
+        """Pairs of frames at which the player is in one place, and rises or falls alike.
+
+        The longest come last.
+        """
+        visits = self._frames_after(0)
+        x, y = self._draft.positions[0]
+        visits[x // self._near, y, 0].insert(0, 0)
         pairs = {(frames[0], frames[-1]) for frames in visits.values()}
         pairs.update(pair for frames in visits.values() for pair in pairwise(frames))
         return sorted(
@@ -95,23 +97,42 @@ class Tidier:
 
     def _merge(self) -> None:
         """Drops the changes that make no difference to where the player goes."""
-        draft = self._draft
         for start, end in self._runs():
-            play, input, frame = draft.play_at(end), draft.inputs[start], end
-            while frame < len(draft.inputs):
-                outcome = play.advance(draft.game.inputs[input])
-                if outcome or play.position != draft.positions[frame + 1]:
-                    break
-                frame += 1
-            ends = [at for at in changes_in(draft.inputs) if end < at <= frame]
+            input = self._draft.inputs[start]
+            same = self._keeps_to_the_route(input, end)
+            ends = [at for at in changes_in(self._draft.inputs) if end < at <= same]
             self._try(Edit(end, [input] * (at - end), at) for at in ends[:-3:-1])
+
+    def _release(self) -> None:
+        """Lets go of the buttons that make no difference."""
+        buttons = self._grid.buttons[:_MOST_INPUTS]
+        for start, end in self._runs():
+            held = self._grid.buttons[self._draft.inputs[start]]
+            fewer = (input for input, count in enumerate(buttons) if count < held)
+            alike = (it for it in fewer if self._keeps_to_the_route(it, start, end) == end)
+            self._try(Edit(start, [input] * (end - start), end) for input in alike)
+
+    def _keeps_to_the_route(self, input: int, start: int, end: int | None = None) -> int:
+        """The frame up to which the player goes the same way, with this input held from `start`."""
+        draft, play = self._draft, self._draft.play_at(start)
+        for frame in range(start, end or len(draft.inputs)):
+            outcome = play.advance(draft.game.inputs[input])
+            if play.position != draft.positions[frame + 1]:
+                return frame
+            if outcome:
+                break
+        return play.frame
 
     def _hold(self) -> None:
         """From each change or jump, holds one input until the player is back on the route."""
-        draft, start = self._draft, 0
-        while start < len(draft.inputs) and self._has_steps():
+        draft = self._draft
+        jumps = draft.take_offs(draft.positions)
+        # From the end backwards, so that each edit has less to play out.
+        for start in sorted({0, *changes_in(draft.inputs), *jumps}, reverse=True):
+            if not self._has_steps() or start >= len(draft.inputs):
+                continue
             inputs = {*draft.inputs[max(start - 1, 0) : start + 60]}
-            if len(draft.inputs) < SHORT or start in draft.take_offs(draft.positions):
+            if len(draft.inputs) < SHORT or start in jumps:
                 inputs.update(range(min(len(draft.game.inputs), _MOST_INPUTS)))
             frames = self._frames_after(start)
             found = [way for input in inputs for way in self._ways_back(start, input, frames)]
@@ -119,8 +140,6 @@ class Tidier:
             # Besides the best two, try the best that keeps in time with whatever moves.
             in_time = [edit for edit in edits[2:] if len(edit.middle) == edit.end - start]
             self._try(edits[:2] + in_time[:1])
-            jumps = (frame for frame in draft.take_offs(draft.positions) if frame > start)
-            start = min(draft.end_of_run(start), next(jumps, len(draft.inputs)))
 
     def _frames_after(self, start: int) -> dict[tuple[int, int, int], list[int]]:
         """By their place, and by how far the player rises or falls there."""

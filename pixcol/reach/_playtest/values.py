@@ -25,7 +25,7 @@ _MEMBER = "position", "enabled", "velocity", "solid", "pushable", "group", "igno
 _LARGEST_ARRAY = 1 << 20  # bytes
 
 
-def _kind_of(item: object) -> Hashable:
+def _kind_of(item: object) -> Any:
     for name in ("name", "kind"):
         if isinstance(label := getattr(item, name, None), str | Enum):
             return label
@@ -65,23 +65,23 @@ def _is_plain(value: object) -> bool:
     return isinstance(value, tuple | frozenset) and len(value) < 5 and all(map(_is_plain, value))
 
 
-def _as_value(value: Any) -> Hashable:
+def _as_value(value: Any) -> Any:
     """What stands for a plain value or a collection of them."""
     if type(value) in ATOMS:
-        return value if value == value else "nan"  # type: ignore[no-any-return]
+        return value if value == value else "nan"
     if isinstance(value, set | frozenset):
         return frozenset(value)
     if isinstance(value, np.ndarray):
         return tuple(value.tolist()) if value.shape == (2,) else hash(value.tobytes())
     if is_pygame_value(type(value)):
         if hasattr(value, "count") and hasattr(value, "overlap"):
-            return value.count()  # type: ignore[no-any-return]
+            return value.count()
         return tuple(value.topleft if is_rect(value) else value)
     if isinstance(value, list | deque | bytearray):
         return tuple(value)
     if isinstance(value, FunctionType | MethodType):
         return value.__code__  # as in `self.state = self.jumping`
-    return value if _is_plain(value) or isinstance(value, tuple) else type(value)  # type: ignore[no-any-return]
+    return value if _is_plain(value) or isinstance(value, tuple) else type(value)
 
 
 _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
@@ -99,7 +99,7 @@ _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
 
 def reader(path: Path) -> Callable[[Any], Hashable]:
     """A function that reads one value from a game. It gives None if the game lacks that value."""
-    steps = []
+    steps: list[Callable[[Any], Any]] = []
     for kind, run in groupby(path, itemgetter(0)):
         arguments: list[Any] = [argument for _, argument in run]
         steps += map(_STEPS[kind], [".".join(arguments)] if kind == "." else arguments)
@@ -160,17 +160,17 @@ def _steps_into(value: Any) -> Iterator[tuple[tuple[str, Hashable], Any]]:
     if isinstance(value, Field):
         yield from named("collider", "down", "level")
     elif isinstance(value, World):
-        yield from named("level", "bodies", "solids", "areas")
+        yield from named("level", "frame", "bodies", "solids", "areas")
         yield from ((("crate", i), crate.position) for i, crate in enumerate(_crates(value)))
     elif isinstance(value, Body):
         yield from named(*_MEMBER[1 if value.pushable else 0 :], "field", "world")
     elif isinstance(value, Solid | Area):
-        yield from named(*_MEMBER, "mask")
+        yield from named(*_MEMBER, "mask", "track")
     elif isinstance(value, FunctionType):
         for index, cell in enumerate(value.__closure__ or ()):
             yield from ((("cell", index), item) for item in contents_of(cell))
-    elif hasattr(value, "_fields") and isinstance(value, tuple):
-        yield from named(*value._fields)
+    elif isinstance(value, tuple) and (fields := getattr(value, "_fields", ())):
+        yield from named(*fields)
     elif isinstance(value, Mapping):
         keys = [key for key in value if _is_plain(key)]
         if len(keys) == len(value):
