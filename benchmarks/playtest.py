@@ -1,0 +1,110 @@
+"""Playtesting: the steps to a route, the share of the time in the game, and agreement with explore.
+
+It plays a third-party game from the folder named `shared` beside the checkout, and takes about ten
+minutes.
+"""
+
+import statistics
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from harness import Report
+
+from pixcol.reach import Controller, Undecided
+
+ROOT = Path(__file__).parents[1]
+sys.path += [str(ROOT / "tests/support"), str(ROOT.parent / "shared/games")]
+
+import controllers  # noqa: E402
+import pirates  # noqa: E402
+
+SEEDS, LEVELS = 10, 200
+CONTROLLERS = "platformer", "dash", "key and door", "jump", "windy"
+
+
+class TimedUpdate:
+    """The game's `update`, with its calls and their time."""
+
+    def __init__(self):
+        calls = seconds = 0
+
+        def step(game, input):
+            nonlocal calls, seconds
+            start = time.perf_counter()
+            game.update(input)
+            seconds += time.perf_counter() - start
+            calls += 1
+
+        self.step, self.totals = step, lambda: (calls, seconds)
+
+
+def find_route(path, seed):
+    """Returns the route or None, the steps, and the seconds in the game and in all."""
+    update, game = TimedUpdate(), pirates.Game(path)
+    tester, start = Controller(update.step, pirates.INPUTS, player="hero"), time.perf_counter()
+    try:
+        options = {"avoid": lambda game: game.dead, "seed": seed, "progress": False}
+        route = tester.find_route(game, lambda game: game.won, **options)
+    except Undecided:
+        route = None
+    return route, *update.totals(), time.perf_counter() - start
+
+
+def routes(report):
+    headings = "found", "median steps", "range", "median frames", "time in update"
+    report.table("find_route, seeds 0 to 9", *headings, "target")
+    for path in pirates.LEVELS:
+        found, steps, inside, total = zip(*(find_route(path, s) for s in range(SEEDS)), strict=True)
+        frames = [len(route.inputs) for route in found if route]
+        median, share = statistics.median(steps), sum(inside) / sum(total)
+        is_met = len(frames) == SEEDS and median < 200_000 and share >= 0.5
+        report.missed += not is_met
+        report.row(
+            f"pirates, level {path.stem}",
+            f"{len(frames)} of {SEEDS}",
+            f"{median:,.0f}",
+            f"{min(steps):,} to {max(steps):,}",
+            f"{statistics.median(frames or [0]):,.0f}",
+            f"{share:.0%}",
+            "all; under 200,000; half" + ("" if is_met else " MISSED"),
+        )
+
+
+def verdicts(name, seed):
+    """Whether there is a route and whether there is a trap, by each search."""
+    level = controllers.random_level(np.random.default_rng(seed))
+    controller, start = controllers.GAMES[name](level)
+    options = {"avoid": "spikes" if seed % 2 else None, "region": (-3, -8, 26, 25)}
+    exact = controller.explore(start, progress=False, **options)
+    run = controller.playtest(start, "exit", progress=False, **options)
+    answers = exact.route("exit"), exact.route_to_trap("exit"), run.route, run.route_to_trap
+    found = [answer is not None for answer in answers]
+    return found[:2], found[2:]
+
+
+def agreement(report):
+    report.table("playtest against explore", "levels", "with a route", "with a trap", "the same")
+    for first, name in enumerate(CONTROLLERS):
+        pairs = []
+        for seed in range(first, 2 * LEVELS, len(CONTROLLERS)):
+            if len(pairs) < LEVELS // len(CONTROLLERS):
+                try:
+                    pairs.append(verdicts(name, seed))
+                except ValueError as error:
+                    if "death" not in str(error):  # The start may lie on a spike.
+                        raise
+        same = sum(exact == played for exact, played in pairs)
+        report.missed += same < len(pairs)
+        counts = (sum(exact[which] for exact, _ in pairs) for which in (0, 1))
+        report.row(name, len(pairs), *counts, f"{same}{'' if same == len(pairs) else ' MISSED'}")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # The exact search says what it cannot trace.
+    report = Report(__doc__)
+    routes(report)
+    agreement(report)
+    report.finish()
