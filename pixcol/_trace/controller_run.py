@@ -313,10 +313,15 @@ class ControllerMove(StandInValue):
         self._anchor = anchor = run.add_move(probe, at, self._move.position)
         self.position = Symbol(run, _TERMS[0][anchor]), Symbol(run, _TERMS[1][anchor])
 
-    @property
-    def touched(self) -> frozenset[str]:
+    def _met(self) -> frozenset[Any]:
+        """The sensors' names, and whatever else the host's probe has put among them."""
         self._run.read(self._anchor, "touched", self._run.host.value_number(self._move.touched))
         return self._move.touched
+
+    @property
+    def touched(self) -> frozenset[str]:
+        met = self._met()
+        return met and frozenset(name for name in met if isinstance(name, str))
 
     def __getattr__(self, name: str) -> Any:
         """The attributes that name members of a world."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
-from pixcol._base.types import Point
+from pixcol._base.types import Point, Rect
 from pixcol.reach._caution import StartAgain
 from pixcol.reach._conditions import Condition
 from pixcol.reach._route import Route
@@ -16,6 +17,7 @@ from pixcol.reach._step_learner import StepLearner
 _VARIANT_CALLS = 2000
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
 _LONG_GAME = 12_000  # frames
+_FALLS, _LONGEST_FALL, _FRAMES_AT_THE_BOTTOM = 3, 2048, 300
 
 
 def replay(
@@ -114,6 +116,30 @@ def check_simplify(learner: StepLearner) -> None:
                     f"simplify must give an equivalent state, but {first!r:.1000} and its "
                     f"simplified form diverge after the inputs {played!r:.1000}"
                 )
+
+
+def ends_of_falls(
+    learner: StepLearner, fallen: Sequence[tuple[int, Point]], avoid: Condition | None
+) -> Iterator[Rect]:
+    """Follows a few falls out of the region, and gives the lowest point of each that ends alive.
+
+    A game may have a floor in its code, or wrap round at the bottom of the screen.
+    """
+    rng, steps = random.Random(0), learner.steps
+    for mode, first in rng.sample(fallen, min(len(fallen), _FALLS)):
+        state = learner.state(learner.modes.all[mode], first)
+        (dx, dy), lowest, depth, frames = state.field.down, first, 0, 0
+        with suppress(Exception):  # A game need not allow for a player who is far below it.
+            for input in _random_play(rng, steps.inputs):
+                if depth > _LONGEST_FALL or (avoid and avoid.is_met(state)):
+                    break
+                state, frames = steps.step(state, input), frames + 1
+                x, y = position_of(state)
+                if (below := (x - first[0]) * dx + (y - first[1]) * dy) > depth:
+                    lowest, depth, frames = (x, y), below, 0
+                if frames > _FRAMES_AT_THE_BOTTOM:
+                    yield *lowest, 1, 1
+                    return
 
 
 def play_long_game(

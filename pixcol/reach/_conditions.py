@@ -7,16 +7,17 @@ from functools import partial
 from typing import Any, NoReturn
 
 from pixcol._base.types import Point
+from pixcol._model.mask import Mask
 from pixcol._model.members import Area
 from pixcol._trace.controller_run import AT_START, ControllerRun, Probe
 from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
 from pixcol.reach import _goals
 from pixcol.reach._caution import StartAgain
-from pixcol.reach._crossing import is_over
 from pixcol.reach._fields import Fields, check_members_still
 from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner, Tables
 from pixcol.reach._modes import NOTHING, Mode, Modes, Part
+from pixcol.reach._places import is_over
 from pixcol.reach._spies import Spy
 from pixcol.reach._states import Unread
 
@@ -26,11 +27,20 @@ class Condition:
 
     def __init__(self, given: object, name: str) -> None:
         self.parts, self.name = _goals.parts_of(given, name), name
+        self.mark = (name,)  # All goals have one mark, so that they share modes and trees.
+        self.places = tuple(
+            (self.mark, part) for part in self.parts if isinstance(part, Mask | Area)
+        )
         self.refusal: UntraceableError | None = None  # If given, it is not traced.
         check_members_still(part for part in self.parts if isinstance(part, Area))
 
     def is_met(self, state: Any, crossed: frozenset[Any] = NOTHING) -> bool:
-        return any(_is_met(part, state, crossed) for part in self.parts)
+        return self.is_among(crossed) or any(_is_met(part, state) for part in self.parts)
+
+    def is_among(self, crossed: frozenset[Any]) -> bool:
+        if self.places and self.mark in crossed:
+            return True
+        return any(isinstance(part, str) and part in crossed for part in self.parts)
 
     def check_sensors(self, fields: Fields, modes: Modes) -> None:
         known = {name for field in fields.all for name in field.level.sensors}
@@ -45,12 +55,12 @@ class Condition:
         return repr(part) if isinstance(part, str | Area) else "the goal"
 
 
-def _is_met(part: _goals.Part, state: Any, crossed: frozenset[Any]) -> bool:
+def _is_met(part: _goals.Part, state: Any) -> bool:
     if callable(part):
         return bool(part(state))
-    if isinstance(part, str) and hasattr(state, "touched"):
-        return part in state.touched
-    return part in crossed or is_at(part, state.field, state.position)
+    if isinstance(part, str) and part in (getattr(state, "touched", None) or ()):
+        return True
+    return is_at(part, state.field, state.position)
 
 
 def is_at(part: Any, field: Any, position: Point) -> bool:
@@ -96,14 +106,18 @@ class ConditionLearner(Learner):
         # Most goals look only at the position, so all modes can share their answers.
         kind = mode.key[:2], mode.field
         self._templates.setdefault(kind, mode)
+        if self.condition.is_among(mode.crossed):
+            return True
         state = None
         for index, part in enumerate(self.condition.parts):
-            if not callable(part) and part in mode.crossed:
-                return True
+            if isinstance(part, str) and _has_touched(mode):
+                touched = mode.state(self.field(mode.field), run.start).touched
+                if part in (touched or ()):
+                    return True
             met = run.probe(("position", index, kind), AT_START)
             if met is None:
                 state = mode.state(self.field(mode.field), run.start) if state is None else state
-                met = _is_met(part, state, NOTHING)
+                met = _is_met(part, state)
             if met:
                 return True
         return False
@@ -114,8 +128,6 @@ class ConditionLearner(Learner):
         part, mode = self.condition.parts[probe[1]], self._templates[probe[2]]
         if callable(part):
             return partial(self._verdict_by_position, part, mode)
-        if isinstance(part, str) and _has_touched(mode):
-            return lambda _: None
         return partial(is_at, part, self.field(mode.field))
 
     def _verdict_by_position(self, function: Any, mode: Mode, position: Point) -> bool | None:

@@ -1,4 +1,4 @@
-"""What the player crosses between two frames, for states that have no `touched` to say so.
+"""What the player crosses between two frames.
 
 In one frame, `step` may make several moves, look ahead with others, and teleport. Its way is the
 chain of moves and single steps, each starting where the last ended, that leads to the new position.
@@ -14,11 +14,10 @@ from typing import Any
 from pixcol._base.types import Point
 from pixcol._core import Field, line, to_point
 from pixcol._model.mask import Mask
-from pixcol._model.members import Area
-from pixcol._model.obstacles import areas_of
 from pixcol._trace.controller_run import Leg, Question
 from pixcol._trace.run import Abandoned
 from pixcol._trace.stand_ins import DEFAULT_RULE
+from pixcol.reach._places import Places
 from pixcol.reach._states import StateClass, position_of
 
 _AROUND = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)
@@ -47,27 +46,6 @@ def way_to(end: Any, legs: Sequence[Leg], start: Any) -> tuple[list[Leg], bool]:
         if leg.start and any(leg.start[axis] != leg.end[axis] == end[axis] for axis in (0, 1)):
             return ways[leg.end][1], False
     return [], False
-
-
-def is_over(place: Mask | Area, field: Field, position: Point) -> bool:
-    if isinstance(place, Mask):
-        return place.overlaps(field.collider, position)
-    (x, y), (left, top) = position, place.position
-    return place.mask.overlaps(field.collider, (x - left, y - top))
-
-
-def has_triggers(field: Field) -> bool:
-    return bool(field.level.sensors or areas_of(field))
-
-
-def met_at(field: Field, position: Point) -> frozenset[Any]:
-    """The sensors and areas that the collider overlaps."""
-    areas = (area for area in areas_of(field) if is_over(area, field, position))
-    return field.touching(position).union(areas)
-
-
-def _met_by(move: Any) -> frozenset[Any]:
-    return frozenset((*move.touched, *move.entered))
 
 
 class WatchedField:
@@ -124,7 +102,7 @@ class WatchedField:
         move = self._field.move(position, delta, rule=rule, drop=drop)
         at = to_point(position, "position")
         self._questions.append(("move", at, (delta[0], delta[1]), bool(drop)))
-        self._legs.append(Leg(at, move.position, self._field, move))
+        self._legs.append(Leg(at, move.position, self._field, (delta, rule, bool(drop))))
         return move
 
     def _call_rule(self, rule: Any, position: Any, direction: Any, delta: Any) -> Any:
@@ -147,13 +125,13 @@ def watch(
 class Crossings:
     """Finds what real calls of `step` cross."""
 
-    def __init__(self, step: Callable[[Any, Any], Any]) -> None:
-        self._step = step
+    def __init__(self, step: Callable[[Any, Any], Any], places: Places) -> None:
+        self._step, self._places = step, places
         self._classes: dict[type, StateClass] = {}
-        self._surroundings: dict[tuple[int, int], tuple[Field, Field | None, Sequence[Area]]] = {}
+        self._surroundings: dict[tuple[int, int], tuple[Field, Field]] = {}
 
     def between(self, state: Any, input: Any, after: Any) -> tuple[frozenset[Any], bool]:
-        """The sensors' names and the areas, and whether the whole way is known.
+        """The sensors' names and the places' marks, and whether the whole way is known.
 
         It is not known after a teleport, or if `step` moves in a field other than the state's.
         """
@@ -167,7 +145,12 @@ class Crossings:
         ):
             return frozenset(), True
         way, is_whole = way_to(end, self._watch(state, input, end)._legs, start)
-        met = (_met_by(leg.move) if leg.move else met_at(leg.field, leg.end) for leg in way)
+        met = (
+            self._places.move(leg.field, leg.start, *leg.move).touched
+            if leg.move
+            else self._places.met_at(leg.field, leg.end)
+            for leg in way
+        )
         return frozenset().union(*met), is_whole and is_same_field
 
     def along_line(self, state: Any, input: Any, after: Any) -> frozenset[Any]:
@@ -176,8 +159,8 @@ class Crossings:
         delta = end[0] - x, end[1] - y
         if max(map(abs, delta)) > _MAX_REACH or self._watch(state, input, end)._questions:
             return frozenset()
-        move = state.field.move((x, y), delta, drop=True)
-        return _met_by(move) if move.position == end else frozenset()
+        move = self._places.move(state.field, (x, y), delta, DEFAULT_RULE, True)
+        return frozenset(move.touched) if move.position == end else frozenset()
 
     def _watch(self, state: Any, input: Any, end: Point) -> WatchedField:
         if type(state) not in self._classes:
@@ -187,16 +170,15 @@ class Crossings:
     def _is_near_any(self, field: Field, position: Point, distance: int) -> bool:
         """A cheap test that rules out most frames."""
         reach = 16 if distance <= 8 else _MAX_REACH
+        if self._places.near(field, position, max(reach, 2 * distance)):
+            return True
+        if not field.level.sensors:
+            return False
         if (id(field), reach) not in self._surroundings:
             left, top, width, height = field.collider._bounds()
             box = Mask.box(width + 2 * reach, height + 2 * reach).shift((left - reach, top - reach))
             if len(self._surroundings) > 64:  # `step` may make a Field in each call.
                 self._surroundings.clear()
-            wide = field.level.field(box) if has_triggers(field) else None
-            self._surroundings[id(field), reach] = field, wide, areas_of(field)
-        _, wide, areas = self._surroundings[id(field), reach]
-        if wide is None:
-            return False
-        if 2 * distance > _MAX_REACH or wide.touching(position):
-            return True
-        return any(is_over(area, wide, position) for area in areas)
+            self._surroundings[id(field), reach] = field, field.level.field(box)
+        _, wide = self._surroundings[id(field), reach]
+        return 2 * distance > _MAX_REACH or bool(wide.touching(position))

@@ -41,13 +41,11 @@ class Exploration:
 
     Its methods take a goal, which is one of these:
 
-    - A sensor's name. If states have a `touched` attribute, the name must be in it. If not, the
-      collider must overlap the sensor, or have crossed it in the moves that `step` made to get
-      there. A teleport crosses nothing, nor does a move that only looks ahead.
-    - An `Area`. The collider must overlap it; or if it is in the field's world and states have no
-      `touched`, have crossed it.
-    - A `Mask` in level coordinates, or a map object. The collider must overlap it at the end of a
-      frame.
+    - A sensor's name, a `Mask` in level coordinates, an `Area` or a map object. The collider must
+      overlap it, or have crossed it in the moves that `step` made to get there. A teleport crosses
+      nothing, nor does a move that only looks ahead. A name also counts if it is in the state's
+      `touched`. An area never counts if it is switched off, or the field ignores it. For any of
+      these but a name, the quick part of the search is repeated.
     - A function that takes a state, and returns whether it meets the goal. If it reads something
       that `simplify` drops, the level is searched again with that kept, which takes longer.
 
@@ -304,7 +302,8 @@ class Exploration:
     def _ask(self, goal: Condition, method: str) -> tuple[Search, Any]:
         """Calls a method of the search in C, after searching again if the goal needs more."""
         found = self._searches[0]
-        found = self._search_again(found, Caution(), found.region_for(goal))
+        problem = found.problem._replace(region=found.region_for(goal))
+        found = self._search_again(found, Caution(), problem._replace(goal_places=goal.places))
         while True:
             if found.limit and method == "_traps":
                 raise Undecided(
@@ -315,17 +314,16 @@ class Exploration:
                     ask = getattr(found.core, method)
                     return found, ask(report, found.leaves, found.learner_for(goal))
             except StartAgain as again:
-                found = self._search_again(found, again.caution, found.problem.region)
+                found = self._search_again(found, again.caution, found.problem)
             except LimitError as error:
                 raise Undecided(message_of(error)) from None
 
-    def _search_again(self, found: Search, more: Caution, region: Rect) -> Search:
+    def _search_again(self, found: Search, more: Caution, problem: Problem) -> Search:
         knowledge = found.learner.knowledge
         caution = knowledge.caution.joined(more)
         for other in found, self._searches[-1]:
-            if (other.learner.knowledge.caution, other.problem.region) == (caution, region):
+            if other.learner.knowledge.caution == caution and other.is_for(problem):
                 return other
-        problem = found.problem._replace(region=region)
         self._searches[1:] = []
         self._searches.append(search(problem, self._shows_progress, caution, knowledge))
         return self._searches[1]

@@ -14,9 +14,9 @@ from pixcol._core import Field, Trees
 from pixcol._trace.controller_run import Anchored, ControllerRun, Probe, is_at_least
 from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
-from pixcol.reach._crossing import met_at
 from pixcol.reach._fields import Fields
 from pixcol.reach._modes import Modes
+from pixcol.reach._places import Places
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
@@ -91,6 +91,7 @@ class Learner:
         self.refusal: UntraceableError | None = None  # If given, nothing is traced.
         self.uses = 0  # how many successors the search has needed, at least
         self.calls = self.traces = 0
+        self.places = Places()  # those that a move or a step can cross
         self._has_warned = False
         # The members of a ControllerRun's Host
         self.question, self.value_number = tables.question, tables.values.__getitem__
@@ -126,9 +127,11 @@ class Learner:
             return lambda position: getattr(move(position), arguments[1])
         field = self.field(arguments[0])
         if name == "met":
-            return partial(met_at, field)
+            return partial(self.places.met_at, field)
         if name == "move":
             _, delta, rule, drop = arguments
+            if self.places.marked:
+                return lambda position: self.places.move(field, position, delta, rule, drop)
             return lambda position: field.move(position, delta, rule=rule, drop=drop)
         method = getattr(field, name)
         return lambda position: method(position, *arguments[1:])

@@ -19,16 +19,18 @@ from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.progress import Progress, reporting
 from pixcol._base.rects import grow, join
 from pixcol._base.types import Point, Rect
-from pixcol._model.obstacles import areas_of
+from pixcol._model.members import Area
+from pixcol._model.obstacles import state_of
 from pixcol._trace.controller_run import threshold_of
 from pixcol._trace.refusal import UntraceableError, refusing_random
 from pixcol.reach import _checks, _limits
 from pixcol.reach._caution import Caution, StartAgain
-from pixcol.reach._conditions import Condition, ConditionLearner, is_at
+from pixcol.reach._conditions import Condition, ConditionLearner
 from pixcol.reach._fields import check_field, check_still, place_of
 from pixcol.reach._goals import pixels_of
 from pixcol.reach._learner import TRACE_COST, ImpureError
 from pixcol.reach._limits import MAX_STATES, LimitError
+from pixcol.reach._places import Places
 from pixcol.reach._region import (
     MAX_BEYOND,
     default_region,
@@ -58,6 +60,7 @@ class Problem(NamedTuple):
     region: Rect
     is_region_given: bool  # If so, every way out of it is a death. If not, only a fall is.
     max_states: int
+    goal_places: tuple[Any, ...] = ()  # a goal's, if the search is made for its sake
 
     def check_start(self) -> None:
         start, position = self.start, position_of(self.start)
@@ -69,13 +72,9 @@ class Problem(NamedTuple):
         if not is_inside(position, self.region):
             region = Option("region", text=f"the region {self.region}")
             raise ValueError(Message(f"the start {position} is outside ", region))
-        if self.avoid:  # A new state's `touched` is usually empty, wherever it is.
-            places = (part for part in self.avoid.parts if not callable(part))
-            if self.avoid.is_met(start) or any(is_at(one, start.field, position) for one in places):
-                avoid = Option("avoid", text="avoid")
-                raise ValueError(
-                    Message(f"the start {position} is already a death: it meets ", avoid)
-                )
+        if self.avoid and self.avoid.is_met(start):
+            avoid = Option("avoid", text="avoid")
+            raise ValueError(Message(f"the start {position} is already a death: it meets ", avoid))
 
 
 def check_state(start: Any) -> None:
@@ -95,7 +94,7 @@ def search(
     """
     steps, field = problem.steps, problem.start.field
     may_reuse = steps.may_reuse(problem.start) and knowledge is None
-    if knowledge is None and (not may_reuse or areas_of(field)):
+    if knowledge is None and not may_reuse:
         caution = caution._replace(real_fields=True)
     if may_reuse:
         kept, steps.knowledge = steps.knowledge, None  # An error may leave it half updated.
@@ -126,14 +125,21 @@ def search(
             return attempt
 
 
+def _shapes_of(problem: Problem) -> list[Any]:
+    """An area may be moved or switched off between two questions."""
+    return [state_of(it) if isinstance(it, Area) else it for _, it in problem.goal_places]
+
+
 class Search:
     """One attempt, and the states that it found. Making it runs it."""
 
     def __init__(self, problem: Problem, knowledge: Knowledge, progress: Progress) -> None:
-        self.problem = problem
-        self.learner = learner = StepLearner(problem.steps, knowledge, problem.start)
+        self.problem, self._shapes = problem, _shapes_of(problem)
+        places = Places((problem.avoid.places if problem.avoid else ()) + problem.goal_places)
+        self.learner = learner = StepLearner(problem.steps, knowledge, problem.start, places)
         self.limit: Message | None = None  # what stopped it
         self._reported = 0  # states
+        self._fallen: list[tuple[int, Point]] = []  # a sample, as modes and positions
         self._doubt_at, self._has_played = _CALLS_BEFORE_DOUBT, False
         learner.modes.sensors.update(problem.start.field.level.sensors)
 
@@ -158,6 +164,10 @@ class Search:
             deaths.check_nothing_dropped()
         if not self.limit:
             self._check()
+
+    def is_for(self, problem: Problem) -> bool:
+        """Whether it has the region and the goal of this variant of its problem."""
+        return (problem.region, _shapes_of(problem)) == (self.problem.region, self._shapes)
 
     @property
     def has_too_many_modes(self) -> bool:
@@ -201,13 +211,15 @@ class Search:
         mode, problem = self.learner.modes.all[number], self.problem
         state = self.learner.state(mode, position)
         if has_fallen(position, problem.region, state.field.down):
+            self._fallen.append((number, position))
             return False
         return not (problem.avoid and problem.avoid.is_met(state, mode.crossed))
 
     def region_needed(self, *goals: Rect) -> Rect:
         """A default region must cover the goals, and each level or way down that the player has.
 
-        It also covers a coordinate that `step` looks out for, as where the screen wraps round.
+        It also covers a coordinate that `step` looks out for, as where the screen wraps round,
+        and the depth at which `step` itself ends a fall.
         """
         problem, fields = self.problem, self.learner.fields.all
         if problem.is_region_given:
@@ -219,6 +231,8 @@ class Search:
             mark = (start[0], value) if axis else (value, start[1])
             if is_inside(mark, near) and not is_inside(mark, grow(problem.region, -1)):
                 marks.append((*mark, 1, 1))
+        if not (goals or self.limit or problem.steps.is_built_in(problem.start)):
+            marks += _checks.ends_of_falls(self.learner, self._fallen, problem.avoid)
         regions = [problem.region, default_region(first, start, *marks)]
         for number in {mode.field for mode in self.learner.modes.all} if fields[1:] else ():
             field = fields[number]

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from pixcol._base.errors import add_note
 from pixcol._base.types import Point
-from pixcol._model.obstacles import areas_of
 from pixcol._trace.controller_run import (
     AT_START,
     Anchored,
@@ -18,10 +17,11 @@ from pixcol._trace.controller_run import (
 from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.run import Abandoned
 from pixcol.reach._caution import StartAgain
-from pixcol.reach._crossing import Crossings, WatchedField, has_triggers, watch, way_to
+from pixcol.reach._crossing import Crossings, WatchedField, watch, way_to
 from pixcol.reach._fields import Fields, check_field, place_of
 from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner, OnDemand
 from pixcol.reach._modes import NOTHING, Mode
+from pixcol.reach._places import Places
 from pixcol.reach._states import position_of
 from pixcol.reach._steps import Knowledge, Steps
 
@@ -45,7 +45,7 @@ class _Trace(NamedTuple):
 
 
 class StepLearner(Learner):
-    def __init__(self, steps: Steps, knowledge: Knowledge, start: Any) -> None:
+    def __init__(self, steps: Steps, knowledge: Knowledge, start: Any, places: Places) -> None:
         fields = knowledge.fields or Fields(start.field)
         super().__init__(name_of(steps.step), knowledge.tables, knowledge.modes, fields)
         self.steps, self.knowledge, self.refusal = steps, knowledge, knowledge.caution.refusal
@@ -53,10 +53,15 @@ class StepLearner(Learner):
         self._merged_count, self._merged_stride = 0, 1
         self._is_built_in = steps.is_built_in(start)
         self._unsimplified = knowledge.caution.unsimplified
-        self._crossings = Crossings(steps.step)
-        self._has_triggers = OnDemand[int, bool](lambda number: has_triggers(self.field(number)))
+        self.places, self._crossings = places, Crossings(steps.step, places)
+        self._may_cross = OnDemand[int, bool](self._has_anything_to_cross)
         self._replayed: set[tuple[int, ...]] = set()
         self._last: tuple[Any, Any, Any] = None, None, None
+
+    def _has_anything_to_cross(self, field: int) -> bool:
+        """The built-in platformer's states say which sensors they crossed."""
+        has_sensors = bool(self.field(field).level.sensors) and not self._is_built_in
+        return has_sensors or bool(self.places.marked)
 
     # Real calls
 
@@ -122,14 +127,14 @@ class StepLearner(Learner):
             return None
         template, crossed = self.modes.all[mode], NOTHING
         full, after, field = self.call(template, input, position)
-        may_cross = self._has_triggers[template.field] or self._has_triggers[field]
-        if may_cross and not hasattr(after, "touched"):
+        if self._may_cross[template.field] or self._may_cross[field]:
             before, given = self.state(template, position), self.steps.inputs[input]
             crossed, is_known = self._crossings.between(before, given, full)
             if not is_known:  # A trace also sees the moves in other fields.
                 if not (has_traced or self.refusal) and self.add_trace(mode, input, position):
                     return None
                 crossed = crossed or self._crossings.along_line(before, given, full)
+            crossed = _untold(crossed, after)
         return position_of(after), self.modes.number(after, field, crossed)
 
     def add_trace(self, mode: int, input: int, position: Point) -> bool:
@@ -192,8 +197,7 @@ class StepLearner(Learner):
             # A real field does not tell a trace of a question about a fixed position.
             if not self._trace(call, False)[0].questions.issuperset(asked._questions):
                 self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
-            if not hasattr(after, "touched"):
-                crossed |= self._crossings.between(before, given, full)[0]
+            crossed |= _untold(self._crossings.between(before, given, full)[0], after)
         return self.modes.number(after, field, crossed)
 
     def _result(self, state: Any, field: int) -> tuple[Point, tuple[Any, ...], int]:
@@ -214,15 +218,12 @@ class StepLearner(Learner):
         key = self.modes.class_of(after).key(after)
         hash(key)  # This asks for the value of each stand-in that the attributes hold.
         number = mode.field if after.field is field else self._number_other_field(after.field, call)
-        at, crossed = run.place(after.position, "a state's position", True), NOTHING
-        if not hasattr(after, "touched"):
-            end = at if full.position is after.position else run.place(full.position)
-            crossed = self._traced_crossed(run, end)
-        return _Trace(full, after, at, key, number, crossed)
+        at = run.place(after.position, "a state's position", True)
+        end = at if full.position is after.position else run.place(full.position)
+        return _Trace(full, after, at, key, number, _untold(self._traced_crossed(run, end), after))
 
     def _traced_crossed(self, run: ControllerRun, end: Anchored) -> frozenset[Any]:
-        if self.knowledge.fields and not any(self._has_triggers[leg.field] for leg in run.legs):
-            return NOTHING
+        """This asks even if there is nothing to cross, so that the trees serve any later goal."""
         way, is_whole = way_to(end, run.legs, AT_START)
         if not is_whole:  # The legs may link up once it is known how far each went.
             resolve = run.from_start
@@ -233,9 +234,7 @@ class StepLearner(Learner):
             way, _ = way_to(resolve(end), legs, AT_START)
         crossed = NOTHING
         for leg in way:
-            crossed |= leg.move.touched if leg.move else run.probe(("met", leg.field), leg.end)
-            if leg.move and areas_of(self.field(leg.field)):
-                crossed |= {*leg.move.entered}
+            crossed |= leg.move._met() if leg.move else run.probe(("met", leg.field), leg.end)
         return crossed
 
     def depends_on(self, what: str) -> None:
@@ -247,3 +246,9 @@ class StepLearner(Learner):
     def distrust(self, reason: UntraceableError) -> NoReturn:
         self.depends_on("level")  # The stand-in field may be the only cause.
         raise StartAgain(refusal=reason)
+
+
+def _untold(crossed: frozenset[Any], state: Any) -> frozenset[Any]:
+    """What the state's own `touched` says needs no mode of its own."""
+    touched = getattr(state, "touched", None)
+    return crossed - touched if isinstance(touched, frozenset) else crossed

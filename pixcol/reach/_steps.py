@@ -13,14 +13,13 @@ import numpy as np
 
 from pixcol._core import Field
 from pixcol._model.mask import Mask
-from pixcol._model.obstacles import areas_of
 from pixcol.reach import _platformer
 from pixcol.reach._caution import Caution
 from pixcol.reach._fields import Fields
 from pixcol.reach._learner import Tables
 from pixcol.reach._modes import Modes
 
-_STORED_LAYOUT = 2  # Knowledge with another layout is not loaded, but is learned again.
+_STORED_LAYOUT = 3  # Knowledge with another layout is not loaded, but is learned again.
 
 
 class Steps:
@@ -74,8 +73,7 @@ class Knowledge:
     def holds_for(self, field: Field) -> bool:
         if self.fields:
             return self.fields.starts_with(field) and not self.fields.changed()
-        is_alike = field.down == self.down and self.collider in (None, field.collider)
-        return is_alike and not areas_of(field)
+        return field.down == self.down and self.collider in (None, field.collider)
 
     def stored(self, fields: Fields) -> dict[str, Any] | None:
         """Built-in values and the user's objects; or None if a rule in them cannot be pickled."""

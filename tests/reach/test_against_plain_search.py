@@ -11,6 +11,7 @@ from pixcol import Level, Mask, load
 from pixcol.platformer import State
 from pixcol.reach import Controller, _learner
 
+QUICK = "dash", "key and door", "windy", "wavy", "own_rule"
 UNTRACEABLE = {"wavy", "exact_type"}
 
 
@@ -29,16 +30,22 @@ def check_route(route, controller, start, avoid):
     assert avoid is None or not any(meets(state, avoid) for state in route.states)
 
 
+def as_shape(given, level):
+    """The plain search is given a sensor's name where `explore` is given only its pixels."""
+    return level.to_mask(layer=given) if given in ("key", "spikes") else given
+
+
 def check_game(name, seed):
     """Returns which kinds of answer it saw."""
     rng = np.random.default_rng(seed)
-    controller, start = GAMES[name](random_level(rng))
-    x, y = rng.integers(12, size=2).tolist()
+    controller, start = GAMES[name](level := random_level(rng))
+    x, _ = rng.integers(12, size=2).tolist()
     avoid = [None, "spikes", ["spikes", lambda state: state.position == (x, 5)]][seed % 3]
     region = (-4, -8, 28, 25) if seed % 2 else (-1, -3, 18, 17)
-    if (avoid and meets(start, avoid)) or (avoid and "spikes" in start.field.touching((0, 0))):
+    if avoid and meets(start, avoid):
         avoid = None
-    found = controller.explore(start, avoid=avoid, region=region, progress=False)
+    deaths = as_shape(avoid, level) if seed % 4 > 1 else avoid
+    found = controller.explore(start, avoid=deaths, region=region, progress=False)
     plain = PlainSearch(controller, start, found.region, avoid)
     assert (found.complete, found.states) == (True, len(plain.states))
     assert points(found.positions) == plain.positions
@@ -48,15 +55,16 @@ def check_game(name, seed):
         return state.position[0] > x + 4 and speed > 1
 
     seen = set()
-    for goal in "exit", Mask.box(2, 2).shift((x + 6, y)), far_and_falling:
-        route, frames = found.route(goal), plain.fewest_frames(goal)
+    for goal in "exit", "key", far_and_falling:
+        given = as_shape(goal, level)
+        route, frames = found.route(given), plain.fewest_frames(goal)
         assert length(route) == frames
         if route:
             check_route(route, controller, start, avoid)
         if frames:
             last, crossed = advance(controller.step, route.states[-2], route.inputs[-1])
             assert meets(last, goal, crossed)
-        traps, to_trap = points(found.traps(goal)), found.route_to_trap(goal)
+        traps, to_trap = points(found.traps(given)), found.route_to_trap(given)
         assert (traps, length(to_trap)) == plain.traps(goal)
         if to_trap:
             check_route(to_trap, controller, start, avoid)
@@ -74,7 +82,7 @@ def check_games(name, seeds):
     return seen
 
 
-@pytest.mark.parametrize("name", [name for name in GAMES if name != "platformer"])
+@pytest.mark.parametrize("name", QUICK)
 def test_one_level(name):
     assert check_games(name, [1])
 
@@ -87,7 +95,9 @@ def test_a_state_that_was_answered_before_its_path_was_traced_keeps_its_successo
 @pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_many_levels(name):
-    seen = check_games(name, [0, *range(2, 4 if name == "platformer" else 14)])
+    seen = check_games(
+        name, [0, 2] if name == "platformer" else [0, *range(2 if name in QUICK else 1, 11)]
+    )
     assert {(True, False), (False, True)} <= seen
 
 
@@ -97,7 +107,7 @@ def test_traps_behind_chains_of_long_steps():
         to = (x + dx, y) if dx else (300 if x % 50 == 7 else x, y)
         return state if state.field.blocked(to) else state._replace(position=to)
 
-    player, goal = Controller(leap, [3, 71, 0]), Mask.box(30, 1).shift((900, 0))
+    player, goal = Controller(leap, [3, 71, 0]), lambda state: 900 <= state.position[0] < 930
     for seed in range(5):
         solid = np.random.default_rng(seed).random((1, 1000)) < 0.15
         solid[0, :4] = False

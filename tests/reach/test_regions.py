@@ -1,5 +1,6 @@
 """The default region gives no wrong answer: only a fall out of it is a death."""
 
+import math
 import pickle
 
 import pytest
@@ -78,3 +79,16 @@ def test_a_fall_is_whichever_way_down_points(down):
     assert Controller(walk, [down]).explore(start).complete
     for way in (-down[0], -down[1]), down[::-1]:
         assert not Controller(walk, [way]).explore(start).complete
+
+
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+@pytest.mark.parametrize(
+    ("fall", "lowest", "is_stuck"),
+    [(lambda y: (y + 4) % 240, 236, False), (lambda y: int(min(math.fabs(y + 4), 400)), 400, True)],
+    ids=["wraps", "lands"],
+)
+def test_a_fall_that_step_itself_ends_is_no_death(fall, lowest, is_stuck):
+    player = Controller(lambda it, _: it._replace(position=(0, fall(it.position[1]))), [0])
+    found = player.explore(Walker(Level([[0]]).field([[1]]), (0, 8)))
+    assert (0, lowest) in found.positions
+    assert (found.route(lambda state: state.position == (0, 4)) is None) == is_stuck

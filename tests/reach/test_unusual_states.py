@@ -114,7 +114,8 @@ def test_values_that_are_equal_but_act_differently_are_told_apart(slow, fast):
         x, _ = position = moved(state, 4 if repr(state.extra) == repr(fast) else 1)
         return Runner(state.field, position, slow if x == 2 else fast if x == 10 else None)
 
-    found = Controller(step, [0]).explore(Runner(corridor(), (0, 0), None), avoid=at(11))
+    start = Runner(corridor(), (0, 0), None)
+    found = Controller(step, [0]).explore(start, avoid=lambda state: state.position[0] == 11)
     assert len(found.route(at(19)).inputs) == 16
 
 

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 
-from pixcol import Mask
-
-_crossed = None  # While the model calls `step`, the sensors that it says it went through
+_crossed = None  # While the model calls `step`, the sensors that it says it met
 
 
 def went(move_or_field, position=None):
@@ -28,13 +26,10 @@ def advance(step, state, input):
 def meets(state, goal, crossed=frozenset()):
     if isinstance(goal, list):
         return any(meets(state, part, crossed) for part in goal)
-    if isinstance(goal, Mask):
-        return goal.overlaps(state.field.collider, state.position)
     if isinstance(goal, str):
-        has_touched = hasattr(state, "touched")
-        return goal in (
-            state.touched if has_touched else crossed | state.field.touching(state.position)
-        )
+        return goal in crossed | state.field.touching(state.position) | {
+            *getattr(state, "touched", ())
+        }
     return bool(goal(state))
 
 

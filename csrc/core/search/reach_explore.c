@@ -9,6 +9,7 @@ typedef struct {
     pc_problem *problem;
     pc_state_set seen; /* dead states too */
     pc_cells next;     /* the states that were first seen in this frame */
+    uint64_t falls;    /* how many times states have fallen out of the region */
 } explorer;
 
 /* Those positions of the block at `corner` that are in the region. */
@@ -36,8 +37,11 @@ static bool leave(explorer *self, uint32_t mode, pc_point corner, uint64_t bits)
     pc_escape *escape = &self->found->escape;
     for (; problem->leaves && bits && !escape->found; bits &= bits - 1) {
         escape->position = pc_first_position(corner, bits);
-        if (!has_fallen(problem, escape->position) &&
-            !problem->leaves(problem->context, mode, escape->position, &escape->found))
+        bool ignored;
+        const bool fell = has_fallen(problem, escape->position);
+        if ((!fell || pc_popcount(++self->falls) == 1) &&
+            !problem->leaves(problem->context, mode, escape->position,
+                             fell ? &ignored : &escape->found))
             return false;
     }
     return true;

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from math import floor
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pixcol import Area, Field, Level, Mask, World, collide_swept
+from pixcol import Area, Field, Level, Mask, World, collide_swept, platformer
 from pixcol._base.checks import to_rect
 from pixcol._base.errors import add_note
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Layer
-from pixcol.reach._crossing import Crossings, is_over
+from pixcol._trace.stand_ins import DEFAULT_RULE
+from pixcol.reach._crossing import Crossings
 from pixcol.reach._goals import Part, check_sensors, parts_of
 from pixcol.reach._pictures import Scene, things_of
+from pixcol.reach._places import Places, is_over
 from pixcol.reach._playtest.copying import Copier, is_media
 from pixcol.reach._playtest.outside import constants_among
 from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
@@ -62,14 +65,17 @@ class Game:
         self.is_plain = (
             self.is_pure and player is None and type(getattr(start, "field", 0)) is Field
         )
-        self.crossings = Crossings(self.counted_step)
+        shapes = (part for part in (*self.avoid, *self.goal) if isinstance(part, Mask | Area))
+        self.places = Places((part, part) for part in shapes)
+        self.crossings = Crossings(self.counted_step, self.places)
+        self.is_built_in = step is platformer.step  # Its `touched` has all that it crossed.
         self.parts = [*parts_of_game(start)]
         self.edits = max((it._edits for it in self.parts if isinstance(it, Level)), default=0)
         self.shared = {id(part): part for part in self.parts if is_media(type(part))}
         self.shared |= constants_among(self.parts, step)
         self.shared.pop(id(self.finder.player(start)), None)
         self.areas = tuple(part for part in (*self.avoid, *self.goal) if isinstance(part, Area))
-        self.needs_moves = any(isinstance(part, str | Area) for part in (*self.avoid, *self.goal))
+        self.needs_moves = any(not callable(part) for part in (*self.avoid, *self.goal))
         # A death goes before the goal.
         self.tests = [self._test(part, "death") for part in self.avoid]
         self.tests += [self._test(part, "goal") for part in self.goal]
@@ -98,7 +104,7 @@ class Game:
         if isinstance(part, str):
             return Test(lambda play: play.has_touched(part, outcome == "death"), outcome)
         if isinstance(part, Mask):
-            return Test(lambda play: part.overlaps(play.collider, play.position), outcome)
+            return Test(lambda play: play.has_met_mask(part, outcome == "death"), outcome)
         if isinstance(part, Area):
             index = self.areas.index(part)
             return Test(lambda play: play.has_met(index), outcome)
@@ -290,7 +296,7 @@ class Play:
         (x, y), (old_x, old_y) = self.position, self.before
         return 0 < max(abs(x - old_x), abs(y - old_y)) <= _LONGEST_SWEEP
 
-    def _has_crossed(self, part: str | Area) -> bool:
+    def _has_crossed(self, part: str | Mask | Area) -> bool:
         """As the exact search judges it, by calling `step` again with a field that takes notes."""
         if self._crossed is None:
             self._crossed = self.game.crossings.between(*self._last, self.state)[0]
@@ -301,23 +307,43 @@ class Play:
         if sensor not in self.game.sensors:
             self.game.sensors.update(field.level.sensors if field else ())
             self.game.sensors.update(self.player.touched if self.game.has_touched else ())
-        if self.game.has_touched and (sensor in self.player.touched or not self.frame):
-            return sensor in self.player.touched
+        if self.game.has_touched and sensor in self.player.touched:
+            return True
         if field is None:
             return False
-        if (overlaps := sensor in field.touching(self.position)) or self.game.has_touched:
-            return overlaps  # A game's `touched` may list only some sensors, such as its coins.
+        if sensor in field.touching(self.position):
+            return True  # A game's `touched` may list only some sensors, such as its coins.
         # A body that made no move was put there. It may have been moved by its field, and so the
         # straight line counts for a death. It may have teleported, so that is no way to win.
         if self.game.finder.body_of and (self._moves or not kills):
             return any(sensor in move.touched for move in self._moves)
         if self.game.is_plain:
-            return self._has_crossed(sensor)
-        if not self._has_swept():
+            return not self.game.is_built_in and self._has_crossed(sensor)
+        if self.game.has_touched or not self._has_swept():
             return False
         (x, y), (old_x, old_y) = self.position, self.before
         move = field.move(self.before, (x - old_x, y - old_y), drop=True)
         return move.position == self.position and sensor in move.touched
+
+    def has_met_mask(self, mask: Mask, kills: bool) -> bool:
+        if mask.overlaps(self.collider, self.position):
+            return True
+        if self.game.is_plain:
+            return self._has_crossed(mask)
+        if self.game.finder.body_of and not (self._moves or kills):  # See has_touched.
+            return False
+        stops = [self.before, *(move.position for move in self._moves), self.position]
+        return any(self._passes(mask, start, end) for start, end in pairwise(stops))
+
+    def _passes(self, mask: Mask, start: Point, end: Point) -> bool:
+        """Whether the player meets the mask if it goes as straight as the level allows."""
+        delta = end[0] - start[0], end[1] - start[1]
+        if not 0 < max(map(abs, delta)) <= _LONGEST_SWEEP:
+            return False
+        if (field := self.field) is None:
+            return collide_swept(self.collider, start, end, mask, (0, 0), (0, 0)) is not None
+        move = self.game.places.move(field, start, delta, DEFAULT_RULE, True)
+        return move.position == end and mask in move.touched
 
     def has_met(self, index: int) -> bool:
         area, first = self.areas[index], self.game.areas[index]
