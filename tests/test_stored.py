@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from pickle_samples import pickle_samples
 
-from pixcol import Body, Level, Mask, Rules, Solid, World, first_hits, raycast
+from pixcol import Body, Level, Mask, Rules, Solid, World, _storage, first_hits, raycast
 
 STORED = Path(__file__).parent / "stored"
 
@@ -109,6 +109,37 @@ def test_a_stored_world_keeps_every_kind_of_member():
     assert (ray.member, bounce.hits, hits.member.tolist()) == (door, (door,), [door, None])
     assert (world.members_at((26, 1)), door.mask.width) == ((), 9)
     assert (world.step(), pond.position, world.members_at((26, 1))) == ([], (1, 0), (door,))
+
+
+def test_stored_tracks_hitboxes_crowds_and_playtests_go_on_as_they_would_have():
+    old, new = pickle.loads((STORED / "things-10.pickle").read_bytes()), pickle_samples()
+
+    def seen(all):
+        world, (crowd, flow, moves, field) = all["tracked"]["world"], all["steered"]
+        for _ in range(9):
+            world.step()
+            world.bodies[0].move((1, 0))
+            crowd.steer(crowd.bodies, flow, 1.5)
+        members = *world.solids, *world.areas, *world.bodies, *crowd.bodies
+        run = all["playtested"][1]
+        return [
+            [world.frame, world.solids[0].track, [member.position for member in members]],
+            [moves.position.tolist(), field.blocked(crowd.bodies[0].position)],
+            [all["grown"].to_mask(), all["grown"].tile_at((0, 0)), all["inner flow"].region],
+            [all["from files"][1], all["report"].uncovered, all["playtested"][2]],
+            [run.route.positions[-1], type(run.faults[0].error), run.route.states[-1].x],
+        ]
+
+    assert seen(old) == seen(new)
+    assert old["tracked"]["world"].areas[0].follows is old["tracked"]["world"].bodies[0]
+
+
+def test_every_stored_form_has_a_fixture():
+    import pixcol.reach
+    import pixcol.testing  # noqa: F401
+
+    found = {form for path in STORED.glob("*.pickle") for form in stored_forms(path.read_bytes())}
+    assert {(kind, form.version) for kind, form in _storage._formats.items()} - found == set()
 
 
 def stored_forms(data):

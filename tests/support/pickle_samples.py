@@ -8,11 +8,12 @@ from pathlib import Path
 import faulty
 import good_rules
 import numpy as np
+import pygame
 
 import pixcol
 from pixcol import Area, Body, Level, Mask, Poses, Rules, Solid, World, platformer, testing
 from pixcol._model.file_contents import MapObject, SpriteInfo
-from pixcol.reach import Controller
+from pixcol.reach import Controller, Window
 
 
 def from_files():
@@ -72,6 +73,24 @@ def steered_world():
     return [world, flow, moves, world.field(Mask.box(8, 8), ignores=["rats", rats[0]])]
 
 
+class Walk:
+    """A game with a picture, a clock and a bug."""
+
+    def __init__(self):
+        self.x, self.y, self.art = 0, 0, [pygame.Surface((1, 1)), pygame.time.Clock()]
+
+    def update(self, dx):
+        self.x = max(self.x + dx, -2)
+        self.y += self.x == 1 and self.y == 0
+        assert self.x > -2
+
+
+def playtested():
+    walker = Controller(Walk.update, [0, 1, -1])
+    run = walker.playtest(Walk(), lambda game: game.x == 3, max_steps=3000, progress=False)
+    return [Controller(Walk.update, [1], player="hero"), run, Window(3, (1, 2), 4)]
+
+
 def grown_level():
     level = Level.from_tiles([[4, -1]], {4: np.ones((2, 2))})
     level.draw(Mask.box(2, 2), (-6, -6))
@@ -119,6 +138,7 @@ def pickle_samples():
         "crowded": crowded_world(),
         "tracked": tracked_world(),
         "steered": steered_world(),
+        "playtested": playtested(),
         "grown": grown_level(),
         "inner flow": Level(np.zeros((6, 9))).field(Mask.box(2, 2)).flow((1, 1)),
         "from files": from_files(),
@@ -130,5 +150,7 @@ def pickle_samples():
 
 
 if __name__ == "__main__":
+    import pickle_samples as module  # so that the pickle does not name __main__
+
     with Path(sys.argv[1]).open("xb") as file:  # A fixture is never written twice.
-        pickle.dump(pickle_samples(), file, protocol=4)
+        pickle.dump(module.pickle_samples(), file, protocol=4)
