@@ -6,16 +6,16 @@ axis 0 (x) unless down is sideways. The mirror stands at coordinate 0 of that ax
 
 from __future__ import annotations
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from pixcol import Field, Level, Mask, Solid, World
+from pixcol import Area, Body, Field, Level, Mask, Solid, World
 from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._core import MAX_STEP
 from pixcol._model.level import Outside
-from pixcol._model.obstacles import obstacles_of
+from pixcol._model.obstacles import areas_of, obstacles_of
 
 Number = TypeVar("Number", int, float)
 
@@ -55,10 +55,21 @@ def mirror_field(field: Field, region: Rect | None) -> Field:
     solid, one_way = layers.pop("solid"), layers.pop("one_way", None)
     outside = mirror_outside(level.outside, axis)
     world = World(Level(solid, outside=outside, one_way=one_way, sensors=layers))
-    for mask, position, is_one_way, _ in obstacles_of(field):
-        world.add(Solid(mirror_mask(mask, axis), mirror_point(position, axis), one_way=is_one_way))
+    for mask, position, is_one_way, member in obstacles_of(field):
+        shape = mirror_mask(mask, axis), mirror_point(position, axis)
+        world.add(Solid(*shape, one_way=is_one_way, **_labels(member)))
+    for area in areas_of(field):
+        shape = mirror_mask(area.mask, axis), mirror_point(area.position, axis)
+        world.add(Area(*shape, **_labels(area)))
     place = world if field._world else world.level
     return place.field(mirror_mask(field.collider, axis), down=field.down)
+
+
+def _labels(member: Solid | Body | Area) -> dict[str, Any]:
+    """What a rule may read to tell one member from another."""
+    return {
+        name: getattr(member, name) for name in ("name", "group", "data") if hasattr(member, name)
+    }
 
 
 def _mirror_layer(layer: Level, axis: int, visible: Rect | None) -> Level | Mask:

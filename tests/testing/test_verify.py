@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from pixcol import Level, Mask, Rules, Solid, World, load
+from pixcol import Area, Level, Mask, Rules, Solid, World, load
 from pixcol._trace.moves import has_route
 from pixcol.testing import Scene, _tracing, compare, strategies, verify
 
@@ -375,3 +375,18 @@ def test_from_the_shell(run):
     status, out, _ = run(*mine)
     assert (status, "def test_never_through(scene)" in out) == (1, True)
     assert run(*mine, "--no-never-through")[0] == 0
+
+
+def test_the_mirror_has_the_areas_and_the_labels_of_a_world():
+    world = World(Level(np.zeros((3, 9), bool), outside="solid"))
+    world.add(Area(Mask.box(1, 3), (2, 0), name="web"))
+    world.add(Solid(Mask.box(2, 1), (5, 2), data="glue"))
+
+    def sticks(field, position, direction, delta):
+        ahead = field.move(position, direction)
+        in_web = any(area.name == "web" for area in ahead.entered)
+        return (
+            position if in_web or (ahead.ground and ahead.ground.data == "glue") else ahead.position
+        )
+
+    verify(world.field([[1]]), rule=sticks, max_speed=1).assert_ok()
