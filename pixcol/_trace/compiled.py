@@ -70,8 +70,9 @@ def compile_rule(rule: Rule) -> Rule:
     - It needs the exact value of the delta, as `math.hypot(*delta)` does. Compare
       `dx * dx + dy * dy` with a number instead.
     - It reads `field.level` or `field.collider`, goes through the whole set of sensors that it
-      touches, or asks a field of its own about the position.
-    - It reads a clock, uses random numbers, or acts differently when it is called again.
+      touches, asks a field of its own about the position, or looks at which field it is given.
+    - It reads a clock, the keyboard or the mouse, uses random numbers, or acts differently when it
+      is called again.
     - It raises an exception on some level.
     - One call asks over 5,000 questions, or looks over 4,096 pixels away.
     - It has over 50,000 paths, which are combinations of answers, or 3,000,000 questions in all.

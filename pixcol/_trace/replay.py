@@ -11,6 +11,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache, lru_cache
 from itertools import product
 from typing import Any
@@ -28,7 +29,13 @@ ACTS_DIFFERENTLY = (
     "or it treats the tracer's stand-ins unlike ints"
 )
 _SMALL_SPEED = 16
-_CLOCKS = "time", "pygame.time"  # modules
+_OUTSIDE_WORLD = {  # what the functions of each module read
+    "time": "a clock",
+    "pygame.time": "a clock",
+    "pygame.key": "the keyboard",
+    "pygame.mouse": "the mouse",
+    "pygame.event": "input events",
+}
 
 
 class _Answers:
@@ -64,16 +71,16 @@ class Replay(Run):
 
 
 @contextmanager
-def refusing_clocks_and_dice() -> Iterator[None]:
-    """Two calls in quick succession seldom differ by these, so a replay looks out for them."""
+def refusing_the_outside_world() -> Iterator[None]:
+    """Looks out for clocks, dice and input, by which two calls in a row seldom differ."""
     found: list[UntraceableError] = []
 
     def note(_frame: object, event: str, called: Any) -> None:
         if event == "c_call":
-            if called.__module__ in _CLOCKS:
-                found.append(
-                    UntraceableError("it reads a clock, so it is not pure", current_user_line())
-                )
+            is_now = called.__self__ is datetime and called.__name__ in ("now", "utcnow", "today")
+            if what := _OUTSIDE_WORLD.get("time" if is_now else called.__module__):
+                reason = f"it reads {what}, so it is not pure"
+                found.append(UntraceableError(reason, current_user_line()))
             elif isinstance(called.__self__, random.Random):
                 found.append(UntraceableError(USES_RANDOM, current_user_line()))
 

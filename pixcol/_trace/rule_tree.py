@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
 import traceback
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from pixcol._base.types import Point, Rule
-from pixcol._core import MAX_DELTA, MAX_SENSORS, Rules
+from pixcol._core import MAX_DELTA, MAX_SENSORS, Field, Rules
 from pixcol._model.mask import Mask
 from pixcol._trace.questions import (
     DIRECTIONS,
@@ -26,10 +27,10 @@ from pixcol._trace.questions import (
     uses_position,
 )
 from pixcol._trace.refusal import SourceLine, UntraceableError, innermost_user_line, refusing_random
-from pixcol._trace.replay import ACTS_DIFFERENTLY, refusing_clocks_and_dice, replays_of
+from pixcol._trace.replay import ACTS_DIFFERENTLY, refusing_the_outside_world, replays_of
 from pixcol._trace.run import ANYWHERE, Abandoned, Bounds, Run
 from pixcol._trace.sensors import SensorList
-from pixcol._trace.stand_ins import StandInField
+from pixcol._trace.stand_ins import TELLS_FIELDS_APART, StandInField
 from pixcol._trace.symbols import Symbol
 from pixcol._trace.tree import Branch, Raises, Result, Tree, TreeBuilder
 
@@ -54,6 +55,7 @@ class Scope:
     down: Down = DOWN
     may_raise: bool = False  # The caller finds out whether a move can reach each Raises leaf.
     is_for_proof: bool = False  # Paths are replayed at many speeds, which takes longer.
+    field: Field | None = None  # the real one that the tree is for, if there is just one
 
     def bounds(self, direction: Point) -> dict[Expression, Bounds]:
         speed = self.max_speed or MAX_DELTA
@@ -113,6 +115,9 @@ class _Tracer:
             roots = tuple(map(self._subtree, DIRECTIONS))
             for early in self.early_runs:
                 self._replay(*early, closely=type(self.rule) is not Rules)
+            for field in dict.fromkeys([self.scope.field, *_fields_named_by(self.rule)]):
+                if field is not None and field.down == self.scope.down:
+                    self._check_with_real(field)
         return Tree(tuple(self.builder.nodes), roots)
 
     def _subtree(self, direction: Point) -> int:
@@ -135,8 +140,7 @@ class _Tracer:
 
     def _run(self, direction: Point, script: Script, is_open: bool) -> tuple[Run, Outcome]:
         run = _ScriptedRun(self.scope, direction, script, is_open, self.deltas.get(direction))
-        delta = Symbol(run, (("dx", 1),)), Symbol(run, (("dy", 1),))
-        outcome = self._call(run, run.start, direction, delta)
+        outcome = self._call(run, run.start, direction, run.delta)
         if len(run.path) < len(script):
             raise UntraceableError(_ASKS_DIFFERENTLY, self.first_line)
         if isinstance(outcome, Place) and len(self.early_runs) < _EARLY_RUNS:
@@ -145,8 +149,29 @@ class _Tracer:
             self._replay(run, direction, outcome)
         return run, outcome
 
-    def _call(self, run: Run, position: Any, direction: Point, delta: Any) -> Outcome:
-        field: Any = StandInField(run, self.sensors, self.scope.collider)
+    def _check_with_real(self, field: Field) -> None:
+        """No stand-in can see `field is ducking`, so the early runs are repeated with that field.
+
+        A real field passes on the questions that hold a stand-in. Other runs show nothing.
+        """
+        for first, direction, outcome in self.early_runs:
+            run = _ScriptedRun(self.scope, direction, first.path, True, self.deltas.get(direction))
+            run.answers_for[field] = StandInField(run, self.sensors, self.scope.collider)
+            with suppress(UntraceableError):
+                again = self._call(run, run.start, direction, run.delta, field)
+                if again != outcome or run.path != first.path:
+                    break
+            if run.refusal and run.refusal.reason == _ASKS_DIFFERENTLY:
+                break
+        else:
+            return
+        raise UntraceableError(TELLS_FIELDS_APART, self.first_line)
+
+    def _call(
+        self, run: Run, position: Any, direction: Point, delta: Any, field: Any = None
+    ) -> Outcome:
+        if field is None:
+            field = StandInField(run, self.sensors, self.scope.collider)
         outcome: Outcome = START
         returned = False
         try:
@@ -180,7 +205,7 @@ class _Tracer:
     def _replay(self, run: Run, direction: Point, outcome: Outcome, closely: bool = False) -> None:
         for number, replay in enumerate(replays_of(run, closely and self.scope.is_for_proof)):
             position, delta = replay.arguments
-            with refusing_clocks_and_dice() if closely and not number else nullcontext():
+            with refusing_the_outside_world() if closely and not number else nullcontext():
                 real = self._call(replay, position, direction, delta)
             if isinstance(outcome, Place) and isinstance(real, Place):
                 if real[:2] != outcome.resolve(position) or not replay.asked_everything:
@@ -208,6 +233,20 @@ class _Tracer:
 _ASKS_DIFFERENTLY = (
     "it asks other questions when it is called again in the same way, so it is not pure"
 )
+
+
+def _fields_named_by(rule: Rule) -> list[Field]:
+    """The real fields in the variables of the rule and its helpers, or in attributes of those."""
+    values: list[Any] = [rule, getattr(rule, "__self__", None)]
+    seen = {*map(id, values)}
+    for value in values:
+        with suppress(TypeError, ValueError):  # It is no function, or a variable has no value yet.
+            nonlocals, module_names, *_ = inspect.getclosurevars(value)
+            new = {id(one): one for one in (*nonlocals.values(), *module_names.values())}
+            values += [one for number, one in new.items() if number not in seen]
+            seen.update(new)
+    attributes = [item for value in values for item in getattr(value, "__dict__", {}).values()]
+    return [value for value in (*values, *attributes) if type(value) is Field]
 
 
 class _DeltaSets:
@@ -244,6 +283,13 @@ class _ScriptedRun(Run):
         self.may_use_position = scope.may_use_position
         self.script, self.is_open = script, is_open
         self._deltas, self._possible = deltas, deltas.every if deltas else 0
+        self.delta = Symbol(self, (("dx", 1),)), Symbol(self, (("dy", 1),))
+        self.answers_for: dict[Field, StandInField] = {}
+
+    def stand_in_for(self, field: Field) -> Any:
+        if field in self.answers_for:
+            return self.answers_for[field]
+        return super().stand_in_for(field)
 
     def at_least(self, expression: Expression, value: int) -> bool:
         """Bounds alone would miss that `dy > dx` and `dx > 0` leave no room for `dy == 0`."""

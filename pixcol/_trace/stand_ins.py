@@ -15,6 +15,7 @@ from pixcol._trace.run import MAX_QUESTIONS, Run, StandIn
 from pixcol._trace.sensors import SensorList, StandInSensors
 
 DEFAULT_RULE = Rules()
+TELLS_FIELDS_APART = "it looks at which field it is given, so it may act differently in each"
 
 
 @cache
@@ -54,6 +55,14 @@ class StandInField(StandIn):
 
     def __init__(self, run: Run, sensors: SensorList | None, collider: Mask | None) -> None:
         self._run, self._sensors, self._collider = run, sensors, collider
+
+    def __eq__(self, other: object) -> bool:
+        if other is not self and isinstance(other, Field):
+            self._run.refuse(TELLS_FIELDS_APART)
+        return other is self
+
+    def __hash__(self) -> int:
+        self._run.refuse(TELLS_FIELDS_APART)
 
     @property
     def collider(self) -> Mask:

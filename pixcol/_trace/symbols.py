@@ -66,7 +66,7 @@ def _whole(value: object) -> int | None:
 
 def _sum_of(terms: Terms, offset: int = 0) -> Expression:
     parts = [term if factor == 1 else ("*", term, factor) for term, factor in terms]
-    total, *rest = parts + [offset] * bool(offset)
+    total, *rest = [*parts, offset] if offset else parts
     for part in rest:
         total = ("+", total, part)
     return total

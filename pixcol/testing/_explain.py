@@ -276,18 +276,19 @@ class _InsideError(Exception):
 
 
 def record_steps(
-    field: Field, rule: Rule, move: Callable[[Field, Rule], Move]
+    field: Field, rule: Rule, move: Callable[[Field, Rule], Move], *, logs: bool = True
 ) -> tuple[list[Step], Move | None]:
     """Calls `move`, and returns each step that it gave to the rule, with the move's result.
 
     The steps include the two that look for walls at the end. If the rule returns a blocked
-    position, that step is the last, and the result is None.
+    position, that step is the last, and the result is None. With `logs`, the rule gets a twin of
+    the field, which notes its questions.
     """
     steps: list[Step] = []
 
     def recorder(seen: Field, position: Point, direction: Point, delta: Point) -> Point:
         log: list[Any] = []
-        answer = rule(seen._logging(log), position, direction, delta)
+        answer = rule(seen._logging(log) if logs else seen, position, direction, delta)
         result = to_point(answer, "the rule's answer", True)
         steps.append(_step(seen, position, direction, result, log))
         if seen.blocked(result):

@@ -285,7 +285,9 @@ def with_advice(name: str, story: str) -> Message:
 
 
 def _steps_of(field: Field, rule: Rule, start: Any, delta: Point) -> tuple[list[Step], Move | None]:
-    return record_steps(field, rule, lambda field, rule: field.move(start, delta, rule=rule))
+    return record_steps(
+        field, rule, lambda field, rule: field.move(start, delta, rule=rule), logs=False
+    )
 
 
 def _fails(holds: Property, *case: Any) -> bool:

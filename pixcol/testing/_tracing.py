@@ -29,7 +29,9 @@ def fastest_form(rule: Rule, field: Field, max_speed: int, moves: int) -> Rule:
     """
     max_paths = paths_worth_tracing(moves)
     if max_paths and not runs_in_c(rule):
-        scope = Scope(max_speed, tuple(field.level.sensors), field.collider, down=field.down)
+        scope = Scope(
+            max_speed, tuple(field.level.sensors), field.collider, down=field.down, field=field
+        )
         with suppress(UntraceableError):
             return compile_for(rule, scope, max_paths=max_paths)
     return rule

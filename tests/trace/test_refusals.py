@@ -4,6 +4,8 @@ import gc
 import math
 import random
 import time
+from datetime import datetime
+from types import SimpleNamespace
 
 import faulty
 import numpy as np
@@ -45,6 +47,8 @@ def swallows(position):
         (lambda f, p, d: len(f.touching(p)), "whole set of sensors", "len("),
         (lambda f, p, d: OTHER.blocked(p), "a field other than", "OTHER"),
         (lambda f, p, d: walk(OTHER, p, (1, 0), d), "a field other than", "OTHER"),
+        (lambda f, p, d: f == OTHER, "which field it is given", "f == OTHER"),
+        (lambda f, p, d: {OTHER: 2}.get(f), "which field it is given", ".get(f)"),
         (lambda f, p, d: f.blocked((p[0], p[1] - 3)) and 1 / 0, "ZeroDivisionError", "1 / 0"),
         (lambda f, p, d: (p[0] - CENTRE[0]) ** 2 < 50, "may not fit a NumPy int32", "CENTRE"),
         (lambda f, p, d: (CENTRE[0] - p[0]) ** 2 < 50, "may not fit a NumPy int32", "CENTRE"),
@@ -97,6 +101,9 @@ class Impure:
 
     def freezes_at_times(self, field, position, direction, delta):
         return position if time.time() < 0 else walk(field, position, direction, delta)
+
+    def freezes_on_some_days(self, field, position, direction, delta):
+        return position if datetime.now().year < 2000 else walk(field, position, direction, delta)
 
     def seldom_slips_with_numpy(self, field, position, direction, delta):
         slips = np.random.rand() < 1e-9  # noqa: NPY002
@@ -174,3 +181,46 @@ def test_a_clock_that_the_garbage_collector_reads_is_not_blamed_on_the_rule():
         gc.set_threshold(*thresholds)
         gc.callbacks.pop()
     assert Level([[0, 0, 1]]).field([[1]]).move((0, 0), (5, 0), rule=compiled).position == (1, 0)
+
+
+def test_a_rule_that_reads_the_keyboard_is_not_proved(monkeypatch):
+    pygame = pytest.importorskip("pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+
+    def rule(field, position, direction, delta):
+        chosen = faulty.hops_thin_walls if pygame.key.get_pressed()[pygame.K_x] else walk
+        return chosen(field, position, direction, delta)
+
+    was_open = pygame.display.get_init()
+    pygame.display.init()
+    try:
+        with pytest.raises(ValueError, match="it reads the keyboard"):
+            prove(rule)
+    finally:
+        if not was_open:
+            pygame.display.quit()
+
+
+def test_a_rule_that_tells_fields_apart_with_is_is_not_traced():
+    hero = SimpleNamespace(sliding=Level([[0, 0, 1] + [0] * 20] * 8).field([[1]]))
+
+    def is_sliding(field):
+        return field is hero.sliding
+
+    def rule(field, position, direction, delta):
+        chosen = faulty.hops_thin_walls if is_sliding(field) else Rules(step_up=0, step_down=0)
+        return chosen(field, position, direction, delta)
+
+    for use in compile_rule, prove:
+        with pytest.raises(ValueError, match="which field it is given"):
+            use(rule)
+    report = verify(hero.sliding, rule=rule, mirrored=False, splittable=False, fail_fast=True)
+    assert [failure.property for failure in report.failures] == ["never_through"]
+
+
+def test_a_rule_that_names_a_field_for_its_size_is_traced():
+    def rule(field, position, direction, delta):
+        return Rules(step_up=OTHER.collider.height)(field, position, direction, delta)
+
+    field = Level([[0, 0], [0, 1], [1, 1]]).field([[1]])
+    assert field.move((0, 1), (1, 0), rule=compile_rule(rule)).position == (1, 0)
