@@ -144,7 +144,7 @@ class Controller:
             The game or state at the start of the level.
         goal : str, Mask, Area, MapObject or function, optional
             A sensor's name, a shape in level coordinates to overlap, or a function that takes the
-            game. A sensor or an area is met even if the player crosses it between two frames.
+            game. A sensor or a shape is met even if the player crosses it between two frames.
             Where pixcol cannot see the player's moves, because it has no `Body` and the state is
             not one for `explore`, it takes a step of up to 64 pixels to be a straight line.
             Without a goal, there is no route and no trap.

@@ -172,7 +172,7 @@ def test_each_copy_has_a_key_of_its_own(cls):
     assert (game.x, bool(game.has())) == (3, False)
 
 
-has_key, bag = False, []
+has_key, bag, tiles, canvas = False, [], np.zeros(3), pygame.Surface((1, 1))
 
 
 class Shared(Corridor):
@@ -205,6 +205,22 @@ class InAGlobalList(Shared):
         return bag
 
 
+class InAGlobalArray(Shared):
+    def take(self):
+        tiles[1] = 1
+
+    def has(self):
+        return tiles[1]
+
+
+class OnASurface(Shared):
+    def take(self):
+        canvas.fill("red")
+
+    def has(self):
+        return canvas.get_at((0, 0)).r
+
+
 class InTheClass(Shared):
     def take(self):
         Shared.key = True
@@ -222,11 +238,22 @@ class InADefault(Shared):
 
 
 @pytest.mark.parametrize("cls", Shared.__subclasses__())
-@pytest.mark.parametrize("search", [route_of, run_of])
+@pytest.mark.parametrize("search", [route_of, pytest.param(run_of, marks=pytest.mark.slow)])
 def test_state_that_the_copies_share_is_noticed_every_time(cls, search):
     for _ in range(2):
         with pytest.raises(ValueError, match="does not repeat.*These changed.*global or a class"):
             search(cls(), avoid=lambda game: game.dead)
+
+
+def test_a_level_outside_the_game_may_not_be_edited():
+    level = Level([[1]])
+
+    def step(game, dx):
+        game.update(dx)
+        level.erase([[1]], (game.x - 4, 0))
+
+    with pytest.raises(ValueError, match="does not repeat: it changes a level"):
+        Controller(step, WAYS).find_route(Corridor(), won)
 
 
 def test_a_cache_and_a_counter_outside_the_game_are_harmless():

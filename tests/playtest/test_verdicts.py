@@ -128,6 +128,32 @@ def test_a_lift_that_leaves_for_good_makes_a_trap():
     assert run.route_to_trap.states[-1].door.position != (0, 0)
 
 
+@pytest.mark.slow
+def test_a_key_that_is_spent_on_the_wrong_door_is_a_trap():
+    def step(game, input):
+        for door in game.hero.move((input, 0)).hits[: game.keys]:
+            game.keys = 0
+            game.world.remove(door)
+
+    game = Game("...S...E")
+    game.keys, _ = 1, [game.world.add(Solid([[1]], (x, 0))) for x in (1, 5)]
+    run = Controller(step, [1, -1], player="hero").playtest(game, "exit", progress=False)
+    assert run.route_to_trap.inputs == (-1, -1)
+
+
+@pytest.mark.slow
+def test_running_out_of_fuel_is_a_trap():
+    class Car:
+        x, y, fuel = 0, 0, 200.0
+
+        def update(self, dx):
+            self.fuel = max(self.fuel - 0.5 * abs(dx), 0)
+            self.x = max(self.x + dx * bool(self.fuel), 0)
+
+    run = Controller(Car.update, [0, 1, -1]).playtest(Car(), lambda car: car.x == 60)
+    assert run.route and run.route_to_trap.states[-1].fuel < 30
+
+
 def test_running_out_of_steps_is_never_a_verdict():
     run = playtest(Game("S...#E"), max_steps=300)
     assert (run.route, run.traps.count(), run.steps, run.stopped_early) == (None, 0, 300, True)

@@ -24,7 +24,6 @@ Progress: TypeAlias = frozenset[tuple[Feature | None, Hashable]]
 _LONG_WAIT = 2400  # frames at the start, to see what happens without the player
 _LONGEST_EVENT = 900  # frames. What still changes after so long a wait is a clock.
 _SURE = 3  # plays in which a feature has changed, after which it stays noise
-_FEW_VALUES = 4  # Progress that has no more than these is never cut back.
 _MOST_FEATURES = 2000  # in one play
 
 
@@ -160,8 +159,13 @@ class Features:
 
     # Telling fewer states apart
 
-    def cut_back(self, in_use: Iterable[Progress]) -> Callable[[Progress], Progress] | None:
-        """Coarsens or drops the most varied progress. Returns what that does to a cell's."""
+    def cut_back(
+        self, in_use: Iterable[Progress], few: int
+    ) -> Callable[[Progress], Progress] | None:
+        """Coarsens or drops the most varied progress, unless it has only `few` values.
+
+        Returns what that does to a cell's progress.
+        """
         variants: dict[Path, set[Hashable]] = {one.family: set() for one in self.watched}
         for progress in in_use:
             for family, seen in variants.items():
@@ -169,7 +173,7 @@ class Features:
                     frozenset(item for item in progress if item[0] and item[0].family == family)
                 )
         family = max(variants, key=lambda family: len(variants[family]), default=())
-        if not family or len(variants[family]) <= _FEW_VALUES:
+        if not family or len(variants[family]) <= few:
             return None
         members = [one for one in self.watched if one.family == family]
         if not all(

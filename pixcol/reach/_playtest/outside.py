@@ -17,13 +17,16 @@ from itertools import chain
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from pixcol import Area, Solid, World
-from pixcol.reach._playtest.copying import contents_of, is_pygame_value
+import numpy as np
+
+from pixcol import Area, Body, Level, Solid, World
+from pixcol.reach._playtest.copying import contents_of, is_media, is_pygame_value
 from pixcol.reach._playtest.parts import parts_of_game
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _PLAIN = "builtins", "collections", "types", "pygame"
 _NO_CONSTANTS = Solid, Area, World, list, dict, set
+_LARGEST = 1 << 24  # bytes of an array
 _LONGEST = 100_000  # items. A longer collection is data, and no state of a game.
 
 Namespace = dict[str, Any]
@@ -105,6 +108,23 @@ def _holder(name: str, value: Any) -> _Holder | None:
             value.clear()
             (value.update if isinstance(value, set) else value.extend)(items.values())
 
+    if isinstance(value, np.ndarray | bytearray):
+        array = np.asarray(value)
+        if array.nbytes > _LARGEST or array.dtype.hasobject or not array.flags.writeable:
+            return None
+        return _Holder(
+            name,
+            lambda: {0: array.tobytes()},
+            lambda items: np.copyto(
+                array, np.frombuffer(items[0], array.dtype).reshape(array.shape)
+            ),
+        )
+    if is_media(type(value)) and hasattr(value, "get_buffer"):  # A Surface may be the terrain.
+        return _Holder(
+            name,
+            lambda: {0: value.get_buffer().raw},
+            lambda items: value.get_buffer().write(items[0]),
+        )
     if isinstance(value, type):
         return (
             _Holder(name, lambda: dict(vars(value)), set_class)
@@ -132,7 +152,7 @@ def _holder(name: str, value: Any) -> _Holder | None:
 
 def _differences(a: dict[Any, Any], b: dict[Any, Any]) -> list[Any]:
     def is_same(x: object, y: object) -> bool:
-        return x is y or (type(x) is type(y) in (int, float) and x == y)
+        return x is y or (type(x) is type(y) in (int, float, bytes) and x == y)
 
     return [key for key in a | b if key not in a or key not in b or not is_same(a[key], b[key])]
 
@@ -153,11 +173,15 @@ class Outside:
             ("a variable that step encloses", step),
             *((cls.__name__, cls) for cls in {*map(type, parts)}),
         ]
+        pending += [("a Surface", part) for part in parts if is_media(type(part))]
+        self.engine: list[tuple[str, Level | World | Body]] = []  # These cannot be put back.
         seen: set[int] = set()
         while pending:
             name, value = pending.pop()
             for part in parts_of_game(value, seen, _may_hold_state):
-                if holder := _holder(name, part):
+                if isinstance(part, Level | World | Body):
+                    self.engine.append((name, part))
+                elif holder := _holder(name, part):
                     self._saved.append((holder, items := holder.read()))
                     if isinstance(part, type):
                         pending += [

@@ -30,6 +30,7 @@ class Watch:
         self._game, self._random_state = game, random.getstate()
         self._outside = Outside(game.step, game.parts)
         self._values = values_in(game.start, game.is_pure)
+        self._engine = self._engine_state()
         # In another thread, the variables of a notebook may be in use.
         self._owns_variables = threading.current_thread() is threading.main_thread()
         player = game.finder.player(game.start)
@@ -76,6 +77,16 @@ class Watch:
             if game.is_pure:
                 cause = "An immutable state is not copied, so step must not edit its level or world"
             raise ValueError(f"playing has changed the game that was given as the start. {cause}")
+        for (name, _), then, now in zip(
+            self._outside.engine, self._engine, self._engine_state(), strict=True
+        ):
+            if then != now and self._owns_variables:
+                raise self.diverged(
+                    f"it changes a level, world or body in {name!r}, outside itself"
+                )
+
+    def _engine_state(self) -> list[object]:
+        return [values_in(part, False) for _, part in self._outside.engine]
 
     def _uses_random(self) -> bool:
         return random.getstate() != self._random_state

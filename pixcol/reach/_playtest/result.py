@@ -153,7 +153,6 @@ class Playtest:
     _choices: tuple[Any, ...] = field(kw_only=True)
     _goal: str | None = field(kw_only=True)  # what messages call it
     _shapes: tuple[Mask | None, tuple[Mask, ...]] = field(kw_only=True)  # the goal's, and avoid's
-    _unchecked: tuple[Point, ...] = field(kw_only=True)  # possible traps that were not tried enough
     _left_at: Point | None = field(kw_only=True)  # where the player left the default region
 
     def assert_finishable(self, *, min_window: int = 1) -> None:
@@ -171,7 +170,7 @@ class Playtest:
             The message gives the place of each problem, and the inputs that lead there, ready to
             paste into a regression test.
         Undecided
-            If nothing was wrong, but the steps ran out while possible traps were left to try.
+            If nothing was wrong, but the search `stopped_early`.
         ValueError
             If the playtest had no goal.
 
@@ -192,12 +191,14 @@ class Playtest:
         if problems := self._problems(least):
             cause = self.faults[0].error if self.faults else None
             raise AssertionError("\n\n".join(problems)) from cause
-        if self._unchecked:
+        if self.stopped_early:
             raise Undecided(
                 Message(
                     f"a route to {self._goal} was found, but the search stopped after "
-                    f"{self.steps:,} steps, before it could tell whether the player can get stuck "
-                    f"at {len(self._unchecked):,} places, such as {self._unchecked[0]}. Raise ",
+                    f"{self.steps:,} steps, before it could tell whether the player can get stuck. "
+                    "Give a smaller ",
+                    Option("region"),
+                    ", or raise ",
                     Option("max_steps"),
                 )
             )
@@ -298,7 +299,7 @@ def _load_fault(state: State) -> Fault:
 
 _KEYS = (
     *("route", "route_to_trap", "positions", "traps", "faults", "windows", "steps"),
-    *("stopped_early", "_start", "_choices", "_goal", "_shapes", "_unchecked", "_left_at"),
+    *("stopped_early", "_start", "_choices", "_goal", "_shapes", "_left_at"),
 )
 store(Fault, 1, _save_fault, _load_fault)
 store_keywords(Window, 1, "frame", "position", "frames")

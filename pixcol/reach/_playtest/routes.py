@@ -52,7 +52,10 @@ class Routes:
         stuck = (one for one in moments if is_stuck(search.snapshots.play_of(one), None))
         if moment := next(stuck, None):
             return self.replayed(self.tidied(search, moment, is_stuck))
-        last = moments[0]  # The player bounces, say, and never keeps its height.
+        return self.to_moment(search, moments[0])  # The player bounces, and never keeps its height.
+
+    def to_moment(self, search: Search, last: Moment) -> Route:
+        """To that very state, and so with no tidying."""
         return self.replayed(self.tidied(search, last, lambda play, _: play.frame == last.frame, 0))
 
     def to_fault(self, search: Search, inspector: Inspector, kind: Hashable) -> Fault:

@@ -13,7 +13,7 @@ from pixcol.reach._playtest.archive import STATES_A_CELL, Cell, Key, Moment, Sna
 from pixcol.reach._playtest.faults import Inspector, kind_of
 from pixcol.reach._playtest.feature import STILL_FRAMES
 from pixcol.reach._playtest.features import Features, Progress
-from pixcol.reach._playtest.game import Game, Outcome, Play
+from pixcol.reach._playtest.game import Outcome, Play
 from pixcol.reach._playtest.grid import Grid
 from pixcol.reach._playtest.inputs import RandomInputs
 from pixcol.reach._playtest.points import Points
@@ -34,7 +34,7 @@ Suspects = Callable[[Cell, Moment], object]
 class Search:
     def __init__(
         self,
-        game: Game,
+        first: Play,
         key: Callable[[Any], Hashable] | None,
         inspector: Inspector | None,
         rng: Random,
@@ -42,8 +42,8 @@ class Search:
         diverged: Callable[[str], Exception],
     ) -> None:
         """`limit` is for `game.steps`. Without an inspector, the only faults are crashes."""
-        self.game, self.rng, self.limit, self._inspector = game, rng, limit, inspector
-        self.first = first = game.begin()
+        self.first, self.rng, self.limit, self._inspector = first, rng, limit, inspector
+        self.game = game = first.game
         self.root = Moment(None, (), first, None)
         self.snapshots = Snapshots(self.root, first, diverged)
         self.cells: dict[Key, Cell] = {}
@@ -51,12 +51,13 @@ class Search:
         self.goal: Moment | None = None  # the earliest
         self.faults: dict[Hashable, Moment] = {}  # the earliest of each kind
         self.crash: tuple[BaseException, Moment] | None = None  # the first
+        self.has_ended = False  # whether any play has come to the goal, a death or a crash
         self.left_at: Point | None = None  # where the player left the default region
         self.new_cells = self.new_ground = 0  # These two only ever grow.
         self.version = 0  # It rises when the cells are no longer those that they were.
         self.grid = grid = Grid(first, limit)
         self._schedule = Schedule(grid.grain, rng)
-        self._inputs = RandomInputs(len(game.inputs), rng)
+        self.inputs = RandomInputs(len(game.inputs), rng)
         self._next_scan, self._spare_cells = 0, _SPARE_CELLS
         self._bottomless: set[int] = set()  # columns
         self._lowest = grid.depth(first.position)  # Nothing is kept of a fall below this.
@@ -65,7 +66,7 @@ class Search:
             self._lowest = max(map(grid.depth, ((left, top), (left + width, top + height))))
 
         self.features = Features(first, grid, key, limit)
-        waiting = self.features.learn([self._inputs.make_brisk() for _ in range(4)])
+        waiting = self.features.learn([self.inputs.make_brisk() for _ in range(4)])
         self._note_faults(first, self.root)
         self.positions.recent.add(first.position)
         self.root.anchor = self._new_cell(self.key_of(first), first)
@@ -129,7 +130,9 @@ class Search:
 
     def _limit_progress(self) -> None:
         if len(self.cells) > 1.5 * self._schedule.places + self._spare_cells:
-            if project := self.features.cut_back({cell.progress for cell in self.cells.values()}):
+            in_use = {cell.progress for cell in self.cells.values()}
+            # A trap may lie in one value of a few, such as no shots left. A route seldom does.
+            if project := self.features.cut_back(in_use, 8 if self._inspector else 4):
                 self._merge(project)
             else:
                 self._spare_cells += len(self.cells)
@@ -160,11 +163,11 @@ class Search:
             moment.anchor = None
         if not cell.way:
             moment.anchor = cell
-        inputs = self._inputs.make(moment.last_input() if moment.parent else None)
+        inputs = self.inputs.make(moment.last_input() if moment.parent else None)
         # A play that falls back to well-known ground would waste its other steps.
         familiar = math.inf if suspects else _FAMILIAR * (cell.own_zone.visits + 4)
         outcome = self._follow(play, moment, inputs, familiar, suspects)
-        self._inputs.note(self.new_cells - cells, self.game.steps - steps)
+        self.inputs.note(self.new_cells - cells, self.game.steps - steps)
         if self.game.steps >= self._next_scan and outcome is None:
             self._look_for_progress(play, moment, inputs[: play.frame - moment.frame])
         self._limit_progress()
@@ -218,7 +221,7 @@ class Search:
             progress, score = progress_of(play.state)
             if (cell := cells.get(key := (*place, progress))) is None:
                 cell = self._new_cell(key, play)
-                self._inputs.finds[input] += 1
+                self.inputs.finds[input] += 1
             cell.visits += place != last_place
             last_place = place
             if cell.own_zone is not zone:
@@ -249,7 +252,7 @@ class Search:
         if outcome:
             if falling and not is_inside(play.position, game.region):
                 self._bottomless.add(shaft)
-            self._end(outcome, play, Moment(parent, since_parent, play, anchor))
+            self.note_end(outcome, play, Moment(parent, since_parent, play, anchor))
         return outcome
 
     def _is_endless(self, frames: int, shaft: int) -> bool:
@@ -260,10 +263,11 @@ class Search:
             self._bottomless.add(shaft)
         return frames > _ENDLESS_FALL or (frames == 1 and shaft in self._bottomless)
 
-    def _end(self, outcome: Outcome, play: Play, moment: Moment) -> None:
+    def note_end(self, outcome: Outcome, play: Play, moment: Moment) -> None:
         if outcome == "outside":
             self.left_at = self.left_at or play.position
             return
+        self.has_ended = True
         if moment.anchor:
             moment.anchor.make_safe()  # A crash is reported as a fault, and not also as a trap.
             moment.anchor.wins |= outcome == "goal"

@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any, TypeAlias
 
+from pixcol import Mask
 from pixcol._base.checks import integer
 from pixcol._base.errors import Message, Option, add_note, message_of
 from pixcol._base.progress import Progress, reporting
 from pixcol.reach._pictures import of_route, with_goals
+from pixcol.reach._playtest.audit import late_states
 from pixcol.reach._playtest.easing import barrier, ease
 from pixcol.reach._playtest.faults import Inspector
-from pixcol.reach._playtest.game import Game, Test
+from pixcol.reach._playtest.game import Game, Play, Test
 from pixcol.reach._playtest.repeats import Watch
 from pixcol.reach._playtest.result import TIGHT, Playtest, Window, not_found
 from pixcol.reach._playtest.routes import Routes, wins
@@ -76,8 +78,9 @@ class Session:
             self._shown = self._game.steps
             self._show(min(self._shown, self._limit))
 
-    def _search(self, inspector: Inspector | None, limit: int) -> Search:
-        search = Search(self._game, self._key, inspector, self._rng, limit, self._watch.diverged)
+    def _search(self, inspector: Inspector | None, limit: int, first: Play | None = None) -> Search:
+        first = first or self._game.begin()
+        search = Search(first, self._key, inspector, self._rng, limit, self._watch.diverged)
         self._watch.check_untouched()
         return search
 
@@ -140,12 +143,18 @@ class Session:
         if self._has_won:
             search.goal = search.root
         is_done = self._has_won or self._explore(search, traps)
-        stuck, unchecked = traps.verdict() if game.goal and not self._has_won else ([], [])
+        stuck = traps.verdict()[0] if game.goal and not self._has_won else []
         self._check()
         if search.goal or search.can_go_on:
             routes.check_samples(search)
+        to_trap, trapped = (
+            routes.to_trap(search, stuck) if stuck else None,
+            traps.positions_in(stuck),
+        )
+        if search.goal and is_done and not (stuck or self._has_won):
+            to_trap, trapped = self._late_trap(search)
+            is_done = search.can_go_on
         route, windows = self._eased(search) if search.goal else (None, ())
-        to_trap = routes.to_trap(search, stuck) if stuck else None
         faults = [routes.to_fault(search, inspector, kind) for kind in search.faults]
         for found in filter(None, (route, to_trap)):
             search.positions.recent.update(found.positions)
@@ -154,8 +163,8 @@ class Session:
         return Playtest(
             route,
             to_trap,
-            search.positions.to_mask(),
-            traps.positions_in(stuck),
+            search.positions.to_mask().union(trapped),
+            trapped,
             tuple(sorted(faults, key=lambda fault: len(fault.route.inputs))),
             windows,
             game.steps,
@@ -164,7 +173,6 @@ class Session:
             _choices=tuple(game.inputs),
             _goal=self._goal_name,
             _shapes=(picture.goal, picture.avoid),
-            _unchecked=tuple(cell.moments[0].position for cell in unchecked),
             _left_at=search.left_at,
         )
 
@@ -183,6 +191,14 @@ class Session:
             # The way out of a trap may have led to new ground.
             if not (search.can_go_on and has_dried_up and search.new_ground > ground):
                 return search.can_go_on and has_dried_up
+
+    def _late_trap(self, search: Search) -> tuple[Route | None, Mask]:
+        for moment, play in late_states(search):
+            other = self._search(None, self._limit, play)
+            rounds = self._rounds(other, _PATIENCE_WITHOUT_A_ROUTE)
+            if not any(other.has_ended for _ in rounds) and other.can_go_on:
+                return self._routes.to_moment(search, moment), other.positions.to_mask()
+        return None, Mask.box(0, 0)
 
     def _eased(self, search: Search) -> tuple[Route, tuple[Window, ...]]:
         """If the route stays tight, it looks for others that keep clear of the tight places."""

@@ -13,7 +13,7 @@ from pixcol.reach._playtest.archive import Cell, Moment, leading_to
 from pixcol.reach._playtest.points import Points
 from pixcol.reach._playtest.search import Search
 
-_TRIES_STANDING, _TRIES_IN_THE_AIR = 20, 3
+_TRIES_STANDING, _TRIES_IN_THE_AIR = 20, 2
 _QUIET_STEPS = 4000  # with nothing new, before the suspects count as traps
 _STATES_A_CELL = 4
 

@@ -22,6 +22,7 @@ from pixcol.reach._playtest.player import is_rect
 Path: TypeAlias = tuple[tuple[str, Hashable], ...]
 
 _MEMBER = "position", "enabled", "velocity", "solid", "pushable", "group", "ignores", "data"
+_FEW = 8
 _LARGEST_ARRAY = 1 << 20  # bytes
 
 
@@ -39,6 +40,11 @@ def _count_of_kind(kind: Hashable) -> Callable[[Any], int]:
 def _count_named(name: str) -> Callable[[Any], int]:
     read = attrgetter("name")
     return lambda members: countOf(map(read, members), name)
+
+
+def _place_of(item: Any) -> Any:
+    place = getattr(item, "position", getattr(item, "rect", item))
+    return _as_value(place) if is_rect(place) or _is_plain(place) else None
 
 
 def _crates(world: World) -> list[Body]:
@@ -91,6 +97,7 @@ _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
     "keys": lambda _: frozenset,
     "kind": _count_of_kind,
     "named": _count_named,
+    "at": lambda place: lambda items: place in map(_place_of, items),
     "crate": lambda index: lambda world: _crates(world)[index].position,
     "cell": lambda index: lambda function: function.__closure__[index].cell_contents,
     "pixels": _pixels_reader,
@@ -120,7 +127,12 @@ def reader(path: Path) -> Callable[[Any], Hashable]:
 def family_of(path: Path) -> Path:
     """It is the same for one attribute of all the items in a list, such as `coins[3].taken`."""
     return tuple(
-        (kind, None if kind in ("[", "nth", "crate") and not isinstance(name, str | Enum) else name)
+        (
+            kind,
+            None
+            if kind in ("[", "nth", "crate", "at") and not isinstance(name, str | Enum)
+            else name,
+        )
         for kind, name in path
     )
 
@@ -178,8 +190,12 @@ def _steps_into(value: Any) -> Iterator[tuple[tuple[str, Hashable], Any]]:
         yield from ((("[", key), value[key]) for key in keys)
     elif isinstance(value, COLLECTIONS) or hasattr(value, "spritedict"):
         is_members = all(isinstance(item, Solid | Area) for item in value)
-        for kind, count in Counter(map(_kind_of, value)).items():
+        counts = Counter(map(_kind_of, value))
+        for kind, count in counts.items():
             yield ("named" if is_members else "kind", kind), count
+        # Of a few doors, it matters which has gone.
+        few = (item for item in value if counts[_kind_of(item)] <= _FEW)
+        yield from ((("at", place), True) for place in map(_place_of, few) if place)
         if not isinstance(value, set | frozenset):
             step = "[" if isinstance(value, COLLECTIONS) else "nth"
             yield from (((step, index), item) for index, item in enumerate(value))
@@ -199,6 +215,9 @@ def changed_paths(first: dict[Path, object], now: dict[Path, object]) -> list[Pa
     changed = [path for path, value in now.items() if first.get(path, first) != value]
     changed += [path for path in first if path not in now and path[-1][0] in ("kind", "named")]
     resized = {path[:-1] for path in changed if path and path[-1][0] in ("kind", "named")}
+    changed = [path for path in changed if path[-1:] and path[-1][0] != "at"]
+    gone = (path for path in first if path not in now and path[-1][0] == "at")
+    changed += [path for path in gone if path[:-1] in resized]
 
     def is_steady(path: Path) -> bool:
         if path[:-1] not in first:  # It is inside something new, which has a value of its own.

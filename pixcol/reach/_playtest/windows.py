@@ -27,7 +27,7 @@ class Timing:
 
     def __init__(self, search: Search, draft: Draft, tick: Callable[[], object]) -> None:
         self._grid, self._rng, self._draft, self._tick = search.grid, search.rng, draft, tick
-        self._choices = draft.game.inputs
+        self._search, self._choices = search, draft.game.inputs
         onward = leading_to(cell for cell in search.cells.values() if cell.wins)
         floor = {cell.place for cell in search.cells.values() if cell.stands}
         known = {cell.place for cell in onward} | {*map(search.grid.place_of, draft.positions)}
@@ -78,7 +78,10 @@ class Timing:
         yield Edit(frame, [old] * by, frame)
 
     def has_foothold(self, play: Play) -> bool:
-        return self._grid.place_of(play.position) in self._near and self._grid.stands(play)
+        if not (self._grid.place_of(play.position) in self._near and self._grid.stands(play)):
+            return False
+        cell = self._search.cells.get(self._search.key_of(play))  # It may have missed a key.
+        return not (cell and cell.aimed and not cell.is_safe)
 
     def span_of(self, frame: int) -> tuple[int, int]:
         """The frame at which the route last stood by this change, and the next after it."""
