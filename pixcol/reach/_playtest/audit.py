@@ -21,17 +21,17 @@ _MISHAPS = 40  # deaths or wins after which a long play goes no further
 def late_states(search: Search) -> Iterator[tuple[Moment, Play]]:
     """The end of a long wait, and that of a long spell of play. Each has a frame count of 0."""
     idle = [search.grid.idle] * STILL_FRAMES
-    for stretch in (lambda: idle), search.inputs.make_brisk:
+    for is_waiting in True, False:
         play, inputs, mishaps = search.first.copy(), list[int](), 0
         while len(inputs) < _LONG and mishaps < _MISHAPS and search.can_go_on:
-            more, ahead = stretch(), play.copy()
+            more, ahead = idle if is_waiting else search.inputs.make_brisk(), play.copy()
             if not any(ahead.advance(search.game.inputs[input]) for input in more):
                 play, inputs = ahead, inputs + more
             elif ahead.error:
                 search.note_end("crash", ahead, Moment(search.root, inputs + more, ahead, None))
                 break
             else:
-                mishaps += _MISHAPS if more is idle else 1
+                mishaps += _MISHAPS if is_waiting else 1
         if _has_run_on(search, play):
             moment, play.frame = Moment(search.root, inputs, play, None), 0
             yield moment, play

@@ -54,7 +54,7 @@ _HELD = "data", "rule", "track"  # the attributes of a world's member that hold 
 
 
 def _for_each_class(function: Callable[[type], T]) -> Callable[[type], T]:
-    return lru_cache(1024)(function)  # type: ignore[return-value]
+    return lru_cache(1024)(function)
 
 
 @_for_each_class
