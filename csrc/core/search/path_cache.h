@@ -5,7 +5,7 @@
  *
  * Nothing tells a cache what an edit changed. Instead, whenever the field may be different, a
  * search reads each block again as it first needs it, and compares. It finds again only the jumps
- * that cross a block that did change. That one check covers edits to any layer, the members of a
+ * that pass near what did change. That one check covers edits to any layer, the members of a
  * world, and another region or direction of down.
  *
  * One search at a time uses a cache. So a field has a list of them, which starts as NULL, and grows

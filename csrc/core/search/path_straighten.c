@@ -10,7 +10,7 @@
 
 enum {
     ROUNDS = 2,
-    LONG_LEGS = 64,  /* steps, in two legs together */
+    LONG_LEGS = 32,  /* steps, in two legs together */
     LENGTH_BITS = 6, /* Lengths are compared in units of 1/64 pixel. */
 };
 

@@ -262,7 +262,7 @@ def test_paths_and_flows_break_ties_in_the_same_way_everywhere():
         digest.update(path.astype("<i4").tobytes())
     flow = field.flow(places[:9], region=around)
     digest.update(flow.direction_many(places).astype("<i4").tobytes())
-    assert digest.hexdigest()[:16] == "650b93f47ebf6970"
+    assert digest.hexdigest()[:16] == "de3b0b9bb938c10a"
 
 
 def test_threads_that_share_a_field_find_the_same_paths_as_one():
