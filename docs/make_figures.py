@@ -2,18 +2,16 @@
 
 import io
 import re
-import runpy
 from pathlib import Path
-from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
+import nbformat
 import numpy as np
 from PIL import Image
 
 from pixcol import Level, Mask, viz
 from pixcol.cli import main
 from pixcol.gpu import OverlapTester, Sprite
-from pixcol.reach import Controller
 
 DOCS = Path(__file__).parent
 RECORDING = DOCS.parent / "tests/stored/inputs-1.json"
@@ -47,11 +45,12 @@ viz.path(ball, (14, 12), (116, 78), ax=left)
 viz.flow(ball, (116, 78), ax=right)
 save("paths.png")
 
-hills = SimpleNamespace(**runpy.run_path(DOCS.parent / "notebooks/hills.py"))
-start = hills.spawn(hills.load_level(), hills.Tuning())
-found = Controller(hills.step, hills.INPUTS).explore(start, avoid="spikes")
-viz.reach(found, hills.OBJECTS["dock"], background=hills.ART)
-save("reach.png")
+# The picture is the notebook's first playtest.
+names = {}
+for cell in nbformat.read(DOCS.parent / "notebooks/6-playtest-a-game.ipynb", 4).cells:
+    if cell.cell_type == "code" and "run" not in names:
+        exec(cell.source, names)
+names["run"]._picture().image((800, 400)).save(DOCS / "playtest.png")
 
 # The picture is of the world that the page's examples have built by then.
 names, before = {}, (DOCS / "worlds.md").read_text().split("](worlds.png)")[0]
