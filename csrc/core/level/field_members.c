@@ -3,18 +3,11 @@
 
 #include "core/mask/overlap.h"
 
-/* pc_overlaps, with a short cut for solid boxes, which most members are. */
-static inline bool masks_overlap(const pc_mask *a, const pc_mask *b)
-{
-    const pc_point corner = {pc_max(a->box.x0, b->box.x0), pc_max(a->box.y0, b->box.y0)};
-    return (pc_mask_has(a, corner) && pc_mask_has(b, corner)) || pc_overlaps(a, b);
-}
-
 bool pc_member_rests_on(const pc_member *body, const pc_member *other)
 {
     const pc_mask lower = pc_mask_moved(&body->mask, body->down);
     return (body->down.x || body->down.y) && pc_rects_meet(lower.box, other->mask.box) &&
-           masks_overlap(&lower, &other->mask);
+           pc_members_overlap(&lower, &other->mask);
 }
 
 bool pc_field_passes_through(const pc_field *field, int32_t slot)
@@ -42,7 +35,7 @@ bool pc_field_overlaps_member(const pc_field *field, pc_point position, int32_t 
 {
     const pc_mask placed = pc_mask_moved(&field->collider, position);
     const pc_member *member = pc_field_member(field, slot);
-    return !member->one_way && masks_overlap(&placed, &member->mask) &&
+    return !member->one_way && pc_members_overlap(&placed, &member->mask) &&
            !pc_field_passes_through(field, slot);
 }
 

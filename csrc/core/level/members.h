@@ -13,6 +13,7 @@
 #include "core/base/bitmap.h"
 #include "core/base/box_index.h"
 #include "core/level/steering.h"
+#include "core/mask/overlap.h"
 
 #define PC_MAX_MEMBERS (1 << 24)
 #define PC_MAX_GROUPS 64
@@ -137,6 +138,13 @@ static inline unsigned pc_category(const pc_member *member)
     if (member->kind == PC_BODY)
         return member->solid || member->pushable ? PC_SOLID_BODIES : PC_OTHER_BODIES;
     return member->kind == PC_SOLID ? PC_SOLIDS : PC_AREAS;
+}
+
+/* pc_overlaps, with a short cut for solid boxes, which most members are. */
+static inline bool pc_members_overlap(const pc_mask *a, const pc_mask *b)
+{
+    const pc_point corner = {pc_max(a->box.x0, b->box.x0), pc_max(a->box.y0, b->box.y0)};
+    return (pc_mask_has(a, corner) && pc_mask_has(b, corner)) || pc_overlaps(a, b);
 }
 
 /* The member's mask as it would be at `position`. */

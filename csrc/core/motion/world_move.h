@@ -56,4 +56,10 @@ bool pc_world_move_walk(pc_world_move *move, pc_body *body, pc_velocity velocity
 /* Ends the move, and completes its `result`. Returns false on a failure. */
 bool pc_world_move_end(pc_world_move *move, pc_move *result);
 
+/* From world_move_from_above.c. Does a whole walk, without the functions above, if it is simple
+ * enough. Otherwise it does nothing, and returns false. `field` is the pc_body_field of an enabled
+ * body that has no down, and whose rule is a built-in one with no `diagonal_slide`. */
+bool pc_walk_from_above(pc_update *update, const pc_field *field, pc_body *body,
+                        pc_velocity velocity, pc_move *move);
+
 #endif

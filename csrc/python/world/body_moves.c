@@ -27,8 +27,7 @@ PyObject *advance_remainder(PyObject *Py_UNUSED(module), FAST_ARGS)
     return Py_BuildValue("(NN)", new_point(delta), new_point(remainder));
 }
 
-/* Returns the result of a body's move, having added it to the body's log, if that is a list. */
-static PyObject *logged(BodyObject *body, PyObject *result)
+PyObject *logged(BodyObject *body, PyObject *result)
 {
     if (result && body->log && PyList_Check(body->log) && PyList_Append(body->log, result) < 0)
         Py_CLEAR(result);

@@ -41,6 +41,10 @@ bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_poi
 
 /* From body_moves.c. */
 
+/* Returns the result of a body's move, which it steals, having added it to the body's log, if that
+ * is a list. `result` may be NULL. */
+PyObject *logged(BodyObject *body, PyObject *result);
+
 /* advance(remainder, velocity): adds a velocity in pixels to a sub-pixel remainder, as Body.move
  * does. Returns (whole pixels, new remainder). Remainders are in 16.16 fixed point. */
 PyObject *advance_remainder(PyObject *module, FAST_ARGS);

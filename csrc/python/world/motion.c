@@ -1,6 +1,7 @@
 /* Runs one move in the core, stores where it ended, and lists the members that it met. */
 #include "python/world/motion.h"
 
+#include "core/motion/rules.h"
 #include "python/common/arguments.h"
 #include "python/world/world_update.h"
 
@@ -116,10 +117,43 @@ static bool run_call(const motion_call *call, FieldObject *field, PyObject *give
     return done;
 }
 
+/* Whether a body's walks may be simple enough for pc_walk_from_above. */
+static bool walks_from_above(const BodyObject *body)
+{
+    return body->member.world && !body->field->down.x && !body->field->down.y && body->rule &&
+           Py_IS_TYPE(body->rule, &Rules_Type) && member_state(&body->member)->enabled &&
+           !((const pc_rules *)built_in_rule(body->rule).context)->diagonal_slide;
+}
+
+/* Tries that short cut, which needs no view and no bound rule. Sets `taken` if it was. */
+static bool take_short_cut(const motion_call *call, bool *taken)
+{
+    WorldObject *world = call->body->member.world;
+    /* A world that another thread is using is left to the long way, which waits for it. */
+    if (world->frozen_by || world->snapshot->references > 1)
+        return true;
+    world_update *update = begin_update(world, NULL);
+    if (!update)
+        return false;
+    const pc_field field = pc_body_field(&update->core, call->body->member.slot);
+    pc_body body = start_of(call);
+    *taken = pc_walk_from_above(&update->core, &field, &body, call->request->velocity, call->move);
+    const bool done = !*taken || ((!update->core.failure || no_memory()) && store_end(call, body) &&
+                                  list_contacts(call, update));
+    end_update(update);
+    return done;
+}
+
 bool move_body(BodyObject *body, const pc_motion *request, PyObject *drop, pc_move *move,
                contacts *met)
 {
     const motion_call call = {.request = request, .body = body, .move = move, .met = met};
+    if (request->kind == PC_WALK && !drop && walks_from_above(body)) {
+        bool taken = false;
+        const bool done = take_short_cut(&call, &taken);
+        if (taken || !done)
+            return done;
+    }
     FieldObject *field =
         body->member.world ? borrow_view(body) : (FieldObject *)Py_NewRef(body->field);
     if (!field)

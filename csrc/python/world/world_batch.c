@@ -65,13 +65,24 @@ static void set_item(PyObject **item, PyObject *value)
         Py_SETREF(*item, value);
 }
 
+/* Adds a move to its body's log, if it keeps one, as Body.move does. */
+static bool log_move(BodyObject *body, pc_move move, const contacts *met)
+{
+    if (!body->log || !PyList_Check(body->log))
+        return true;
+    PyObject *result = logged(body, new_move(move, body->field->level, met));
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
 bool move_row(body_batch *batch, Py_ssize_t row, pc_velocity velocity, PyObject *drop)
 {
+    BodyObject *body = body_in_row(batch, row);
+    const pc_motion walk = {.kind = PC_WALK, .velocity = velocity};
     pc_move move;
     contacts met = {0};
     if ((row % ROWS_PER_SIGNAL_CHECK == ROWS_PER_SIGNAL_CHECK - 1 && PyErr_CheckSignals() < 0) ||
-        !move_body(body_in_row(batch, row), &(pc_motion){.kind = PC_WALK, .velocity = velocity},
-                   drop, &move, &met)) {
+        !move_body(body, &walk, drop, &move, &met) || !log_move(body, move, &met)) {
         clear_contacts(&met);
         return false;
     }

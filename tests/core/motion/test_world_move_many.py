@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from pixcol import Area, Body, Level, Mask, Rules, Solid, World
+from pixcol.reach import Controller
 
 BOX = Mask.box(8, 8)
 FLAGS = (
@@ -67,6 +68,31 @@ def test_it_equals_a_loop_of_moves(seed):
     assert seen == {"hits", "entered", "exited"}
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_short_cut_for_games_seen_from_above_changes_no_result(seed):
+    """A rule in Python takes the long way, although it does just what `Rules()` does."""
+
+    def play(rule):
+        rng = np.random.default_rng(seed)
+        world, results = random_world(rng), []
+        for body in world.bodies:
+            body.rule, body.pushable = rule, body.pushable and rng.random() < 0.2
+            body.group, body.ignores = rng.choice(["default", "a"]), rng.choice(["a", "b", "c"])
+            if rng.random() < 0.95:
+                body.field = world.field(body.collider, down=None)
+        for frame in range(30):
+            world.step()
+            if frame % 5 == 0:
+                velocities = rng.uniform(-1, 1, (30, 2)) * rng.choice([0, 0.4, 2, 5], (30, 2))
+            moves = world.move_many(world.bodies, velocities)
+            events = [[*map(numbers, rows)] for rows in (moves.hits, moves.entered, moves.exited)]
+            met = [numbers(area.bodies_met()) for area in world.areas]
+            results.append((moves, events, met, [body.remainder for body in world.bodies]))
+        return results
+
+    assert play(Rules()) == play(lambda *step: Rules()(*step))
+
+
 def two_bodies():
     world = World(Level(Mask.box(0, 0)))
     return world, [Body(world.field(BOX), (0, y)) for y in (0, 20)]
@@ -102,6 +128,16 @@ def test_a_rule_that_raises_stops_the_moves_as_it_would_a_loop():
     with pytest.raises(ZeroDivisionError):
         world.move_many(bodies, (2, 0))
     assert [body.position for body in bodies] == [(2, 0), (0, 20)]
+
+
+def test_a_playtest_sees_an_area_that_was_crossed_between_two_frames():
+    def update(game, speed):
+        game.world.move_many([game], (speed, 0))
+
+    world, (body, _) = two_bodies()
+    goal = world.add(Area(Mask.box(1, 8), (100, 0)))
+    tester = Controller(update, [200], player=lambda game: game)
+    assert tester.playtest(body, goal, region=(0, 0, 300, 9)).route.inputs == (200,)
 
 
 def test_the_events_are_pickled_with_their_world():
