@@ -69,7 +69,11 @@ static void take_turns(pc_crowd *crowd, int32_t *order, int32_t count, int64_t r
         busy = false;
         for (int32_t i = 0; i < count; i++) {
             const int64_t effort = crowd->effort + crowd->effort_at_rest;
-            busy |= pc_take_turn(crowd, &crowd->walkers[order[i]]);
+            pc_walker *walker = &crowd->walkers[order[i]];
+            if (round % ROUNDS_PER_SORT && walker->state.mode == PC_RESTING)
+                busy |= walker->state.waited > 0; /* It looks up only now and then. */
+            else
+                busy |= pc_take_turn(crowd, walker);
             crowd->update->elapsed_ns +=
                 (effort - crowd->effort - crowd->effort_at_rest) * EFFORT_NS;
             if (!pc_update_poll(crowd->update))

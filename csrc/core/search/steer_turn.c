@@ -1,9 +1,11 @@
 /* What a body of a crowd decides to do in one turn. steer.h lists its choices. */
+#include "core/motion/leap.h"
 #include "core/search/steer_crowd.h"
 
 enum {
     /* What the second half of a diagonal move costs. */
     DIAGONAL_EXTRA = (PC_FLOW_DIAGONAL - PC_FLOW_STRAIGHT) * PC_ONE / PC_FLOW_STRAIGHT,
+    MOVES_PER_STRIDE = 3,
     TURNS_PER_SEARCH = 16, /* A blocked body looks for a detour this often. */
 };
 
@@ -34,6 +36,47 @@ static bool follow_flow(pc_lookout *view, pc_point from)
     pc_take_step(view->crowd, view->walker, first, PC_ONE);
     if (diagonal)
         pc_take_step(view->crowd, view->walker, second, DIAGONAL_EXTRA);
+    return true;
+}
+
+static bool is_met(void *field, int32_t slot)
+{
+    return pc_field_meets(field, slot);
+}
+
+/* Takes the next few of the flow's moves at once, if there is nothing at all on the way. It only
+ * saves time. Returns false if there is something. */
+static bool stride(pc_lookout *view, pc_point from)
+{
+    pc_crowd *crowd = view->crowd;
+    pc_steering *state = &view->walker->state;
+    const pc_field *field = &view->field;
+    if (state->waited || pc_body_of(crowd, view->walker)->last_follower ||
+        (field->level->one_way && pc_field_has_down(field)))
+        return false;
+    pc_point to = from;
+    pc_rect way = pc_rect_between(from, from);
+    int64_t credit = state->credit;
+    for (int moves = 0; moves < MOVES_PER_STRIDE && credit >= PC_ONE; moves++) {
+        const pc_point move = pc_flow_direction(crowd->flow, to);
+        if (!move.x && !move.y)
+            break;
+        to = pc_add(to, move);
+        if (pc_field_in_terrain(field, to) ||
+            (move.x && move.y && pc_field_in_terrain(field, (pc_point){to.x, to.y - move.y})))
+            return false;
+        way = pc_rect_join(way, pc_rect_between(to, to));
+        credit -= move.x && move.y ? PC_ONE + DIAGONAL_EXTRA : PC_ONE;
+    }
+    if (pc_same(to, from) || !pc_clear_of_sensors_and_limits(field, way) ||
+        pc_box_index_search_as(&field->members->index, field->viewer.groups, PC_BLOCKERS | PC_AREAS,
+                               pc_rect_sum(way, field->collider.box), is_met, (void *)field) ||
+        !pc_save(crowd->update, view->walker->slot))
+        return false;
+    pc_members_place(crowd->update->members, view->walker->slot, to);
+    crowd->moves++;
+    state->credit = credit;
+    state->rank = state->distance = pc_way_from(crowd, to);
     return true;
 }
 
@@ -247,7 +290,8 @@ bool pc_take_turn(pc_crowd *crowd, pc_walker *walker)
     if (state->passing && !--state->passing)
         pc_update_rank(walker);
     const pc_point from = pc_body_of(crowd, walker)->position;
-    const bool walked = state->mode != PC_RESTING && !state->passing && follow_flow(&view, from);
+    const bool walked = state->mode != PC_RESTING && !state->passing &&
+                        (stride(&view, from) || follow_flow(&view, from));
     if (!walked && !choose_step(&view, from))
         return false;
     if (!pc_same(pc_body_of(crowd, walker)->position, from)) {
