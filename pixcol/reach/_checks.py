@@ -84,7 +84,7 @@ def check_variants(learner: StepLearner) -> None:
             (number, index, example)
             for number, variants in modes.variants.items()
             for index in range(len(variants))
-            for example in learner.knowledge.examples.get(number, ())
+            for example in modes.all[number].examples
             if (number, index, example) not in checked
         ]
         if not trials:

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Hashable, Iterable
 from typing import Any, TypeAlias
 
+from pixcol._base.types import Point
 from pixcol.reach import _limits
 from pixcol.reach._states import FORM, SAME, StateClass, are_equal, compare
 
@@ -17,7 +18,7 @@ Part: TypeAlias = tuple[str, int | None]
 
 
 class Mode:
-    __slots__ = "_attributes", "_first", "crossed", "field", "key", "state_class"
+    __slots__ = "_attributes", "crossed", "examples", "field", "first", "key", "state_class"
 
     def __init__(
         self,
@@ -27,15 +28,17 @@ class Mode:
         field: int,
         crossed: frozenset[Any],
     ) -> None:
-        self.state_class, self._first, self.key = state_class, first, key
+        self.state_class, self.key = state_class, key
+        self.first = first  # the state in which it was met, until its attributes are needed
         self.field = field  # its number in the search
         self.crossed = crossed  # the sensors and areas on the way here in the last frame
+        self.examples: tuple[tuple[int, Point], ...] = ()  # inputs and positions of a few calls
 
     @property
     def attributes(self) -> dict[str, Any]:
         """A search that gives up never needs those of most modes."""
-        if self._first is not None:
-            self._attributes, self._first = self.state_class.attributes(self._first), None
+        if self.first is not None:
+            self._attributes, self.first = self.state_class.attributes(self.first), None
         return self._attributes
 
     def state(self, field: Any, position: Any) -> Any:
@@ -53,7 +56,7 @@ class Modes:
         self.sensors: set[str] = set()  # the names of those in every level that was searched
         self._exact = exact
         self._classes: dict[type, StateClass] = {}
-        self._equal: dict[Hashable, list[int]] = {}  # the modes that == cannot tell apart
+        self._equal: dict[Hashable, tuple[int, ...]] = {}  # the modes that == cannot tell apart
         self._has_twins = False
 
     def class_of(self, state: Any) -> StateClass:
@@ -81,23 +84,28 @@ class Modes:
 
     def number(self, state: Any, field: int, crossed: frozenset[Any] = NOTHING) -> int:
         """Finds the state's mode, or adds it."""
-        state_class = self.class_of(state)
-        key = state_class.key(state)
+        state_class = self._classes.get(type(state)) or self.class_of(state)
+        key, modes = state_class.key(state), self.all
+        new = (len(modes),)
         try:
-            equal = self._equal.setdefault((key, field, crossed), [])
+            equal = self._equal.setdefault((key, field, crossed), new)
         except TypeError as error:
             raise TypeError(
                 f"to explore, a state's attributes must be hashable, so use tuples and frozensets "
                 f"({error}). Controller.playtest takes any game"
             ) from None
-        if equal and (number := self._choose(equal, state, key)) is not None:
-            return number
-        if len(self.all) >= _limits.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
-            raise _limits.too_many_modes(self.all)
-        self._has_twins = self._has_twins or bool(equal or crossed)
-        self.all.append(Mode(state_class, state, key, field, crossed))
-        equal.append(len(self.all) - 1)
-        return len(self.all) - 1
+        if equal is not new:
+            if (number := self._choose(equal, state, key)) is not None:
+                return number
+            if len(equal) >= _MAX_EQUAL_MODES:
+                raise _limits.too_many_modes(modes)
+            self._equal[key, field, crossed], self._has_twins = equal + new, True
+        modes.append(Mode(state_class, state, key, field, crossed))
+        if crossed:
+            self._has_twins = True
+        if len(modes) > _limits.MAX_MODES:
+            raise _limits.too_many_modes(modes)
+        return new[0]
 
     def differing(self, number: int, key: tuple[Any, ...]) -> frozenset[str]:
         """The attributes in which `key` is not the same as this mode's."""

@@ -54,6 +54,7 @@ class StateClass:
         compared = [name for name in own if name not in self._uncompared]
         self.names = "__class__", "position.__class__", *compared, *self._uncompared
         self._compared = attrgetter(*self.names[: 2 + len(compared)])
+        self.is_simple = self._is_tuple or not (self._derive or self._uncompared)
         # Gives the values of `names`: all that matters of a state, but its position and field.
         self.key: Callable[[Any], tuple[Any, ...]] = (
             self._full_key if self._uncompared else self._compared

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from pixcol._base.errors import add_note
 from pixcol._base.types import Point
+from pixcol._core import to_point
 from pixcol._trace.controller_run import (
     AT_START,
     Anchored,
@@ -73,13 +74,18 @@ class StepLearner(Learner):
         return simple
 
     def state(self, mode: Mode, position: Point) -> Any:
-        if self._last[0] is not mode or self._last[1] != position:  # Each input needs the same.
-            self._last = mode, position, mode.state(self.field(mode.field), position)
-        return self._last[2]
+        field, first = self.field(mode.field), mode.first
+        is_usable = first is not None and mode.state_class.is_simple and first.field is field
+        if is_usable and type(first.position) is tuple and first.position == position:
+            return first
+        return mode.state(field, position)
 
     def call(self, mode: Mode, input: int, position: Point) -> tuple[Any, Any, int]:
         """Returns the next state, its simplified form, and the number of that one's field."""
-        steps, before = self.steps, self.state(mode, position)
+        steps, (last_mode, last_position, before) = self.steps, self._last
+        if last_mode is not mode or last_position != position:  # Each input needs the same state.
+            before = self.state(mode, position)
+            self._last = mode, position, before
         try:
             full = after = steps.step(before, steps.inputs[input])
             if steps.simplify and (after := self.simplified(full)) is not full:
@@ -118,14 +124,12 @@ class StepLearner(Learner):
     def learn(
         self, mode: int, input: int, position: Point, answered: int, waiting: int
     ) -> tuple[Point, int] | None:
-        if not self._is_built_in:
-            examples = self.knowledge.examples.setdefault(mode, [])
-            if len(examples) < _MAX_EXAMPLES:
-                examples.append((input, position))
+        template, crossed = self.modes.all[mode], NOTHING
+        if len(template.examples) < _MAX_EXAMPLES and not self._is_built_in:
+            template.examples += ((input, position),)
         has_traced = self.is_worth_tracing(answered, waiting)
         if has_traced and self.add_trace(mode, input, position):
             return None
-        template, crossed = self.modes.all[mode], NOTHING
         full, after, field = self.call(template, input, position)
         if self._may_cross[template.field] or self._may_cross[field]:
             before, given = self.state(template, position), self.steps.inputs[input]
@@ -135,7 +139,8 @@ class StepLearner(Learner):
                     return None
                 crossed = crossed or self._crossings.along_line(before, given, full)
             crossed = _untold(crossed, after)
-        return position_of(after), self.modes.number(after, field, crossed)
+        end = to_point(after.position, "a state's position", True)
+        return end, self.modes.number(after, field, crossed)
 
     def add_trace(self, mode: int, input: int, position: Point) -> bool:
         """Traces a call, checks the trace, and adds its path. False if it cannot be traced."""

@@ -67,8 +67,6 @@ class Knowledge:
         self.fields = Fields(field) if caution.real_fields else None  # None stands for any.
         self.down = field.down
         self.collider: Mask | None = None  # if the controller has read it
-        # For each mode, the inputs and positions of a few real calls
-        self.examples: dict[int, list[tuple[int, tuple[int, int]]]] = {}
 
     def holds_for(self, field: Field) -> bool:
         if self.fields:
