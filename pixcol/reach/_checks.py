@@ -10,6 +10,7 @@ from typing import Any
 from pixcol._base.types import Point, Rect
 from pixcol.reach._caution import StartAgain
 from pixcol.reach._conditions import Condition
+from pixcol.reach._limits import MODES_FOR_ROUNDING_ERRORS, Keyed, keys_of
 from pixcol.reach._route import Route
 from pixcol.reach._states import DIFFERENT, compare, position_of
 from pixcol.reach._step_learner import StepLearner
@@ -144,7 +145,7 @@ def ends_of_falls(
 
 def play_long_game(
     learner: StepLearner, start: Any, is_dead: Callable[[Any], bool]
-) -> Iterator[tuple[Sequence[str], Sequence[Any]]]:
+) -> Iterator[Keyed]:
     """Plays at random, and rewinds after each death. Gives each state's names and key."""
     rng, states = random.Random(0), [start]
     for _, input in zip(range(_LONG_GAME), _random_play(rng, learner.steps.inputs), strict=False):
@@ -155,6 +156,23 @@ def play_long_game(
             states.append(after)
             state_class = learner.modes.class_of(after)
             yield state_class.names, state_class.key(after)
+
+
+def modes_ahead(learner: StepLearner, start: Any, is_dead: Callable[[Any], bool]) -> set[Keyed]:
+    """The known modes, and some that the search would find later, as this tries each only once."""
+    found, tried, states = {*keys_of(learner.modes.all)}, set(), [start]
+    for state in states:
+        if len(found) >= MODES_FOR_ROUNDING_ERRORS:
+            break
+        for input in learner.steps.inputs:
+            after = learner.simplified(learner.steps.step(state, input))
+            state_class = learner.modes.class_of(after)
+            mode = state_class.names, state_class.key(after)
+            if mode not in tried and not is_dead(after):
+                tried.add(mode)
+                found.add(mode)
+                states.append(after)
+    return found
 
 
 def _random_play(rng: random.Random, inputs: Sequence[Any]) -> Iterator[Any]:

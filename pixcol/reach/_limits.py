@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pixcol._base.errors import Message, Option
 
@@ -17,8 +17,11 @@ MAX_STATES = 200_000_000
 MAX_BYTES = 2 << 30
 MAX_MODES = 250_000
 _MAX_VALUES = 4000  # of one attribute
-_MAX_ROUNDING_ERRORS, _MODES_FOR_ROUNDING_ERRORS = 50, 5000
+_FEW_ROUNDING_ERRORS, _MAX_ROUNDING_ERRORS, MODES_FOR_ROUNDING_ERRORS = 5, 50, 5000
 _SAMPLED_MODES, _MAX_DEPTH = 20_000, 4
+
+Keyed: TypeAlias = tuple[Sequence[str], Sequence[Any]]
+"""The names and the values of a mode's attributes."""
 
 PLAYTEST = Option("playtest", text="Controller.playtest")
 
@@ -52,26 +55,36 @@ _SIXTEENTHS = "Keep speeds to multiples of 1/16, which floats hold exactly"
 
 
 def too_many_modes(modes: Sequence[Mode]) -> LimitError:
-    values = _values_of_modes(modes)
+    values = _values_of(keys_of(modes))
     ranked = sorted(values, key=lambda name: -len(values[name]))[:3]
     varied = ", ".join(f"`{name}` has {len(values[name]):,} values" for name in ranked)
     reason = f"the attributes other than the position have too many combinations ({varied}). "
     return LimitError(advice(reason, _remedy(*values.values())))
 
 
-def check_values_run_out(played: Iterable[tuple[Sequence[str], Sequence[Any]]]) -> None:
-    """`played` has the names and values of the attributes in each state of a long game."""
+def check_values_run_out(played: Iterable[Keyed]) -> None:
+    """`played` has each state of a long game."""
     for name, values in _values_of(played).items():
         if len(values) > _MAX_VALUES:
             raise LimitError(advice(f"`{name}` keeps taking new values. ", _remedy(values)))
 
 
-def check_rounding_errors(modes: Sequence[Mode]) -> None:
-    if len(modes) >= _MODES_FOR_ROUNDING_ERRORS:
-        for name, values in _values_of_modes(modes).items():
+def has_rounding_errors(modes: Sequence[Mode]) -> bool:
+    return any(
+        _rounding_errors(it) > _FEW_ROUNDING_ERRORS for it in _values_of(keys_of(modes)).values()
+    )
+
+
+def check_rounding_errors(modes: Collection[Keyed]) -> None:
+    if len(modes) >= MODES_FOR_ROUNDING_ERRORS:
+        for name, values in _values_of(modes).items():
             if _rounding_errors(values) > _MAX_ROUNDING_ERRORS:
                 reason = f"rounding errors keep giving `{name}` new values. "
                 raise LimitError(advice(reason, _SIXTEENTHS))
+
+
+def keys_of(modes: Sequence[Mode]) -> list[Keyed]:
+    return [(mode.state_class.names, mode.key) for mode in modes[-_SAMPLED_MODES:]]
 
 
 def _remedy(*attributes: Iterable[object]) -> str:
@@ -84,11 +97,7 @@ def _rounding_errors(values: Iterable[object]) -> int:
     return sum(high - low < 1e-9 for low, high in pairwise(numbers))
 
 
-def _values_of_modes(modes: Sequence[Mode]) -> dict[str, set[Hashable]]:
-    return _values_of((mode.state_class.names, mode.key) for mode in modes[-_SAMPLED_MODES:])
-
-
-def _values_of(states: Iterable[tuple[Sequence[str], Sequence[Any]]]) -> dict[str, set[Hashable]]:
+def _values_of(states: Iterable[Keyed]) -> dict[str, set[Hashable]]:
     """The values of each attribute. One that is a tuple or a dataclass counts as its items."""
     pending: dict[str, dict[int, Any]] = defaultdict(dict)
     for names, key in states:

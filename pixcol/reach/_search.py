@@ -49,7 +49,8 @@ __all__ = ["EDITED", "MAX_STATES", "Problem", "Search", "check_state", "search"]
 EDITED = "the level or its world has changed since it was explored; explore again"
 
 _MIN_SAMPLES, _MAX_SAMPLES = 250, 2000
-# After this many calls of `step`, with this many modes, it is time to ask whether they will end.
+# After this many calls of `step`, it is time to ask whether the modes will run out. A long game is
+# played for that only if there are this many.
 _CALLS_BEFORE_DOUBT, _MODES_BEFORE_DOUBT = 60_000, 2000
 
 
@@ -140,7 +141,8 @@ class Search:
         self.limit: Message | None = None  # what stopped it
         self._reported = 0  # states
         self._fallen: list[tuple[int, Point]] = []  # a sample, as modes and positions
-        self._doubt_at, self._has_played = _CALLS_BEFORE_DOUBT, False
+        self._doubt_at = _CALLS_BEFORE_DOUBT
+        self._has_played = self._has_looked_ahead = False
         learner.modes.sensors.update(problem.start.field.level.sensors)
 
         first = learner.simplified(problem.start)
@@ -288,11 +290,15 @@ class Search:
     def _check_modes_run_out(self) -> None:
         learner = self.learner
         work = learner.calls + TRACE_COST * learner.traces
-        if work < self._doubt_at or len(learner.modes.all) < _MODES_BEFORE_DOUBT:
+        if work < self._doubt_at:
             return
-        self._doubt_at = work * 3 // 2
-        _limits.check_rounding_errors(learner.modes.all)
-        if not self._has_played:
+        self._doubt_at, modes = work * 3 // 2, learner.modes.all
+        _limits.check_rounding_errors(_limits.keys_of(modes))
+        if not self._has_looked_ahead and _limits.has_rounding_errors(modes):
+            self._has_looked_ahead = True
+            ahead = _checks.modes_ahead(learner, self.problem.start, self._is_dead)
+            _limits.check_rounding_errors(ahead)
+        if not self._has_played and len(modes) >= _MODES_BEFORE_DOUBT:
             self._has_played = True
             game = _checks.play_long_game(learner, self.problem.start, self._is_dead)
             _limits.check_values_run_out(game)
