@@ -91,6 +91,12 @@ def give_up_rows(report, field):
     check_equal("complete", found.complete, False)
     limit = report.at_most(seconds / 10, 1)
     report.row("Giving up on speeds in tenths", format_duration(seconds), "10 s", *limit)
+    tuning = platformer.Tuning(walk_speed=1.2, jump_speed=2.3, gravity=0.1, rising_gravity=0.1)
+    own = platformer.State(field, (64, 112), tuning=tuning)
+    found, seconds = timed(lambda: Controller().explore(own, progress=False))
+    check_equal("complete", found.complete, False)
+    limit = report.at_most(seconds / 5, 1)
+    report.row("Giving up on the platformer in tenths", format_duration(seconds), "5 s", *limit)
     ours, plain = best_times(
         lambda: player.explore(start, max_states=FIRST_STATES, progress=False),
         lambda: plain_search_by_frames(player, start),

@@ -122,6 +122,7 @@ class ControllerRun(Run):
         self.questions: set[Question] = set()  # those to a field, on real numbers
         self.probes_asked: list[int] = []  # the numbers of the questions that ran a probe
         self.legs: list[Leg] = []
+        self.sensed: list[Anchored] = []  # where the controller has looked for sensors
         self.new_rules: list[Any] = []  # Python rules that are not known to be fixed
         self._ends = [(0, 0), start]  # the real position of each anchor
         self._starts = [AT_START, AT_START]  # where each anchor's move started
@@ -297,6 +298,7 @@ class ControllerField(StandInField):
         return can_step
 
     def _touching(self, places: list[Any]) -> Any:
+        self._run.sensed.append(places[-1])
         return frozenset().union(*(self._ask("touching", at) for at in places))
 
     def _dropping(self) -> StandInField:
@@ -321,7 +323,10 @@ class ControllerMove(StandInValue):
     @property
     def touched(self) -> frozenset[str]:
         met = self._met()
-        return met and frozenset(name for name in met if isinstance(name, str))
+        names = met and frozenset(name for name in met if isinstance(name, str))
+        if names:
+            self._run.sensed.append(_ENDS[self._anchor])
+        return names
 
     def __getattr__(self, name: str) -> Any:
         """The attributes that name members of a world."""

@@ -2,6 +2,7 @@
 
 In one frame, `step` may make several moves, look ahead with others, and teleport. Its way is the
 chain of moves and single steps, each starting where the last ended, that leads to the new position.
+Before a teleport, it is the chain to the last place where `step` looked for sensors.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from itertools import pairwise
 from typing import Any
 
 from pixcol._base.types import Point
-from pixcol._core import Field, line, to_point
+from pixcol._core import Field, Move, line, to_point
 from pixcol._model.mask import Mask
 from pixcol._trace.controller_run import Leg, Question
 from pixcol._trace.run import Abandoned
@@ -24,10 +25,13 @@ _AROUND = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-
 _MAX_REACH = 64  # pixels
 
 
-def way_to(end: Any, legs: Sequence[Leg], start: Any) -> tuple[list[Leg], bool]:
+def way_to(
+    end: Any, legs: Sequence[Leg], start: Any, sensed: Sequence[Any]
+) -> tuple[list[Leg], bool]:
     """The legs that lead to `end`, and whether they begin at `start`.
 
-    A position is any tuple that begins with its x and y.
+    A position is any tuple that begins with its x and y. `sensed` has those at which `step` has
+    looked for sensors.
     """
     ways: dict[Any, tuple[int, list[Leg], bool]] = {start: (-1, [], True)}  # with each one's time
     for time, leg in enumerate(legs):
@@ -40,12 +44,14 @@ def way_to(end: Any, legs: Sequence[Leg], start: Any) -> tuple[list[Leg], bool]:
             beside = (ways.get((x + dx, y + dy, *rest)) for dx, dy in _AROUND)
             _, before, is_whole = max(filter(None, beside), default=(0, [], False))
         ways[leg.end] = time, [*before, leg], is_whole
-    if end in ways:
-        return ways[end][1:]
-    for leg in reversed(legs):  # One coordinate may have been set after a move, as by a clamp.
+    _, way, is_whole = ways.get(end, (0, [], False))
+    if is_whole or way[1:] or (way and way[0].start):
+        return way, is_whole
+    # One coordinate may have been set after a move, as by a clamp.
+    for leg in () if way else reversed(legs):
         if leg.start and any(leg.start[axis] != leg.end[axis] == end[axis] for axis in (0, 1)):
             return ways[leg.end][1], False
-    return [], False
+    return next((ways[at][1] for at in reversed(sensed) if at in ways), []) + way, False
 
 
 class WatchedField:
@@ -55,6 +61,7 @@ class WatchedField:
         self._field = field
         self._questions: list[Question] = []
         self._legs: list[Leg] = []
+        self._sensed: list[Point] = []
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -88,7 +95,8 @@ class WatchedField:
         return can_step
 
     def touching(self, position: Any) -> frozenset[str]:
-        return self._field.touching(self._note("touching", position))
+        self._sensed.append(at := self._note("touching", position))
+        return self._field.touching(at)
 
     def sweep(self, start: Any, end: Any) -> Any:
         sweep = self._field.sweep(start, end)
@@ -103,11 +111,25 @@ class WatchedField:
         at = to_point(position, "position")
         self._questions.append(("move", at, (delta[0], delta[1]), bool(drop)))
         self._legs.append(Leg(at, move.position, self._field, (delta, rule, bool(drop))))
-        return move
+        return _WatchedMove(move, self._sensed) if move.touched else move
 
     def _call_rule(self, rule: Any, position: Any, direction: Any, delta: Any) -> Any:
         """C calls this when a rule of its own is given this object as its field."""
         return rule(self._field, position, direction, delta)
+
+
+class _WatchedMove:
+    def __init__(self, move: Move, sensed: list[Point]) -> None:
+        self._move, self._sensed = move, sensed
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return Move
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "touched":
+            self._sensed.append(self._move.position)
+        return getattr(self._move, name)
 
 
 def watch(
@@ -144,7 +166,8 @@ class Crossings:
             self._is_near_any(field, start, distance) for field in {state.field, after.field}
         ):
             return frozenset(), True
-        way, is_whole = way_to(end, self._watch(state, input, end)._legs, start)
+        watched = self._watch(state, input, end)
+        way, is_whole = way_to(end, watched._legs, start, watched._sensed)
         met = (
             self._places.move(leg.field, leg.start, *leg.move).touched
             if leg.move

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, final
 
 from pixcol._base.checks import integer, to_rect
-from pixcol._base.errors import Message, Option, message_of
+from pixcol._base.errors import Message, message_of
 from pixcol._base.progress import Progress
-from pixcol._base.types import Point, Rect
+from pixcol._base.types import Rect
 from pixcol._model.mask import Mask
 from pixcol._storage import store
 from pixcol.reach._caution import Caution, StartAgain
@@ -16,7 +16,7 @@ from pixcol.reach._checks import check_simplify, replay
 from pixcol.reach._conditions import Condition
 from pixcol.reach._fields import Fields
 from pixcol.reach._goals import Goal
-from pixcol.reach._limits import MAX_STATES, LimitError, advice
+from pixcol.reach._limits import MAX_STATES, LimitError, escaped
 from pixcol.reach._region import default_region
 from pixcol.reach._route import Route
 from pixcol.reach._search import EDITED, Problem, Search, check_state, search
@@ -42,10 +42,11 @@ class Exploration:
     Its methods take a goal, which is one of these:
 
     - A sensor's name, a `Mask` in level coordinates, an `Area` or a map object. The collider must
-      overlap it, or have crossed it in the moves that `step` made to get there. A teleport crosses
-      nothing, nor does a move that only looks ahead. A name also counts if it is in the state's
-      `touched`. An area never counts if it is switched off, or the field ignores it. For any of
-      these but a name, the quick part of the search is repeated.
+      overlap it, or have crossed it in the moves that `step` made to get there. A move that only
+      looks ahead crosses nothing. Nor does a teleport, but the move to a sensor that sets it off
+      counts. A name also counts if it is in the state's `touched`. An area never counts if it is
+      switched off, or the field ignores it. For any of these but a name, the search is repeated
+      with what it has learned.
     - A function that takes a state, and returns whether it meets the goal. If it reads something
       that `simplify` drops, the level is searched again with that kept, which takes longer.
 
@@ -57,7 +58,7 @@ class Exploration:
     In a notebook, it shows as a picture. It can be pickled if the controller's functions, the start
     and `avoid` can. A pickle holds what was learned and not the states, so its first question
     repeats the quick part of the search. Once the level has been edited, the attributes remain, but
-    a new question raises ValueError.
+    a new question raises ValueError, as does `assert_finishable`.
 
     Examples
     --------
@@ -143,7 +144,10 @@ class Exploration:
         >>> found.route(Mask.from_text("..#")), found.route(Mask.from_text("....#"))
         (<Route of 2 frames from (0, 0) to (2, 0)>, None)
         """
-        return self._answer("route", goal, self._find_route)
+        route = self._answer("route", goal, self._find_route)
+        if route is None:  # It may be an answer that was kept.
+            self._searches[0].check_unedited()
+        return route
 
     def _find_route(self, goal: Condition) -> Route | None:
         found, frames = self._ask(goal, "_route")
@@ -241,7 +245,7 @@ class Exploration:
         if frames is not None:
             route = replay(found.learner, self.start, frames, self._problem.avoid, None)
         check_simplify(found.learner)
-        doubt = escape and Message("there may be traps that were not found: ", _escaped(escape))
+        doubt = escape and Message("there may be traps that were not found: ", escaped(escape))
         return _Traps(positions, route, doubt)
 
     def assert_finishable(self, goal: Goal) -> None:
@@ -273,6 +277,7 @@ class Exploration:
                 f"{name} cannot be reached from {start}: none of the {self.states:,} states meets "
                 f"it. Their positions lie within {self.positions.bounds()}"
             )
+        self._searches[0].check_unedited()
         traps, route, doubt = self._known_traps(goal)
         if route:
             raise AssertionError(
@@ -381,6 +386,7 @@ class Exploration:
         if "stopped_at" not in stored:  # version 1
             stopped_at = stored["limit"] and stored["states"]
             stored |= {"is_region_given": True, "max_states": MAX_STATES, "stopped_at": stopped_at}
+            stored["overlooks_crossings"] = True  # Its states may include some beyond a thin death.
         self = object.__new__(cls)
         self._problem = Problem(
             Steps.load(stored["controller"]),
@@ -406,6 +412,8 @@ class Exploration:
         found = search(limited, False, Caution(), knowledge)
         if stopped_at:
             found.limit = found.limit and self._doubt
+        elif problem.avoid and stored.get("overlooks_crossings"):
+            self._states, self._positions = found.states, found.positions
         elif (found.states, found.positions) != (self._states, self._positions):
             raise ValueError("the controller has changed since this was pickled; explore again")
         self._searches, self._stored = [found], {}
@@ -436,17 +444,7 @@ def explore(
 
 
 def _doubt_of(found: Search) -> Message | None:
-    return found.limit or (found.escape and _escaped(found.escape))
-
-
-def _escaped(position: Point) -> Message:
-    return advice(
-        f"the player can leave the searched region at {position}, which is not a fall. Close that "
-        "side of the level, make leaving a death with ",
-        Option("region"),
-        " or ",
-        Option("avoid"),
-    )
+    return found.limit or (found.escape and escaped(found.escape))
 
 
 store(Exploration, 2, Exploration._save, Exploration._load)

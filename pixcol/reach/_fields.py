@@ -13,6 +13,10 @@ from pixcol._storage import reduce
 from pixcol.reach._limits import advice
 
 
+class MovingError(ValueError):
+    pass
+
+
 class Fields:
     """Numbers the fields in the order in which they are met. Number 0 is the start's."""
 
@@ -88,7 +92,7 @@ def check_members_still(members: Iterable[Any]) -> None:
         else:
             continue
         reason = f"the exact search needs a world that stands still, and {member!r} {problem}"
-        raise ValueError(advice(reason, ". Take it out of the world"))
+        raise MovingError(advice(reason, ". Take it out of the world"))
 
 
 def place_of(field: Field) -> object:

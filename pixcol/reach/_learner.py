@@ -14,7 +14,7 @@ from pixcol._core import Field, Trees
 from pixcol._trace.controller_run import Anchored, ControllerRun, Probe, is_at_least
 from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
-from pixcol.reach._fields import Fields
+from pixcol.reach._fields import Fields, MovingError
 from pixcol.reach._modes import Modes
 from pixcol.reach._places import Places
 
@@ -167,7 +167,7 @@ class Learner:
             return run, call(run)
         except Abandoned:
             return run, None
-        except MemoryError:
+        except (MemoryError, MovingError):
             raise
         except UntraceableError as error:
             self.distrust(error)

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pixcol._base.errors import Message, Option
+from pixcol._base.types import Point
 
 if TYPE_CHECKING:
     from pixcol.reach._modes import Mode
@@ -41,6 +42,16 @@ def too_many_states(limit: int) -> Message:
         Option("max_states"),
         ", give a smaller ",
         Option("region"),
+    )
+
+
+def escaped(position: Point) -> Message:
+    return advice(
+        f"the player can leave the searched region at {position}, which is not a fall. Close that "
+        "side of the level, make leaving a death with ",
+        Option("region"),
+        " or ",
+        Option("avoid"),
     )
 
 

@@ -94,17 +94,17 @@ class Modes:
                 f"to explore, a state's attributes must be hashable, so use tuples and frozensets "
                 f"({error}). Controller.playtest takes any game"
             ) from None
-        if equal is not new:
-            if (number := self._choose(equal, state, key)) is not None:
-                return number
-            if len(equal) >= _MAX_EQUAL_MODES:
-                raise _limits.too_many_modes(modes)
-            self._equal[key, field, crossed], self._has_twins = equal + new, True
-        modes.append(Mode(state_class, state, key, field, crossed))
-        if crossed:
-            self._has_twins = True
-        if len(modes) > _limits.MAX_MODES:
+        if equal is not new and (number := self._choose(equal, state, key)) is not None:
+            return number
+        if new[0] >= _limits.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
+            if equal is new:
+                del self._equal[key, field, crossed]
             raise _limits.too_many_modes(modes)
+        if equal is not new:
+            self._equal[key, field, crossed] = equal + new
+        if crossed or equal is not new:
+            self._has_twins = True
+        modes.append(Mode(state_class, state, key, field, crossed))
         return new[0]
 
     def differing(self, number: int, key: tuple[Any, ...]) -> frozenset[str]:

@@ -49,6 +49,7 @@ __all__ = ["EDITED", "MAX_STATES", "Problem", "Search", "check_state", "search"]
 EDITED = "the level or its world has changed since it was explored; explore again"
 
 _MIN_SAMPLES, _MAX_SAMPLES = 250, 2000
+_MAX_DEEPENINGS = 2
 # After this many calls of `step`, it is time to ask whether the modes will run out. A long game is
 # played for that only if there are this many.
 _CALLS_BEFORE_DOUBT, _MODES_BEFORE_DOUBT = 60_000, 2000
@@ -100,6 +101,7 @@ def search(
     if may_reuse:
         kept, steps.knowledge = steps.knowledge, None  # An error may leave it half updated.
         knowledge = kept if kept and kept.holds_for(field) else None
+    deepenings = 0
     while True:
         if knowledge and knowledge.caution.joined(caution) != knowledge.caution:
             caution, knowledge = knowledge.caution.joined(caution), None
@@ -120,7 +122,12 @@ def search(
             knowledge = None
         elif (region := attempt.region_needed()) != problem.region:
             problem = problem._replace(region=region)
+        elif (bottoms := attempt.ends_of_falls()) and deepenings < _MAX_DEEPENINGS:
+            problem = problem._replace(region=attempt.region_needed(*bottoms))
+            deepenings += 1
         else:
+            if bottoms:  # The player can fly, so there is no end to this.
+                attempt.limit = _limits.escaped(bottoms[0][:2])
             if may_reuse and not (knowledge.caution.unsimplified or attempt.has_too_many_modes):
                 steps.knowledge = knowledge
             return attempt
@@ -220,8 +227,7 @@ class Search:
     def region_needed(self, *goals: Rect) -> Rect:
         """A default region must cover the goals, and each level or way down that the player has.
 
-        It also covers a coordinate that `step` looks out for, as where the screen wraps round,
-        and the depth at which `step` itself ends a fall.
+        It also covers a coordinate that `step` looks out for, as where the screen wraps round.
         """
         problem, fields = self.problem, self.learner.fields.all
         if problem.is_region_given:
@@ -233,14 +239,18 @@ class Search:
             mark = (start[0], value) if axis else (value, start[1])
             if is_inside(mark, near) and not is_inside(mark, grow(problem.region, -1)):
                 marks.append((*mark, 1, 1))
-        if not (goals or self.limit or problem.steps.is_built_in(problem.start)):
-            marks += _checks.ends_of_falls(self.learner, self._fallen, problem.avoid)
         regions = [problem.region, default_region(first, start, *marks)]
         for number in {mode.field for mode in self.learner.modes.all} if fields[1:] else ():
             field = fields[number]
             if place_of(field) is not place_of(first) or field.down != first.down:
                 regions.append(default_region(field, start))
         return join(*regions)
+
+    def ends_of_falls(self) -> list[Rect]:
+        """Places under the region from which the player does not fall on."""
+        if self.limit or self.escape or self.problem.steps.is_built_in(self.problem.start):
+            return []
+        return [*_checks.ends_of_falls(self.learner, self._fallen, self.problem.avoid)]
 
     def region_for(self, goal: Condition) -> Rect:
         """The region, with more room if the goal lies outside a default one."""

@@ -75,9 +75,10 @@ class StepLearner(Learner):
 
     def state(self, mode: Mode, position: Point) -> Any:
         field, first = self.field(mode.field), mode.first
-        is_usable = first is not None and mode.state_class.is_simple and first.field is field
-        if is_usable and type(first.position) is tuple and first.position == position:
-            return first
+        if first is not None and mode.state_class.is_simple and first.field is field:
+            x, y = at = first.position  # A traced state has stand-ins here.
+            if type(at) is tuple and type(x) is int is type(y) and at == position:
+                return first
         return mode.state(field, position)
 
     def call(self, mode: Mode, input: int, position: Point) -> tuple[Any, Any, int]:
@@ -229,14 +230,14 @@ class StepLearner(Learner):
 
     def _traced_crossed(self, run: ControllerRun, end: Anchored) -> frozenset[Any]:
         """This asks even if there is nothing to cross, so that the trees serve any later goal."""
-        way, is_whole = way_to(end, run.legs, AT_START)
+        way, is_whole = way_to(end, run.legs, AT_START, ())
         if not is_whole:  # The legs may link up once it is known how far each went.
             resolve = run.from_start
             legs = [
                 leg._replace(start=leg.start and resolve(leg.start), end=resolve(leg.end))
                 for leg in run.legs
             ]
-            way, _ = way_to(resolve(end), legs, AT_START)
+            way, _ = way_to(resolve(end), legs, AT_START, [*map(resolve, run.sensed)])
         crossed = NOTHING
         for leg in way:
             crossed |= leg.move._met() if leg.move else run.probe(("met", leg.field), leg.end)

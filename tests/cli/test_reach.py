@@ -74,6 +74,7 @@ def test_the_users_controller_gets_stuck_unless_the_pit_kills(run):
     assert (status, "UNDECIDED" in out, "Raise --max-states" in out) == (1, True, True)
 
 
+@pytest.mark.slow
 def test_a_playtest_finds_routes_traps_and_faults(run):
     arguments = "reach", *LEVEL, *OWN, *EXIT[:2], "--playtest", "--goal", "exit", "--start"
     status, out, err = run(*arguments, "14,6", "--avoid", "0,0,12,12", "--record", "route.json")

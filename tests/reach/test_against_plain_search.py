@@ -11,7 +11,7 @@ from pixcol import Level, Mask, load
 from pixcol.platformer import State
 from pixcol.reach import Controller, _learner
 
-QUICK = "dash", "key and door", "windy", "wavy", "own_rule"
+QUICK = "dash", "key and door", "windy", "wavy"
 UNTRACEABLE = {"wavy", "exact_type"}
 
 
@@ -96,11 +96,12 @@ def test_a_state_that_was_answered_before_its_path_was_traced_keeps_its_successo
 @pytest.mark.parametrize("name", GAMES)
 def test_many_levels(name):
     seen = check_games(
-        name, [0, 2] if name == "platformer" else [0, *range(2 if name in QUICK else 1, 11)]
+        name, [0, 2, 3] if name == "platformer" else [0, *range(2 if name in QUICK else 1, 11)]
     )
     assert {(True, False), (False, True)} <= seen
 
 
+@pytest.mark.slow
 def test_traps_behind_chains_of_long_steps():
     def leap(state, dx):
         x, y = state.position

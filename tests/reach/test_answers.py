@@ -9,7 +9,7 @@ import pytest
 from controllers import JUMPS, WAYS, Jumper, Walker, jump, walk
 
 from pixcol import Field, Level, Mask
-from pixcol.platformer import State
+from pixcol.platformer import State, Tuning
 from pixcol.reach import Controller, Undecided, _checks, _limits, _search
 
 
@@ -134,6 +134,7 @@ def test_a_wrong_simplify_is_caught_whatever_the_answer():
         found.route(lambda state: False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -154,6 +155,17 @@ def test_it_gives_up_early_on_values_that_never_run_out(monkeypatch, change, wor
     with pytest.raises(Undecided, match=words):
         Controller(step, WAYS).explore(room(3)).route(lambda state: False)
     assert len(calls) < 15_000  # The limit on modes would take a million.
+
+
+@pytest.mark.slow
+def test_rounding_errors_are_noticed_before_the_search_has_met_most_of_them(monkeypatch):
+    monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 2000)
+    field = Level(np.zeros((60, 200), bool), outside="solid").field([[1]])
+    tuning = Tuning(walk_speed=1.2, jump_speed=2.3, gravity=0.1)
+    found = Controller().explore(State(field, (100, 59), tuning=tuning), progress=False)
+    with pytest.raises(Undecided, match=r"rounding errors keep giving `remainder"):
+        found.route(lambda state: False)
+    assert len(found._searches[0].learner.modes.all) < 2000
 
 
 def test_it_does_not_give_up_on_many_values_that_do_run_out(monkeypatch):

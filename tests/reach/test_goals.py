@@ -138,6 +138,24 @@ def test_an_area_that_is_off_or_ignored_meets_nothing():
     assert found.route(loose) is None
 
 
+def enters_by_touched(field, x):
+    move = field.move((x, 0), (4, 0))
+    return (30, 0) if "beam" in move.touched else move.position
+
+
+def enters_by_touching(field, x):
+    end = field.move((x, 0), (4, 0)).position
+    return (30, 0) if field.touching(end) else end
+
+
+@pytest.mark.parametrize("is_traceable", [True, False])
+@pytest.mark.parametrize("advance", [enters_by_touched, enters_by_touching])
+def test_a_sensor_that_teleports_the_player_is_met(advance, is_traceable):
+    found = player_of(advance, is_traceable).explore(Walker(FIELD, (0, 0)))
+    for goal in "beam", BEAM:
+        assert found.route(goal).positions[-2:] == ((8, 0), (30, 0))
+
+
 class Collector(NamedTuple):
     field: object
     position: tuple
@@ -170,3 +188,21 @@ class WithBody:
 def test_a_playtest_crosses_a_thin_place_too(player, start, beam):
     assert len(player.playtest(start, beam, max_steps=200).route.inputs) == 2
     assert player.playtest(start, BEAM.shift((20, 0)), avoid=beam, max_steps=200).route is None
+
+
+def test_no_verdict_is_repeated_after_an_edit():
+    level = Level(np.zeros((1, 41), bool), outside="solid", sensors={"beam": BEAM})
+    found, above = player_of(moves).explore(Walker(level.field([[1]]), (0, 0))), BEAM.shift((0, -1))
+    found.assert_finishable("beam")
+    assert found.route(above) is None
+    level.draw([[1]], (5, 0))
+    for ask, goal in (found.assert_finishable, "beam"), (found.route, above):
+        with pytest.raises(ValueError, match="has changed"):
+            ask(goal)
+
+
+def test_a_crate_is_refused_in_a_field_that_only_step_holds():
+    field = World(LEVEL).field([[1]])
+    Body(field, (5, 0), pushable=True)
+    with pytest.raises(ValueError, match="can be pushed"):
+        player_of(lambda _, x: moves(field, x)).explore(Walker(FIELD, (0, 0)))

@@ -13,7 +13,7 @@ from pixcol import Mask
 from pixcol.reach import Controller, Undecided
 
 GOAL = Mask.box(3, 14).shift((12, 0))
-SLOW = [pytest.param(it, marks=pytest.mark.slow) for it in ("windy", "wavy", "duck", "exact_type")]
+SLOW = "windy", "wavy", "duck", "own_rule", "exact_type"
 
 
 def answers(found):
@@ -27,7 +27,9 @@ def starts():
 
 
 @pytest.mark.filterwarnings("ignore:.*is called for each state")
-@pytest.mark.parametrize("name", ["dash", "own_rule", *SLOW])
+@pytest.mark.parametrize(
+    "name", ["dash", *(pytest.param(it, marks=pytest.mark.slow) for it in SLOW)]
+)
 def test_a_pickled_result_gives_the_same_answers(name):
     player, start = GAMES[name](random_level(np.random.default_rng(1)))
     found = player.explore(start, avoid="spikes")

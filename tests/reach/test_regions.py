@@ -92,3 +92,11 @@ def test_a_fall_that_step_itself_ends_is_no_death(fall, lowest, is_stuck):
     found = player.explore(Walker(Level([[0]]).field([[1]]), (0, 8)))
     assert (0, lowest) in found.positions
     assert (found.route(lambda state: state.position == (0, 4)) is None) == is_stuck
+
+
+def test_a_player_who_can_fly_back_from_any_depth_leaves_it_undecided():
+    player = Controller(walk, [(0, 2), (0, -2), (0, -4)])
+    level = Level([[0]], outside={"left": "solid", "right": "solid", "top": "solid"})
+    found = player.explore(Walker(level.field([[1]]), (0, 0)))
+    with pytest.raises(Undecided, match="can leave the searched region"):
+        found.traps(lambda state: False)
