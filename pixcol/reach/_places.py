@@ -62,7 +62,7 @@ class Places:
     def move(self, field: Field, position: Point, delta: Any, rule: Any, drop: bool) -> Any:
         """Like `field.move`, but the result's `touched` also has marks."""
         steps = int(abs(delta[0]) + abs(delta[1]))
-        near = self.marked
+        near: Sequence[tuple[Hashable, Mask | Area]] = self.marked
         if type(rule) is Rules:
             near = self.near(field, position, steps * _longest_step(rule))
         if not near:
