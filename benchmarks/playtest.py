@@ -1,7 +1,7 @@
 """Playtesting: the steps to a route, the share of the time in the game, and agreement with explore.
 
-It plays a third-party game from the folder named `shared` beside the checkout, and takes about ten
-minutes.
+It plays a third-party game from the folder named `shared` beside the checkout, and takes about a
+quarter of an hour.
 """
 
 import statistics
@@ -16,10 +16,11 @@ from harness import Report
 from pixcol.reach import Controller, Undecided
 
 ROOT = Path(__file__).parents[1]
-sys.path += [str(ROOT / "tests/support"), str(ROOT.parent / "shared/games")]
+sys.path += [str(ROOT / "tests"), str(ROOT / "tests/support"), str(ROOT.parent / "shared/games")]
 
 import controllers  # noqa: E402
 import pirates  # noqa: E402
+from games import harbour, meadow, summit  # noqa: E402
 
 SEEDS, LEVELS = 10, 200
 CONTROLLERS = "platformer", "dash", "key and door", "jump", "windy"
@@ -73,6 +74,24 @@ def routes(report):
         )
 
 
+def other_games(report):
+    report.table("find_route in tests/games, seeds 0 to 2", "median steps")
+    ends = {"goal": lambda game: game.won, "avoid": lambda game: getattr(game, "dead", False)}
+    for module, player, options, names in [
+        (harbour, "hero", ends, ["FERRY", "DOCKS"]),
+        (meadow, "player", ends, ["HILLS", "LOCKED"]),
+        (summit, "climber", {"goal": "exit", "avoid": "spikes"}, ["CHASM", "CRYSTALS", "CHIMNEY"]),
+    ]:
+        for name in names:
+            steps = []
+            for seed in range(3):
+                update, game = TimedUpdate(), module.Game(getattr(module, name))
+                tester = Controller(update.step, module.INPUTS, player=player)
+                tester.find_route(game, seed=seed, progress=False, **options)
+                steps.append(update.totals()[0])
+            report.row(name.lower(), f"{statistics.median(steps):,}")
+
+
 def verdicts(name, seed):
     """Whether there is a route and whether there is a trap, by each search."""
     level = controllers.random_level(np.random.default_rng(seed))
@@ -106,5 +125,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The exact search says what it cannot trace.
     report = Report(__doc__)
     routes(report)
+    other_games(report)
     agreement(report)
     report.finish()

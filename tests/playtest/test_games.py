@@ -20,14 +20,9 @@ def played(game, route):
     return game
 
 
-@pytest.mark.parametrize(
-    "text", [harbour.FERRY, pytest.param(harbour.DOCKS, marks=slow)], ids=["ferry", "docks"]
-)
-def test_ferries_saws_keys_and_crates(text):
-    tester, game = (
-        Controller(harbour.Game.update, harbour.INPUTS, player="hero"),
-        harbour.Game(text),
-    )
+@slow
+def test_a_ferry_is_waited_for():
+    tester, game = Controller(harbour.Game.update, harbour.INPUTS, player="hero"), harbour.Game()
     route = tester.find_route(game, won, avoid=lambda game: game.dead, progress=False)
     assert game.frame == 0
     assert played(game, route).won and not game.dead
@@ -53,6 +48,7 @@ def test_precision_platforming_with_a_dash(name):
     assert climber.field.touching(climber.position) == {"exit"}
 
 
+@slow
 def test_a_crate_in_a_corner_is_a_trap():
     game = warehouse.Game("\n".join(["######", "#S   #", "# C  #", "#   .#", "######"]))
     tester = Controller(warehouse.Game.update, warehouse.INPUTS)

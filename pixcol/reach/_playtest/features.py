@@ -154,6 +154,7 @@ class Features:
         self._counted = [one for one in wanted if one.family in self._dropped and not one.slides]
         self._readers = [one.read for one in (*self.watched, *self._counted)]
         self._readers += [self._key] if self._key else []
+        self.has_clocks = any(one.is_clock for one in self._all.values())
         self._known: dict[tuple[Hashable, ...], tuple[Progress, int]] = {}
         return bool(set(self.watched) - before), bool(before - set(self.watched))
 

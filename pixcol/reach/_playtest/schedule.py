@@ -13,7 +13,7 @@ from pixcol.reach._playtest.archive import Cell, Moment, Zone
 
 _ZONE = 4  # cells across
 _CELL_VISIT, _ZONE_VISIT = 0.3, 0.5  # what a visit counts for, where a try counts for 1
-_BEFORE_COINS = 40  # tries that find no new ground. Going after coins makes routes long.
+_HELD_UP = 40  # tries that find no new ground
 _RIVALS = 16  # cells, of which the furthest on is taken
 _SHARE_OF_THE_EARLIEST = 0.5  # Playing on from a cell's earliest state keeps routes short.
 _IN_THE_AIR = 4  # how much less such a cell is tried, since the player can do less there
@@ -44,6 +44,11 @@ class Schedule:
     def places(self) -> int:
         return len(self._variants)
 
+    @property
+    def is_held_up(self) -> bool:
+        """Only then is it worth going after coins, or waiting, as both make routes long."""
+        return self._fruitless > _HELD_UP
+
     def add(self, cell: Cell) -> bool:
         """Returns whether it is new ground."""
         column, row = cell.place
@@ -73,7 +78,7 @@ class Schedule:
         if (luck := luck - _SHARE_OF_ANY) < 0:  # New cells may never end; the old need a share.
             cell = self._all[int(len(self._all) * rng.random() ** 2)]
         elif (luck := luck - _SHARE_OF_THE_FAR) < 0:
-            wants_score = self._fruitless > _BEFORE_COINS and rng.random() < 0.7
+            wants_score = self.is_held_up and rng.random() < 0.7
             some = rng.choices(self._standing or self._all, k=_RIVALS)
             wants_score &= any(one.richest for one in some)
             cell = max(some, key=_wealth if wants_score else _distance)

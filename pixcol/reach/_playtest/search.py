@@ -21,6 +21,7 @@ from pixcol.reach._playtest.schedule import Schedule
 from pixcol.reach._region import is_inside
 
 _MAX_CELLS = 250_000  # With their states, they take about 700 MB.
+_SHARE_OF_WAITS, _LONGEST_WAIT = 0.1, 400  # and frames, for a platform to come back
 _FAMILIAR = 3  # times the visits of the zone where a play began
 _WORTH_A_COPY = 24  # frames of replay
 _STEPS_A_VALUE = 10  # between two scans for progress, so that those take little of the time
@@ -164,6 +165,9 @@ class Search:
         if not cell.way:
             moment.anchor = cell
         inputs = self.inputs.make(moment.last_input() if moment.parent else None)
+        may_wait = cell.stands and self.features.has_clocks
+        if may_wait and (suspects or self._schedule.is_held_up) and rng.random() < _SHARE_OF_WAITS:
+            inputs[:0] = [self.grid.idle] * rng.randrange(_LONGEST_WAIT)
         # A play that falls back to well-known ground would waste its other steps.
         familiar = math.inf if suspects else _FAMILIAR * (cell.own_zone.visits + 4)
         outcome = self._follow(play, moment, inputs, familiar, suspects)
