@@ -16,16 +16,16 @@
  *
  * 2. Equal columns. Adjacent columns of the shape that are identical form a group, and share their
  *    lookups. The result is then smeared across the group's width by ORing it with itself shifted
- *    by 1, 2, 4, ... pixels. A solid box is a single group, and minkowski_box.c has a faster path
- *    for it.
+ *    by 1, 2, 4, ... pixels. All groups share that work; minkowski_stamp.c shows how. A solid box
+ *    is a single group, and minkowski_box.c has a faster path for it.
  *
  * 3. Uniform blocks. A mask is stored in vertical strips 64 pixels wide (see base/bitmap.h), and
  *    the output is made in blocks of 16 rows of one strip. If the source rows that affect a block
  *    are all clear or all set, its result is known without any table. Most of a typical level is
  *    open air or solid ground.
  *
- * 4. Samples. Where the source has few thin parts, a few pixels of each column of a ragged shape
- *    can stand for all of them. minkowski_sampled.c does this.
+ * 4. Filled gaps. Where the source has few thin parts, the short gaps in a ragged shape's columns
+ *    make no difference, and filling them leaves fewer runs. minkowski_sampled.c does this.
  *
  * A large shape is cut into pieces of at most 64x256 pixels. To "compile" a piece is to list its
  * groups and their lookups, in a pc_stamp. To "stamp" is to OR the sum of that piece and a part of
@@ -49,12 +49,8 @@
 #include "core/mask/minkowski_sampled.h"
 
 enum {
-    BAND_ROWS = 512,
     TABLE_COUNT = 9, /* for runs of 1, 2, 4, ... PC_STAMP_ROWS pixels */
-    /* Tables are built in whole blocks, and thin runs are found by reading ahead. */
-    PADDING_BLOCKS = 2,
-    TABLE_ROWS = BAND_ROWS + PC_STAMP_ROWS + PADDING_BLOCKS * PC_BLOCK_ROWS,
-    /* For a source of fewer words, sampling a piece would take longer than it saves. */
+    /* For a source of fewer words, filling a piece would take longer than it saves. */
     MIN_WORDS_TO_SAMPLE = 2048,
 };
 
@@ -62,83 +58,43 @@ enum {
 typedef struct {
     pc_stamp stamp;
     pc_sampled_piece sampled;
-    int rows;             /* the piece's height */
-    int lookup_count;     /* the table lookups needed for each output row */
-    int64_t elapsed_ns;   /* for pc_poll_cancel */
-    unsigned tables_used; /* a bit for each table that the piece has a lookup in */
+    int rows;           /* the piece's height */
+    int64_t elapsed_ns; /* for pc_poll_cancel */
     /* The words that the piece adds to the two output strips where the source is all set. */
     uint64_t solid_left, solid_right;
-    uint64_t discarded[BAND_ROWS]; /* stands for the strip beyond the output's last */
-    uint64_t *tables;              /* points into `storage`, aligned to a cache line */
-    uint64_t storage[TABLE_COUNT * TABLE_ROWS + 7];
+    uint64_t discarded[PC_BAND_ROWS]; /* stands for the strip beyond the output's last */
+    uint64_t *tables;                 /* points into `storage`, aligned to a cache line */
+    uint64_t storage[TABLE_COUNT * PC_TABLE_ROWS + 7];
 } workspace;
 
-/* Writes the table lookups for column `x` of the piece to `lookups`, and returns their number.
- * Each is an offset in words from `tables`, for the first output row of a band. The piece's bottom
- * pixel reads the earliest source row, so the offsets count up from the bottom of the piece. */
-static int compile_column(workspace *work, const uint64_t *piece, int x, uint16_t *lookups)
-{
-    int count = 0;
-    for (int end = 0; end < work->rows; end++) {
-        int start = end;
-        while (end < work->rows && ((piece[end] >> x) & 1))
-            end++;
-        if (end == start)
-            continue;
-        int table = pc_highest_bit((uint64_t)(end - start)), span = 1 << table;
-        work->tables_used |= 1u << table;
-        lookups[count++] = (uint16_t)(table * TABLE_ROWS + work->rows - end);
-        if (span < end - start)
-            lookups[count++] = (uint16_t)(table * TABLE_ROWS + work->rows - start - span);
-    }
-    return count;
-}
-
-/* Compiles a piece, which is `rows` rows of one strip of the shape, into `work->stamp`. Returns
- * false if the piece has no set pixel. */
+/* Compiles a piece, which is `rows` rows of one strip of the shape, into `work`. Returns false if
+ * the piece has no set pixel. */
 static bool compile_piece(workspace *work, const uint64_t *piece, int rows, bool sample)
 {
-    /* `used` has a bit for each column that has a set pixel. `group_ends` has a bit for each column
-     * that differs from the column to its right. */
-    uint64_t used = 0, group_ends = 0;
-    for (int row = 0; row < rows; row++) {
+    uint64_t used = 0;
+    for (int row = 0; row < rows; row++)
         used |= piece[row];
-        group_ends |= piece[row] ^ (piece[row] >> 1);
-    }
     if (!used)
         return false;
     work->rows = rows;
-    work->tables_used = 0;
     work->solid_left = UINT64_MAX << pc_lowest_bit(used);
     work->solid_right = ~(UINT64_MAX << pc_highest_bit(used));
-
-    pc_stamp *stamp = &work->stamp;
-    uint16_t *lookups = stamp->lookups;
-    stamp->group_count = 0;
-    while (used) {
-        int x = pc_lowest_bit(used), width = pc_lowest_bit(group_ends >> x) + 1;
-        int group = stamp->group_count++;
-        stamp->groups[group].x = x;
-        stamp->groups[group].width = width;
-        lookups += stamp->groups[group].lookup_count = compile_column(work, piece, x, lookups);
-        used &= pc_shl(UINT64_MAX, x + width);
-    }
-    work->lookup_count = (int)(lookups - stamp->lookups);
+    pc_compile_stamp(&work->stamp, piece, rows);
     work->sampled.saving = 0;
     if (sample)
-        pc_sample_piece(&work->sampled, piece, rows, stamp, work->lookup_count);
+        pc_sample_piece(&work->sampled, piece, rows, work->stamp.lookup_count);
     return true;
 }
 
 /* Builds the higher tables from table 0, as needed by the blocks from `first` up to `end`. A table
- * that the piece does not use is left out if the next one can be built without it. */
-static void build_tables(workspace *work, int first, int end)
+ * that has no bit in `used` is left out if the next one can be built without it. */
+static void build_tables(workspace *work, unsigned used, int first, int end)
 {
     int rows = (end - first) * PC_BLOCK_ROWS + work->rows;
     uint64_t *tables = work->tables + first * PC_BLOCK_ROWS;
-    for (int from = 0, to; work->tables_used >> from > 1; from = to) {
-        to = from + (work->tables_used >> from & 2 ? 1 : 2);
-        pc_simd->or_rows(tables + to * TABLE_ROWS, tables + from * TABLE_ROWS, 1 << from,
+    for (int from = 0, to; used >> from > 1; from = to) {
+        to = from + (used >> from & 2 ? 1 : 2);
+        pc_simd->or_rows(tables + to * PC_TABLE_ROWS, tables + from * PC_TABLE_ROWS, 1 << from,
                          1 << (to - from), pc_blocks_in(rows - (1 << to)));
     }
 }
@@ -175,7 +131,7 @@ static void stamp_band(workspace *work, const uint64_t *strip, int32_t height, i
 {
     int blocks = pc_blocks_in(rows), extra_blocks = pc_blocks_in(work->rows - 1);
     pc_load_rows(work->tables, strip, height, top - (work->rows - 1),
-                 (blocks + extra_blocks + PADDING_BLOCKS) * PC_BLOCK_ROWS);
+                 (blocks + extra_blocks + PC_PADDING_BLOCKS) * PC_BLOCK_ROWS);
 
     /* Classify each output block by all of the source blocks that affect it. */
     pc_block_kinds kinds = pc_simd->classify_blocks(work->tables, blocks + extra_blocks);
@@ -191,13 +147,13 @@ static void stamp_band(workspace *work, const uint64_t *strip, int32_t height, i
         int end = first + pc_lowest_bit(~(alike >> first));
         int count = pc_min(end * PC_BLOCK_ROWS, rows) - at;
         if (mixed) {
+            /* A uniform block follows the series, so no later one reads the thin runs removed. */
             bool sampled =
-                pc_stamp_thin_runs(&work->sampled, work->tables + at, work->tables + TABLE_ROWS,
+                pc_stamp_thin_runs(&work->sampled, work->tables + at, work->tables + PC_TABLE_ROWS,
                                    count, left + at, right + at);
-            if (!sampled)
-                build_tables(work, first, end);
-            stamp_rows(sampled ? &work->sampled.stamp : &work->stamp, work->tables + at, count,
-                       left + at, right + at);
+            const pc_stamp *stamp = sampled ? &work->sampled.stamp : &work->stamp;
+            build_tables(work, stamp->tables_used, first, end);
+            stamp_rows(stamp, work->tables + at, count, left + at, right + at);
         } else {
             fill_rows(left + at, count, work->solid_left);
             fill_rows(right + at, count, work->solid_right);
@@ -215,11 +171,12 @@ static bool stamp_source(workspace *work, pc_mask *sum, const pc_mask *source, i
     for (int32_t strip = 0; strip < pc_strip_count(source->box); strip++) {
         uint64_t *left = pc_mask_word(sum, strip + piece_strip, sum->box.y0 + piece_row);
         bool last = strip + piece_strip + 1 == pc_strip_count(sum->box);
-        for (int32_t top = 0; top < rows; top += BAND_ROWS) {
+        for (int32_t top = 0; top < rows; top += PC_BAND_ROWS) {
             stamp_band(work, pc_mask_word(source, strip, source->box.y0), height, top,
-                       pc_min(BAND_ROWS, rows - top), left + top,
+                       pc_min(PC_BAND_ROWS, rows - top), left + top,
                        last ? work->discarded : left + top + pc_height(sum->box));
-            if (!pc_poll_cancel(&work->elapsed_ns, BAND_ROWS * (work->lookup_count / 8 + 2)))
+            if (!pc_poll_cancel(&work->elapsed_ns,
+                                PC_BAND_ROWS * (work->stamp.lookup_count / 8 + 2)))
                 return false;
         }
     }

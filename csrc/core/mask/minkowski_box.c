@@ -48,7 +48,9 @@ bool pc_sum_with_box(pc_mask *sum, const pc_mask *source, pc_point size)
 {
     const int32_t height = pc_height(source->box), strips = pc_strip_count(source->box);
     const int span = table_span(size.y);
-    pc_box_stamp box = {.width = size.x};
+    pc_box_stamp box = {.shr = (uint64_t)(65 - size.x)};
+    for (int i = 0; 1 << i < size.x; i++)
+        box.smears[i] = (uint64_t)pc_min(1 << i, size.x - (1 << i));
     for (int i = 0; i < 4; i++)
         box.lookups[i] = pc_min(i * span, size.y - span);
 

@@ -6,6 +6,13 @@
 
 #include "core/simd/kernels.h"
 
+enum {
+    PC_BAND_ROWS = 512,
+    /* Tables are built in whole blocks, and thin runs are found by reading ahead. */
+    PC_PADDING_BLOCKS = 2,
+    PC_TABLE_ROWS = PC_BAND_ROWS + PC_STAMP_ROWS + PC_PADDING_BLOCKS * PC_BLOCK_ROWS,
+};
+
 /* The number of blocks that hold `rows` rows. */
 static inline int pc_blocks_in(int32_t rows)
 {
@@ -28,6 +35,9 @@ static inline void pc_load_rows(uint64_t *out, const uint64_t *strip, int32_t he
     memcpy(out + above, strip + (first + above), 8 * (size_t)inside);
     memset(out + above + inside, 0, 8 * (size_t)(rows - above - inside));
 }
+
+/* Compiles a piece, which is `rows` rows of one strip of a shape. */
+void pc_compile_stamp(pc_stamp *stamp, const uint64_t *piece, int rows);
 
 /* Writes every word of `sum`: the sum of `source` and a solid box of `size`, which is at most 64
  * by PC_STAMP_ROWS. Returns false if the call was cancelled. */

@@ -1,60 +1,49 @@
 /* A faster way to stamp a ragged piece, where the source is mostly thick.
  *
  * A ragged piece has many runs in each column, and so many lookups. But call a vertical run of the
- * source *thick* if it has at least 16 pixels. A thick run cannot fit between two pixels of a
- * column that are at most 16 apart, so it makes no difference what lies between those. A few pixels
- * of each column, its *samples*, therefore give the same sum as all of them:
+ * source *thick* if it has at least 16 pixels. A thick run cannot fit in a shorter gap of a column,
+ * so filling those gaps does not change the sum. The *filled* piece has few runs:
  *
- *     a column     # # . # # # . . # . # # # # . # # . # #
- *     its samples  #                               #     #
+ *     a column    # # . # # # . . # . # # # # . # # . # #
+ *     filled      # # # # # # # # # # # # # # # # # # # #
  *
  * Terrain has few thin runs: only at the left and right tips of its shapes. Each of those is added
- * by itself, with the whole piece. In speckled terrain that would cost more than it saves, and the
- * full stamp is used.
+ * by itself, with the piece as it is, and taken out of the source. In speckled terrain that would
+ * cost more than it saves, and the piece's own stamp is used.
  */
 #include "core/mask/minkowski_sampled.h"
 
 enum {
     /* Rough costs, where 1 is the cost of a lookup for one block. */
     SEARCH_COST = 24,   /* finding the thin runs in a block */
-    THIN_RUN_COST = 32, /* adding one thin run */
+    THIN_RUN_COST = 32, /* adding one thin run, besides 1 for each 4 rows of the piece */
     /* After the source has proved too speckled, this many searches are skipped. */
     SKIPS_AFTER_FAILURE = 7,
 };
 
-/* Writes the lookups for the samples of column `x` to `lookups`, and returns their number. */
-static int sample_column(const uint64_t *piece, int rows, int x, uint16_t *lookups)
+/* Writes `piece` to `filled`, with each vertical gap of fewer than PC_THICK_ROWS pixels filled. */
+static void fill_gaps(uint64_t *filled, const uint64_t *piece, int rows)
 {
-    int count = 0;
-    for (int row = 0; row < rows;) {
-        if (!(piece[row] >> x & 1)) {
-            row++;
-            continue;
+    memcpy(filled, piece, 8 * (size_t)rows);
+    for (int top = 0; top < rows; top++) {
+        uint64_t below = 0;
+        for (int row = pc_min(top + PC_THICK_ROWS, rows - 1); row > top; row--) {
+            below |= piece[row];
+            filled[row] |= piece[top] & below;
         }
-        lookups[count++] = (uint16_t)(rows - 1 - row);
-        int next = pc_min(row + PC_THICK_ROWS, rows - 1);
-        while (!(piece[next] >> x & 1))
-            next--;
-        row = pc_max(next, row + 1);
     }
-    return count;
 }
 
-void pc_sample_piece(pc_sampled_piece *sampled, const uint64_t *piece, int rows,
-                     const pc_stamp *full, int lookup_count)
+void pc_sample_piece(pc_sampled_piece *sampled, const uint64_t *piece, int rows, int lookup_count)
 {
     sampled->rows = rows;
     sampled->saving = sampled->skips = 0;
-    if (rows > PC_MAX_SAMPLED_ROWS)
+    if (lookup_count <= SEARCH_COST)
         return;
-    pc_stamp *stamp = &sampled->stamp;
-    int count = 0;
-    stamp->group_count = full->group_count;
-    for (int i = 0; i < full->group_count; i++) {
-        stamp->groups[i] = full->groups[i];
-        count += stamp->groups[i].lookup_count =
-            sample_column(piece, rows, full->groups[i].x, stamp->lookups + count);
-    }
+    uint64_t words[PC_STAMP_ROWS];
+    fill_gaps(words, piece, rows);
+    pc_compile_stamp(&sampled->stamp, words, rows);
+    const int count = sampled->stamp.lookup_count;
     if (lookup_count - count <= SEARCH_COST)
         return;
     sampled->saving = lookup_count - count;
@@ -67,13 +56,14 @@ void pc_sample_piece(pc_sampled_piece *sampled, const uint64_t *piece, int rows,
     }
 }
 
-/* ORs in the sum of the piece and the run that starts at column `x` of source row `start`. */
-static void stamp_run(const pc_sampled_piece *sampled, const uint64_t *source, int start, int x,
-                      int rows, uint64_t *left, uint64_t *right)
+/* ORs in the sum of the piece and the run that starts at column `x` of source row `start`, and
+ * takes the run out of `source`. */
+static void stamp_run(const pc_sampled_piece *sampled, uint64_t *source, int start, int x, int rows,
+                      uint64_t *left, uint64_t *right)
 {
-    int length = 1;
-    while (source[start + length] >> x & 1)
-        length++;
+    int length = 0;
+    for (; source[start + length] >> x & 1; length++)
+        source[start + length] ^= UINT64_C(1) << x;
     /* The brush's top row lands on output row `top`, which may be above the first. */
     const int top = start - (sampled->rows - 1), first = pc_max(top, 0);
     const int count = pc_min(start + length, rows) - first;
@@ -85,25 +75,30 @@ static void stamp_run(const pc_sampled_piece *sampled, const uint64_t *source, i
                        0);
 }
 
-bool pc_stamp_thin_runs(pc_sampled_piece *sampled, const uint64_t *source, uint64_t *scratch,
-                        int rows, uint64_t *left, uint64_t *right)
+bool pc_stamp_thin_runs(pc_sampled_piece *sampled, uint64_t *source, uint64_t *scratch, int rows,
+                        uint64_t *left, uint64_t *right)
 {
     if (!sampled->saving || (sampled->skips && sampled->skips--))
         return false;
     const uint64_t blocks =
         pc_simd->find_thin_runs(scratch, source, pc_blocks_in(rows + sampled->rows - 1));
-    int runs = 0;
+    /* List the rows in which a thin run starts, without a branch that would be mispredicted. */
+    uint16_t starts[PC_TABLE_ROWS];
+    int start_count = 0, runs = 0;
     PC_EACH_BIT(block, blocks)
-        for (int row = 0; row < PC_BLOCK_ROWS; row++)
-            runs += pc_popcount(scratch[block * PC_BLOCK_ROWS + row]);
-    if (runs * THIN_RUN_COST > sampled->saving * pc_blocks_in(rows)) {
+        for (size_t row = block * PC_BLOCK_ROWS; row < (block + 1) * PC_BLOCK_ROWS; row++) {
+            starts[start_count] = (uint16_t)row;
+            start_count += scratch[row] != 0;
+        }
+    for (int i = 0; i < start_count; i++)
+        runs += pc_popcount(scratch[starts[i]]);
+    if (runs * (THIN_RUN_COST + sampled->rows / 4) > sampled->saving * pc_blocks_in(rows)) {
         /* A few runs too many are only a ragged spot. */
         sampled->skips = runs > rows ? SKIPS_AFTER_FAILURE : 0;
         return false;
     }
-    PC_EACH_BIT(block, blocks)
-        for (int row = (int)block * PC_BLOCK_ROWS; row < ((int)block + 1) * PC_BLOCK_ROWS; row++)
-            PC_EACH_BIT(x, scratch[row])
-                stamp_run(sampled, source, row + 1, (int)x, rows, left, right);
+    for (int i = 0; i < start_count; i++)
+        PC_EACH_BIT(x, scratch[starts[i]])
+            stamp_run(sampled, source, starts[i] + 1, (int)x, rows, left, right);
     return true;
 }

@@ -4,26 +4,23 @@
 
 #include "core/mask/minkowski_parts.h"
 
-/* A taller piece has so many samples that its runs are nearly always cheaper. */
-#define PC_MAX_SAMPLED_ROWS 128
-
 typedef struct {
-    pc_stamp stamp; /* the piece's samples, as lookups in table 0 */
+    pc_stamp stamp; /* the piece with its short gaps filled */
     int rows;       /* the piece's height */
-    int saving; /* how many fewer lookups `stamp` has than the full stamp; 0 if not worthwhile */
+    int saving; /* how many fewer lookups `stamp` has than the piece's own; 0 if not worthwhile */
     int skips;  /* how many more times to decline without looking at the source */
     /* brushes[n - 1] is the sum of the piece and a vertical run of n pixels. */
-    uint64_t brushes[PC_THICK_ROWS - 1][PC_MAX_SAMPLED_ROWS + PC_THICK_ROWS];
+    uint64_t brushes[PC_THICK_ROWS - 1][PC_STAMP_ROWS + PC_THICK_ROWS];
 } pc_sampled_piece;
 
-/* Compiles `rows` rows of `piece`, whose full stamp is `full` and has `lookup_count` lookups. */
-void pc_sample_piece(pc_sampled_piece *sampled, const uint64_t *piece, int rows,
-                     const pc_stamp *full, int lookup_count);
+/* Compiles `rows` rows of `piece`, whose own stamp has `lookup_count` lookups. */
+void pc_sample_piece(pc_sampled_piece *sampled, const uint64_t *piece, int rows, int lookup_count);
 
-/* Prepares `rows` rows of output for `sampled->stamp`, by ORing into `left` and `right` what that
- * stamp would miss. `source` is table 0 for those rows, and must be followed by two more blocks.
- * `scratch` is as long as that. Returns false, with no change, if the full stamp is cheaper. */
-bool pc_stamp_thin_runs(pc_sampled_piece *sampled, const uint64_t *source, uint64_t *scratch,
-                        int rows, uint64_t *left, uint64_t *right);
+/* Prepares `rows` rows of output for `sampled->stamp`: ORs the sums with thin runs into `left` and
+ * `right`, and takes those runs out of `source`. That is table 0 for those rows, and must be
+ * followed by two more blocks. `scratch` is as long. Returns false, with no change, if the piece's
+ * own stamp is cheaper. */
+bool pc_stamp_thin_runs(pc_sampled_piece *sampled, uint64_t *source, uint64_t *scratch, int rows,
+                        uint64_t *left, uint64_t *right);
 
 #endif

@@ -35,21 +35,33 @@ typedef struct {
     uint64_t some_set, some_clear;
 } pc_block_kinds;
 
-/* A piece of a shape, at most 64 pixels wide, compiled to table lookups. See mask/minkowski.c. */
+/* Adjacent columns of a piece that are identical. */
 typedef struct {
-    int group_count;
-    /* A group is `width` identical columns from `x` on. It uses the next `lookup_count` entries of
-     * `lookups`. */
+    uint64_t shl, shr; /* the first column's x, and 64 minus the last one's */
+    /* How many of the stamp's lookups it uses next, or 0 if it equals the group before it. */
+    size_t lookup_count;
+} pc_stamp_group;
+
+/* A piece of a shape, at most 64 pixels wide, compiled to table lookups. See
+ * mask/minkowski_stamp.c. */
+typedef struct {
+    int stage_count, lookup_count;
+    unsigned tables_used; /* a bit for each table that has a lookup */
+    /* A stage places the next `group_count` groups, and then widens the result by `smear`. */
     struct {
-        int x, width, lookup_count;
-    } groups[64];
+        int group_count;
+        uint64_t smear;
+    } stages[64];
+    pc_stamp_group groups[64];
     /* Offsets, in words, into the tables. A column needs at most one for every two rows. */
     uint16_t lookups[64 * PC_STAMP_ROWS / 2];
 } pc_stamp;
 
 /* A solid box, at most 64 pixels wide, compiled to four lookups. See mask/minkowski_box.c. */
 typedef struct {
-    int width, lookups[4];
+    int lookups[4];
+    uint64_t shr;       /* as in pc_stamp_group */
+    uint64_t smears[7]; /* the shifts that widen one column to the box's width, and then 0 */
 } pc_box_stamp;
 
 /* The number of sweeps in a full batch: one for each bit of a word. */

@@ -26,7 +26,9 @@ KERNEL pc_block_kinds classify_blocks(const uint64_t *words, int blocks)
 INLINE_KERNEL vector or_of(const uint64_t *in, const int *offsets, int count)
 {
     vector two = vec_or(load(in + offsets[0]), load(in + offsets[1]));
-    return count == 2 ? two : vec_or(two, vec_or(load(in + offsets[2]), load(in + offsets[3])));
+    if (count == 2)
+        return two;
+    return vec_or(two, vec_or(load(in + offsets[2]), load(in + offsets[3])));
 }
 
 INLINE_KERNEL void or_rows_of(uint64_t *out, const uint64_t *in, int span, int count, int blocks)
@@ -72,22 +74,14 @@ KERNEL uint64_t find_thin_runs(uint64_t *out, const uint64_t *in, int blocks)
     return found;
 }
 
-/* Replaces each of `count` vectors in `column` by the OR of its shifts by x to x + width - 1. The
- * bits that are shifted out go to `overflow`. It starts with one of those shifts, and doubles the
- * number covered in each round. The overflow is built likewise, by shifting the other way. */
-INLINE_KERNEL void smear(vector *column, vector *overflow, int count, int x, int width)
+/* Widens `count` vectors of a sum by `by` pixels. `left` holds the leftmost copy of what has been
+ * placed, so it is smeared to the right. `right` holds the bits that the rightmost copy shifted
+ * out, so it is smeared to the left. Neither then needs bits from the other. */
+INLINE_KERNEL void smear(vector *left, vector *right, int count, uint64_t by)
 {
-    vector shl = splat((uint64_t)x), shr = splat((uint64_t)(64 - (x + width - 1)));
     EACH(i, count) {
-        overflow[i] = vec_shr(column[i], shr);
-        column[i] = vec_shl(column[i], shl);
-    }
-    for (int span = 1; span < width; span *= 2) {
-        vector by = splat((uint64_t)pc_min(span, width - span));
-        EACH(i, count) {
-            column[i] = vec_or(column[i], vec_shl(column[i], by));
-            overflow[i] = vec_or(overflow[i], vec_shr(overflow[i], by));
-        }
+        left[i] = vec_or(left[i], vec_shl(left[i], splat(by)));
+        right[i] = vec_or(right[i], vec_shr(right[i], splat(by)));
     }
 }
 
@@ -96,36 +90,42 @@ INLINE_KERNEL void smear(vector *column, vector *overflow, int count, int x, int
 INLINE_KERNEL void stamp_vectors(const pc_stamp *piece, const uint64_t *tables, uint64_t *left,
                                  uint64_t *right, int count)
 {
-    vector to_left[UNROLL], to_right[UNROLL];
-    EACH(i, count) {
-        to_left[i] = load(left + i * LANES);
-        to_right[i] = load(right + i * LANES);
-    }
+    vector to_left[UNROLL], to_right[UNROLL], column[UNROLL];
+    EACH(i, count)
+        to_left[i] = to_right[i] = column[i] = splat(0);
     const uint16_t *lookup = piece->lookups;
-    for (int group = 0; group < piece->group_count; group++) {
-        const uint16_t *end = lookup + piece->groups[group].lookup_count;
-        vector column[UNROLL], overflow[UNROLL];
-        EACH(i, count)
-            column[i] = load(tables + *lookup + i * LANES);
-        for (lookup++; lookup < end; lookup++)
-            EACH(i, count)
-                column[i] = vec_or(column[i], load(tables + *lookup + i * LANES));
-        smear(column, overflow, count, piece->groups[group].x, piece->groups[group].width);
-        EACH(i, count) {
-            to_left[i] = vec_or(to_left[i], column[i]);
-            to_right[i] = vec_or(to_right[i], overflow[i]);
+    const pc_stamp_group *group = piece->groups;
+    for (int stage = 0; stage < piece->stage_count; stage++) {
+        for (int n = piece->stages[stage].group_count; n > 0; n--, group++) {
+            if (group->lookup_count) {
+                const uint64_t *row = tables + lookup[0];
+                EACH(i, count)
+                    column[i] = load(row + i * LANES);
+                for (size_t next = 1; next < group->lookup_count; next++) {
+                    row = tables + lookup[next];
+                    EACH(i, count)
+                        column[i] = vec_or(column[i], load(row + i * LANES));
+                }
+                lookup += group->lookup_count;
+            }
+            EACH(i, count) {
+                to_left[i] = vec_or(to_left[i], vec_shl(column[i], splat(group->shl)));
+                to_right[i] = vec_or(to_right[i], vec_shr(column[i], splat(group->shr)));
+            }
         }
+        if (piece->stages[stage].smear)
+            smear(to_left, to_right, count, piece->stages[stage].smear);
     }
     EACH(i, count) {
-        store(left + i * LANES, to_left[i]);
-        store(right + i * LANES, to_right[i]);
+        store(left + i * LANES, vec_or(to_left[i], load(left + i * LANES)));
+        store(right + i * LANES, vec_or(to_right[i], load(right + i * LANES)));
     }
 }
 
 KERNEL void stamp(const pc_stamp *piece, const uint64_t *tables, uint64_t *left, uint64_t *right,
                   int blocks)
 {
-    int row = 0, rows = blocks * PC_BLOCK_ROWS;
+    size_t row = 0, rows = (size_t)blocks * PC_BLOCK_ROWS;
     for (; row + UNROLL * LANES <= rows; row += UNROLL * LANES)
         stamp_vectors(piece, tables + row, left + row, right + row, UNROLL);
     /* With eight lanes, UNROLL vectors are two blocks, so one block may be left. */
@@ -134,13 +134,16 @@ KERNEL void stamp(const pc_stamp *piece, const uint64_t *tables, uint64_t *left,
 }
 
 /* `stamp_box` for `count` vectors. */
-INLINE_KERNEL void stamp_box_vectors(pc_box_stamp box, const uint64_t *table, uint64_t *carry,
-                                     uint64_t *out, int count)
+INLINE_KERNEL void stamp_box_vectors(const pc_box_stamp *box, const uint64_t *table,
+                                     uint64_t *carry, uint64_t *out, int count)
 {
     vector column[UNROLL], overflow[UNROLL];
-    EACH(i, count)
-        column[i] = or_of(table + i * LANES, box.lookups, 4);
-    smear(column, overflow, count, 0, box.width);
+    EACH(i, count) {
+        column[i] = or_of(table + i * LANES, box->lookups, 4);
+        overflow[i] = vec_shr(column[i], splat(box->shr));
+    }
+    for (const uint64_t *by = box->smears; *by; by++)
+        smear(column, overflow, count, *by);
     EACH(i, count) {
         store(out + i * LANES, vec_or(column[i], load(carry + i * LANES)));
         store(carry + i * LANES, overflow[i]);
@@ -150,16 +153,16 @@ INLINE_KERNEL void stamp_box_vectors(pc_box_stamp box, const uint64_t *table, ui
 KERNEL void stamp_box(const pc_box_stamp *shape, const uint64_t *table, uint64_t *carry,
                       uint64_t *out, int rows)
 {
+    enum { STEP = UNROLL * LANES };
     const pc_box_stamp box = *shape; /* A local copy can stay in registers across the stores. */
-    int row = 0;
-    for (; row + UNROLL * LANES <= rows; row += UNROLL * LANES)
-        stamp_box_vectors(box, table + row, carry + row, out + row, UNROLL);
-    for (; row + LANES <= rows; row += LANES)
-        stamp_box_vectors(box, table + row, carry + row, out + row, 1);
-    if (row < rows) {
+    for (; rows >= STEP; rows -= STEP, table += STEP, carry += STEP, out += STEP)
+        stamp_box_vectors(&box, table, carry, out, UNROLL);
+    for (; rows >= LANES; rows -= LANES, table += LANES, carry += LANES, out += LANES)
+        stamp_box_vectors(&box, table, carry, out, 1);
+    if (rows > 0) {
         uint64_t last[LANES];
-        stamp_box_vectors(box, table + row, carry + row, last, 1);
-        EACH(i, rows - row)
-            out[row + i] = last[i];
+        stamp_box_vectors(&box, table, carry, last, 1);
+        EACH(i, rows)
+            out[i] = last[i];
     }
 }

@@ -15,7 +15,13 @@ enum { LANES = 4 };
 #define store(words, v) _mm256_storeu_si256((__m256i *)(words), v)
 #define splat(word) _mm256_set1_epi64x((long long)(word))
 #define splat32 _mm256_set1_epi32
+#ifdef __GNUC__
+/* The intrinsic converts to another vector type and back. gcc then keeps a loop's running ORs in
+ * both types, and runs out of registers. */
+#define vec_or(a, b) ((a) | (b))
+#else
 #define vec_or _mm256_or_si256
+#endif
 #define vec_xor _mm256_xor_si256
 #define vec_and _mm256_and_si256
 #define any_set(v) (!_mm256_testz_si256(v, splat(-1)))

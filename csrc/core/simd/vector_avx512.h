@@ -15,7 +15,11 @@ enum { LANES = 8 };
 #define store(words, v) _mm512_storeu_si512(words, v)
 #define splat(word) _mm512_set1_epi64((long long)(word))
 #define splat32 _mm512_set1_epi32
+#ifdef __GNUC__
+#define vec_or(a, b) ((a) | (b)) /* vector_avx2.h says why. */
+#else
 #define vec_or _mm512_or_si512
+#endif
 #define vec_xor _mm512_xor_si512
 #define vec_and _mm512_and_si512
 #define any_set(v) (_mm512_test_epi64_mask(v, splat(-1)) != 0)

@@ -63,9 +63,9 @@ def test_boxes_of_every_kind_of_height(width):
         assert np.array_equal(minkowski_sum(level, Mask.box(width, height)), expected)
 
 
-@pytest.mark.parametrize("height", [17, 33, 50, 128])
+@pytest.mark.parametrize("height", [17, 33, 50, 128, 256, 290])
 def test_a_ragged_shape_on_runs_of_every_length(height):
-    """Such a shape is stamped by a few of its pixels, which runs of under 16 could slip between."""
+    """Such a shape is stamped with its short gaps filled, which runs of under 16 could fit in."""
     rng = np.random.default_rng(height)
     level = np.zeros((1100, 190), bool)
     for y, x, length in rng.integers([-10, 0, 1], [1100, 190, 21], (150, 3)):
@@ -73,6 +73,29 @@ def test_a_ragged_shape_on_runs_of_every_length(height):
     level[700:800, 100:] |= rng.random((100, 90)) < 0.1
     shape = rng.random((height, 24)) < 0.4
     assert np.array_equal(minkowski_sum(level, shape), slow_sum(level, shape))
+
+
+@pytest.mark.parametrize("gap", [14, 15, 16, 17])
+def test_a_run_fits_in_a_gap_of_its_own_length(gap):
+    rng = np.random.default_rng(gap)
+    level = np.zeros((2400, 64), bool)
+    for index, y in enumerate(range(0, 2400, 151)):
+        level[y : y + 14 + index % 4, rng.integers(64)] = True
+    shape = rng.random((60, 40)) < 0.5
+    shape[19], shape[20 : 20 + gap], shape[20 + gap] = True, False, True
+    assert np.array_equal(minkowski_sum(level, shape), slow_sum(level, shape))
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_shapes_with_equal_columns_in_groups_of_every_width(symmetric):
+    rng = np.random.default_rng(symmetric)
+    level = rng.random((70, 200)) < 1e-3
+    for width in range(1, 65):
+        widths = rng.permutation([width, *rng.integers(1, 6, 5)])
+        shape = np.repeat(rng.random((7, 6)) < 0.4, widths, axis=1)
+        if symmetric:
+            shape = np.hstack([shape, shape[:, ::-1]])
+        assert np.array_equal(minkowski_sum(level, shape), slow_sum(level, shape))
 
 
 @pytest.mark.parametrize("operation", [minkowski_sum, minkowski_difference])
