@@ -19,6 +19,7 @@ import pixcol
 from pixcol import Level, Mask
 
 COLUMNS = "memcpy", "pixcol", *PEERS, "ratio", "target"
+MEAN_TARGETS = {"avx512": 35, "avx2": 28}
 
 
 def memcpy_of(level):
@@ -93,7 +94,8 @@ def main():
         report_times(report, name, calls, times_when_kept, 1)
     report.table("Collider, in a cave", *COLUMNS)
     ratios = [difference(report, name, cave, colliders[name], 10) for name in colliders]
-    report.row("geometric mean", *[""] * 6, *report.at_least(statistics.geometric_mean(ratios), 25))
+    mean, target = statistics.geometric_mean(ratios), MEAN_TARGETS.get(pixcol.simd(), 25)
+    report.row("geometric mean", *[""] * 6, *report.at_least(mean, target))
     report.table("Level and collider", *COLUMNS)
     for name, level in scenes.other_levels(report.rng, cave).items():
         for collider in ("box 8x8", "blob 32"):
