@@ -25,7 +25,7 @@
  *    open air or solid ground.
  *
  * 4. Filled gaps. Where the source has few thin parts, the short gaps in a ragged shape's columns
- *    make no difference, and filling them leaves fewer runs. minkowski_sampled.c does this.
+ *    make no difference, and filling them leaves fewer runs. minkowski_filled.c does this.
  *
  * A large shape is cut into pieces of at most 64x256 pixels. To "compile" a piece is to list its
  * groups and their lookups, in a pc_stamp. To "stamp" is to OR the sum of that piece and a part of
@@ -46,18 +46,18 @@
 
 #include "core/base/cancel.h"
 #include "core/base/memory.h"
-#include "core/mask/minkowski_sampled.h"
+#include "core/mask/minkowski_filled.h"
 
 enum {
     TABLE_COUNT = 9, /* for runs of 1, 2, 4, ... PC_STAMP_ROWS pixels */
     /* For a source of fewer words, filling a piece would take longer than it saves. */
-    MIN_WORDS_TO_SAMPLE = 2048,
+    MIN_WORDS_TO_FILL = 2048,
 };
 
 /* The compiled piece of the shape, and the tables for the current band of the source. */
 typedef struct {
     pc_stamp stamp;
-    pc_sampled_piece sampled;
+    pc_filled_piece filled;
     int rows;           /* the piece's height */
     int64_t elapsed_ns; /* for pc_poll_cancel */
     /* The words that the piece adds to the two output strips where the source is all set. */
@@ -69,7 +69,7 @@ typedef struct {
 
 /* Compiles a piece, which is `rows` rows of one strip of the shape, into `work`. Returns false if
  * the piece has no set pixel. */
-static bool compile_piece(workspace *work, const uint64_t *piece, int rows, bool sample)
+static bool compile_piece(workspace *work, const uint64_t *piece, int rows, bool fill)
 {
     uint64_t used = 0;
     for (int row = 0; row < rows; row++)
@@ -80,9 +80,9 @@ static bool compile_piece(workspace *work, const uint64_t *piece, int rows, bool
     work->solid_left = UINT64_MAX << pc_lowest_bit(used);
     work->solid_right = ~(UINT64_MAX << pc_highest_bit(used));
     pc_compile_stamp(&work->stamp, piece, rows);
-    work->sampled.saving = 0;
-    if (sample)
-        pc_sample_piece(&work->sampled, piece, rows, work->stamp.lookup_count);
+    work->filled.saving = 0;
+    if (fill)
+        pc_fill_piece(&work->filled, piece, rows, work->stamp.lookup_count);
     return true;
 }
 
@@ -148,10 +148,10 @@ static void stamp_band(workspace *work, const uint64_t *strip, int32_t height, i
         int count = pc_min(end * PC_BLOCK_ROWS, rows) - at;
         if (mixed) {
             /* A uniform block follows the series, so no later one reads the thin runs removed. */
-            bool sampled =
-                pc_stamp_thin_runs(&work->sampled, work->tables + at, work->tables + PC_TABLE_ROWS,
+            bool filled =
+                pc_stamp_thin_runs(&work->filled, work->tables + at, work->tables + PC_TABLE_ROWS,
                                    count, left + at, right + at);
-            const pc_stamp *stamp = sampled ? &work->sampled.stamp : &work->stamp;
+            const pc_stamp *stamp = filled ? &work->filled.stamp : &work->stamp;
             build_tables(work, stamp->tables_used, first, end);
             stamp_rows(stamp, work->tables + at, count, left + at, right + at);
         } else {
@@ -194,12 +194,12 @@ static bool sum_with_pieces(pc_mask *sum, const pc_mask *source, const pc_mask *
     work->elapsed_ns = 0;
     memset(sum->words, 0, 8 * pc_word_count(sum->box));
     int32_t height = pc_height(shape->box);
-    const bool sample = pc_word_count(source->box) >= MIN_WORDS_TO_SAMPLE;
+    const bool fill = pc_word_count(source->box) >= MIN_WORDS_TO_FILL;
     bool ok = true;
     for (int32_t piece_strip = 0; piece_strip < pc_strip_count(shape->box); piece_strip++)
         for (int32_t piece_row = 0; ok && piece_row < height; piece_row += PC_STAMP_ROWS)
             if (compile_piece(work, pc_mask_word(shape, piece_strip, shape->box.y0 + piece_row),
-                              pc_min(PC_STAMP_ROWS, height - piece_row), sample))
+                              pc_min(PC_STAMP_ROWS, height - piece_row), fill))
                 ok = stamp_source(work, sum, source, piece_strip, piece_row);
     free(work);
     return ok;

@@ -27,7 +27,7 @@
 /* The tallest piece of a shape that one stamp describes. */
 #define PC_STAMP_ROWS 256
 
-/* A vertical run of fewer pixels than this is thin. See mask/minkowski_sampled.c. */
+/* A vertical run of fewer pixels than this is thin. See mask/minkowski_filled.c. */
 #define PC_THICK_ROWS 16
 
 /* Bit i of each word says whether block i has a set pixel, and whether it has a clear one. */

@@ -11,7 +11,7 @@
  * by itself, with the piece as it is, and taken out of the source. In speckled terrain that would
  * cost more than it saves, and the piece's own stamp is used.
  */
-#include "core/mask/minkowski_sampled.h"
+#include "core/mask/minkowski_filled.h"
 
 enum {
     /* Rough costs, where 1 is the cost of a lookup for one block. */
@@ -34,54 +34,54 @@ static void fill_gaps(uint64_t *filled, const uint64_t *piece, int rows)
     }
 }
 
-void pc_sample_piece(pc_sampled_piece *sampled, const uint64_t *piece, int rows, int lookup_count)
+void pc_fill_piece(pc_filled_piece *filled, const uint64_t *piece, int rows, int lookup_count)
 {
-    sampled->rows = rows;
-    sampled->saving = sampled->skips = 0;
+    filled->rows = rows;
+    filled->saving = filled->skips = 0;
     if (lookup_count <= SEARCH_COST)
         return;
     uint64_t words[PC_STAMP_ROWS];
     fill_gaps(words, piece, rows);
-    pc_compile_stamp(&sampled->stamp, words, rows);
-    const int count = sampled->stamp.lookup_count;
+    pc_compile_stamp(&filled->stamp, words, rows);
+    const int count = filled->stamp.lookup_count;
     if (lookup_count - count <= SEARCH_COST)
         return;
-    sampled->saving = lookup_count - count;
-    memset(sampled->brushes[0], 0, sizeof sampled->brushes[0]);
-    memcpy(sampled->brushes[0], piece, 8 * (size_t)rows);
+    filled->saving = lookup_count - count;
+    memset(filled->brushes[0], 0, sizeof filled->brushes[0]);
+    memcpy(filled->brushes[0], piece, 8 * (size_t)rows);
     for (int n = 1; n < PC_THICK_ROWS - 1; n++) {
-        memcpy(sampled->brushes[n], sampled->brushes[n - 1], sizeof sampled->brushes[n]);
+        memcpy(filled->brushes[n], filled->brushes[n - 1], sizeof filled->brushes[n]);
         for (int row = 0; row < rows; row++)
-            sampled->brushes[n][row + n] |= piece[row];
+            filled->brushes[n][row + n] |= piece[row];
     }
 }
 
 /* ORs in the sum of the piece and the run that starts at column `x` of source row `start`, and
  * takes the run out of `source`. */
-static void stamp_run(const pc_sampled_piece *sampled, uint64_t *source, int start, int x, int rows,
+static void stamp_run(const pc_filled_piece *filled, uint64_t *source, int start, int x, int rows,
                       uint64_t *left, uint64_t *right)
 {
     int length = 0;
     for (; source[start + length] >> x & 1; length++)
         source[start + length] ^= UINT64_C(1) << x;
     /* The brush's top row lands on output row `top`, which may be above the first. */
-    const int top = start - (sampled->rows - 1), first = pc_max(top, 0);
+    const int top = start - (filled->rows - 1), first = pc_max(top, 0);
     const int count = pc_min(start + length, rows) - first;
     if (count <= 0)
         return;
-    const uint64_t *brush = sampled->brushes[length - 1] + (first - top);
+    const uint64_t *brush = filled->brushes[length - 1] + (first - top);
     pc_simd->or_window(left + first, left + first, &(pc_window){brush, brush, 64, x}, count, 0);
     pc_simd->or_window(right + first, right + first, &(pc_window){brush, brush, 64 - x, 64}, count,
                        0);
 }
 
-bool pc_stamp_thin_runs(pc_sampled_piece *sampled, uint64_t *source, uint64_t *scratch, int rows,
+bool pc_stamp_thin_runs(pc_filled_piece *filled, uint64_t *source, uint64_t *scratch, int rows,
                         uint64_t *left, uint64_t *right)
 {
-    if (!sampled->saving || (sampled->skips && sampled->skips--))
+    if (!filled->saving || (filled->skips && filled->skips--))
         return false;
     const uint64_t blocks =
-        pc_simd->find_thin_runs(scratch, source, pc_blocks_in(rows + sampled->rows - 1));
+        pc_simd->find_thin_runs(scratch, source, pc_blocks_in(rows + filled->rows - 1));
     /* List the rows in which a thin run starts, without a branch that would be mispredicted. */
     uint16_t starts[PC_TABLE_ROWS];
     int start_count = 0, runs = 0;
@@ -92,13 +92,13 @@ bool pc_stamp_thin_runs(pc_sampled_piece *sampled, uint64_t *source, uint64_t *s
         }
     for (int i = 0; i < start_count; i++)
         runs += pc_popcount(scratch[starts[i]]);
-    if (runs * (THIN_RUN_COST + sampled->rows / 4) > sampled->saving * pc_blocks_in(rows)) {
+    if (runs * (THIN_RUN_COST + filled->rows / 4) > filled->saving * pc_blocks_in(rows)) {
         /* A few runs too many are only a ragged spot. */
-        sampled->skips = runs > rows ? SKIPS_AFTER_FAILURE : 0;
+        filled->skips = runs > rows ? SKIPS_AFTER_FAILURE : 0;
         return false;
     }
     for (int i = 0; i < start_count; i++)
         PC_EACH_BIT(x, scratch[starts[i]])
-            stamp_run(sampled, source, starts[i] + 1, (int)x, rows, left, right);
+            stamp_run(filled, source, starts[i] + 1, (int)x, rows, left, right);
     return true;
 }
