@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 
 # A trace costs as much as 8 plain calls or more, and is wasted if no other state takes its path.
 TRACE_COST = 8
-_FREE_TRACES = 100
+_FREE_TRACES = 30
 _USES_A_CALL = 2  # Once the trees save this much, every new path is traced at once.
 
 ACTS_DIFFERENTLY = "it acts differently on real numbers than on the tracer's stand-ins"

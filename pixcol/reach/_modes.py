@@ -94,8 +94,11 @@ class Modes:
                 f"to explore, a state's attributes must be hashable, so use tuples and frozensets "
                 f"({error}). Controller.playtest takes any game"
             ) from None
-        if equal is not new and (number := self._choose(equal, state, key)) is not None:
-            return number
+        if equal is not new:
+            if compare(key, modes[equal[0]].key) == SAME:  # This saves a call in the usual case.
+                return equal[0]
+            if (number := self._choose(equal, state, key)) is not None:
+                return number
         if new[0] >= _limits.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
             if equal is new:
                 del self._equal[key, field, crossed]

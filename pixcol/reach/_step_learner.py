@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from pixcol._base.errors import add_note
 from pixcol._base.types import Point
-from pixcol._core import to_point
 from pixcol._trace.controller_run import (
     AT_START,
     Anchored,
@@ -140,8 +139,7 @@ class StepLearner(Learner):
                     return None
                 crossed = crossed or self._crossings.along_line(before, given, full)
             crossed = _untold(crossed, after)
-        end = to_point(after.position, "a state's position", True)
-        return end, self.modes.number(after, field, crossed)
+        return after.position, self.modes.number(after, field, crossed)
 
     def add_trace(self, mode: int, input: int, position: Point) -> bool:
         """Traces a call, checks the trace, and adds its path. False if it cannot be traced."""

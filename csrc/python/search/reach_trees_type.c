@@ -148,7 +148,7 @@ static bool call_learn(void *context, const pc_gap *gap, pc_transition *answer)
         PyObject *const *pair = tuple_items(result, "an answer", 2);
         pc_point position;
         int32_t mode;
-        done = pair && parse_point(pair[0], "position", WHOLE, &position) &&
+        done = pair && parse_point(pair[0], "a state's position", WHOLE, &position) &&
                parse_integer(pair[1], "mode", 0, PC_MAX_MODES - 1, &mode);
         if (done)
             *answer = (pc_transition){1, pc_subtract(position, gap->position), (uint32_t)mode};
