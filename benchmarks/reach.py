@@ -103,7 +103,7 @@ def give_up_rows(report, field):
         repeats=3,
     )
     times = map(format_duration, (ours, plain))
-    report.row("Its first states, and a plain search", *times, *report.at_most(ours / plain, 4))
+    report.row("Its first states, and a plain search", *times, *report.at_most(ours / plain, 2))
 
 
 def main():
