@@ -4,10 +4,12 @@ import copy
 import itertools
 import math
 import pickle
+import signal
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from alarms import alarm
 
 from pixcol import Area, Body, Flow, Level, Mask, Solid, World, colliding_pairs
 
@@ -353,6 +355,16 @@ def test_a_copy_made_in_mid_run_goes_on_alike(seed, copier):
             copied = copier(copied)
         for ours, theirs in zip(game[1], copied[1], strict=True):
             assert game[0].steer(*ours) == copied[0].steer(*theirs)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+def test_ctrl_c_stops_a_long_frame_and_nothing_has_moved():
+    world = room(1200, 600)
+    bodies = pack(world, BOX, 3000, range(0, 600, 9), range(0, 590, 9))
+    flow, before = flow_to(world, BOX, (1100, 300)), positions(bodies)
+    with pytest.raises(KeyboardInterrupt), alarm(signal.default_int_handler, after=0.02):
+        world.steer(bodies, flow, 65536)
+    assert (positions(bodies) == before).all()
 
 
 def test_bad_arguments_are_refused_before_anything_moves():
