@@ -1,5 +1,6 @@
 """Executes the notebooks, checks their map, and drives the explorer in JupyterLab."""
 
+import base64
 import importlib
 import os
 import re
@@ -97,13 +98,16 @@ def test_the_explorer_in_a_browser(program, tmp_path):
     from playwright.sync_api import expect
 
     received = []
+
+    def note_size(event):
+        """Chromium gives a binary frame, whose opcode is 2, in Base64."""
+        opcode, data = event["response"]["opcode"], event["response"]["payloadData"]
+        received.append(len(base64.b64decode(data) if opcode == 2 else data))
+
     with page_with(CELL, tmp_path, program("chromium")) as page:
         session = page.context.new_cdp_session(page)
         session.send("Network.enable")
-        session.on(
-            "Network.webSocketFrameReceived",
-            lambda event: received.append(len(event["response"]["payloadData"])),
-        )
+        session.on("Network.webSocketFrameReceived", note_size)
         widget = page.locator(".pixcol-explorer")
         outcome, canvas = widget.locator(".outcome"), widget.locator("canvas")
         expect(outcome).to_contain_text("position=(1600, 600), hit=False")
