@@ -25,8 +25,7 @@ def _columns_equal(a: Any, b: Any) -> bool:
     return np.array_equal(a, b)
 
 
-# The options of a column that names members. A world and its copy must give equal results.
-_MEMBERS: dict[str, Any] = {"default": None, "compare": False, "repr": False}
+_NO_COLUMN: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +145,7 @@ class Hits(Batch):
     contact: PointArray
     normal: PointArray
     steps: Counts
-    member: NDArray[Any] = field(**_MEMBERS)
+    member: NDArray[Any] = field(default=_NO_COLUMN, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.member is None:
@@ -207,10 +206,10 @@ class Moves(Batch):
     on_wall_left: Flags
     on_wall_right: Flags
     touched: dict[str, Flags]
-    hits: NDArray[Any] = field(**_MEMBERS)
-    ground: NDArray[Any] = field(**_MEMBERS)
-    entered: NDArray[Any] = field(**_MEMBERS)
-    exited: NDArray[Any] = field(**_MEMBERS)
+    hits: NDArray[Any] = field(default=_NO_COLUMN, compare=False, repr=False)
+    ground: NDArray[Any] = field(default=_NO_COLUMN, compare=False, repr=False)
+    entered: NDArray[Any] = field(default=_NO_COLUMN, compare=False, repr=False)
+    exited: NDArray[Any] = field(default=_NO_COLUMN, compare=False, repr=False)
 
 
 @register

@@ -22,8 +22,11 @@ if TYPE_CHECKING:
 
 
 def _save_field(field: Field) -> State:
-    place = {"place": field._world or field.level, "viewer": field._viewer}
-    place["ignores"] = field._ignores
+    place = {
+        "place": field._world or field.level,
+        "viewer": field._viewer,
+        "ignores": field._ignores,
+    }
     return place | {"collider": field.collider, "drop": field._drop, "down": field.down}
 
 

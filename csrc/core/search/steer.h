@@ -2,7 +2,8 @@
  *
  * A frame is a number of turns for each body, and in a turn a body moves by at most one pixel. The
  * body that is nearer to its goal has the right of way. So one body, the leader, need never wait,
- * and when it has arrived, the next is the leader. A body does the first of these that it can:
+ * and when it has arrived, the next is the leader. A body does the first of these that it can (see
+ * steer_turn.c):
  *
  *     walk       take a step that brings it nearer to the goal
  *     push       have the bodies that are further from the goal make way     steer_push.c
