@@ -228,6 +228,9 @@ class StepLearner(Learner):
 
     def _traced_crossed(self, run: ControllerRun, end: Anchored) -> frozenset[Any]:
         """This asks even if there is nothing to cross, so that the trees serve any later goal."""
+        last = run.legs[-1] if run.legs else None
+        if last and last.move and last.start == AT_START and last.end == end:  # the usual case
+            return last.move._met()  # type: ignore[no-any-return]
         way, is_whole = way_to(end, run.legs, AT_START, ())
         if not is_whole:  # The legs may link up once it is known how far each went.
             resolve = run.from_start
