@@ -309,6 +309,16 @@ def test_functions_that_use_the_original_in_place_of_the_copy_are_refused():
     assert route_of(the_game, lambda game: game.x > the_game.x + 1).inputs == (1, 1)
 
 
+def test_functions_that_name_a_member_of_the_original_are_refused():
+    game = Corridor()
+    game.saw = saw = Area([[1]], (5, 0))
+    for option in "goal", "avoid", "check", "key":
+        with pytest.raises(ValueError, match="uses 'saw' in place of its argument"):
+            run_of(game, **{option: lambda it: it.x == 5 and it.saw is saw})
+    with pytest.raises(ValueError, match="uses 'self' in place of its argument"):
+        run_of(game, avoid=game.walk)
+
+
 @pytest.mark.parametrize("result", [lambda game: game, copy.copy, lambda game: True, id])
 def test_a_step_may_change_the_game_and_also_return_something(result):
     game = Corridor()

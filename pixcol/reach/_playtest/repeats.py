@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import inspect
 import random
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
 from pixcol import Area, Body, Solid, World
 from pixcol._trace.refusal import name_of
+from pixcol.reach._playtest.copying import contents_of
 from pixcol.reach._playtest.game import Game
 from pixcol.reach._playtest.outside import Outside
 from pixcol.reach._playtest.values import values_in
@@ -38,21 +39,43 @@ class Watch:
         members = (part for part in game.parts if isinstance(part, World | Body | Solid | Area))
         self._live = set() if game.is_pure else {*map(id, (game.start, player, *groups, *members))}
         for function in (game.player, *game.goal, *game.avoid):
-            self._check_argument(function)
+            self.check_function(function)
         self.check_globals([input for input in game.inputs[:8] for _ in range(2)])
 
-    def _check_argument(self, function: Any) -> None:
-        """With `avoid=lambda g: game.dead`, nothing would ever kill the player."""
-        if not isinstance(function, FunctionType):
+    def check_function(self, function: Any) -> None:
+        """With `lambda g: game.dead`, or `lambda g: saw in g.hero.areas`, nothing would kill."""
+        if not callable(function):
             return
-        try:
-            variables = inspect.getclosurevars(function)
-            used = {**variables.globals, **variables.nonlocals}
-            name = next(name for name, value in used.items() if id(value) in self._live)
+        name = "self" if id(getattr(function, "__self__", None)) in self._live else None
+        if isinstance(function, FunctionType):
+            name = self._original_used_by(function)
+        if name:
+            raise ValueError(
+                f"{name_of(function)} uses {name!r} in place of its argument. {_COPIES}. Reach "
+                "that object through the argument, or read what you need from it beforehand"
+            )
+
+    def _original_used_by(self, function: FunctionType) -> str | None:
+        """It may compare its argument with the start itself, as in `g.coins > game.coins`."""
+        game, parts = self._game, self._live - {id(self._game.start)}
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        enclosed = {name: id(value) for name, cell in cells for value in contents_of(cell)}
+        if name := next((name for name in enclosed if enclosed[name] in parts), None):
+            return name
+        named = {name: id(function.__globals__.get(name)) for name in function.__code__.co_names}
+        name = next((name for name, it in (named | enclosed).items() if it in self._live), None)
+        if name is None:
+            return None
+        with suppress(Exception):
             function(None)
-        except Exception:  # It names no part of the game, or does need its argument.
-            return
-        raise ValueError(f"{name_of(function)} uses {name!r} in place of its argument. {_COPIES}")
+            return name  # It has no need of its argument.
+        with self._outside.hiding(parts if self._owns_variables else ()) as names:
+            try:
+                function(game.begin().state)
+            except Exception as error:
+                if isinstance(error, NameError) and error.name in names:
+                    return error.name
+        return None
 
     def check_globals(self, inputs: Sequence[Any]) -> None:
         """Plays without the globals that hold the game or its player, to see if they are missed."""

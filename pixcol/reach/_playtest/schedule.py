@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable
 from itertools import count
 from random import Random
@@ -33,8 +33,8 @@ class Schedule:
 
     def clear(self) -> None:
         """Forgets the cells, but not how often each zone was visited."""
-        self._variants: Counter[Hashable] = Counter()  # the cells at each place
-        self._most_progress: dict[Hashable, int] = {}
+        # for each place, how many cells it has, and the most progress that any of them has
+        self._variants: dict[Hashable, tuple[int, int]] = {}
         self._queues: tuple[list[tuple[float, int, Cell]], ...] = [], []
         self.squares: set[Hashable] = set()  # as cells, but without the exact rows
         self._all: list[Cell] = []
@@ -58,16 +58,16 @@ class Schedule:
         cell.zone, cell.own_zone = self._zones[zone], self._zones[zone, cell.progress]
         cell.weight = 1 if cell.stands else _IN_THE_AIR
         place = column, row, cell.way
-        self._variants[place] += 1
-        if len(cell.progress) > self._most_progress.get(place, -1):
-            self._most_progress[place] = len(cell.progress)
-        else:
-            cell.weight *= min(self._variants[place], _MOST_FOR_A_VARIANT)
+        variants, most = self._variants.get(place, (0, -1))
+        self._variants[place] = variants + 1, max(most, len(cell.progress))
+        if len(cell.progress) <= most:
+            cell.weight *= min(variants + 1, _MOST_FOR_A_VARIANT)
         self._all.append(cell)
         if cell.stands:
             self._standing.append(cell)
-        for which, queue in enumerate(self._queues):
-            heapq.heappush(queue, (_cost(cell, which), -next(self._serial), cell))
+        serial, weight = -next(self._serial), cell.weight
+        for queue, own in zip(self._queues, (cell.zone, cell.own_zone), strict=True):
+            heapq.heappush(queue, ((1 + _ZONE_VISIT * own.visits) * weight, serial, cell))
         if is_new := cell.stands and (column, coarse_row) not in self._ground:
             self._ground.add((column, coarse_row))
             self._fruitless = 0

@@ -57,6 +57,7 @@ class Session:
     ) -> None:
         self._game, self._key, self._limit, self._rng, self._show = game, key, limit, rng, show
         self._shown, self._watch = 0, Watch(game)
+        self._watch.check_function(key)
         self._routes = Routes(game, self._watch, self._tick)
         names = (repr(part) if isinstance(part, str) else "the goal" for part in game.goal)
         self._goal_name = next(names, None)
@@ -137,6 +138,7 @@ class Session:
     def playtest(self, check: Callable[[Any], object] | None) -> Playtest:
         if not (check is None or callable(check)):
             raise TypeError(f"check must be a function of the game, not {check!r:.80}")
+        self._watch.check_function(check)
         game, routes, inspector = self._game, self._routes, Inspector(self._game.begin(), check)
         search = self._search(inspector, self._limit)
         traps = Traps(search)

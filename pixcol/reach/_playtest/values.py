@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from enum import Enum
 from functools import partial
 from itertools import groupby
@@ -22,6 +23,7 @@ from pixcol.reach._playtest.player import is_rect
 Path: TypeAlias = tuple[tuple[str, Hashable], ...]
 
 _MEMBER = "position", "enabled", "velocity", "solid", "pushable", "group", "ignores", "data"
+_AS_THEY_ARE = int, bool, str
 _FEW = 8
 _LARGEST_ARRAY = 1 << 20  # bytes
 
@@ -42,9 +44,19 @@ def _count_named(name: str) -> Callable[[Any], int]:
     return lambda members: countOf(map(read, members), name)
 
 
-def _place_of(item: Any) -> Any:
-    place = getattr(item, "position", getattr(item, "rect", item))
-    return _as_value(place) if is_rect(place) or _is_plain(place) else None
+def _is_at(where: tuple[Hashable, str, Any]) -> Callable[[Any], bool]:
+    _, attribute, place = where
+    read = attrgetter(attribute)
+    return lambda items: place in map(read, items)
+
+
+def _place_attribute(items: Any) -> str | None:
+    """The attribute that says where each of them is."""
+    for name in "position", "rect.topleft", "topleft":
+        with suppress(AttributeError):
+            if all(type(place) is tuple for place in map(attrgetter(name), items)):
+                return name
+    return None
 
 
 def _crates(world: World) -> list[Body]:
@@ -97,7 +109,7 @@ _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
     "keys": lambda _: frozenset,
     "kind": _count_of_kind,
     "named": _count_named,
-    "at": lambda place: lambda items: place in map(_place_of, items),
+    "at": _is_at,
     "crate": lambda index: lambda world: _crates(world)[index].position,
     "cell": lambda index: lambda function: function.__closure__[index].cell_contents,
     "pixels": _pixels_reader,
@@ -115,7 +127,7 @@ def reader(path: Path) -> Callable[[Any], Hashable]:
         try:
             for step in steps:
                 value = step(value)
-            if type(value) is not int:
+            if type(value) not in _AS_THEY_ARE:
                 hash(value := _as_value(value))
         except (AttributeError, LookupError, TypeError, ValueError):
             return None
@@ -194,8 +206,9 @@ def _steps_into(value: Any) -> Iterator[tuple[tuple[str, Hashable], Any]]:
         for kind, count in counts.items():
             yield ("named" if is_members else "kind", kind), count
         # Of a few doors, it matters which has gone.
-        few = (item for item in value if counts[_kind_of(item)] <= _FEW)
-        yield from ((("at", place), True) for place in map(_place_of, few) if place)
+        few = [item for item in value if counts[_kind_of(item)] <= _FEW]
+        if few and (name := _place_attribute(value)):
+            yield from ((("at", (_kind_of(it), name, attrgetter(name)(it))), True) for it in few)
         if not isinstance(value, set | frozenset):
             step = "[" if isinstance(value, COLLECTIONS) else "nth"
             yield from (((step, index), item) for index, item in enumerate(value))
@@ -217,7 +230,8 @@ def changed_paths(first: dict[Path, object], now: dict[Path, object]) -> list[Pa
     resized = {path[:-1] for path in changed if path and path[-1][0] in ("kind", "named")}
     changed = [path for path in changed if path[-1:] and path[-1][0] != "at"]
     gone = (path for path in first if path not in now and path[-1][0] == "at")
-    changed += [path for path in gone if path[:-1] in resized]
+    kinds = {(path[:-1], path[-1][1]) for path in changed if path[-1][0] in ("kind", "named")}
+    changed += [path for path in gone if (path[:-1], path[-1][1][0]) in kinds]  # type: ignore[index]
 
     def is_steady(path: Path) -> bool:
         if path[:-1] not in first:  # It is inside something new, which has a value of its own.
