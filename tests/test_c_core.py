@@ -14,7 +14,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
-SEARCHES_HASH = "738fcc55278ca4d2"
+SEARCHES_HASH = "1de1d1206eddcb23"
 WASM_STACK = "-Wl,--stack-first,-z,stack-size=1048576"  # An overflow then stops the program.
 HASHES = {"simulation": "2e9316ed7c080c91", "world_game": "95a4e4c6318f365a"}
 ARM = "aarch64-linux-gnu-gcc", "-O2", "-static"

@@ -3,7 +3,6 @@
 #include "python/common/binding.h"
 
 #include "core/base/cancel.h"
-#include "core/base/memory.h"
 #include "core/query/nearby.h"
 #include "core/simd/kernels.h"
 #include "docstrings.h"
@@ -100,7 +99,7 @@ PyMODINIT_FUNC PyInit__core(void)
 {
     import_array();
     pc_should_continue = no_signal_raised;
-    pc_make_resident = make_resident;
+    set_page_hooks();
     PyObject *module = choose_kernels() && intern_pygame_names() && intern_column_names()
                            ? PyModule_Create(&definition)
                            : NULL;

@@ -36,10 +36,14 @@ class LevelBase:
     def field(self, collider: MaskLike, *, down: PointLike | None = (0, 1)) -> Field:
         """Get the `Field` with which to test, sweep and move a collider in this level.
 
-        The first call for a collider computes every position at which it does not fit. Asking
-        again for an equal collider is cheap, in this level or in an unedited copy of it. The level
-        keeps every field that your code refers to, and of the others the most recently used, up to
-        32 fields or 64 MB. A field keeps its level alive.
+        A field records the positions at which the collider does not fit. On a bitmap level, each
+        part of it is computed when a query first needs it. The whole field is computed at once on
+        a tile level, and for a collider that is over 512 pixels wide or high, or so intricate that
+        its columns hold over 1024 separate runs of pixels.
+
+        Asking again for an equal collider is cheap, in this level or in an unedited copy of it.
+        The level keeps every field that your code refers to, and of the others the most recently
+        used, up to 64 MB. A field keeps its level alive.
 
         Parameters
         ----------
@@ -167,6 +171,8 @@ class LevelBase:
         """Fill cells, from the one at `point` on. Slot 0 is empty, and slot i + 1 is tile i."""
     def _slot_at(self, point: PointLike, /) -> int: ...
     def _tile_state(self) -> tuple[NDArray[np.int32], list[Mask], list[Mask]]: ...
+    def _poison_fields(self) -> None: ...
+    def _field_bytes(self) -> list[int]: ...
     def _crop(self, region: Rect, /) -> Mask: ...
 
 def sample(source: Mask | Level | Field, corner: Point, size: Point, factor: int) -> Flags:

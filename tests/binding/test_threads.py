@@ -83,6 +83,7 @@ def test_the_types_have_only_slots_that_take_the_lock():
     not_calls = "as_number as_sequence base basicsize doc flags getset members methods name"
     assert filled - locked - set(not_calls.split()) == {
         "traverse",
+        "finalize",
         "richcompare",
         "contains",
         "bool",
@@ -139,10 +140,11 @@ def test_no_edit_is_lost():
     assert field.to_mask(region=(0, 0, 64, 64)) == Mask(drawn)
 
 
-@pytest.mark.parametrize("side", [16, 768])  # A large level's fields are built without the GIL.
-def test_fields_are_found_freed_and_evicted_at_once(side):
+# A very wide collider's field is built whole, without the GIL, and edits evict such fields.
+@pytest.mark.parametrize(("side", "width"), [(16, 1), (768, 1), (768, 600)])
+def test_fields_are_found_freed_and_evicted_at_once(side, width):
     level = Level(Mask.box(side, side).difference(Mask.box(side, side - 1)))
-    colliders = [Mask.box(1, height) for height in range(1, 41)]
+    colliders = [Mask.box(width, height) for height in range(1, 41)]
 
     def same_field(_):
         field = level.field(colliders[0])
@@ -156,7 +158,7 @@ def test_fields_are_found_freed_and_evicted_at_once(side):
         assert cycle[0].sweep((0, -50), (0, side)).position == (0, side - 1 - height)
 
     def edit(turn):
-        (level.erase if turn % 2 else level.draw)([[1]], (9, 3))
+        (level.erase if turn % 2 else level.draw)([[1]], (side - 1, 3))
 
     together(same_field, same_field, same_field, many_fields, many_fields, edit, collect)
 

@@ -101,8 +101,9 @@ static int check_sweep_batch(const pc_mask *bitmap, int32_t reach)
         starts[i] = random_point(bitmap->box);
         ends[i] = pc_add(starts[i], i < 12 ? special[i % 4] : delta);
     }
-    uint64_t handled = ~pc_simd->sweep_batch(
-        bitmap, starts, ends, &(pc_sweeps){position, normal, steps, hit, start_blocked});
+    uint64_t handled =
+        ~pc_simd->sweep_batch(&(pc_lazy_bitmap){.bitmap = *bitmap}, starts, ends,
+                              &(pc_sweeps){position, normal, steps, hit, start_blocked});
     PC_EACH_BIT(i, handled) {
         pc_line line = pc_line_between(starts[i], ends[i]), next = line;
         pc_point step = {0, 0};

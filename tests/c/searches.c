@@ -120,6 +120,8 @@ static void search_levels(int count)
         pc_mask collider = random_mask(random_point(1, 6), 1, 99);
         pc_field field;
         require(pc_field_new(&field, &level, &collider, true));
+        /* Building a block survives a failed allocation, so keep that out of the searches. */
+        pc_layer_bitmap(&field.difference, field.difference.bitmap.box);
         pc_field turned = field;
         turned.down = downs[i % 5];
         record_searches(&turned);

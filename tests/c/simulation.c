@@ -4,7 +4,8 @@
  * argument, such as "scalar", names the kernels to use.
  *
  * Built with FAILING defined, it instead makes each allocation of each edit fail in turn, checks
- * that the level and its fields are unchanged, and prints the number of failures.
+ * that the level and its fields are unchanged, and prints the number of failures. It also
+ * checks that a field whose blocks are built without memory is right.
  */
 #include "scripted.h"
 
@@ -39,6 +40,12 @@ static void make_scene(scene *s, bool tiled, const pc_mask *shapes)
         require(pc_field_new(s->pointers[i] = &s->fields[i], &s->level, &shapes[i], true));
         pc_mask_free(&tiles[i]);
     }
+    if (!tiled) { /* One field is a whole bitmap, as a huge collider's is. Edits patch it. */
+        pc_layer *lazy = &s->fields[0].difference, whole = {0};
+        require(pc_layer_crop(&whole.bitmap, lazy, lazy->bitmap.box));
+        pc_layer_free(lazy);
+        *lazy = whole;
+    }
     s->editor = (pc_editor){&s->level, s->pointers, FIELDS};
     for (int i = 0; tiled && i < 50; i++) {
         pc_point cell = random_point(0, SIDE / TILE);
@@ -60,6 +67,26 @@ static uint64_t hash_scene(const scene *s)
     return state;
 }
 
+#ifdef FAILING
+/* Makes each allocation fail in turn while a lazy field rebuilds what an edit made stale. */
+static void read_without_memory(const pc_field *field, pc_rect changed)
+{
+    const pc_rect positions = pc_rect_difference(changed, field->collider.box);
+    for (long nth = 1; !countdown; nth++) {
+        pc_blocks_invalidate(field->difference.lazy, changed);
+        countdown = nth;
+        pc_layer_any(&field->difference, positions);
+        failures += !countdown;
+        PC_EACH_CELL(at, positions) {
+            const pc_mask placed = pc_mask_moved(&field->collider, at);
+            require(pc_layer_has(&field->difference, at) ==
+                    pc_layer_overlaps(&field->level->solid, &placed));
+        }
+    }
+    countdown = 0;
+}
+#endif
+
 static void paint(scene *s, const pc_mask *shape)
 {
     pc_mask brush = pc_mask_moved(shape, random_point(-SIDE / 2, SIDE));
@@ -72,6 +99,9 @@ static void paint(scene *s, const pc_mask *shape)
         failures++;
     }
     countdown = 0;
+    for (int i = 0; i < FIELDS; i++)
+        if (s->fields[i].difference.lazy && !pc_rect_empty(changed))
+            read_without_memory(&s->fields[i], changed);
 #else
     require(pc_paint(&s->editor, &brush, solid, &changed));
 #endif

@@ -12,6 +12,8 @@
 /* Returns false to cancel the current call. Set it once, before using the core. If it is NULL,
  * nothing is ever cancelled. */
 extern bool (*pc_should_continue)(void);
+/* While a thread sets this, nothing that it calls is cancelled. */
+extern PC_THREAD_LOCAL bool pc_uncancellable;
 
 /* Adds `cost_ns`, a rough time in nanoseconds, to the caller's counter, which starts at 0. Asks
  * pc_should_continue if that is due. Returns false if the caller must stop. */
@@ -20,7 +22,7 @@ static inline bool pc_poll_cancel(int64_t *elapsed_ns, int64_t cost_ns)
     if ((*elapsed_ns += cost_ns) < 30000000)
         return true;
     *elapsed_ns = 0;
-    return !pc_should_continue || pc_should_continue();
+    return !pc_should_continue || pc_uncancellable || pc_should_continue();
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Allocating a large block that will be written at once. */
+/* Allocating large blocks: one that will be written at once, and one that may never be. */
 #ifndef PC_MEMORY_H
 #define PC_MEMORY_H
 
@@ -11,5 +11,14 @@ extern void (*pc_make_resident)(void *block, size_t bytes);
 
 /* malloc, followed by pc_make_resident. */
 void *pc_allocate_resident(size_t bytes);
+
+/* Allocate and free a block whose pages take no memory until they are written. The first returns
+ * NULL if it fails. Set both once, before using the core, or leave them NULL. */
+extern void *(*pc_reserve_pages)(size_t bytes);
+extern void (*pc_release_pages)(void *block, size_t bytes);
+/* Asks for an aligned part of such a block to become one huge page, which is quicker to read at
+ * random. Its contents stay the same, and other threads may be using it. It too may be NULL. */
+extern void (*pc_join_pages)(void *start);
+enum { PC_HUGE_PAGE_BYTES = 2 << 20 };
 
 #endif

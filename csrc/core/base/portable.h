@@ -28,10 +28,12 @@
     __attribute__((target("avx2,popcnt,bmi,bmi2,avx512f,avx512dq,avx512cd,avx512bw,avx512vl," \
                           "avx512vbmi2,avx512vpopcntdq")))
 #define PC_ALWAYS_INLINE __attribute__((always_inline))
+#define PC_RARELY(condition) __builtin_expect(condition, 0)
 #else /* MSVC allows any intrinsic in any function. */
 #define PC_TARGET_AVX2
 #define PC_TARGET_AVX512
 #define PC_ALWAYS_INLINE
+#define PC_RARELY(condition) (condition)
 #endif
 
 #ifdef _MSC_VER

@@ -4,8 +4,9 @@
  * Painting first finds the pixels under the brush that will change, and then toggles them.
  *
  * In a bitmap level, a field can change only at the positions where the collider's box overlaps a
- * toggled pixel. Those positions form a rectangle, the patch. The patch is computed afresh from the
- * level pixels that the collider can cover while it is in the patch:
+ * toggled pixel. Those positions form a rectangle, the patch. A lazy field only marks its blocks
+ * there as stale. For any other, the patch is computed afresh from the level pixels that the
+ * collider can cover while it is in the patch:
  *
  *     +-------------------------+
  *     |  level pixels read      |
@@ -34,6 +35,7 @@
 #include <string.h>
 
 #include "core/base/cancel.h"
+#include "core/base/list.h"
 #include "core/mask/minkowski.h"
 
 enum { CELL_COST_NS = 1000 }; /* roughly the time to paint one cell, for pc_poll_cancel */
@@ -52,31 +54,38 @@ static bool compute_patch(pc_mask *patch, const pc_field *field, pc_rect changed
     return ok;
 }
 
+typedef struct {
+    pc_mask *target, patch;
+} field_patch;
+
 /* Toggles the points of `toggled`, whose bounding box is `changed`, in a bitmap level. */
 static bool toggle_in_bitmap(const pc_editor *editor, const pc_mask *toggled, pc_rect changed)
 {
-    /* One spare element, because calloc may return NULL for a count of 0. */
-    pc_mask *patches = calloc(editor->field_count + 1, sizeof *patches);
-    if (!patches)
-        return false;
+    PC_LIST(field_patch) patches = {0};
     pc_mask *solid = &editor->level->solid.bitmap;
     pc_mask_blend(solid, toggled, PC_TOGGLE);
     bool ok = true;
     int64_t elapsed_ns = 0;
-    for (size_t i = 0; ok && i < editor->field_count; i++)
-        ok = pc_poll_cancel(&elapsed_ns,
-                            pc_minkowski_cost_ns(changed, editor->fields[i]->collider.box)) &&
-             compute_patch(&patches[i], editor->fields[i], changed);
+    for (size_t i = 0; ok && i < editor->field_count; i++) {
+        pc_field *field = editor->fields[i];
+        if (field->difference.lazy) /* This does no harm if the edit is undone. */
+            pc_blocks_invalidate(field->difference.lazy, changed);
+        else
+            ok = pc_poll_cancel(&elapsed_ns, pc_minkowski_cost_ns(changed, field->collider.box)) &&
+                 PC_APPEND(patches, (field_patch){.target = &field->difference.bitmap}) &&
+                 compute_patch(&patches.items[patches.count - 1].patch, field, changed);
+    }
     if (!ok)
         pc_mask_blend(solid, toggled, PC_TOGGLE); /* Undo the edit. */
-    for (size_t i = 0; i < editor->field_count; i++) {
+    for (size_t i = 0; i < patches.count; i++) {
+        field_patch *each = &patches.items[i];
         if (ok) {
-            pc_mask_fill(&editor->fields[i]->difference.bitmap, patches[i].box, false);
-            pc_mask_blend(&editor->fields[i]->difference.bitmap, &patches[i], PC_DRAW);
+            pc_mask_fill(each->target, each->patch.box, false);
+            pc_mask_blend(each->target, &each->patch, PC_DRAW);
         }
-        pc_mask_free(&patches[i]);
+        pc_mask_free(&each->patch);
     }
-    free(patches);
+    free(patches.items);
     return ok;
 }
 

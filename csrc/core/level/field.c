@@ -11,12 +11,11 @@ static pc_rect allowed_positions(const pc_level *level, pc_rect shape)
                      inside.y1 - shape.y1 + 1};
 }
 
-pc_field pc_field_in_level(const pc_field *field, const pc_level *level)
+void pc_field_in_level(pc_field *view, const pc_field *field, const pc_level *level)
 {
-    pc_field view = *field;
-    view.level = level;
-    view.allowed_bounds = allowed_positions(level, field->collider.box);
-    return view;
+    *view = *field;
+    view->level = level;
+    view->allowed_bounds = allowed_positions(level, field->collider.box);
 }
 
 bool pc_field_new(pc_field *field, const pc_level *level, const pc_mask *collider, bool precompute)
@@ -41,11 +40,12 @@ bool pc_field_copy(pc_field *copy, const pc_field *field, const pc_level *level)
     copy->level = level;
     if (!pc_mask_copy(&copy->collider, &field->collider))
         return false;
-    if (!pc_layer_copy(&copy->difference, &field->difference, level->solid.grid.cells)) {
-        pc_mask_free(&copy->collider);
-        return false;
-    }
-    return true;
+    const pc_lazy_bitmap *lazy = field->difference.lazy;
+    if (lazy ? (copy->difference.lazy = pc_blocks_copy(lazy, &level->solid.bitmap)) != NULL
+             : pc_layer_copy(&copy->difference, &field->difference, level->solid.grid.cells))
+        return true;
+    pc_mask_free(&copy->collider);
+    return false;
 }
 
 void pc_field_free(pc_field *field)

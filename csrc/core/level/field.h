@@ -8,6 +8,8 @@
  *     . . . . . .      . # # # . .
  *     . . . # . .      . # # # . .
  *
+ * On a bitmap level, each part of that is computed when it is first read: see field_blocks.h.
+ *
  * Walls, one-way platforms, sensors and the members of a world are not in that bitmap. They are
  * tested on each call.
  *
@@ -87,10 +89,9 @@ bool pc_field_new(pc_field *field, const pc_level *level, const pc_mask *collide
 /* Copies a precomputed field. The copy belongs to `level`, which must be a pc_level_copy of the
  * original's level. Returns false if memory ran out. */
 bool pc_field_copy(pc_field *copy, const pc_field *field, const pc_level *level);
-/* The same field for `level`, which shares the solid layer of the field's own level but may have
- * other walls, platforms and sensors. The result shares the field's memory, and must not be freed.
- */
-pc_field pc_field_in_level(const pc_field *field, const pc_level *level);
+/* Sets `view` to the same field for `level`, which shares the solid layer of the field's own level
+ * but may have other walls, platforms and sensors. It shares the field's memory: do not free it. */
+void pc_field_in_level(pc_field *view, const pc_field *field, const pc_level *level);
 /* Frees a field made by pc_field_new or pc_field_copy, but not its level. */
 void pc_field_free(pc_field *field);
 
@@ -208,7 +209,8 @@ static inline bool pc_field_can_step(const pc_field *field, pc_point position, p
 static inline PC_ALWAYS_INLINE void pc_field_prefetch(const pc_field *field, pc_point position)
 {
     enum { ROWS = 6 };
-    const pc_mask *bitmap = &field->difference.bitmap;
+    const pc_lazy_bitmap *lazy = field->difference.lazy;
+    const pc_mask *bitmap = lazy ? &lazy->bitmap : &field->difference.bitmap;
     if (!bitmap->words || !pc_rect_has(pc_rect_grown(bitmap->box, -ROWS), position))
         return;
     const uint64_t *word = pc_mask_word(bitmap, (position.x - bitmap->box.x0) >> 6, position.y);

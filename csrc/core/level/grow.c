@@ -116,18 +116,22 @@ static bool store_tiles_in(const pc_editor *editor, pc_rect box)
 static bool store_bitmaps_in(const pc_editor *editor, pc_rect box)
 {
     const size_t count = pc_edited_layer_count(editor);
-    pc_mask *larger = calloc(count, sizeof *larger);
+    pc_layer *larger = calloc(count, sizeof *larger);
     if (!larger)
         return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = pc_mask_crop(&larger[i], &pc_edited_layer(editor, i)->bitmap,
-                          i ? pc_rect_difference(box, editor->fields[i - 1]->collider.box) : box);
+    bool ok = pc_layer_crop(&larger[0].bitmap, &editor->level->solid, box);
+    for (size_t i = 1; ok && i < count; i++) {
+        const pc_field *field = editor->fields[i - 1];
+        ok = pc_suits_blocks(&field->collider) /* A lazy field starts again, with nothing built. */
+                 ? pc_layer_difference(&larger[i], &larger[0], &field->collider)
+                 : pc_layer_crop(&larger[i].bitmap, &field->difference,
+                                 pc_rect_difference(box, field->collider.box));
+    }
     for (size_t i = 0; i < count; i++) {
-        pc_mask *bitmap = &pc_edited_layer(editor, i)->bitmap;
-        pc_mask_free(ok ? bitmap : &larger[i]);
+        pc_layer *layer = pc_edited_layer(editor, i);
+        pc_layer_free(ok ? layer : &larger[i]);
         if (ok)
-            *bitmap = larger[i];
+            *layer = larger[i];
     }
     free(larger);
     return ok;

@@ -89,7 +89,8 @@ bool pc_layer_read_general(const pc_layer *layer, pc_rect rect, uint64_t *rows)
 {
     memset(rows, 0, (size_t)pc_height(rect) * sizeof *rows);
     if (!pc_is_tile_layer(layer))
-        return pc_rects_meet(layer->bitmap.box, rect) && or_into_rows(&layer->bitmap, rect, rows);
+        return pc_rects_meet(layer->bitmap.box, rect) &&
+               or_into_rows(pc_layer_bitmap(layer, rect), rect, rows);
     pc_rect cells = cells_reaching(layer, rect);
     bool any = false;
     PC_EACH_CELL(cell, cells)
@@ -116,7 +117,7 @@ bool pc_layer_overlaps(const pc_layer *layer, const pc_mask *mask)
 bool pc_layer_crop(pc_mask *part, const pc_layer *layer, pc_rect box)
 {
     if (!pc_is_tile_layer(layer))
-        return pc_mask_crop(part, &layer->bitmap, box);
+        return pc_mask_crop(part, pc_layer_bitmap(layer, box), box);
     if (!pc_mask_new(part, box))
         return false;
     pc_rect cells = cells_reaching(layer, box);
@@ -174,6 +175,10 @@ bool pc_layer_copy(pc_layer *copy, const pc_layer *layer, int32_t *cells)
 bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_mask *shape)
 {
     *difference = (pc_layer){0};
+    if (!pc_is_tile_layer(layer) && !pc_rect_empty(layer->bitmap.box) && pc_suits_blocks(shape)) {
+        difference->bitmap.box = pc_rect_difference(layer->bitmap.box, shape->box);
+        return (difference->lazy = pc_blocks_new(&layer->bitmap, shape)) != NULL;
+    }
     if (!pc_is_tile_layer(layer))
         return pc_minkowski_difference(&difference->bitmap, &layer->bitmap, shape);
     if (!new_on_same_grid(difference, layer))
@@ -198,11 +203,14 @@ void pc_layer_free(pc_layer *layer)
         free(layer->tiles[slot]);
     free(layer->tiles);
     pc_mask_free(&layer->bitmap);
+    pc_blocks_free(layer->lazy);
     *layer = (pc_layer){0};
 }
 
 size_t pc_layer_bytes(const pc_layer *layer)
 {
+    if (layer->lazy)
+        return pc_blocks_bytes(layer->lazy);
     if (!pc_is_tile_layer(layer))
         return sizeof(uint64_t) * pc_word_count(layer->bitmap.box);
     return sizeof(uint64_t) * (size_t)layer->slot_count *

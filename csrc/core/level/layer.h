@@ -7,10 +7,14 @@
  * In a tile layer, each cell of the grid holds a slot, which is an index into the array `tiles`.
  * A field shares its level's grid, but has its own array, with the Minkowski difference of each of
  * the level's tiles. Those are larger than a cell, so the tiles of several cells may cover a point.
+ *
+ * A bitmap level's field is usually lazy: see field_blocks.h. The functions here build what they
+ * read of it. Its `bitmap.words` is NULL, so code that bypasses them cannot read a stale block.
  */
 #ifndef PC_LAYER_H
 #define PC_LAYER_H
 
+#include "core/level/field_blocks.h"
 #include "core/mask/mask.h"
 #include "core/simd/kernels.h"
 
@@ -29,7 +33,8 @@ typedef struct {
 } pc_grid;
 
 typedef struct {
-    pc_mask bitmap; /* A tile layer uses only `bitmap.box`, which bounds all of its tiles. */
+    pc_mask bitmap;       /* A tile layer or a lazy one uses only `bitmap.box`, which bounds it. */
+    pc_lazy_bitmap *lazy; /* NULL unless it is lazy */
     pc_grid grid;
     pc_point tile_size; /* In a level, this is the size of a cell. In a field, it is larger. */
     uint64_t **tiles;   /* each slot's mask words; NULL for an empty tile, such as slot 0 */
@@ -45,12 +50,12 @@ static inline bool pc_is_tile_layer(const pc_layer *layer)
 /* Works out the constants for dividing by `pixels`, which must be at least 1. */
 pc_cell_side pc_cell_side_of(int32_t pixels);
 
-/* Copies a layer. The copy of a tile layer uses `cells` as its grid, and does not own it. Returns
- * false if memory ran out. */
+/* Copies a layer that is not lazy. The copy of a tile layer uses `cells` as its grid, and does not
+ * own it. Returns false if memory ran out. */
 bool pc_layer_copy(pc_layer *copy, const pc_layer *layer, int32_t *cells);
 /* Makes the layer of the positions at which `shape` overlaps `layer`. The box of `shape` must not
- * be empty. A tile layer's result shares its grid. Returns false if memory ran out or the call was
- * cancelled. */
+ * be empty. `layer` must outlive the result, which shares its grid or may be lazy. Returns false if
+ * memory ran out or the call was cancelled. */
 bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_mask *shape);
 /* Does the same for one tile of `size`, setting `difference` to newly allocated words, or to NULL
  * if `tile` is NULL. `elapsed_ns` is the caller's counter for pc_poll_cancel. */
@@ -58,13 +63,13 @@ bool pc_tile_difference(uint64_t **difference, uint64_t *tile, pc_point size, co
                         int64_t *elapsed_ns);
 /* Frees a layer's bitmap or tiles, but not its grid's cells. */
 void pc_layer_free(pc_layer *layer);
-/* The size of a layer's bits in bytes, counting every slot as a full tile. */
+/* The memory that a layer's bits take so far, counting every slot as a full tile. */
 size_t pc_layer_bytes(const pc_layer *layer);
 
 /* Makes a mask of the points of `layer` that are in `box`. `box` may extend beyond the layer.
  * Returns false if memory ran out. */
 bool pc_layer_crop(pc_mask *part, const pc_layer *layer, pc_rect box);
-/* Whether some point is set in both `layer` and `mask`. */
+/* Whether some point is set in both `layer`, which must not be lazy, and `mask`. */
 bool pc_layer_overlaps(const pc_layer *layer, const pc_mask *mask);
 
 /* The range of columns and rows of the cells whose tile's box overlaps `rect`. */
@@ -90,10 +95,40 @@ bool pc_layer_read_general(const pc_layer *layer, pc_rect rect, uint64_t *rows);
 bool pc_tile_layer_has(const pc_layer *layer, pc_point p);
 bool pc_tile_layer_any(const pc_layer *layer, pc_rect rect);
 
+/* The bitmap of a layer that has no tiles. Only `rect` of it may be read. */
+static inline const pc_mask *pc_layer_bitmap(const pc_layer *layer, pc_rect rect)
+{
+    if (!layer->lazy)
+        return &layer->bitmap;
+    pc_need_rect(layer->lazy, rect);
+    return &layer->lazy->bitmap;
+}
+
+/* The same, for the window of up to 64x64 points at `corner`, which must be in the layer's box. */
+static inline const pc_mask *pc_layer_bitmap_at(const pc_layer *layer, pc_point corner)
+{
+    if (!layer->lazy)
+        return &layer->bitmap;
+    pc_need_window(layer->lazy, corner.x - layer->bitmap.box.x0, corner.y - layer->bitmap.box.y0);
+    return &layer->lazy->bitmap;
+}
+
+/* The same, for a SIMD kernel, which asks for each window itself. The result may be `storage`. */
+static inline const pc_lazy_bitmap *pc_layer_for_kernel(const pc_layer *layer,
+                                                        pc_lazy_bitmap *storage)
+{
+    *storage = (pc_lazy_bitmap){.bitmap = layer->bitmap};
+    return layer->lazy ? layer->lazy : storage;
+}
+
 /* Whether `p` is set. */
 static inline bool pc_layer_has(const pc_layer *layer, pc_point p)
 {
-    return pc_is_tile_layer(layer) ? pc_tile_layer_has(layer, p) : pc_mask_has(&layer->bitmap, p);
+    if (pc_is_tile_layer(layer))
+        return pc_tile_layer_has(layer, p);
+    const pc_rect box = layer->bitmap.box;
+    return pc_rect_has(box, p) &&
+           pc_mask_has(&(pc_mask){box, pc_layer_bitmap_at(layer, p)->words}, p);
 }
 
 /* Reads `rect`, which is from 1x1 to 64x64, into one word of `rows` for each of its rows. Bit 0 is
@@ -104,7 +139,8 @@ static inline bool pc_layer_read(const pc_layer *layer, pc_rect rect, uint64_t *
     static const uint64_t zeros[64];
     if (pc_is_tile_layer(layer) || !pc_rect_covers(layer->bitmap.box, rect))
         return pc_layer_read_general(layer, rect, rows);
-    pc_window window = pc_mask_window(&layer->bitmap, rect.x0, rect.y0);
+    const pc_mask *bitmap = pc_layer_bitmap_at(layer, (pc_point){rect.x0, rect.y0});
+    pc_window window = pc_mask_window(bitmap, rect.x0, rect.y0);
     return pc_simd->or_window(rows, zeros, &window, pc_height(rect),
                               UINT64_MAX >> (64 - pc_width(rect)));
 }
@@ -112,8 +148,16 @@ static inline bool pc_layer_read(const pc_layer *layer, pc_rect rect, uint64_t *
 /* Whether any point of the rectangle is set. */
 static inline bool pc_layer_any(const pc_layer *layer, pc_rect rect)
 {
-    return pc_is_tile_layer(layer) ? pc_tile_layer_any(layer, rect)
-                                   : pc_mask_any(&layer->bitmap, rect);
+    if (pc_is_tile_layer(layer))
+        return pc_tile_layer_any(layer, rect);
+    const pc_rect box = layer->bitmap.box;
+    rect = pc_rect_clip(rect, box);
+    if (pc_rect_empty(rect))
+        return false;
+    const bool one_window = (pc_width(rect) | pc_height(rect)) < 64;
+    const pc_mask *bitmap = one_window ? pc_layer_bitmap_at(layer, (pc_point){rect.x0, rect.y0})
+                                       : pc_layer_bitmap(layer, rect);
+    return pc_mask_any(&(pc_mask){box, bitmap->words}, rect);
 }
 
 #endif

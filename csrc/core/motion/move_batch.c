@@ -109,8 +109,9 @@ static bool resume(batch *b, uint64_t lane)
 /* Runs the kernel until a lane is free. Returns false if the rule failed. */
 static bool run_lanes(batch *b, const pc_field *field)
 {
-    const uint64_t stopped =
-        pc_simd->follow_tables(&field->difference.bitmap, &b->lanes, b->active);
+    pc_lazy_bitmap storage;
+    const uint64_t stopped = pc_simd->follow_tables(
+        pc_layer_for_kernel(&field->difference, &storage), &b->lanes, b->active);
     PC_EACH_BIT(lane, stopped) {
         pc_walk *walk = &b->walks[lane];
         const bool needs_rule = leave_lane(b, lane) && !pc_walk_is_over(walk);

@@ -55,7 +55,9 @@ void pc_field_sweep_batch(const pc_field *field, const pc_point *starts, const p
 {
     uint64_t pending = ~pc_shl(UINT64_MAX, count);
     if (can_use_kernel(field, count)) {
-        pending = pc_simd->sweep_batch(&field->difference.bitmap, starts, ends, sweeps);
+        pc_lazy_bitmap storage;
+        pending = pc_simd->sweep_batch(pc_layer_for_kernel(&field->difference, &storage), starts,
+                                       ends, sweeps);
         PC_EACH_BIT(i, field->level->walls || field->level->one_way ? ~pending : 0)
             pending |= (uint64_t)!kernel_result_holds(field, starts[i], sweeps->position[i]) << i;
         PC_EACH_BIT(i, field->members ? ~pending : 0) {

@@ -17,7 +17,7 @@
 #ifndef PC_KERNELS_H
 #define PC_KERNELS_H
 
-#include "core/base/bitmap.h"
+#include "core/base/lazy_bitmap.h"
 
 /* Marks a function whose constant arguments must be compiled into each of its callers. */
 #define INLINE_KERNEL KERNEL PC_ALWAYS_INLINE
@@ -131,13 +131,13 @@ typedef struct {
     /* Sweeps a point through `bitmap` along each of PC_SWEEP_BATCH_SIZE lines. Returns a bit for
      * each line that it could not handle; the caller must redo those. NULL if this instruction set
      * has no such kernel. */
-    uint64_t (*sweep_batch)(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
-                            const pc_sweeps *sweeps);
+    uint64_t (*sweep_batch)(const pc_lazy_bitmap *bitmap, const pc_point *starts,
+                            const pc_point *ends, const pc_sweeps *sweeps);
     /* Takes a few steps of each move whose lane has a bit in `active`. Returns a bit for each that
      * can go no further: it has used its steps, both axes are refused, or its table does not know
      * the next step. `bitmap` must hold every point within `steps` + PC_WINDOW_REACH of each move.
      * NULL if this instruction set has no such kernel. */
-    uint64_t (*follow_tables)(const pc_mask *bitmap, pc_move_lanes *lanes, uint64_t active);
+    uint64_t (*follow_tables)(const pc_lazy_bitmap *bitmap, pc_move_lanes *lanes, uint64_t active);
 } pc_kernels;
 
 /* The scalar version of `pack_stride4`, which all instruction sets share. */
@@ -150,12 +150,12 @@ static inline uint64_t pc_pack_stride4(const uint8_t *pixels, int count, uint8_t
 }
 
 /* The versions of `sweep_batch`. sweep_batch_shared.h explains them. */
-uint64_t pc_sweep_batch_avx2(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
-                             const pc_sweeps *sweeps);
-uint64_t pc_sweep_batch_avx512(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
-                               const pc_sweeps *sweeps);
-uint64_t pc_sweep_batch_neon(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
-                             const pc_sweeps *sweeps);
+uint64_t pc_sweep_batch_avx2(const pc_lazy_bitmap *bitmap, const pc_point *starts,
+                             const pc_point *ends, const pc_sweeps *sweeps);
+uint64_t pc_sweep_batch_avx512(const pc_lazy_bitmap *bitmap, const pc_point *starts,
+                               const pc_point *ends, const pc_sweeps *sweeps);
+uint64_t pc_sweep_batch_neon(const pc_lazy_bitmap *bitmap, const pc_point *starts,
+                             const pc_point *ends, const pc_sweeps *sweeps);
 
 /* The AVX2 kernels that the AVX-512 table uses too, since wider vectors do not speed them up. */
 bool pc_or_window_avx2(uint64_t *out, const uint64_t *under, const pc_window *window, int32_t rows,

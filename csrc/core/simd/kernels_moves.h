@@ -98,13 +98,17 @@ KERNEL uint64_t take_round(pc_move_lanes *lanes, const uint64_t *windows, int fi
 #undef GET
 }
 
-KERNEL uint64_t follow_tables(const pc_mask *bitmap, pc_move_lanes *lanes, uint64_t active)
+KERNEL uint64_t follow_tables(const pc_lazy_bitmap *lazy, pc_move_lanes *lanes, uint64_t active)
 {
     _Alignas(64) uint64_t windows[PC_MOVE_LANES] = {0};
+    const pc_mask *bitmap = &lazy->bitmap;
     const uint64_t height = (uint64_t)pc_height(bitmap->box);
     PC_EACH_BIT(lane, active) {
         const uint64_t x = lanes->x[lane] - (lanes->sign_x[lane] >> 61);
-        const uint64_t *row = bitmap->words + (lanes->y[lane] - 3 + lanes->sign_y[lane]);
+        const uint64_t y = lanes->y[lane] - 3 + lanes->sign_y[lane];
+        if (lazy->flags)
+            pc_need_window(lazy, (int32_t)x, (int32_t)y);
+        const uint64_t *row = bitmap->words + y;
         read_window(windows + lane, row + (x >> 6) * height, row + ((x + 7) >> 6) * height, x & 63);
     }
     uint64_t stopped = 0;

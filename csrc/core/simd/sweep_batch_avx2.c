@@ -69,7 +69,7 @@ KERNEL uint32_t rows_hit(const uint32_t *hits)
     return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, splat(0)));
 }
 
-PC_TARGET_AVX2 uint64_t pc_sweep_batch_avx2(const pc_mask *bitmap, const pc_point *starts,
+PC_TARGET_AVX2 uint64_t pc_sweep_batch_avx2(const pc_lazy_bitmap *bitmap, const pc_point *starts,
                                             const pc_point *ends, const pc_sweeps *sweeps)
 {
     return sweep_batch(bitmap, starts, ends, sweeps);

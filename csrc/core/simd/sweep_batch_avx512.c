@@ -62,8 +62,9 @@ KERNEL uint32_t rows_hit(const uint32_t *hits)
            (uint32_t)_mm512_test_epi32_mask(load(hits + 16), splat(-1)) << 16;
 }
 
-PC_TARGET_AVX512 uint64_t pc_sweep_batch_avx512(const pc_mask *bitmap, const pc_point *starts,
-                                                const pc_point *ends, const pc_sweeps *sweeps)
+PC_TARGET_AVX512 uint64_t pc_sweep_batch_avx512(const pc_lazy_bitmap *bitmap,
+                                                const pc_point *starts, const pc_point *ends,
+                                                const pc_sweeps *sweeps)
 {
     return sweep_batch(bitmap, starts, ends, sweeps);
 }

@@ -77,8 +77,8 @@ KERNEL bool test_patch(batch *b, uint64_t n)
     return vmaxvq_u32(seen) != 0;
 }
 
-uint64_t pc_sweep_batch_neon(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
-                             const pc_sweeps *sweeps)
+uint64_t pc_sweep_batch_neon(const pc_lazy_bitmap *bitmap, const pc_point *starts,
+                             const pc_point *ends, const pc_sweeps *sweeps)
 {
     return sweep_batch(bitmap, starts, ends, sweeps);
 }

@@ -91,6 +91,7 @@ typedef struct {
         line_flags line_continues; /* whether the line needs another patch if this has no hit */
     } patch;
     line_ints hit_x, hit_y; /* the corner of the last patch tested; later, the pixel hit */
+    const pc_lazy_bitmap *lazy;
     const uint64_t *words;
     int32_t width, height;
     bool is_large; /* whether the bitmap outgrows a typical L2 cache, so more prefetching pays */
@@ -169,21 +170,28 @@ KERNEL bool rows_any(const uint64_t *words, int32_t last_row, uint64_t bits)
 KERNEL uint64_t find_short_misses(const batch *b)
 {
     line_flags is_short;
-    line_ints first_word;
+    line_ints first_word, block;
     uint64_t columns[PC_SWEEP_BATCH_SIZE];
+    const int32_t blocks_per_strip = b->lazy->blocks_per_strip;
     EACH_LINE(n) {
         int32_t x = b->x[n] + pc_min(b->dx[n], 0), y = b->y[n] + pc_min(b->dy[n], 0);
         is_short[n] = -(((b->nx[n] | b->ny[n]) < SHORT_SIDE) & ((x & 63) + b->nx[n] < 64) &
                         within(x, b->width - 1) & within(y, b->height - SHORT_SIDE));
+        block[n] = pc_block_index(blocks_per_strip, x, y);
         first_word[n] = (x >> 6) * b->height + y;
         uint64_t run = (2u << (b->nx[n] & is_short[n])) - 1;
         columns[n] = run << (uint64_t)(x & 63);
     }
+    const uint64_t *words = b->words;
+    const uint8_t *flags = b->lazy->flags;
     uint64_t which = to_bitmask(is_short), clear = 0;
     PC_EACH_BIT(n, b->is_large ? which : 0)
         prefetch_words(b->words + first_word[n], SHORT_SIDE / 2);
-    PC_EACH_BIT(n, which)
-        clear |= (uint64_t)!rows_any(b->words + first_word[n], b->ny[n], columns[n]) << n;
+    PC_EACH_BIT(n, which) {
+        if (flags)
+            pc_need_block(b->lazy, flags, block[n]);
+        clear |= (uint64_t)!rows_any(words + first_word[n], b->ny[n], columns[n]) << n;
+    }
     return clear;
 }
 
@@ -267,6 +275,8 @@ KERNEL uint64_t test_patches(batch *b, uint64_t which)
         if (b->is_large)
             prefetch_words(words + (b->patch.right_half[upcoming] >> 1), PATCH);
 
+        if (b->lazy->flags)
+            pc_need_window(b->lazy, b->patch.x[n], b->patch.y[n]);
         found |= (uint64_t)test_patch(b, n) << n;
         b->hit_x[n] = b->patch.x[n];
         b->hit_y[n] = b->patch.y[n];
@@ -323,10 +333,12 @@ KERNEL uint64_t write_results(const batch *restrict b, uint64_t found,
     return to_bitmask(hit_before_start);
 }
 
-KERNEL uint64_t sweep_batch(const pc_mask *bitmap, const pc_point *starts, const pc_point *ends,
-                            const pc_sweeps *sweeps)
+KERNEL uint64_t sweep_batch(const pc_lazy_bitmap *lazy, const pc_point *starts,
+                            const pc_point *ends, const pc_sweeps *sweeps)
 {
+    const pc_mask *bitmap = &lazy->bitmap;
     batch b;
+    b.lazy = lazy;
     b.words = bitmap->words, b.width = pc_width(bitmap->box), b.height = pc_height(bitmap->box);
     if (b.width < PATCH || b.height < PATCH || pc_word_count(bitmap->box) > 1 << 28)
         return UINT64_MAX;

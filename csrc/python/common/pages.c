@@ -3,12 +3,47 @@
 
 #include "python/common/pages.h"
 
-#ifdef __linux__
+#include "core/base/memory.h"
+
+#if defined(__linux__) || defined(__APPLE__)
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* malloc will not do. It may return pages that were in use, and keeps those that are freed. */
+static void *reserve_pages(size_t bytes)
+{
+    void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (block == MAP_FAILED)
+        return NULL;
+#ifdef __linux__
+    madvise(block, bytes, MADV_NOHUGEPAGE); /* Or one write might take 2 MB. */
+#endif
+    return block;
+}
+
+static void release_pages(void *block, size_t bytes)
+{
+    munmap(block, bytes);
+}
+#elif defined(_WIN32)
+/* Windows maps each large block by itself, and supplies its pages as they are written. */
+static void *reserve_pages(size_t bytes)
+{
+    return malloc(bytes);
+}
+
+static void release_pages(void *block, size_t Py_UNUSED(bytes))
+{
+    free(block);
+}
+#endif
+
+#ifdef __linux__
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14 has it, but a wheel is built with older headers. */
+#endif
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* from Linux 6.1 */
 #endif
 
 enum {
@@ -17,7 +52,7 @@ enum {
     MAX_POPULATED_BYTES = 1 << 26, /* Populating more would delay Ctrl-C. */
 };
 
-void make_resident(void *start, size_t bytes)
+static void make_resident(void *start, size_t bytes)
 {
     if (bytes < MIN_BYTES)
         return;
@@ -34,8 +69,23 @@ void make_resident(void *start, size_t bytes)
     if (bytes <= MAX_POPULATED_BYTES)
         madvise(first, (size_t)(end - first), MADV_POPULATE_WRITE);
 }
-#else
-void make_resident(void *Py_UNUSED(block), size_t Py_UNUSED(bytes))
+
+/* An older kernel refuses the second call, and joins the pages later by itself. */
+static void join_pages(void *start)
 {
+    madvise(start, PC_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    madvise(start, PC_HUGE_PAGE_BYTES, MADV_COLLAPSE);
 }
 #endif
+
+void set_page_hooks(void)
+{
+#ifdef __linux__
+    pc_make_resident = make_resident;
+    pc_join_pages = join_pages;
+#endif
+#if defined(__linux__) || defined(__APPLE__) || defined(_WIN32)
+    pc_reserve_pages = reserve_pages;
+    pc_release_pages = release_pages;
+#endif
+}

@@ -1,8 +1,15 @@
 /* Looks up, computes and evicts a level's fields. See field_cache.h. */
 #include "python/level/field_cache.h"
 
-/* Limits on a layer's unused fields. The most recent one is kept, whatever its size. */
-enum { MAX_UNUSED_FIELDS = 32, MAX_UNUSED_BYTES = 64 << 20 };
+enum {
+    /* The limit on a layer's unused fields. The most recent one is kept, whatever its size. */
+    MAX_UNUSED_BYTES = 64 << 20,
+    MIN_FIELD_BYTES = 64 << 10, /* Every edit visits each field, so none counts for less. */
+    /* Address space that a lazy field has not written counts for this much less than memory. */
+    RESERVED_DIVISOR = sizeof(void *) < 8 ? 2 : 32,
+    /* This many unused fields are worth copying, or recomputing in part, for an edit. */
+    RECENT_FIELDS = 32,
+};
 
 static layer_snapshot *solid_layer(const LevelObject *level)
 {
@@ -14,40 +21,62 @@ static field_snapshot *find_snapshot(const layer_snapshot *layer, const field_en
     return (field_snapshot *)find_entry(&layer->fields, key);
 }
 
-/* Puts a field first among the layer's unused ones, and evicts those that are past the limits. */
-static void mark_unused(layer_snapshot *layer, field_snapshot *field)
+/* The bytes that a field counts for, towards MAX_UNUSED_BYTES. */
+static size_t cost_of(const field_snapshot *field)
 {
-    field->next_unused = layer->unused;
-    layer->unused = field;
-    size_t count = 0, bytes = 0;
-    for (field_snapshot **link = &layer->unused; (field = *link);) {
-        bytes += pc_layer_bytes(&field->core.difference) + pc_flat_copy_bytes(&field->flat) +
-                 pc_path_cache_bytes(field->path_caches);
-        if (++count > MAX_UNUSED_FIELDS || (count > 1 && bytes > MAX_UNUSED_BYTES)) {
-            *link = field->next_unused;
-            remove_entry(&layer->fields, &field->entry);
-            release_field_snapshot(field);
-        } else {
-            link = &field->next_unused;
-        }
-    }
+    const pc_layer *layer = &field->core.difference;
+    const size_t memory = pc_layer_bytes(layer) + pc_flat_copy_bytes(&field->flat) +
+                          pc_path_cache_bytes(field->path_caches);
+    const size_t reserved = layer->lazy ? 8 * pc_word_count(layer->bitmap.box) : 0;
+    return Py_MAX(Py_MAX(memory, reserved / RESERVED_DIVISOR), (size_t)MIN_FIELD_BYTES);
+}
+
+static void link_unused(unused_fields *list, field_snapshot *field)
+{
+    field->newer = NULL;
+    field->older = list->newest;
+    *(list->newest ? &list->newest->newer : &list->oldest) = field;
+    list->newest = field;
+    list->count++;
+    list->cost += field->cost = cost_of(field);
+}
+
+static void unlink_unused(unused_fields *list, field_snapshot *field)
+{
+    *(field->newer ? &field->newer->older : &list->newest) = field->older;
+    *(field->older ? &field->older->newer : &list->oldest) = field->newer;
+    list->count--;
+    list->cost -= field->cost;
+    field->cost = 0;
+}
+
+static void evict_oldest(layer_snapshot *layer)
+{
+    field_snapshot *field = layer->unused.oldest;
+    unlink_unused(&layer->unused, field);
+    remove_entry(&layer->fields, &field->entry);
+    layer->cores.count = 0;
+    release_field_snapshot(field);
+}
+
+static void evict_past_limit(layer_snapshot *layer)
+{
+    while (layer->unused.count > 1 && layer->unused.cost > MAX_UNUSED_BYTES)
+        evict_oldest(layer);
 }
 
 static void start_using(layer_snapshot *layer, field_snapshot *field)
 {
-    if (field->users++ > 0)
-        return;
-    field_snapshot **link = &layer->unused;
-    while (*link && *link != field)
-        link = &(*link)->next_unused;
-    if (*link) /* A new field is not in the list. */
-        *link = field->next_unused;
+    if (field->users++ == 0 && field->cost) /* A new field is not in the list. */
+        unlink_unused(&layer->unused, field);
 }
 
 static void stop_using(layer_snapshot *layer, field_snapshot *field)
 {
-    if (--field->users == 0)
-        mark_unused(layer, field);
+    if (--field->users > 0)
+        return;
+    link_unused(&layer->unused, field);
+    evict_past_limit(layer);
 }
 
 /* Gives `core` to the layer, as the field of the collider of `key`. `made` is the result of the
@@ -56,20 +85,22 @@ static field_snapshot *add_snapshot(layer_snapshot *layer, const field_entry *ke
                                     pc_field *core)
 {
     field_snapshot *field = new_field_snapshot(made, core, key);
+    layer->cores.count = 0;
     if (field && add_entry(&layer->fields, &field->entry))
         return field;
     release_field_snapshot(field);
     return NULL;
 }
 
-/* Computes a field of the level's current pixels. A large one is computed without the GIL. */
+/* Makes a field of the level's current pixels, without the GIL if that may take long. */
 static bool build_field(pc_field *core, LevelObject *level, const pc_mask *collider)
 {
     bool made;
     layer_snapshot *pinned = solid_layer(level);
     pinned->references++;
-    WITHOUT_GIL_IF(pc_layer_bytes(&pinned->core.solid) >= RELEASE_GIL_BYTES ||
-                       is_large(collider->box),
+    const pc_layer *solid = &pinned->core.solid;
+    WITHOUT_GIL_IF((pc_is_tile_layer(solid) || !pc_suits_blocks(collider)) &&
+                       (pc_layer_bytes(solid) >= RELEASE_GIL_BYTES || is_large(collider->box)),
                    made = pc_field_new(core, &pinned->core, collider, true));
     if (made && solid_layer(level) != pinned) {
         /* Another thread edited the level meanwhile. Start again, and keep the GIL this time. */
@@ -95,7 +126,7 @@ static field_snapshot *find_or_build(LevelObject *level, const field_entry *key)
 
 static void refresh(live_field *field, const LevelObject *level)
 {
-    field->core = pc_field_in_level(&field->snapshot->core, &level->snapshot->core);
+    pc_field_in_level(&field->core, &field->snapshot->core, &level->snapshot->core);
 }
 
 live_field *find_live_field(LevelObject *level, MaskObject *collider)
@@ -144,10 +175,12 @@ layer_snapshot *move_fields_to_copy(LevelObject *level)
     if (!copy)
         return NULL;
     bool ok = true;
-    field_snapshot **end = &copy->unused;
-    for (field_snapshot *field = original->unused; ok && field; field = field->next_unused)
-        if ((ok = (*end = copy_into(copy, field)) != NULL))
-            end = &(*end)->next_unused;
+    field_snapshot *recent = original->unused.newest, *copied;
+    for (int count = 1; count < RECENT_FIELDS && recent && recent->older; count++)
+        recent = recent->older;
+    for (; ok && recent; recent = recent->newer)
+        if ((ok = (copied = copy_into(copy, recent)) != NULL))
+            link_unused(&copy->unused, copied);
     EACH_ENTRY(live_field, field, &level->fields)
         ok = ok && copy_into(copy, field->snapshot);
     if (!ok) {
@@ -158,14 +191,29 @@ layer_snapshot *move_fields_to_copy(LevelObject *level)
         field_snapshot *old = field->snapshot;
         field->snapshot = find_snapshot(copy, &old->entry);
         field->entry.collider = field->snapshot->entry.collider;
+        field->snapshot->path_caches = old->path_caches; /* A cache checks itself after an edit. */
+        old->path_caches = NULL;
         start_using(copy, field->snapshot);
         stop_using(original, old);
     }
     return copy;
 }
 
-void refresh_live_fields(LevelObject *level)
+void trim_unused_fields(LevelObject *level)
+{
+    layer_snapshot *layer = solid_layer(level);
+    unused_fields *list = &layer->unused;
+    if (list->count > RECENT_FIELDS && !list->oldest->core.difference.lazy)
+        evict_oldest(layer);
+}
+
+void refresh_fields(LevelObject *level)
 {
     EACH_ENTRY(live_field, field, &level->fields)
         refresh(field, level);
+    layer_snapshot *layer = solid_layer(level);
+    layer->unused.cost = 0;
+    for (field_snapshot *field = layer->unused.newest; field; field = field->older)
+        layer->unused.cost += field->cost = cost_of(field);
+    evict_past_limit(layer);
 }

@@ -1,8 +1,8 @@
 /* The fields that have been computed for a level's solid pixels, one for each collider.
  *
- * An edit to those pixels updates every such field. A field stays for as long as a Field object
- * uses it, in any level that shares the pixels. The most recent unused fields are kept too, so that
- * calling level.field(collider) each frame does not compute the field again.
+ * An edit to those pixels updates every such field, or marks it stale. A field stays for as long as
+ * a Field object uses it, in any level that shares the pixels. The most recent unused fields are
+ * kept too, so that calling level.field(collider) each frame does not compute the field again.
  */
 #ifndef PIXCOL_FIELD_CACHE_H
 #define PIXCOL_FIELD_CACHE_H
@@ -28,7 +28,11 @@ void remove_live_field(LevelObject *level, live_field *field);
  * its live fields there. The caller puts the copy in the level. NULL, without raising, if memory
  * ran out. */
 layer_snapshot *move_fields_to_copy(LevelObject *level);
-/* Brings each live field's `core` up to date, after an edit. */
-void refresh_live_fields(LevelObject *level);
+/* Call this for each edit. If there are many unused fields, and edits must recompute part of the
+ * oldest, it evicts that one. */
+void trim_unused_fields(LevelObject *level);
+/* After an edit that moved or resized the fields, brings each live field's `core` up to date, and
+ * measures the unused ones again. */
+void refresh_fields(LevelObject *level);
 
 #endif

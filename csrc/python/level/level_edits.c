@@ -28,10 +28,11 @@ static void replace_layer(LevelObject *level, int index, layer_snapshot *layer)
 }
 
 /* Lets the level's readers see what an edit did. Even a failed edit may have moved memory. */
-static void publish(LevelObject *level)
+static void publish(LevelObject *level, bool fields_moved)
 {
     refresh_level_snapshot(level->snapshot);
-    refresh_live_fields(level);
+    if (fields_moved)
+        refresh_fields(level);
 }
 
 bool begin_edit(LevelObject *level, pc_editor *editor)
@@ -41,24 +42,26 @@ bool begin_edit(LevelObject *level, pc_editor *editor)
     layer_snapshot *solid = level->snapshot->layers[SOLID_LAYER];
     if (solid->references > 1 && (solid = move_fields_to_copy(level)))
         replace_layer(level, SOLID_LAYER, solid);
-    pc_field **fields = solid ? PyMem_New(pc_field *, solid->fields.count) : NULL;
-    if (!fields) {
-        publish(level);
+    if (solid)
+        trim_unused_fields(level);
+    if (!solid || !PC_RESERVE_TOTAL(solid->cores, solid->fields.count)) {
+        publish(level, true);
         return no_memory();
     }
-    *editor = (pc_editor){&solid->core, fields, solid->fields.count};
-    EACH_ENTRY(field_snapshot, field, &solid->fields) {
-        *fields++ = &field->core;
-        pc_flat_copy_reset(&field->flat);
-    }
+    if (!solid->cores.count)
+        EACH_ENTRY(field_snapshot, field, &solid->fields)
+            solid->cores.items[solid->cores.count++] = &field->core;
+    if (pc_is_tile_layer(&solid->core.solid))
+        EACH_ENTRY(field_snapshot, field, &solid->fields)
+            pc_flat_copy_reset(&field->flat);
+    *editor = (pc_editor){&solid->core, solid->cores.items, solid->cores.count};
     return true;
 }
 
-void end_edit(LevelObject *level, pc_editor *editor)
+void end_edit(LevelObject *level, bool fields_moved)
 {
-    PyMem_Free((void *)editor->fields);
     level->edits++;
-    publish(level);
+    publish(level, fields_moved);
 }
 
 /* The arguments and the result of one draw or erase. */
@@ -158,6 +161,10 @@ static bool run_paint_job(void *context)
     if (grows && !check_growth("level", &level->snapshot->core.solid, box))
         return false;
 
+    const layer_snapshot *solid = level->snapshot->layers[SOLID_LAYER];
+    const bool fields_move = grows || level->snapshot->references > 1 ||
+                             (job->layer == SOLID_LAYER &&
+                              (solid->references > 1 || pc_is_tile_layer(&solid->core.solid)));
     pc_editor editor = {0};
     if (!(grows || job->layer == SOLID_LAYER ? begin_edit(level, &editor) : own_level(level)))
         return false;
@@ -170,7 +177,7 @@ static bool run_paint_job(void *context)
         done = paint_other_layer(job, pc_level_box(&level->snapshot->core));
     if (grows && !done)
         pc_shrink_back(editor.level, before);
-    end_edit(level, &editor);
+    end_edit(level, fields_move);
     return done;
 }
 

@@ -150,6 +150,28 @@ static PyObject *level_crop(LevelObject *self, PyObject *region)
     return adopt_mask(pc_level_crop(&part, &self->snapshot->core, box), &part);
 }
 
+/* _poison_fields(): for tests, on one thread. Fills the unbuilt blocks of its fields with noise. */
+static PyObject *level_poison_fields(LevelObject *self, PyObject *Py_UNUSED(none))
+{
+    EACH_ENTRY(field_snapshot, field, &self->snapshot->layers[SOLID_LAYER]->fields)
+        if (field->core.difference.lazy)
+            pc_blocks_poison(field->core.difference.lazy);
+    Py_RETURN_NONE;
+}
+
+/* _field_bytes(): for tests. A list of the memory that each of its fields takes, unused or not. */
+static PyObject *level_field_bytes(LevelObject *self, PyObject *Py_UNUSED(none))
+{
+    PyObject *list = PyList_New(0);
+    EACH_ENTRY(field_snapshot, field, &self->snapshot->layers[SOLID_LAYER]->fields) {
+        PyObject *bytes = list ? PyLong_FromSize_t(pc_layer_bytes(&field->core.difference)) : NULL;
+        if (!bytes || PyList_Append(list, bytes) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(bytes);
+    }
+    return list;
+}
+
 static PyObject *level_box(LevelObject *self, void *Py_UNUSED(closure))
 {
     return new_rect(pc_level_box(&self->snapshot->core));
@@ -196,6 +218,8 @@ static PyMethodDef level_methods[] = {
     FAST_METHOD("_put_slots", level_put_slots, NULL),
     METHOD("_slot_at", level_slot_at, METH_O, NULL),
     METHOD("_tile_state", level_tile_state, METH_NOARGS, NULL),
+    METHOD("_poison_fields", level_poison_fields, METH_NOARGS, NULL),
+    METHOD("_field_bytes", level_field_bytes, METH_NOARGS, NULL),
     METHOD("_crop", level_crop, METH_O, NULL),
     {0},
 };

@@ -29,8 +29,10 @@ bool parse_layer(const LevelObject *level, PyObject *name, int *index);
 /* Prepares the solid layer and its fields for an edit, copying them first if they are shared.
  * If this succeeds, call end_edit, and neither run Python code nor release the GIL in between. */
 bool begin_edit(LevelObject *level, pc_editor *editor);
-/* Frees what begin_edit put in `editor`, and lets the level's Fields see the edit. */
-void end_edit(LevelObject *level, pc_editor *editor);
+/* Lets the level's Fields see the edit. `fields_moved` may
+ * be false only if the level kept its snapshot, its solid layer and its size, and no tile changed.
+ */
+void end_edit(LevelObject *level, bool fields_moved);
 
 /* The public methods of the same names. */
 PyObject *level_draw(LevelObject *self, FAST_ARGS);

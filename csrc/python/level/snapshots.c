@@ -69,7 +69,8 @@ void drop_fields(layer_snapshot *layer)
     }
     PyMem_Free(layer->fields.buckets);
     layer->fields = (field_table){0};
-    layer->unused = NULL;
+    layer->unused = (unused_fields){0};
+    layer->cores.count = 0;
 }
 
 void release_field_snapshot(field_snapshot *snapshot)
@@ -87,6 +88,7 @@ void release_layer_snapshot(layer_snapshot *snapshot)
 {
     if (snapshot && --snapshot->references == 0) {
         drop_fields(snapshot);
+        free(snapshot->cores.items);
         pc_level_free(&snapshot->core);
         PyMem_Free(snapshot);
     }

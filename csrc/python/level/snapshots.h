@@ -23,6 +23,7 @@
 
 #include "python/level/field_table.h"
 
+#include "core/base/list.h"
 #include "core/level/field.h"
 #include "core/level/flat_copy.h"
 #include "core/search/path_cache.h"
@@ -33,19 +34,28 @@ typedef struct field_snapshot {
     field_entry entry;     /* Its collider is the one below. */
     Py_ssize_t references; /* one for the layer's table, and one for each pin */
     Py_ssize_t users;      /* how many Field objects use it; see field_cache.h */
-    struct field_snapshot *next_unused;
+    /* While it has no users: its neighbours in the layer's list, and what it adds to the total. */
+    struct field_snapshot *newer, *older;
+    size_t cost;
     pc_mask collider;
     pc_field core;              /* Read it through pc_field_in_level. */
     pc_flat_copy flat;          /* of core.difference; it speeds up batches on a tile level */
     pc_path_cache *path_caches; /* what earlier paths have found out */
 } field_snapshot;
 
+/* The fields that have no users, in the order of their last use. */
+typedef struct {
+    field_snapshot *newest, *oldest;
+    size_t count, cost;
+} unused_fields;
+
 /* The pixels of one layer. They are held as a level without walls, since edits need its slots. */
 typedef struct {
     Py_ssize_t references;
     pc_level core;
-    field_table fields;     /* of field_snapshot */
-    field_snapshot *unused; /* a list of those that have no users, the most recent first */
+    field_table fields; /* of field_snapshot */
+    unused_fields unused;
+    PC_LIST(pc_field *) cores; /* of `fields`, for edits. It is emptied when that table changes. */
 } layer_snapshot;
 
 /* Indices into a level's `layers`. Sensor i is layer FIRST_SENSOR + i. */

@@ -1,0 +1,337 @@
+/* Builds a field's blocks. See field_blocks.h, and base/lazy_bitmap.h for what a block is.
+ *
+ * There is no lock. A thread computes the blocks that it lacks in memory of its own, and then
+ * claims each one and copies it in. If two threads computed a block, the second waits only for the
+ * first one's copy.
+ */
+#include "core/level/field_blocks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/cancel.h"
+#include "core/base/memory.h"
+#include "core/mask/minkowski.h"
+#include "core/mask/overlap.h"
+#include "core/simd/kernels.h"
+
+/* A block's other flags. An edit clears all but EVER_BUILT. */
+enum { CLAIMED = 2, BUILT = 4, EVER_BUILT = 8, NOT_READY = 255 - PC_BLOCK_READY };
+
+enum {
+    MAX_COLLIDER_SIDE = 512,
+    MAX_COLLIDER_RUNS = 1024, /* vertical runs of pixels; a block's time grows with their number */
+    PAGE_WORDS = 512,
+    MIN_RESERVED_BYTES = 1 << 18, /* Fewer are not worth a call to the operating system. */
+    /* A field that has written this many pages, and one in this many, is likely to need more. */
+    WIDELY_USED = 8,
+    BULK_SIDE = 8,           /* Such a field is built in squares of this many blocks a side. */
+    MAX_WAIT_TURNS = 1 << 27 /* about a tenth of a second */
+};
+
+typedef struct {
+    pc_lazy_bitmap lazy;
+    pc_mask mirrored, collider;
+    pc_mask solid;  /* the level's, so not owned */
+    bool reserved;  /* whether the words are from pc_reserve_pages, and not from malloc */
+    uint8_t *pages; /* for each page of words, 1 if it has been written */
+    long pages_written;
+    uint8_t storage[]; /* for `lazy.flags` and `pages`, and 7 more bytes for keep_flags */
+} field_blocks;
+
+bool pc_suits_blocks(const pc_mask *collider)
+{
+    if (pc_max(pc_width(collider->box), pc_height(collider->box)) > MAX_COLLIDER_SIDE)
+        return false;
+    int runs = 0;
+    for (size_t i = 0, count = pc_word_count(collider->box); i < count; i++)
+        runs += pc_popcount(collider->words[i] & ~(i ? collider->words[i - 1] : 0));
+    return runs <= MAX_COLLIDER_RUNS;
+}
+
+/* The range of columns and rows of all blocks. */
+static pc_rect all_blocks(const field_blocks *f)
+{
+    return (pc_rect){0, 0, pc_strip_count(f->lazy.bitmap.box), f->lazy.blocks_per_strip};
+}
+
+static uint8_t *flags_of(const field_blocks *f, pc_point block)
+{
+    return f->lazy.flags + (block.x * f->lazy.blocks_per_strip + block.y);
+}
+
+static pc_rect positions_in(const field_blocks *f, pc_rect blocks)
+{
+    const pc_rect box = f->lazy.bitmap.box;
+    const pc_rect offsets = {64 * blocks.x0, 64 * blocks.y0, 64 * blocks.x1, 64 * blocks.y1};
+    return pc_rect_clip(pc_rect_moved(offsets, (pc_point){box.x0, box.y0}), box);
+}
+
+/* One block, as a mask that shares the field's words. */
+static pc_mask block_at(const field_blocks *f, pc_point block)
+{
+    const pc_rect box = positions_in(f, pc_rect_between(block, block));
+    return (pc_mask){box, pc_mask_word(&f->lazy.bitmap, block.x, box.y0)};
+}
+
+static size_t page_count(pc_rect box)
+{
+    return (pc_word_count(box) + PAGE_WORDS - 1) / PAGE_WORDS;
+}
+
+static bool is_widely_used(const field_blocks *f)
+{
+    const size_t written = (size_t)pc_read_count(&f->pages_written);
+    return written >= WIDELY_USED && written * WIDELY_USED >= page_count(f->lazy.bitmap.box);
+}
+
+/* Counts a page as written. Returns whether it had not been counted before. */
+static bool count_page(field_blocks *f, size_t page)
+{
+    const bool is_new = !pc_read_flags(&f->pages[page]) && !pc_set_flags(&f->pages[page], 1);
+    if (is_new)
+        pc_add_to_count(&f->pages_written, 1);
+    return is_new;
+}
+
+/* Joins `page` and those round it into a huge page, once half of them are written. */
+static void join_if_half_written(field_blocks *f, size_t page)
+{
+    enum { PAGES = PC_HUGE_PAGE_BYTES / (8 * PAGE_WORDS) };
+    uint64_t *words = f->lazy.bitmap.words;
+    const size_t before = (uintptr_t)(words + page * PAGE_WORDS) / (8 * PAGE_WORDS) % PAGES;
+    if (before > page || page - before + PAGES > page_count(f->lazy.bitmap.box))
+        return;
+    const size_t first = page - before;
+    unsigned written = 0;
+    for (size_t i = 0; i < PAGES; i++)
+        written += pc_read_flags(&f->pages[first + i]);
+    if (2 * written < PAGES)
+        return;
+    for (size_t i = 0; i < PAGES; i++)
+        count_page(f, first + i);
+    pc_join_pages(words + first * PAGE_WORDS);
+}
+
+/* Records that `count` words were written, from `start` on. */
+static void count_pages(field_blocks *f, const uint64_t *start, int32_t count)
+{
+    const size_t first = (size_t)(start - f->lazy.bitmap.words);
+    for (size_t page = first / PAGE_WORDS; page * PAGE_WORDS < first + (size_t)count; page++)
+        if (count_page(f, page) && f->reserved && pc_join_pages)
+            join_if_half_written(f, page);
+}
+
+/* Returns whether the caller must write a block's words. If not, they are valid. */
+static bool claim(uint8_t *flags)
+{
+    if (!(pc_set_flags(flags, CLAIMED) & CLAIMED))
+        return true;
+    for (long turn = 0; turn < MAX_WAIT_TURNS; turn++)
+        if (pc_read_flags(flags) & BUILT)
+            return false;
+    /* After a fork, the thread that claimed it is gone. If it is only slow, both write the same. */
+    return true;
+}
+
+/* Copies a block from `source`, whose box covers it and which is exact there. */
+static void store_block(field_blocks *f, pc_point block, const pc_mask *source)
+{
+    static const uint64_t zeros[64];
+    if (!claim(flags_of(f, block)))
+        return;
+    const pc_mask target = block_at(f, block);
+    const pc_window window = pc_mask_window(source, target.box.x0, target.box.y0);
+    pc_simd->or_window(target.words, zeros, &window, pc_height(target.box), 0);
+    pc_set_flags(flags_of(f, block), BUILT | EVER_BUILT);
+    count_pages(f, target.words, pc_height(target.box));
+}
+
+/* Builds a block without allocating anything, for when memory has run out. */
+static void build_slowly(field_blocks *f, pc_point block)
+{
+    uint64_t words[64] = {0};
+    pc_mask result = {block_at(f, block).box, words};
+    PC_EACH_CELL(position, result.box) {
+        const pc_mask placed = pc_mask_moved(&f->collider, position);
+        if (pc_overlaps(&placed, &f->solid))
+            pc_mask_fill(&result, pc_rect_between(position, position), true);
+    }
+    store_block(f, block, &result);
+}
+
+/* The bounds of those of `blocks` that lack `flag`. */
+static pc_rect lacking(const field_blocks *f, pc_rect blocks, unsigned flag)
+{
+    pc_rect found = {0, 0, 0, 0};
+    PC_EACH_CELL(block, blocks)
+        if (!(pc_read_flags(flags_of(f, block)) & flag))
+            found = pc_rect_join(found, pc_rect_between(block, block));
+    return found;
+}
+
+/* Computes `blocks` from the level's pixels that the collider can cover from there. */
+static void build(field_blocks *f, pc_rect blocks)
+{
+    pc_mask pixels, difference = {0};
+    pc_uncancellable = true; /* A reader has no way to fail. */
+    const bool computed =
+        pc_mask_crop(&pixels, &f->solid, pc_rect_sum(positions_in(f, blocks), f->collider.box)) &&
+        pc_minkowski_sum(&difference, &pixels, &f->mirrored);
+    pc_uncancellable = false;
+    PC_EACH_CELL(block, blocks) {
+        if (computed)
+            store_block(f, block, &difference);
+        else
+            build_slowly(f, block);
+    }
+    pc_mask_free(&pixels);
+    pc_mask_free(&difference);
+}
+
+/* The blocks to compute together with `missing`. Each computation reads a margin as large as the
+ * collider, so a smaller area would be mostly margin. */
+static pc_rect worth_building(const field_blocks *f, pc_rect missing)
+{
+    const bool bulk = is_widely_used(f) && !pc_rect_empty(lacking(f, missing, EVER_BUILT));
+    const int32_t x = bulk ? BULK_SIDE : pc_strip_count(f->collider.box);
+    const int32_t y = bulk ? BULK_SIDE : (pc_height(f->collider.box) + 63) / 64;
+    const pc_rect rounded = {missing.x0 / x * x, missing.y0 / y * y, (missing.x1 + x - 1) / x * x,
+                             (missing.y1 + y - 1) / y * y};
+    return lacking(f, pc_rect_clip(rounded, all_blocks(f)), BUILT);
+}
+
+static void make_ready(const pc_lazy_bitmap *lazy, int32_t index)
+{
+    const pc_point block = {index / lazy->blocks_per_strip, index % lazy->blocks_per_strip};
+    field_blocks *f = (field_blocks *)lazy;
+    const pc_rect needed = pc_rect_clip(pc_rect_at(block, (pc_point){2, 2}), all_blocks(f));
+    const pc_rect missing = lacking(f, needed, BUILT);
+    if (!pc_rect_empty(missing))
+        build(f, pc_rect_join(missing, worth_building(f, missing)));
+    pc_set_flags(flags_of(f, block), PC_BLOCK_READY);
+}
+
+void pc_need_rect(const pc_lazy_bitmap *lazy, pc_rect rect)
+{
+    const pc_rect box = lazy->bitmap.box;
+    rect = pc_rect_clip(rect, box);
+    for (int32_t x = rect.x0; x < rect.x1; x += 64)
+        for (int32_t y = rect.y0; y < rect.y1; y += 64)
+            pc_need_window(lazy, x - box.x0, y - box.y0);
+}
+
+static field_blocks *allocate(const pc_mask *solid, const pc_mask *collider, bool sparse)
+{
+    const pc_rect box = pc_rect_difference(solid->box, collider->box);
+    const int32_t blocks_per_strip = (pc_height(box) + 63) / 64;
+    const size_t block_count = (size_t)pc_strip_count(box) * (size_t)blocks_per_strip;
+    const size_t bytes = 8 * pc_word_count(box);
+    field_blocks *f = calloc(1, sizeof *f + block_count + page_count(box) + 7);
+    if (!f)
+        return NULL;
+    f->reserved = sparse && pc_reserve_pages && bytes >= MIN_RESERVED_BYTES;
+    uint64_t *words = f->reserved ? pc_reserve_pages(bytes) : malloc(bytes);
+    f->lazy = (pc_lazy_bitmap){{box, words}, f->storage, blocks_per_strip, make_ready};
+    f->pages = f->storage + block_count;
+    f->solid = *solid;
+    if (words && pc_mask_copy(&f->collider, collider) && pc_mask_mirror(&f->mirrored, collider))
+        return f;
+    pc_blocks_free(&f->lazy);
+    return NULL;
+}
+
+pc_lazy_bitmap *pc_blocks_new(const pc_mask *solid, const pc_mask *collider)
+{
+    return (pc_lazy_bitmap *)allocate(solid, collider, true);
+}
+
+pc_lazy_bitmap *pc_blocks_copy(const pc_lazy_bitmap *lazy, const pc_mask *solid)
+{
+    const field_blocks *f = (const field_blocks *)lazy;
+    /* malloc reuses freed pages, and writing to one of those is far quicker than to a new one. */
+    field_blocks *copy = allocate(solid, &f->collider, !is_widely_used(f));
+    if (!copy)
+        return NULL;
+    const int32_t rows = lazy->blocks_per_strip;
+    for (int32_t strip = 0; strip < pc_strip_count(lazy->bitmap.box); strip++) {
+        const uint8_t *from = flags_of(f, (pc_point){strip, 0});
+        uint8_t *to = flags_of(copy, (pc_point){strip, 0});
+        /* Another thread may be adding flags, so each is read once, and none is taken as ready. */
+        for (int32_t first = 0, end; first < rows; first = end + 1) {
+            for (end = first; end < rows && pc_read_flags(&from[end]) & BUILT; end++)
+                to[end] = CLAIMED | BUILT | EVER_BUILT;
+            if (end == first)
+                continue;
+            const pc_rect run = positions_in(f, (pc_rect){strip, first, strip + 1, end});
+            uint64_t *words = pc_mask_word(&copy->lazy.bitmap, strip, run.y0);
+            memcpy(words, pc_mask_word(&lazy->bitmap, strip, run.y0), 8 * (size_t)pc_height(run));
+            count_pages(copy, words, pc_height(run));
+        }
+    }
+    return &copy->lazy;
+}
+
+void pc_blocks_free(pc_lazy_bitmap *lazy)
+{
+    field_blocks *f = (field_blocks *)lazy;
+    if (!f)
+        return;
+    if (f->reserved && lazy->bitmap.words)
+        pc_release_pages(lazy->bitmap.words, 8 * pc_word_count(lazy->bitmap.box));
+    else
+        free(lazy->bitmap.words);
+    pc_mask_free(&f->collider);
+    pc_mask_free(&f->mirrored);
+    free(f);
+}
+
+/* Keeps only the `kept` flags of `count` adjacent blocks. It takes eight at a time, since a loop
+ * whose length differs from field to field would be mispredicted. */
+static inline void keep_flags(uint8_t *flags, int32_t count, uint8_t kept)
+{
+    static const uint8_t ones_then_zeros[16] = {255, 255, 255, 255, 255, 255, 255, 255};
+    for (; count > 0; count -= 8, flags += 8) {
+        uint64_t eight, affected;
+        memcpy(&eight, flags, 8);
+        memcpy(&affected, ones_then_zeros + 8 - pc_min(count, 8), 8);
+        eight &= ~affected | kept * (UINT64_MAX / 255);
+        memcpy(flags, &eight, 8);
+    }
+}
+
+void pc_blocks_invalidate(pc_lazy_bitmap *lazy, pc_rect changed)
+{
+    const field_blocks *f = (field_blocks *)lazy;
+    const pc_rect box = lazy->bitmap.box, at = pc_rect_sum(changed, f->mirrored.box);
+    const int32_t left = (at.x0 - box.x0) >> 6, right = (at.x1 - 1 - box.x0) >> 6;
+    const int32_t top = (at.y0 - box.y0) >> 6, end = (at.y1 + 63 - box.y0) >> 6;
+    /* The blocks to the left and above stay built, but are no longer ready. */
+    const int32_t above = pc_max(top - 1, 0);
+    keep_flags(flags_of(f, (pc_point){pc_max(left - 1, 0), above}), end - above, NOT_READY);
+    for (int32_t strip = left; strip <= right; strip++) {
+        uint8_t *flags = flags_of(f, (pc_point){strip, 0});
+        keep_flags(flags + top, end - top, EVER_BUILT);
+        flags[above] &= NOT_READY;
+    }
+}
+
+size_t pc_blocks_bytes(const pc_lazy_bitmap *lazy)
+{
+    const field_blocks *f = (const field_blocks *)lazy;
+    const size_t all = page_count(lazy->bitmap.box);
+    const size_t pages = f->reserved ? (size_t)pc_read_count(&f->pages_written) : all;
+    return 8 * PAGE_WORDS * pages + (size_t)(f->pages - f->storage) + all;
+}
+
+void pc_blocks_poison(pc_lazy_bitmap *lazy)
+{
+    const field_blocks *f = (field_blocks *)lazy;
+    const pc_rect all = all_blocks(f);
+    uint64_t noise = 1;
+    PC_EACH_CELL(block, all) {
+        const pc_mask target = block_at(f, block);
+        for (int32_t row = 0; !(*flags_of(f, block) & BUILT) && row < pc_height(target.box); row++)
+            target.words[row] = noise = noise * 6364136223846793005u + 1442695040888963407u;
+    }
+}
