@@ -18,7 +18,7 @@ from pixcol._trace.tree import Raises
 from pixcol.testing._mirror import mirror_mask, walking_axis
 from pixcol.testing._positions import deltas_up_to
 from pixcol.testing._properties import Checker
-from pixcol.testing._prove.arguments import ORIGIN, Arguments, IsFault
+from pixcol.testing._prove.claims import ORIGIN, Arguments, IsFault
 from pixcol.testing._prove.facts import (
     BLOCKED,
     Budget,
