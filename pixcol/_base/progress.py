@@ -28,7 +28,6 @@ def reporting(
             monitor_interval = 0  # Start no thread, which Pyodide cannot do.
 
         shown = None if is_limit else total
-        with Bar(
-            total=shown, unit=f" {unit}", unit_scale=True, delay=1, miniters=1, leave=False
-        ) as bar:
+        style = {"unit": f" {unit}", "unit_scale": True, "delay": 1, "miniters": 1, "leave": False}
+        with Bar(total=shown, disable=None, **style) as bar:  # None keeps it out of logs.
             yield lambda done: bar.update(done - bar.n)

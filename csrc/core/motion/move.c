@@ -21,7 +21,7 @@ static bool is_in_the_open(const pc_field *field, pc_point position, pc_point de
     return pc_field_all_free(field, around) && pc_clear_of_sensors_and_limits(field, around);
 }
 
-/* What a walk of leap.h does, for any rule. */
+/* Asks the rule about every step. leap.h gets the same result faster. */
 static bool ask_every_step(const pc_field *field, pc_point delta, pc_point intent, pc_rule rule,
                            pc_move *move)
 {

@@ -220,7 +220,7 @@ class _Prover:
         return next(filter(None, (self._find_failure(name, d, {}) for d in doubts)), None)
 
     def _doubts(self, name: str) -> dict[Point, list[tuple[Point, Facts]]]:
-        """The deltas with a false claim, each with the direction and facts of some faulty steps."""
+        """The deltas for which a one-step claim (see claims.py) fails, with some faulty steps."""
         self.budget = Budget(_FOR_CLAIMS)
         faults: dict[Hashable, list[Facts]] = {}
         doubts: dict[Point, list[tuple[Point, Facts]]] = {}
