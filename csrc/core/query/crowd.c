@@ -13,7 +13,8 @@ enum {
     LONG_SHOT_STEPS = 128, /* A shot with more steps than this is long. */
     MAX_LONG_SHOTS_WITHOUT_TREE = 8,
     MAX_BOXES_WITHOUT_INDEX = 12, /* With a list this short, testing every pair is faster. */
-    BOX_COST_NS = 100,            /* a rough time for one search or pair, for pc_poll_cancel */
+    MAX_BOXES_IN_CACHE = 8191,
+    BOX_COST_NS = 100, /* a rough time for one search or pair, for pc_poll_cancel */
 };
 
 /* One list of boxes is put in an index, and each box of the other, the probe, is looked up there.
@@ -77,7 +78,10 @@ static bool search_index(pair_search *search, const pc_mask *indexed, int32_t in
 static bool visit_box_pairs(const pc_mask *a, int32_t a_count, const pc_mask *b, int32_t b_count,
                             bool a_is_swept, pc_pair_visitor visit, void *context)
 {
-    pair_search search = {visit, context, !b || (a_count < b_count && !a_is_swept), 0, 0};
+    /* Adding a box is quicker than looking one up, as long as the index fits in the cache. */
+    const bool index_longer = pc_max(a_count, b_count) <= MAX_BOXES_IN_CACHE;
+    const bool index_first = !b || (!a_is_swept && index_longer == (a_count > b_count));
+    pair_search search = {visit, context, index_first, 0, 0};
     if ((b ? pc_min(a_count, b_count) : a_count / 2) > MAX_BOXES_WITHOUT_INDEX) {
         if (!b)
             return search_index(&search, NULL, 0, a, a_count);
