@@ -2,8 +2,11 @@
  *
  *     body.c         turns the velocity into whole pixels, and keeps the fraction
  *     move.c         splits those into unit steps, and asks a rule about each
+ *     leap.c         for four or more steps, reads a table instead of asking the rule
  *     world_move.c   in a world, wraps that rule: it shoves and carries, and reports what was met
  *     rules.c        the built-in rule, which asks the field whether a step is free
+ *
+ * Most walks in a game seen from above skip all of these: see world_move_from_above.c.
  */
 #ifndef PC_MOTION_H
 #define PC_MOTION_H
