@@ -399,6 +399,23 @@ def test_a_game_may_exit_or_drop_its_player():
     assert [type(fault.error) for fault in run.faults] == [SystemExit]
 
 
+def test_a_step_that_drops_its_input_is_refused():
+    with pytest.raises(ValueError, match="Does step pass its input on"):
+        Controller(lambda game, dx: game.update(0), WAYS).playtest(Corridor(), won)
+
+
+def test_the_player_may_be_in_a_group_of_its_own():
+    class Walker(pygame.sprite.Sprite):
+        def update(self, dx):
+            self.rect.x += dx
+
+    game = Corridor()
+    game.player = pygame.sprite.GroupSingle(Walker())
+    game.player.sprite.rect = pygame.Rect(0, 0, 2, 2)
+    tester = Controller(lambda game, dx: game.player.update(dx), WAYS, player="player")
+    assert tester.find_route(game, Mask.box(1, 1).shift((4, 0))).positions[-1] == (3, 0)
+
+
 def test_what_cannot_be_copied_is_named():
     game = Corridor()
     game.script = (frame for frame in itertools.count())

@@ -61,7 +61,13 @@ def test_the_narrowest_window_is_that_of_the_gap(name, gap):
     controller, make, run, jump = PLAYERS[name]
     start = make(level_with(gap).field(Mask.box(8, 8)), (10, 0))
     frames = take_off_frames(controller, start, run, jump)
-    result = controller.playtest(start, "exit", region=REGION, max_steps=25_000, progress=False)
+    result = controller.playtest(
+        start,
+        "exit",
+        region=REGION,
+        max_steps=25_000 if name == "hopper" else 80_000,
+        progress=False,
+    )
     narrowest = min(result.windows, key=lambda window: window.frames)
     assert 1 < len(frames) < 15 and abs(narrowest.frames - len(frames)) <= 2
     middle = controller.replay(start, [run] * frames[len(frames) // 2]).positions[-1]

@@ -45,8 +45,12 @@ class Finder:
     """It looks at the start to see how the game is laid out. Its methods take any later state."""
 
     def __init__(self, given: Player, start: Any) -> None:
+        self.player: Callable[[Any], Any]
         self.player = attrgetter(given) if isinstance(given, str) else given or _itself
         player = self._first_player(given, start)
+        if hasattr(player, "spritedict") and hasattr(player, "sprite"):  # pygame's GroupSingle
+            group_of, player = self.player, player.sprite
+            self.player = lambda game: group_of(game).sprite
         read = _position_reader(player)
         if read is None:
             raise TypeError(f"the player must be {_KINDS}, not {player!r:.80}. {_hint(start)}")

@@ -14,6 +14,7 @@ from pixcol.reach._playtest.replay import beginning_of, play_through
 from pixcol.reach._playtest.result import Fault
 from pixcol.reach._playtest.search import Search
 from pixcol.reach._playtest.tidying import Tidier
+from pixcol.reach._playtest.values import values_in
 from pixcol.reach._route import Route
 
 _TIDYING_STEPS, _TIDYING_STEPS_A_FRAME = 12_000, 12
@@ -108,6 +109,23 @@ class Routes:
         for moment in kept[:: -(len(kept) // _SAMPLES + 1)]:
             replay(moment)
             self._watch.again(partial(replay, moment))
+
+    def check_inputs(self, search: Search) -> None:
+        """A step that drops its input would otherwise show as a level with no route."""
+        game, ends = self._game, []
+        busy = [input for _ in range(16) for input in search.inputs.make_brisk()]
+        for inputs in busy, [search.grid.idle] * len(busy):
+            play, path = game.begin(), []
+            for input in inputs:
+                if play.advance(game.inputs[input]):
+                    break
+                path.append(play.position)
+            ends.append((path, values_in(play.state, game.is_pure)))
+        if len(game.inputs) > 1 and not game.is_plain and ends[0] == ends[1] and len(path) > 60:
+            raise ValueError(
+                "no input makes any difference to the game. Does step pass its input on? A game "
+                "that reads the keyboard itself needs a step that stands in for that"
+            )
 
     def _ended_otherwise(self, moment: Moment) -> ValueError:
         return self._watch.diverged(

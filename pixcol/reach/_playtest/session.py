@@ -116,6 +116,7 @@ class Session:
         advice = Message(". To search for longer, raise ", Option("max_steps"))
         if search.can_go_on:
             self._routes.check_samples(search)
+            self._routes.check_inputs(search)
             advice = Message(". If the game has progress that was missed, give ", Option("key"))
         start, reached = search.root.position, search.positions.to_mask()
         text = not_found(self._goal_name, start, self._game.steps, reached, search.left_at)
@@ -147,6 +148,8 @@ class Session:
         is_done = self._has_won or self._explore(search, traps)
         stuck = traps.verdict()[0] if game.goal and not self._has_won else []
         self._check()
+        if search.can_go_on and not (search.goal or search.faults):
+            routes.check_inputs(search)
         if search.goal or search.can_go_on:
             routes.check_samples(search)
         to_trap, trapped = (
