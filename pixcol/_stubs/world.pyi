@@ -134,7 +134,7 @@ class BodyBase(MemberBase):
     pushable: bool
     """Whether other bodies shove this one when they move into it. If so, it is solid too."""
     _flight: tuple[int, Vector, Vector]
-    _log: list[Move | Bounce] | None
+    _log: list[Move | Bounce | tuple[Point, Point]] | None
     """A list that gets the result of each `move` and `bounce`. Copies and pickles leave it out."""
     _touched: Iterable[str]
     _steering: tuple[int, ...] | None

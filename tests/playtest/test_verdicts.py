@@ -5,6 +5,7 @@ import re
 from concurrent.futures import ProcessPoolExecutor
 from io import BytesIO
 from itertools import groupby
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import controllers
@@ -233,6 +234,21 @@ def test_what_is_crossed_between_two_frames_is_met():
             assert len(falls.find_route(start, place).inputs) == 2
             floor = Mask.box(1, 1).shift((0, 60))
             assert falls.playtest(start, floor, avoid=place, max_steps=99).route is None
+
+
+@pytest.mark.parametrize("kind", ["sensor", "mask", "area"])
+def test_a_body_that_is_placed_and_then_moved_does_not_skip_a_thin_death(kind):
+    def step(game, _):
+        game.hero.position = game.hero.field.move(game.hero.position, (4, 0)).position
+        game.hero.move((0, 1))
+
+    beam = Mask.box(1, 1).shift((6, 0))
+    world = World(Level(Mask.box(20, 1).shift((0, 1)), sensors={"beam": beam}))
+    game = SimpleNamespace(hero=Body(world.field([[1]]), (0, 0)), world=world)
+    avoid = {"sensor": "beam", "mask": beam, "area": world.add(Area(beam, (0, 0)))}[kind]
+    runner, exit = Controller(step, [0], player="hero"), Mask.box(9, 1).shift((11, 0))
+    assert runner.playtest(game, exit, max_steps=500).route is not None
+    assert runner.playtest(game, exit, avoid=avoid, max_steps=500).route is None
 
 
 def test_a_teleport_crosses_nothing():

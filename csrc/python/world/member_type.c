@@ -5,6 +5,7 @@
 
 #include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/world/body_type.h"
 #include "python/world/member_list.h"
 #include "python/world/ownership.h"
 
@@ -169,14 +170,19 @@ static PyObject *get_position(MemberObject *self, void *Py_UNUSED(closure))
 
 static int set_position(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
 {
-    pc_point position, offset = {0, 0};
+    pc_point position, offset = {0, 0}, before = member_state(self)->position;
     if (!check_not_deleted(value) || !parse_point(value, "position", POSITION, &position) ||
         (self->follows && !offset_from(self->follows, position, &offset)) ||
         !place_member(self, (pc_body){.position = position}, 0))
         return -1;
     if (self->follows)
         ((MoverObject *)self)->offset = offset;
-    return 0;
+    if (member_state(self)->kind != PC_BODY || !((BodyObject *)self)->log)
+        return 0;
+    PyObject *ends =
+        logged((BodyObject *)self, Py_BuildValue("NN", new_point(before), new_point(position)));
+    Py_XDECREF(ends);
+    return ends ? 0 : -1;
 }
 
 bool parse_remainder(PyObject *object, pc_point *remainder)

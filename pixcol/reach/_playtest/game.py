@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
 from math import floor
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -167,7 +166,7 @@ class Play:
 
     __slots__ = (
         *("game", "state", "areas", "frame", "player", "position", "before", "error"),
-        *("_moves", "_last", "_crossed", "_areas_before", "size"),
+        *("_log", "_last", "_crossed", "_areas_before", "size"),
     )
 
     def __init__(self, game: Game, state: Any, areas: tuple[Area, ...]) -> None:
@@ -176,7 +175,7 @@ class Play:
         self.position = self.before = _to_pixels(game.finder.position_of(self.player))
         self.error: BaseException | None = None
         self.size = 0  # roughly, the bytes that this copy holds
-        self._moves: list[Any] = []
+        self._log: list[Any] = []  # what the player's Body did in the last frame
         self._last: tuple[Any, Any] = state, None  # the state before, and the input
         self._crossed: frozenset[Any] | None = frozenset()
         self._areas_before: list[Point | None] = [area.position for area in areas]
@@ -185,7 +184,7 @@ class Play:
         game, twin = self.game, object.__new__(Play)
         twin.game, twin.frame, twin.error, twin.size = game, self.frame, None, _BYTES_A_COPY
         twin.position, twin.before, twin._areas_before = self.position, self.before, []
-        twin._moves, twin._crossed = [], frozenset()
+        twin._log, twin._crossed = [], frozenset()
         if game.is_pure:
             twin.state, twin.areas, twin.player = self.state, self.areas, self.player
         else:
@@ -283,18 +282,29 @@ class Play:
     # What the player met on its way through the last frame
 
     def _begin_frame(self, input: Any) -> None:
-        self._moves, self._last, self._crossed = [], (self.state, input), None
+        self._log, self._last, self._crossed = [], (self.state, input), None
         if body_of := self.game.finder.body_of:
-            body_of(self.player)._log = self._moves
+            body_of(self.player)._log = self._log
         pairs = zip(self.areas, self.game.areas, strict=True)
         self._areas_before = [
             area.position if _is_live(area, first) else None for area, first in pairs
         ]
 
+    @property
+    def _moves(self) -> list[Any]:
+        return [entry for entry in self._log if type(entry) is not tuple]
+
+    def _placings(self, kills: bool) -> list[tuple[Point, Point]]:
+        """From where to where the game set its body's position.
+
+        That may be the result of a field's move, so the straight line counts for a death. It may
+        be a teleport, so it is no way to win.
+        """
+        return [entry for entry in self._log if type(entry) is tuple] if kills else []
+
     def _has_swept(self) -> bool:
         """Whether to take the player to have gone in a straight line since the last frame."""
-        (x, y), (old_x, old_y) = self.position, self.before
-        return 0 < max(abs(x - old_x), abs(y - old_y)) <= _LONGEST_SWEEP
+        return _is_short(self.before, self.position)
 
     def _has_crossed(self, part: str | Mask | Area) -> bool:
         """As the exact search judges it, by calling `step` again with a field that takes notes."""
@@ -313,37 +323,43 @@ class Play:
             return False
         if sensor in field.touching(self.position):
             return True  # A game's `touched` may list only some sensors, such as its coins.
-        # A body that made no move was put there. It may have been moved by its field, and so the
-        # straight line counts for a death. It may have teleported, so that is no way to win.
-        if self.game.finder.body_of and (self._moves or not kills):
-            return any(sensor in move.touched for move in self._moves)
+        if self.game.finder.body_of:
+            return any(sensor in move.touched for move in self._moves) or any(
+                self._passes(sensor, *ends) for ends in self._placings(kills)
+            )
         if self.game.is_plain:
             return not self.game.is_built_in and self._has_crossed(sensor)
-        if self.game.has_touched or not self._has_swept():
-            return False
-        (x, y), (old_x, old_y) = self.position, self.before
-        move = field.move(self.before, (x - old_x, y - old_y), drop=True)
-        return move.position == self.position and sensor in move.touched
+        return not self.game.has_touched and self._passes(sensor, self.before, self.position)
 
     def has_met_mask(self, mask: Mask, kills: bool) -> bool:
         if mask.overlaps(self.collider, self.position):
             return True
         if self.game.is_plain:
             return self._has_crossed(mask)
-        if self.game.finder.body_of and not (self._moves or kills):  # See has_touched.
-            return False
-        stops = [self.before, *(move.position for move in self._moves), self.position]
-        return any(self._passes(mask, start, end) for start, end in pairwise(stops))
+        if not self.game.finder.body_of:
+            return self._passes(mask, self.before, self.position)
+        ways, at = self._placings(kills), self.before
+        for entry in self._log:
+            if type(entry) is tuple:
+                ways.append((at, entry[0]))  # It may have been carried there.
+                at = entry[1]
+            else:
+                ways.append((at, at := getattr(entry, "position", at)))
+        return any(self._passes(mask, *ends) for ends in (*ways, (at, self.position)))
 
-    def _passes(self, mask: Mask, start: Point, end: Point) -> bool:
-        """Whether the player meets the mask if it goes as straight as the level allows."""
+    def _passes(self, place: str | Mask, start: Point, end: Point) -> bool:
+        """Whether the player meets a sensor or mask if it goes as straight as the level allows."""
         delta = end[0] - start[0], end[1] - start[1]
-        if not 0 < max(map(abs, delta)) <= _LONGEST_SWEEP:
+        if not _is_short(start, end):
             return False
         if (field := self.field) is None:
-            return collide_swept(self.collider, start, end, mask, (0, 0), (0, 0)) is not None
-        move = self.game.places.move(field, start, delta, DEFAULT_RULE, True)
-        return move.position == end and mask in move.touched
+            assert isinstance(place, Mask)
+            return collide_swept(self.collider, start, end, place, (0, 0), (0, 0)) is not None
+        if isinstance(place, str):
+            move = field.move(start, delta, drop=True)
+        else:
+            move = self.game.places.move(field, start, delta, DEFAULT_RULE, True)
+        return move.position == end and place in move.touched
 
     def has_met(self, index: int) -> bool:
         area, first = self.areas[index], self.game.areas[index]
@@ -356,6 +372,10 @@ class Play:
                 return True
             if area.group in body.ignores or body.group in area.ignores or not body.enabled:
                 return False
+            for start, end in self._placings(first in self.game.avoid):
+                way = self.collider, start, end, area.mask, area.position, area.position
+                if _is_short(start, end) and collide_swept(*way) is not None:
+                    return True
         elif self.game.is_plain:
             return is_over(area, self.state.field, self.position) or self._has_crossed(area)
         elif before is not None and (self._has_swept() or self.before == self.position):
@@ -392,6 +412,10 @@ class Play:
 
     def layers(self) -> list[Layer]:
         return self.scene().layers
+
+
+def _is_short(start: Point, end: Point) -> bool:
+    return 0 < max(abs(end[0] - start[0]), abs(end[1] - start[1])) <= _LONGEST_SWEEP
 
 
 def _is_live(area: Area, original: Area) -> bool:
