@@ -9,7 +9,7 @@ import draws
 import numpy as np
 import pytest
 
-from pixcol import Level, Mask, first_hits
+from pixcol import Body, Level, Mask, World, first_hits
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +46,16 @@ def test_columns_have_the_documented_shapes_and_dtypes(field, count):
 def test_the_binding_fills_exactly_the_attributes_of_each_result(field):
     rows = (0, 0), [(5, 5), (9, 0)]
     hits = first_hits(field.collider, *rows, level=field.level)
-    for result in (field.sweep_many(*rows), field.move_many(*rows), hits):
-        assert list(vars(result)) == [attribute.name for attribute in dataclasses.fields(result)]
+    world = World(field.level)
+    in_a_world = world.move_many([Body(world.field(field.collider), (0, 0))], (1, 0))
+    for result in (field.sweep_many(*rows), in_a_world, hits):
+        assert set(vars(result)) == {attribute.name for attribute in dataclasses.fields(result)}
+    assert set(vars(in_a_world)) - set(vars(field.move_many(*rows))) == {
+        "hits",
+        "ground",
+        "entered",
+        "exited",
+    }
 
 
 def test_each_sensor_has_its_own_column():

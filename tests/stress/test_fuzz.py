@@ -272,8 +272,12 @@ def with_one_change(rng, value):
 def test_a_damaged_pickle():
     samples, rng, refused = pickle_samples(), random.Random(SECONDS), 0
     crowded = samples.pop("crowded")
+    tracked = samples.pop("tracked")
     objects = [
         *samples.values(),
+        *samples["steered"],
+        *tracked["outside"],
+        tracked["world"].solids[0].track,
         *crowded["members"],
         *crowded["results"],
         *samples["values"],

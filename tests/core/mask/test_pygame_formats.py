@@ -141,7 +141,7 @@ def test_the_differences_for_negative_fractions():
     assert dot.overlap_point(dot, (-0.5, 0)) is None
     left, right = sprite_at(0, 0, mask=dot), sprite_at(-0.5, 0, mask=dot)
     assert pixcol.pygame.collide_mask(left, right) == (0, 0)
-    assert pixcol.pygame.groupcollide([left], [right], False, False) == {}
+    assert pixcol.pygame.groupcollide([left], [right], False, False) == {left: [right]}
 
 
 def test_no_reference_is_kept_or_lost():
