@@ -319,7 +319,7 @@ class Game:
         collider: Mask,
         position: tuple[int, int],
         *,
-        tuning: Tuning = Tuning(),  # noqa: B008  It is immutable.
+        tuning: Tuning = Tuning(),
     ) -> None:
         self.world, self.crushed = world, False
         self.state = State(world.field(collider), position, tuning=tuning)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Progress: TypeAlias = bool | Callable[[int, int], object]
 
@@ -28,6 +28,12 @@ def reporting(
             monitor_interval = 0  # Start no thread, which Pyodide cannot do.
 
         shown = None if is_limit else total
-        style = {"unit": f" {unit}", "unit_scale": True, "delay": 1, "miniters": 1, "leave": False}
+        style: dict[str, Any] = {
+            "unit": f" {unit}",
+            "unit_scale": True,
+            "delay": 1,
+            "miniters": 1,
+            "leave": False,
+        }
         with Bar(total=shown, disable=None, **style) as bar:  # None keeps it out of logs.
             yield lambda done: bar.update(done - bar.n)

@@ -35,7 +35,8 @@ def gif_bytes(pictures: Iterable[Image.Image], milliseconds: int, last: int | No
             file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0, "optimize": False})[0])
         duration = last if last and following is None else milliseconds
         options: dict[Any, Any] = {"duration": duration, "disposal": 1, "include_color_table": True}
-        file.writelines(GifImagePlugin.getdata(patch, corner, **options | patch.info))
+        options |= patch.info
+        file.writelines(GifImagePlugin.getdata(patch, corner, **options))
         before = picture
     return file.getvalue() + b";"  # A GIF ends with a semicolon.
 

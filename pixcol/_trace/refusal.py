@@ -22,6 +22,7 @@ class SourceLine(NamedTuple):
     number: int
 
     def __str__(self) -> str:
+        linecache.checkcache(self.file)
         text = linecache.getline(self.file, self.number).strip()
         return f'  File "{self.file}", line {self.number}' + (f"\n    {text}" if text else "")
 

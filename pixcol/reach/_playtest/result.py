@@ -228,7 +228,8 @@ class Playtest:
             )
             problems.append(
                 f"The easiest route that was found has windows of fewer than {min_window} frames:"
-                f"{places}{self._how(self.route)}"
+                f"{places}\nAn easier route may exist. Before you change the level, try other "
+                f"seeds: one that passes is enough.{self._how(self.route)}"
             )
         return problems
 

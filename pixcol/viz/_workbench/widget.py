@@ -5,8 +5,9 @@ from __future__ import annotations
 import copy
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -181,9 +182,10 @@ class Workbench(Board):
         return place and copy.deepcopy(level_of(place))
 
     @property
-    def settings(self) -> dict[str, float]:
-        """The value of each slider, by name. For the platformer, use `Tuning(**settings)`."""
-        return {one.name: value for one, value in zip(self._settings, self._values, strict=True)}
+    def settings(self) -> Mapping[str, float]:
+        """Each slider's value, by name, read-only. For the platformer, use `Tuning(**settings)`."""
+        names = (setting.name for setting in self._settings)
+        return MappingProxyType(dict(zip(names, self._values, strict=True)))
 
     @property
     def inputs(self) -> tuple[Any, ...]:
