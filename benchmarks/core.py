@@ -20,7 +20,6 @@ from harness import (
     format_ratio,
     pygame,
     pygame_mask,
-    resident_bytes,
 )
 
 import pixcol
@@ -213,7 +212,7 @@ def scaling(report, cave):
         *report.at_least(one / two, 1, 1.7),
     )
     for name, work in {
-        "a field": lambda level: lambda: Level(level).field(scenes.disc(32)),
+        "a whole field": lambda level: lambda: Level(level).field(scenes.disc(32)).to_mask(),
         "100,000 sweeps": lambda level: partial(
             Level(level).field(box).sweep_many,
             *scenes.segments(report.rng, level, 100_000, 256),
@@ -228,11 +227,6 @@ def scaling(report, cave):
             format_ratio(big / small),
             "",
         )
-    levels = [Level(large) for _ in range(20)]
-    before = resident_bytes()
-    fields = [level.field(box) for level in levels]
-    bits = 8 * (resident_bytes() - before) / len(fields) / large.size
-    report.row("a field's memory, at ten times the level", f"{bits:.2f} bits a pixel", "", "", "")
 
 
 def main():

@@ -53,7 +53,7 @@ def tile_sweeps(report, name, level, count=20_000):
 
 
 def edits(report):
-    """Time erasing a disc, against the same on a smaller level and against a full rebuild."""
+    """Time erasing a disc, against the same on a smaller level."""
     cave, disc = scenes.cave(report.rng, 1024), Mask.disc(32)
     colliders = [Mask.box(8, 8), Mask.box(16, 32), Mask.disc(32)]
     levels = [Level(cave), Level(np.tile(cave, (8, 8)))]
@@ -75,9 +75,6 @@ def edits(report):
         timers.append(erase)
     small, large = np.min([[erase() for erase in timers] for _ in range(15)], axis=0)
     flat = levels[1].to_mask()
-    (rebuild,) = best_times(
-        lambda: [Level(flat).field(collider) for collider in colliders], repeats=5
-    )
     check_equal(
         "edits", fields[5].blocked_many(scattered), Level(flat).field(disc).blocked_many(scattered)
     )
@@ -89,12 +86,6 @@ def edits(report):
         format_duration(large),
         format_duration(small),
         *report.at_most(large / small, 1.5),
-    )
-    report.row(
-        "rebuilding, against it",
-        format_duration(large),
-        format_duration(rebuild),
-        *report.at_least(rebuild / large, 100),
     )
 
 

@@ -72,11 +72,11 @@ def times_when_kept(*calls):
 
 
 def from_an_array(report, cave):
-    """Time building a field when the conversion of the level's pixels is included."""
+    """Time building a whole field, when the conversion of the level's pixels is included."""
     shape, rgba = scenes.disc(32), surface_of(cave)
     kernel, other = shape.view(np.uint8), pygame.mask.from_surface(surface_of(shape))
     ours, *others = best_cpu_times(
-        lambda: Level(cave).field(shape),
+        lambda: Level(cave).field(shape).to_mask(),
         lambda: pygame.mask.from_surface(rgba).convolve(other),
         lambda: cv2.dilate(cave.view(np.uint8), kernel),
     )
