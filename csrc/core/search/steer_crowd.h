@@ -138,6 +138,8 @@ bool pc_take_turn(pc_crowd *crowd, pc_walker *walker);
 /* Has the bodies in the way of a step make way by a pixel, and takes the step if it is then free.
  * With `insist`, resting bodies must make way too. Returns false if they cannot make way. */
 bool pc_push_through(pc_lookout *view, int heading, bool insist);
+/* Whether nobody could get past a body here, though they could a little further along `heading`. */
+bool pc_is_in_doorway(const pc_lookout *view, int heading);
 /* Has a body that has met another crowd head on push towards its right, if there is a lane there.
  */
 bool pc_keep_right(pc_lookout *view, int heading);

@@ -196,17 +196,28 @@ static bool has_lane_to_right(const pc_lookout *view, int heading)
     return true;
 }
 
-/* Whether the terrain leaves room for two bodies side by side. */
-static bool has_room_to_pass(const pc_lookout *view, int heading)
+/* Whether the terrain leaves room for two bodies side by side, with one of them at `place`. */
+static bool has_room_to_pass(const pc_lookout *view, pc_point place, int heading)
 {
     const pc_walker *walker = view->walker;
     int32_t room = 0;
     for (int side = heading + 1; side <= heading + 3; side += 2) {
-        pc_point at = pc_body_of(view->crowd, walker)->position;
+        pc_point at = place;
         for (; room < walker->size && pc_terrain_allows(view, at, side); room++)
             at = pc_add(at, pc_step_of(side));
     }
     return room == walker->size;
+}
+
+bool pc_is_in_doorway(const pc_lookout *view, int heading)
+{
+    pc_point at = pc_body_of(view->crowd, view->walker)->position;
+    if (has_room_to_pass(view, at, heading))
+        return false;
+    const int32_t reach = 2 * view->walker->size;
+    for (int32_t steps = 0; steps < reach && pc_terrain_allows(view, at, heading); steps++)
+        at = pc_add(at, pc_step_of(heading));
+    return has_room_to_pass(view, at, heading);
 }
 
 bool pc_keep_right(pc_lookout *view, int heading)
@@ -230,6 +241,6 @@ bool pc_push_through(pc_lookout *view, int heading, bool insist)
     plan.barred = -1;
     return plan.was_barred && !plan.outranked &&
            (walker->state.waited >= TURNS_BEFORE_PUSHING_BACK ||
-            !has_room_to_pass(view, heading)) &&
+            !has_room_to_pass(view, pc_body_of(view->crowd, walker)->position, heading)) &&
            push(&plan, heading, MAX_ASIDES);
 }

@@ -211,7 +211,12 @@ static void get_past(pc_lookout *view, const choices *ahead)
         give_way(view, ahead, searches);
         return;
     }
-    const int still = pc_max(first_with(ahead, PC_RESTS), first_with(ahead, PC_FIXED));
+    const int resting = first_with(ahead, PC_RESTS);
+    /* To rest in a doorway would shut out all those behind. */
+    if (searches && resting >= 0 && !has_waited_long && pc_is_in_doorway(view, resting) &&
+        pc_push_through(view, resting, true))
+        return;
+    const int still = pc_max(resting, first_with(ahead, PC_FIXED));
     if (searches && (still >= 0 ? pc_start_detour(view, still, PC_GOING_ROUND)
                                 : pc_start_detour(view, ahead->headings[0], PC_OVERTAKING)))
         return;

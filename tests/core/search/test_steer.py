@@ -135,7 +135,7 @@ def test_all_get_through_a_door_that_their_goal_is_close_behind(seed):
     walls = (wall, 0, wall + 2, 6 * size), (wall, 7 * size, wall + 2, 13 * size)
     world = room(22 * size, 13 * size, *walls)
     bodies = scatter(rng, world, mask, 30, 0, (wall, 13 * size))
-    flow = flow_to(world, mask, (wall + 11 * size // 2, 6 * size))
+    flow = flow_to(world, mask, (wall + 9 * size // 2, 6 * size))
     settle(world, Crowd(bodies, flow, speed), pixels=150 * size)
     assert positions(bodies)[:, 0].min() > wall
 
