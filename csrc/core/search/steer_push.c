@@ -20,6 +20,7 @@ enum {
     MAX_TRIES = 400, /* for one plan. This also limits the depth of the recursion. */
     TURNS_PER_HAND = 64,
     TURNS_BEFORE_PUSHING_BACK = 20,
+    DOORWAY_BODIES = 2, /* A doorway has room for no more than this many, side by side. */
 };
 
 typedef struct {
@@ -196,28 +197,28 @@ static bool has_lane_to_right(const pc_lookout *view, int heading)
     return true;
 }
 
-/* Whether the terrain leaves room for two bodies side by side, with one of them at `place`. */
-static bool has_room_to_pass(const pc_lookout *view, pc_point place, int heading)
+/* Whether the terrain leaves room for `others` more bodies beside one at `place`. */
+static bool has_room_for(const pc_lookout *view, int others, pc_point place, int heading)
 {
-    const pc_walker *walker = view->walker;
+    const int32_t needed = others * view->walker->size;
     int32_t room = 0;
     for (int side = heading + 1; side <= heading + 3; side += 2) {
         pc_point at = place;
-        for (; room < walker->size && pc_terrain_allows(view, at, side); room++)
+        for (; room < needed && pc_terrain_allows(view, at, side); room++)
             at = pc_add(at, pc_step_of(side));
     }
-    return room == walker->size;
+    return room == needed;
 }
 
 bool pc_is_in_doorway(const pc_lookout *view, int heading)
 {
     pc_point at = pc_body_of(view->crowd, view->walker)->position;
-    if (has_room_to_pass(view, at, heading))
+    if (has_room_for(view, DOORWAY_BODIES, at, heading))
         return false;
     const int32_t reach = 2 * view->walker->size;
     for (int32_t steps = 0; steps < reach && pc_terrain_allows(view, at, heading); steps++)
         at = pc_add(at, pc_step_of(heading));
-    return has_room_to_pass(view, at, heading);
+    return has_room_for(view, DOORWAY_BODIES, at, heading);
 }
 
 bool pc_keep_right(pc_lookout *view, int heading)
@@ -241,6 +242,6 @@ bool pc_push_through(pc_lookout *view, int heading, bool insist)
     plan.barred = -1;
     return plan.was_barred && !plan.outranked &&
            (walker->state.waited >= TURNS_BEFORE_PUSHING_BACK ||
-            !has_room_to_pass(view, pc_body_of(view->crowd, walker)->position, heading)) &&
+            !has_room_for(view, 1, pc_body_of(view->crowd, walker)->position, heading)) &&
            push(&plan, heading, MAX_ASIDES);
 }
