@@ -32,11 +32,11 @@ typedef struct {
     /* The turns for which it has been blocked. If it is resting: the turns until it looks for a
      * detour again, or 0 for never. */
     uint16_t waited;
-    uint16_t steps_left; /* of a detour */
+    uint16_t steps_left; /* of a detour, or if it is walking, of a retreat from a jam */
     uint16_t passing;    /* the turns for which it keeps to its lane, having met another crowd */
     pc_outline_walk outline;
     uint8_t mode;     /* a pc_steering_mode */
-    uint8_t failures; /* the detours that have led nowhere on this flow */
+    uint8_t failures; /* the detours that have led nowhere */
     uint8_t absences; /* the calls for other crowds that have met it since its own */
     uint8_t held;     /* It is making way, and sits out: 1 its next turn, 2 its next frame. */
 } pc_steering;

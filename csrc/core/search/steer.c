@@ -31,11 +31,16 @@ static void join(pc_crowd *crowd, int32_t slot, int64_t speed)
     if (distance == state->distance)
         return;
     /* Unless another crowd has pushed it, the flow has changed, or the game has moved the body. */
-    if (!walker->sits_out)
-        state->arrival = state->failures = 0;
+    if (!walker->sits_out) {
+        state->arrival = 0;
+        /* A body that may be wedged keeps count, or a moving goal would keep it from retreating. */
+        if (state->mode == PC_RESTING || state->mode == PC_GOING_ROUND ||
+            state->failures >= PC_MAX_FAILURES_TO_BACK_OFF)
+            state->failures = 0;
+    }
     if (state->mode == PC_RESTING || distance == PC_NO_WAY) {
         state->mode = PC_WALKING;
-        state->waited = 0;
+        state->waited = state->steps_left = 0;
     }
     /* A detour goes on, or a flow that changed in every frame would keep it from ending. */
     const int64_t rank = (int64_t)state->rank + distance - state->distance;

@@ -11,6 +11,9 @@
  *     go round   what stands still, to a place that is nearer to the goal    steer_detour.c
  *     rest       against the goal, an obstacle, or a body that rests nearer to the goal
  *
+ * A leader that is wedged, and can do none of these, lets another lead. If that is of no use, all
+ * the bodies of the jam retreat for a while, and come again in a new order (steer_detour.c).
+ *
  * A crowd therefore settles from the inside out. A resting body is not pushed, so once all rest,
  * nothing moves. Each rests on something nearer to the goal, so if that leaves, they all wake.
  *

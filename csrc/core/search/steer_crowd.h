@@ -7,6 +7,7 @@
 #define PC_NO_WAY UINT32_MAX /* the distance of a position from which the flow has no way */
 
 enum { PC_SHORT_WAIT = 2 }; /* Most blockages clear within this many turns, with no search. */
+enum { PC_MAX_FAILURES_TO_BACK_OFF = 16 };
 enum { PC_HELD_FOR_A_TURN = 1, PC_HELD_FOR_A_FRAME = 2 };
 
 /* A body of the crowd, or one of another crowd that it has met. */
@@ -138,7 +139,7 @@ bool pc_take_turn(pc_crowd *crowd, pc_walker *walker);
 /* Has the bodies in the way of a step make way by a pixel, and takes the step if it is then free.
  * With `insist`, resting bodies must make way too. Returns false if they cannot make way. */
 bool pc_push_through(pc_lookout *view, int heading, bool insist);
-/* Whether nobody could get past a body here, though they could a little further along `heading`. */
+/* Whether a body is in a narrow gap, which opens out a little further along `heading`. */
 bool pc_is_in_doorway(const pc_lookout *view, int heading);
 /* Has a body that has met another crowd head on push towards its right, if there is a lane there.
  */
@@ -150,6 +151,8 @@ bool pc_keep_right(pc_lookout *view, int heading);
 bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode);
 /* Starts a short walk away from a jam, unless too many have been of no use. */
 void pc_back_off(pc_lookout *view, int heading);
+/* Takes a turn of a retreat, which pc_back_off may have begun. */
+void pc_retreat(pc_lookout *view);
 /* Has a body follow its flow again. A detour that has not led nearer to the goal has failed. */
 void pc_end_detour(pc_walker *walker);
 /* Takes a turn of a detour. Returns false if the detour has ended without using the turn. */

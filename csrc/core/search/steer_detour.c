@@ -7,7 +7,7 @@
 
 /* The longest detours, in lengths of the body, and in pixels beyond that. */
 enum { ROUND_LENGTHS = 16, ROUND_PIXELS = 64, OVERTAKING_LENGTHS = 3 };
-enum { MAX_FAILURES_TO_BACK_OFF = 16 };
+enum { FAILURES_BEFORE_RETREAT = 2 };
 
 /* Whether getting from the distance `from` to `to` is worth a detour. It takes half a length of the
  * body, and more after each detour that has failed, so that a crowd is sure to come to rest. */
@@ -103,9 +103,48 @@ bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode)
 void pc_back_off(pc_lookout *view, int heading)
 {
     pc_steering *state = &view->walker->state;
-    if (state->failures < MAX_FAILURES_TO_BACK_OFF)
-        set_out(view, PC_OVERTAKING, outset(heading, state->failures++ & 1),
-                pc_min(view->walker->size, UINT16_MAX / 2));
+    if (state->failures >= PC_MAX_FAILURES_TO_BACK_OFF)
+        return;
+    const int32_t size = view->walker->size, tries = state->failures++;
+    if (tries < FAILURES_BEFORE_RETREAT)
+        set_out(view, PC_OVERTAKING, outset(heading, tries & 1), pc_min(size, UINT16_MAX / 2));
+    else
+        state->steps_left = (uint16_t)pc_min(tries * size, UINT16_MAX / 2);
+}
+
+static bool join_retreat(void *context, int32_t slot)
+{
+    const pc_lookout *view = context;
+    pc_walker *other = pc_walker_of(view->crowd, slot);
+    if (other && other->state.mode == PC_WALKING && other->state.distance != PC_NO_WAY &&
+        !other->state.steps_left)
+        other->state.steps_left = view->walker->state.steps_left;
+    return false;
+}
+
+/* Most steps lead away from the goal. The others go any way, which frees shapes that have hooked
+ * into each other. They are chosen by a hash of the body's state, so a copy goes on alike. */
+void pc_retreat(pc_lookout *view)
+{
+    pc_walker *walker = view->walker;
+    pc_steering *state = &walker->state;
+    const pc_member *body = pc_body_of(view->crowd, walker);
+    uint32_t dice = (state->distance + state->steps_left--) * 0x9E3779B1u;
+    dice = (dice ^ dice >> 15) * 0x9E3779B1u >> 28;
+    const bool any_way = dice < 4;
+    state->waited = 0;
+    for (int turns = 0; turns < 4; turns++) {
+        const int heading = ((int)dice + turns) & 3;
+        const pc_point to = pc_add(body->position, pc_step_of(heading));
+        if ((any_way || pc_way_from(view->crowd, to) > state->distance) &&
+            pc_look(view, body->position, heading) == PC_NOTHING) {
+            pc_take_step(view->crowd, walker, heading, PC_ONE);
+            break;
+        }
+    }
+    if (view->saw_moving)
+        pc_field_search(&view->field, PC_SOLID_BODIES, pc_rect_grown(body->mask.box, 1),
+                        join_retreat, view);
 }
 
 void pc_end_detour(pc_walker *walker)
@@ -117,6 +156,7 @@ void pc_end_detour(pc_walker *walker)
     if (state->mode != PC_WALKING)
         state->waited = 0;
     state->mode = PC_WALKING;
+    state->steps_left = 0;
     state->rank = state->distance;
 }
 

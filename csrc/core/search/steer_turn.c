@@ -292,6 +292,10 @@ bool pc_take_turn(pc_crowd *crowd, pc_walker *walker)
     pc_look_from(&view, crowd, walker);
     if (pc_on_detour(walker) && pc_follow_detour(&view))
         return true;
+    if (state->mode == PC_WALKING && state->steps_left) {
+        pc_retreat(&view);
+        return true;
+    }
     if (state->passing && !--state->passing)
         pc_update_rank(walker);
     const pc_point from = pc_body_of(crowd, walker)->position;

@@ -220,6 +220,41 @@ def test_crowds_of_different_shapes_share_a_target(seed):
     assert np.hypot(*(positions(world.bodies) - goal).T).max() < 6 * size
 
 
+@pytest.mark.parametrize("speed", [0.4, 1.5, 7])
+@pytest.mark.parametrize("target_moves", [False, True])
+def test_bodies_that_are_wedged_between_rocks_work_free(speed, target_moves):
+    rows = """
+        ...............ddddd######
+        ...............ddddd######
+        ...............ddddd######
+        ...............ddddd######
+        ...............ddddd######
+        ...............ddddd######
+        ...............ddddd######
+        ...........b...b....######
+        ############bbb.....######
+        ############bbba...a######
+        ############bbbbaaa.######
+        ############.bb.aaa.......
+        ############....aaaa......
+        ############.....aa.......
+        ############..............
+    """
+    picture = np.pad([list(row) for row in rows.split()], ((20, 20), (20, 60)), constant_values=".")
+    picture[:20, 40:46] = picture[35:, 20:32] = "#"  # The only way is between the rocks.
+    world, bodies = World(Level(picture == "#", outside="solid")), []
+    for letter in "abd":
+        ys, xs = np.nonzero(picture == letter)
+        mask = Mask(picture[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1] == letter)
+        bodies.append(Body(world.field(mask, down=None), (xs.min(), ys.min()), solid=True))
+    for lap in range(100):
+        goal = (90, 30 + lap % 2 * 5 if target_moves else 30)
+        crowds = [Crowd([body], flow_to(world, body.collider, goal), speed) for body in bodies]
+        for crowd in crowds * math.ceil(10 / speed):
+            assert not world.steer(*crowd).start_blocked.any()
+    assert positions(bodies)[:, 0].min() > 70
+
+
 @seeds(1, 5)
 def test_none_stalls_among_rocks_while_the_target_moves(seed):
     rng, mask, size, speed = draw(seed)
