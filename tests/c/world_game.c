@@ -154,8 +154,7 @@ static void change_member(int32_t slot)
 static uint64_t hash_members(int32_t except)
 {
     uint64_t state = 0;
-    PC_EACH_MEMBER(slot, &members)
-    {
+    PC_EACH_MEMBER(slot, &members) {
         const pc_member *member = &members.slots[slot];
         const int32_t parts[] = {member->position.x,  member->position.y,  member->remainder.x,
                                  member->remainder.y, member->mask.box.x1, member->mask.box.y1,
@@ -244,8 +243,8 @@ static void play(int frames)
             change_member(1 + random_below(MEMBERS));
         step();
         PC_EACH_MEMBER(slot, &members)
-        if (pc_category(&members.slots[slot]) & PC_BODIES)
-            move_body(slot);
+            if (pc_category(&members.slots[slot]) & PC_BODIES)
+                move_body(slot);
         record((int64_t)hash_members(0));
     }
     for (int event = 0; event < EVENTS; event++)

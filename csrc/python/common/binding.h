@@ -28,9 +28,9 @@
 typedef struct {
     PyObject *mask_class, *crush_class;
     PyTypeObject *sweeps_class, *moves_class, *hits_class, *impact_class, *bounce_class;
-    PyObject *to_mask;          /* (pixels, argument name) -> Mask */
-    PyObject *to_png;           /* (object) -> the picture that a notebook shows */
-    PyObject *processors;       /* () -> how many this process may use */
+    PyObject *to_mask;    /* (pixels, argument name) -> Mask */
+    PyObject *to_png;     /* (object) -> the picture that a notebook shows */
+    PyObject *processors; /* () -> how many this process may use */
 } python_layer;
 
 extern python_layer registered;
