@@ -417,8 +417,8 @@ class WorldBase:
         The body that is nearest to its goal has the right of way, and the others are pushed aside
         for it, so a crowd gets through a door that is one body wide. Bodies go round whatever
         stands still in their way. They spread round the goal and then rest, until the flow changes
-        or the way opens. If those at rest reach as far as a door, the others queue behind it. Only
-        solid bodies keep out of each other.
+        or the way opens. Those at rest make way for a body in a door that is less than three bodies
+        wide, if they have room to. Only solid bodies keep out of each other.
 
         Steering ignores a body's `rule`, shoves no crate and carries no rider. A body stands still
         where the flow has no way, which includes the place of any member that the flow's field
