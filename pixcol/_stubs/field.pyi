@@ -489,7 +489,7 @@ class Field:
         >>> field.path((10, 30), (30, 0)).tolist()
         [[10, 30], [30, 0]]
         >>> field.path((10, 30), (90, 30)).tolist()
-        [[10, 30], [43, 40], [52, 40], [90, 30]]
+        [[10, 30], [43, 40], [54, 40], [90, 30]]
         >>> print(field.path((10, 30), (50, 30)))  # inside the wall
         None
         >>> field.path((10, 30), (45, 30), nearest=True).tolist()

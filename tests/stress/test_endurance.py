@@ -111,16 +111,17 @@ def test_a_million_calls_leak_nothing():
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
 def test_running_out_of_memory_raises_and_leaves_the_level_unchanged(tmp_path):
     script = """if True:
-        import resource, pixcol
+        import copy, resource, pixcol
         level = pixcol.Level(pixcol.Mask.box(30_000, 30_000))
-        field, brush = level.field([[1]]), level.to_mask()
+        field, brush, snapshot = level.field([[1]]), level.to_mask(), copy.copy(level)
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used + 250_000_000, -1))
+        resource.setrlimit(resource.RLIMIT_AS, (used + 50_000_000, -1))
         for call in (lambda: level.erase(brush), lambda: brush.scale(2)):
             try:
                 call()
             except MemoryError:
                 print("refused")
+        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
         print(field.blocked((9, 9)), level.to_mask() == brush, level.erase([[1]]))
     """
     out = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
