@@ -1,4 +1,4 @@
-"""A user's own controller, for reach.py: a copy of pixcol/platformer.py from commit d5ef6f4."""
+"""A user's own controller, for reach.py: a plain copy of the example platformer."""
 
 from __future__ import annotations
 
