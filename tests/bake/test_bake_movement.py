@@ -358,6 +358,7 @@ def test_c_does_wide_arithmetic_on_the_position(program):
     assert_same(program, "h", field, circle, moves)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize(
     ("rule", "down"),

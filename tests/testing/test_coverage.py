@@ -33,6 +33,7 @@ class Sensor(str, enum.Enum):
     ICE = "ice"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "test",
     [
@@ -65,6 +66,7 @@ def test_a_rule_that_reads_every_name_needs_a_list():
     assert broken(prove(rule, sensors=["ice"], max_speed=2)) == ["never_through"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "test",
     [
@@ -111,6 +113,7 @@ def test_a_good_rule_is_ok_at_the_speeds_that_it_needs():
     ) == (4, 16)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("test", "reason"),
     [

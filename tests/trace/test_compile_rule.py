@@ -116,6 +116,7 @@ def misuses_is(field, position, direction, delta):
     return position if falls else walk(field, position, direction, delta)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rule",
     [

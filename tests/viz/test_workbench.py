@@ -147,6 +147,7 @@ def test_painting_changes_a_copy_that_can_be_taken_away():
     assert (level.to_mask(layer="exit").count(), LEVEL.to_mask(layer="exit").count()) == (64, 128)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", ["pure", "mutable", "shared"])
 def test_any_session_can_be_scrubbed_and_copied_as_a_test(kind, seed, monkeypatch):
