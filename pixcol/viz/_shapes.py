@@ -260,9 +260,8 @@ def passes(seen: Passes, *, ax: Sequence[Axes] | None = None) -> list[Axes]:
         panel.legend["stencil is 1"] = colors.SPRITE
     second.canvas.fill(passed, colors.SOLID)
     second.legend["B passes"] = colors.SOLID
-    if seen.failed is not None:
-        second.canvas.fill(Mask(seen.failed, origin=seen.origin), colors.STOP)
-        second.legend["B fails"] = colors.STOP
+    second.canvas.fill(Mask(seen.failed, origin=seen.origin), colors.STOP)
+    second.legend["B fails"] = colors.STOP
     return [
         first.finish("1. A is drawn into the stencil"),
         second.finish(f"2. B is drawn against it: {seen.count:,} pass"),
