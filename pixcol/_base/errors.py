@@ -55,6 +55,11 @@ def message_of(error: BaseException | str) -> Message:
     return text if isinstance(text, Message) else Message(str(error))
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write "1 frame" or "1,200 frames"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
 def warn(message: str) -> None:
     """Issue a UserWarning that points at the user's line of code, not at one inside pixcol."""
     frame, level = sys._getframe(), 1

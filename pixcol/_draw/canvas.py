@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from pixcol._base.types import Flags, Point, Rect
+from pixcol._base.types import Flags, Point, Rect, Vector
 from pixcol._core import Field, sample
 from pixcol._draw.background import Background
 from pixcol._model.level import Level
@@ -37,6 +37,8 @@ REACHED = "#cdeadf"
 TRAP = "#f2a58a"
 FAINT = "#9aa1ad"
 
+Shape: TypeAlias = Mask | Level | Field
+
 ARROW_LENGTH = 32  # in image pixels
 _MARGIN = 14
 _OVER_A_BACKGROUND = 0.4  # the opacity of a layer, so that the picture shows through it
@@ -48,7 +50,7 @@ class Layer(NamedTuple):
     """A shape to paint in one colour, with its label in the legend."""
 
     label: str
-    shape: Mask | Level | Field
+    shape: Shape
     color: str
     position: Point = (0, 0)
     alpha: float = 1
@@ -66,7 +68,8 @@ class Canvas:
 
     The region is divided into cells of `factor` by `factor` level pixels, and each cell is drawn
     as `zoom` by `zoom` image pixels. A cell is painted if any of its level pixels is, so thin
-    walls stay visible. The methods take points in the level's coordinates.
+    walls stay visible. The methods take points in the level's coordinates. What is drawn with a
+    `label` gets an entry in `legend`.
     """
 
     def __init__(
@@ -83,6 +86,7 @@ class Canvas:
         self.cells = math.ceil(width / self.factor), math.ceil(height / self.factor)
         self.image = Image.new("RGB", (self.cells[0] * self.zoom, self.cells[1] * self.zoom), PAPER)
         self._pen = ImageDraw.Draw(self.image)
+        self.legend: dict[str, str] = {}
         self._background = background
         self.opacity = _OVER_A_BACKGROUND if background else 1
         if background:
@@ -90,53 +94,51 @@ class Canvas:
             picture = background.crop(covered, self.image.size)
             self.image.paste(picture, mask=picture)
 
-    def sample(self, shape: Mask | Level | Field, position: Point = (0, 0)) -> Flags:
-        """Find the cells that `shape` covers at `position`. For a field, the blocked ones."""
-        corner = self.corner[0] - position[0], self.corner[1] - position[1]
-        return sample(shape, corner, self.cells, self.factor)
-
     def fill(
-        self, shape: Mask | Level | Field, color: str, position: Point = (0, 0), alpha: float = 1
+        self, shape: Shape, color: str, position: Point = (0, 0), alpha: float = 1, label: str = ""
     ) -> None:
-        """Paint the cells that `shape` covers at `position`."""
-        self._paint(self.sample(shape, position), color, alpha)
+        """Paint the cells that `shape` covers at `position`. For a field, the blocked ones."""
+        corner = self.corner[0] - position[0], self.corner[1] - position[1]
+        self._paint(sample(shape, corner, self.cells, self.factor), color, alpha)
+        self._note(label, color)
 
     def paint(self, layers: Iterable[Layer]) -> dict[str, str]:
-        """Paint layers from back to front, and return their legend. A background shows through."""
-        legend = {}
+        """Paint layers from back to front, and return the legend. A background shows through."""
         for layer in layers:
             label, shape, color, position, alpha = layer.over(self._background)
-            self.fill(shape, color, position, alpha)
-            legend[label] = color
-        return legend
+            self.fill(shape, color, position, alpha, label)
+        return self.legend
 
-    def points(self, points: ArrayLike, color: str) -> None:
+    def points(self, points: ArrayLike, color: str, label: str = "") -> None:
         """Paint the cell of each point."""
-        columns, rows = ((np.reshape(points, (-1, 2)).astype(int) - self.corner) // self.factor).T
+        columns, rows = ((np.reshape(points, (-1, 2)) - self.corner) // self.factor).astype(int).T
         inside = (columns >= 0) & (columns < self.cells[0]) & (rows >= 0) & (rows < self.cells[1])
         cells = np.zeros(self.cells[::-1], bool)
         cells[rows[inside], columns[inside]] = True
         self._paint(cells, color)
+        self._note(label, color)
 
-    def path(self, points: ArrayLike, color: str) -> None:
-        """Paint a path's cells. At a high zoom they would hide too much, so draw a line instead."""
-        if self.zoom < 6:
-            self.points(points, color)
-        else:
-            centres = [self._centre(point) for point in np.reshape(points, (-1, 2)).tolist()]
-            self._pen.line(centres * (2 if len(centres) == 1 else 1), color, 3, "curve")
+    def path(self, points: ArrayLike, color: str, label: str = "", width: int = 2) -> None:
+        """Join the points with a line that is `width` image pixels wide at any zoom."""
+        centres = [*map(self._centre, np.reshape(points, (-1, 2)).tolist())]
+        self._pen.line([centres[0], *centres], color, width)
+        self._note(label, color)
 
-    def polyline(self, points: Sequence[Point], color: str) -> None:
-        """Join the points with a line that is two image pixels wide at any zoom."""
-        self._pen.line([*map(self._centre, [points[0], *points])], color, 2)
+    def polyline(self, points: ArrayLike, color: str) -> None:
+        self.path(points, color)
 
     def line(self, start: Point, end: Point, color: str) -> None:
-        """Draw a line that is one image pixel wide at any zoom."""
-        self._pen.line([self._centre(start), self._centre(end)], color)
+        self.path([start, end], color, width=1)
 
-    def ring(self, point: Point, color: str) -> None:
+    def dotted(self, start: Point, end: Point, color: str, label: str) -> None:
+        """Draw dots along the part of a line that can be in view."""
+        length = math.dist(start, end)
+        along = np.arange(0, min(length, 2 * max(self.cells) * self.factor), 3 * self.factor)[1:]
+        self.points(np.outer(along, np.subtract(end, start)) / length + start + 0.5, color, label)
+
+    def ring(self, point: Point, color: str, label: str = "") -> None:
         """Paint a point and circle it, so that it is easy to see at any zoom."""
-        self.points([point], color)
+        self.points([point], color, label)
         self._pen.circle(self._centre(point), self.zoom + 6, outline=color, width=3)
 
     def grid(self) -> None:
@@ -145,7 +147,7 @@ class Canvas:
         lines[self.zoom :: self.zoom] = lines[:, self.zoom :: self.zoom] = 110
         self.image.paste(ImageColor.getrgb(FAINT), mask=Image.fromarray(lines))
 
-    def arrow(self, point: Point, direction: tuple[float, float], color: str) -> None:
+    def arrow(self, point: Point, direction: Vector, label: str) -> None:
         """Draw an arrow along the unit vector `direction`, which ends at the ring round `point`.
 
         So a normal lies inside the surface, and does not cover the collider.
@@ -156,7 +158,12 @@ class Canvas:
         corners = [*half, *((back, -side) for back, side in half[::-1])]
         x, y = x - (self.zoom + 7) * dx, y - (self.zoom + 7) * dy
         outline = [(x - back * dx + side * dy, y - back * dy - side * dx) for back, side in corners]
-        self._pen.polygon(outline, PAPER, color)
+        self._pen.polygon(outline, PAPER, INK)
+        self._note(f"{label} (arrow)", PAPER)
+
+    def _note(self, label: str, color: str) -> None:
+        if label:
+            self.legend[label] = color
 
     def _centre(self, point: Point) -> tuple[float, float]:
         x, y = ((point[i] - self.corner[i]) // self.factor for i in (0, 1))
@@ -170,8 +177,9 @@ class Canvas:
         self.image.paste(ImageColor.getrgb(color), mask=zoomed)
 
 
-def figure(canvas: Canvas, title: str, legend: Mapping[str, str]) -> Image.Image:
-    """Add a title above the canvas and a legend below it. `legend` maps labels to colours."""
+def figure(canvas: Canvas, title: str, legend: Mapping[str, str] | None = None) -> Image.Image:
+    """Add a title above the canvas, and below it `legend` or else the canvas's own."""
+    legend = canvas.legend if legend is None else legend
     heading, font = ImageFont.load_default(16), ImageFont.load_default(13)
     legend = {" ".join(label.split())[:60]: color for label, color in legend.items()}
     if canvas.factor > 1:

@@ -1,20 +1,24 @@
-"""Ready-made pictures of pixcol's objects and results."""
+"""Pictures of pixcol's objects and results.
+
+The `draw_` functions work on any `Canvas`, so matplotlib's figures in pixcol.viz use them too.
+"""
 
 from __future__ import annotations
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
-from itertools import cycle, pairwise
+from itertools import cycle
 from typing import TypeAlias
 
+import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from pixcol._base.rects import box_of, clip, grow, join
-from pixcol._base.types import Point, Rect
-from pixcol._core import Field, line
+from pixcol._base.types import Point, PointArray, Rect
+from pixcol._core import Field, Sweep, line
 from pixcol._draw import canvas as colors
-from pixcol._draw.background import Background
 from pixcol._draw.canvas import Canvas, Layer, figure
 from pixcol._model.body import Body
 from pixcol._model.level import Level
@@ -27,7 +31,7 @@ from pixcol._model.world import World
 Place: TypeAlias = Level | World | Field
 
 CELL_SIZE = 640, 400  # The largest size of a picture in a notebook cell.
-_MAX_PATH_POINTS = 1 << 20
+_MAX_STEPS_DRAWN = 20_000
 
 
 def level_layers(level: Level) -> list[Layer]:
@@ -72,32 +76,84 @@ def level_of(place: Place) -> Level:
     return place if isinstance(place, Level) else place.level
 
 
-def draw_place(canvas: Canvas, place: Place) -> dict[str, str]:
-    """Draw a level, or that of a world or a field with its members. Returns the legend."""
-    legend = canvas.paint(level_layers(level_of(place)))
-    members = members_of(place)
-    for member in members:
-        if member.enabled and isinstance(track := getattr(member, "track", None), Track):
-            left, top, width, height = member._shape._bounds()
-            points = [(x + left + width // 2, y + top + height // 2) for x, y in track.points]
-            for leg in pairwise(points + points[:1] if track.loop else points):
-                canvas.line(*leg, colors.FAINT)
-            legend["track"] = colors.FAINT
-    for label, shape, color, position, alpha in member_layers(members):
-        canvas.fill(shape, color, position, alpha)
-        legend[label] = color
-    return {"level": colors.SOLID} | legend
-
-
 def difference_layer(field: Field) -> Layer:
     return Layer("Minkowski difference", field, colors.DIFFERENCE)
 
 
-def terrain(canvas: Canvas, place: Place, difference: bool = True) -> dict[str, str]:
-    """`draw_place`, over a field's blocked positions if `difference`. Returns the legend."""
+def draw_place(canvas: Canvas, place: Place, difference: bool = False) -> dict[str, str]:
+    """Draw a level, or that of a world or a field with its members. Returns the legend.
+
+    With `difference`, a field's blocked positions lie behind them.
+    """
     band = [difference_layer(place)] if difference and isinstance(place, Field) else []
-    behind = canvas.paint(band)
-    return draw_place(canvas, place) | behind
+    canvas.legend["level"] = colors.SOLID  # It is painted last, but listed first.
+    canvas.paint([*band, *level_layers(level_of(place))])
+    members = members_of(place)
+    for member in members:
+        if member.enabled and isinstance(track := getattr(member, "track", None), Track):
+            points = [*track.points, track.points[0]] if track.loop else track.points
+            canvas.path(middles(member._shape, points), colors.FAINT, "track", width=1)
+    for label, shape, color, position, alpha in member_layers(members):
+        canvas.fill(shape, color, position, alpha, label)
+    return canvas.legend
+
+
+terrain = draw_place
+
+
+def draw_ends(canvas: Canvas, collider: Mask, start: Point, stop: Point) -> None:
+    canvas.fill(collider, colors.START, start, 0.85, "start")
+    canvas.fill(collider, colors.STOP, stop, label="stop")
+
+
+def draw_walk(
+    canvas: Canvas,
+    collider: Mask,
+    path: Sequence[Point],
+    faint: Iterable[Point] = (),
+    label: str = "",
+) -> None:
+    """Draw a path, with the collider at its ends, and faintly at the positions `faint`."""
+    for position in dict.fromkeys(faint):
+        canvas.fill(collider, colors.FAINT, position, 0.55, label)
+    draw_ends(canvas, collider, path[0], path[-1])
+    canvas.path(path, colors.PATH, "path of the origin")
+
+
+def draw_ray(canvas: Canvas, field: Field, start: Point, end: Point, label: str) -> None:
+    """Draw the part of a sweep's line that was travelled, and the rest of it dotted."""
+    sweep = field.sweep(start, end)
+    canvas.path(steps_taken(start, end, sweep), colors.PATH, label)
+    if sweep.hit:
+        canvas.dotted(sweep.position, end, colors.FAINT, "not reached")
+
+
+def draw_hit(canvas: Canvas, field: Field, sweep: Sweep) -> None:
+    if contact := field.contact(sweep.blocked_at):
+        canvas.ring(contact, colors.CONTACT, "pixel hit")
+        if not sweep.start_blocked:
+            canvas.arrow(contact, sweep.normal, "normal")
+
+
+def draw_sweep(canvas: Canvas, field: Field, start: Point, end: Point) -> None:
+    """Draw a sweep's start, path and stop, and the pixel that it hit."""
+    sweep = field.sweep(start, end)
+    draw_ends(canvas, field.collider, start, sweep.position)
+    draw_ray(canvas, field, start, end, "path of the origin")
+    draw_hit(canvas, field, sweep)
+
+
+def steps_taken(start: Point, end: Point, sweep: Sweep) -> list[Point]:
+    """Each position of a sweep up to where it stopped. For a very long one, only the two ends."""
+    if abs(end[0] - start[0]) + abs(end[1] - start[1]) > _MAX_STEPS_DRAWN:
+        return [start, sweep.position]
+    return [(x, y) for x, y in line(start, end)[: sweep.steps + 1].tolist()]
+
+
+def middles(mask: Mask, positions: ArrayLike) -> PointArray:
+    """The pixel at the middle of a mask, for each of its positions."""
+    left, top, width, height = mask._bounds()
+    return np.asarray(np.add(positions, (left + width // 2, top + height // 2)))
 
 
 def extent(place: Place) -> Rect:
@@ -131,12 +187,20 @@ def html(image: Image.Image, description: str, text: str = "") -> str:
 def png_of(value: Mask | Level | Field | World) -> bytes:
     """Draw the PNG that a notebook shows for a mask, level, field or world."""
     if isinstance(value, Mask):
-        image = _mask_figure(value)
-    elif isinstance(value, Field):
-        image = _field_figure(value)
-    else:
-        image = _place_figure(value)
-    return colors.png_bytes(image)
+        return colors.png_bytes(_mask_figure(value))
+    region, title = extent(value), name_of(value)
+    if isinstance(value, Field):
+        x, y, width, height = value.collider._bounds()
+        # Add the positions at which the collider's rectangle overlaps the level's.
+        left, top = region[0] - x - width + 1, region[1] - y - height + 1
+        region = join(region, (left, top, region[2] + width - 1, region[3] + height - 1))
+        title = f"Field of a collider of {value.collider.width}x{value.collider.height}"
+    draw_place(canvas := Canvas(region, CELL_SIZE), value, difference=True)
+    return colors.png_bytes(figure(canvas, title))
+
+
+def name_of(place: Place) -> str:
+    return repr(place).replace("<", "").replace(">", "")
 
 
 def _mask_figure(mask: Mask) -> Image.Image:
@@ -147,80 +211,18 @@ def _mask_figure(mask: Mask) -> Image.Image:
         region = join(region, origin_pixel)
     canvas = Canvas(region, (480, 240), max_zoom=12)
     canvas.fill(mask, colors.SOLID)
-    legend = {}
     if has_origin:
-        canvas.points([(0, 0)], colors.STOP)
-        legend[f"origin {mask.origin}"] = colors.STOP
-    return figure(canvas, f"Mask {mask.width}x{mask.height}", legend)
+        canvas.points([(0, 0)], colors.STOP, f"origin {mask.origin}")
+    return figure(canvas, f"Mask {mask.width}x{mask.height}")
 
 
-def _place_figure(place: Level | World) -> Image.Image:
-    canvas = Canvas(extent(place), CELL_SIZE)
-    legend = draw_place(canvas, place)
-    return figure(canvas, repr(place).strip("<>"), legend)
-
-
-def _field_figure(field: Field) -> Image.Image:
-    collider, region = field.collider, extent(field)
-    x, y, width, height = collider._bounds()
-    # The positions at which the collider's rectangle overlaps the level's.
-    left, top = region[0] - x - width + 1, region[1] - y - height + 1
-    positions = left, top, region[2] + width - 1, region[3] + height - 1
-    canvas = Canvas(join(region, positions), CELL_SIZE)
-    legend = terrain(canvas, field)
-    return figure(canvas, f"Field of a collider of {collider.width}x{collider.height}", legend)
-
-
-def sweep_figure(
-    field: Field,
-    start: Point,
-    end: Point,
-    title: str,
-    difference: bool = True,
-    background: Background | None = None,
-) -> Image.Image:
-    """Draw one sweep: its start, path and stop, and the pixel that it hit."""
+def sweep_figure(field: Field, start: Point, end: Point, title: str) -> Image.Image:
     sweep = field.sweep(start, end)
-    canvas = Canvas(region := region_to_draw(field, [start, sweep.position]), background=background)
+    canvas = Canvas(region := region_to_draw(field, [start, sweep.position]))
     if contact := field.contact(sweep.blocked_at):  # Make room for the normal's arrow.
         depth = ((colors.ARROW_LENGTH + 10) // canvas.zoom + 2) * canvas.factor
         x, y = (contact[i] - depth * sweep.normal[i] for i in (0, 1))
-        canvas = Canvas(join(region, (x, y, 1, 1)), background=background)
-    legend = terrain(canvas, field, difference)
-    canvas.fill(field.collider, colors.START, start, alpha=0.85)
-    canvas.fill(field.collider, colors.STOP, sweep.position)
-    legend |= {"start": colors.START, "stop": colors.STOP, "path of the origin": colors.PATH}
-    if abs(end[0] - start[0]) + abs(end[1] - start[1]) < _MAX_PATH_POINTS:
-        path = line(start, end)
-        canvas.points(path[sweep.steps + 1 :: 3], colors.FAINT)
-        canvas.path(path[: sweep.steps + 1], colors.PATH)
-        legend |= {"not reached": colors.FAINT} if sweep.hit else {}
-    else:
-        canvas.line(start, sweep.position, colors.PATH)
-    if contact:
-        canvas.ring(contact, colors.CONTACT)
-        legend["pixel hit"] = colors.CONTACT
-        if not sweep.start_blocked:
-            canvas.arrow(contact, sweep.normal, colors.INK)
-            legend["normal (arrow)"] = colors.PAPER
-    return figure(canvas, title, legend)
-
-
-def walk_figure(
-    field: Field,
-    path: Sequence[Point],
-    title: str,
-    difference: bool = True,
-    background: Background | None = None,
-) -> Image.Image:
-    """Draw the collider at intervals along `path`, which lists its position after each step."""
-    canvas = Canvas(region_to_draw(field, path), background=background)
-    legend = terrain(canvas, field, difference)
-    gap = 2 * field.collider.width
-    for position in path[gap : -gap // 2 : gap]:
-        canvas.fill(field.collider, colors.FAINT, position, alpha=0.7)
-    canvas.fill(field.collider, colors.START, path[0], alpha=0.85)
-    canvas.fill(field.collider, colors.STOP, path[-1])
-    canvas.path(path, colors.PATH)
-    legend |= {"start": colors.START, "on the way": colors.FAINT, "stop": colors.STOP}
-    return figure(canvas, title, legend | {"path of the origin": colors.PATH})
+        canvas = Canvas(join(region, (x, y, 1, 1)))
+    draw_place(canvas, field, difference=True)
+    draw_sweep(canvas, field, start, end)
+    return figure(canvas, title)

@@ -50,8 +50,8 @@ def hills() -> Level:
 
 
 def run(options: Namespace) -> None:
-    from pixcol._draw.canvas import png_bytes, stack
-    from pixcol._draw.figures import sweep_figure, walk_figure
+    from pixcol._draw.canvas import Canvas, figure, png_bytes, stack
+    from pixcol._draw.figures import draw_place, draw_walk, extent, sweep_figure
 
     field = hills().field(Mask.from_text(_SPRITE, origin=(5, 6)))
     start, end = (18, 10), (216, 54)
@@ -65,6 +65,8 @@ def run(options: Namespace) -> None:
 
     sweep_title = "A sweep: the sprite hits just where its origin meets the Minkowski difference"
     walk_title = "A walk to the right: up and down the slopes, pixel by pixel, until a wall"
-    figures = sweep_figure(field, start, end, sweep_title), walk_figure(field, path, walk_title)
+    draw_place(walk := Canvas(extent(field)), field, difference=True)
+    draw_walk(walk, field.collider, path, path[22:-11:22], "on the way")
+    figures = sweep_figure(field, start, end, sweep_title), figure(walk, walk_title)
     _outputs.write({options.output: png_bytes(stack(figures))})
     print(f"Drew both in {options.output}.")

@@ -12,17 +12,17 @@ from PIL import Image
 
 from pixcol import Field, Level, World, line
 from pixcol._base.checks import file_name, real
+from pixcol._base.errors import counted
 from pixcol._base.files import write_files
 from pixcol._base.types import FilePath, Point, PointLike, Points
-from pixcol._core import to_points
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Canvas, figure
-from pixcol._draw.figures import CELL_SIZE, region_to_draw, terrain
+from pixcol._draw.figures import CELL_SIZE, draw_place, region_to_draw
 from pixcol._draw.gif import animate
 from pixcol._play.recording import Recording, gif
 from pixcol.reach import Route
-from pixcol.viz._axes import field_of
+from pixcol.viz._axes import field_of, path_of
 from pixcol.viz._reach import check_route
 
 
@@ -179,11 +179,9 @@ def animate_path(
     >>> jump = [(5 + 3 * frame, (frame - 8) ** 2 // 4) for frame in range(17)]
     >>> animation = viz.animate_path(field, jump)
     """
-    path = to_points(positions, "positions").tolist()
-    if not path:
-        raise ValueError("positions must hold at least one point")
+    path = path_of(positions)
     seconds = len(path) / real(fps, "fps", 0.1, 1000)
-    return _animate(field, path, seconds, f"{len(path)} frames", None, difference, background)
+    return _animate(field, path, seconds, counted(len(path), "frame"), None, difference, background)
 
 
 def animate_route(
@@ -289,13 +287,13 @@ def _animate(
 
     def draw(index: int) -> Image.Image:
         canvas = Canvas(region, CELL_SIZE, background=behind)
-        legend = terrain(canvas, place, difference)
-        legend |= {"collider": colors.STOP, "path of the origin": colors.PATH}
-        legend |= {"pixel hit": colors.CONTACT} if contact else {}
-        canvas.fill(field.collider, colors.STOP, path[index])
-        canvas.path(path[: index + 1], colors.PATH)
-        if contact and index == len(path) - 1:
-            canvas.ring(contact, colors.CONTACT)
-        return figure(canvas, title, legend)
+        draw_place(canvas, place, difference)
+        canvas.fill(field.collider, colors.STOP, path[index], label="collider")
+        canvas.path(path[: index + 1], colors.PATH, "path of the origin")
+        if contact:
+            canvas.legend["pixel hit"] = colors.CONTACT  # All pictures must have the same size.
+            if index == len(path) - 1:
+                canvas.ring(contact, colors.CONTACT)
+        return figure(canvas, title)
 
     return Animation(animate(draw, len(path), seconds))

@@ -1,4 +1,4 @@
-"""The matplotlib plumbing that the figures share: axes, legends, and a Canvas as the background.
+"""A Canvas on matplotlib's axes, which all the figures draw on.
 
 The centre of the level's pixel (x, y) is at (x, y) in the axes' data coordinates.
 """
@@ -12,117 +12,106 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
+from numpy.typing import ArrayLike
+from PIL import Image
 
 from pixcol import Field, World
-from pixcol._base.types import Point, Rect, Vector
+from pixcol._base.types import Point, Points, Rect, Vector
+from pixcol._core import to_points
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import Background, BackgroundLike, to_background
 from pixcol._draw.canvas import Canvas
-from pixcol._draw.figures import Place, level_of, terrain
+from pixcol._draw.figures import Place, draw_place, level_of
 
 _FIGURE_WIDTH_INCHES = 7.5
 
 
-class Panel:
-    """One set of axes that shows a region of the level.
-
-    Paint pixels on `canvas`, and add their colours to `legend`. Draw lines and markers with the
-    methods, which add their own legend entries. Then call `finish`.
-    """
+class Panel(Canvas):
+    """Pixels are painted as on any canvas, but lines and markers are matplotlib's."""
 
     def __init__(self, ax: Axes, region: Rect, background: Background | None) -> None:
-        self.ax = ax
-        screen_box = ax.get_window_extent()
         # Keep the canvas smaller than the axes are on the screen. Otherwise matplotlib would shrink
         # it by skipping pixels, and a thin wall could vanish.
-        size = max(int(screen_box.width * 0.9), 8), max(int(screen_box.height * 0.9), 8)
-        self.canvas = Canvas(region, size, max_zoom=1, background=background)
-        self.legend: dict[str, str | Artist] = {}
+        width, height = (max(int(side * 0.9), 8) for side in ax.get_window_extent().size)
+        super().__init__(region, (width, height), max_zoom=1, background=background)
+        self.ax, self._artists = ax, dict[str, Artist]()
 
-    def line(self, points: Any, label: str, color: str, **style: Any) -> None:
-        xs, ys = np.reshape(points, (-1, 2)).T
-        style.setdefault("linewidth", 1.6)
-        (self.legend[label],) = self.ax.plot(xs, ys, color=color, **style)
+    def add_artist(self, label: str, artist: Artist) -> None:
+        """Have the legend show this, in place of a patch of colour."""
+        self.legend[label], self._artists[label] = "", artist
 
-    def mark(self, points: Any, label: str, color: str, size: float = 6) -> None:
-        """Draw a dot at each point."""
-        style = {
-            "marker": "o",
-            "markersize": size,
-            "markeredgecolor": "white",
-            "markeredgewidth": 0.8,
-        }
-        self.line(points, label, color, linestyle="none", **style)
+    def plot(self, points: ArrayLike, color: str, label: str, **style: Any) -> None:
+        self.add_artist(label, *self.ax.plot(*np.reshape(points, (-1, 2)).T, color=color, **style))
 
-    def ring(self, points: Any, label: str) -> None:
-        """Colour each pixel and circle it, so that it can be found at any scale."""
-        self.canvas.points(points, colors.CONTACT)
+    def path(self, points: ArrayLike, color: str, label: str = "", width: int = 2) -> None:
+        self.plot(points, color, label, linewidth=0.8 * width)
+
+    def dotted(self, start: Point, end: Point, color: str, label: str) -> None:
+        self.plot([start, end], color, label, linestyle=":")
+
+    def dots(self, points: ArrayLike, color: str, label: str, size: float = 6) -> None:
+        edge = {"markeredgecolor": "white", "markeredgewidth": 0.8}
+        self.plot(points, color, label, linestyle="none", marker="o", markersize=size, **edge)
+
+    def ring(self, point: Point, color: str, label: str = "") -> None:
+        self.points([point], color)
         style = {"marker": "o", "markersize": 13, "fillstyle": "none", "markeredgewidth": 2}
-        self.line(points, label, colors.CONTACT, linestyle="none", **style)
+        self.plot(point, color, label, linestyle="none", **style)
 
     def arrow(self, point: Point, direction: Vector, label: str) -> None:
-        """Draw an arrow along the unit vector `direction`, which ends at the ring round `point`.
-
-        So a normal lies inside the surface, and does not cover the collider.
-        """
         tail = -30 * direction[0], 30 * direction[1]
-        style: dict[str, Any] = {
-            "facecolor": colors.PAPER,
-            "edgecolor": colors.INK,
-            "linewidth": 0.7,
-        }
+        style = {"facecolor": colors.PAPER, "edgecolor": colors.INK, "linewidth": 0.7}
         shape = {"arrowstyle": "simple", "mutation_scale": 16, "shrinkA": 0, "shrinkB": 7}
         self.ax.annotate("", point, tail, textcoords="offset points", arrowprops=shape | style)
-        self.legend[label] = Line2D(
-            [], [], color=colors.INK, marker=">", markerfacecolor=colors.PAPER, markevery=[-1]
-        )
+        self.add_artist(label, legend_arrow(colors.INK, markerfacecolor=colors.PAPER))
+
+    def shade(self, values: Any, scale: ScalarMappable, label: str, opacity: float = 1) -> Colorbar:
+        """Colour each cell by its value in a masked array, and add a colour bar."""
+        picture = Image.fromarray(scale.to_rgba(values, alpha=opacity, bytes=True))
+        self.image.paste(picture, mask=picture)
+        bar = self.ax.figure.colorbar(scale, cax=self.ax.inset_axes((1.02, 0, 0.025, 1)))
+        bar.ax.tick_params(labelsize=8)
+        bar.set_label(label, fontsize=8)
+        return bar
 
     def finish(self, title: str, columns: int = 4) -> Axes:
         """Put the canvas on the axes, and add the title and a legend with `columns` columns."""
-        canvas, ax = self.canvas, self.ax
-        left, top = np.subtract(canvas.corner, 0.5)
-        right, bottom = np.multiply(canvas.cells, canvas.factor) + np.array([left, top])
-        ax.imshow(
-            canvas.image, extent=(left, right, bottom, top), interpolation="nearest", zorder=0
-        )
+        ax, (left, top) = self.ax, np.subtract(self.corner, 0.5)
+        right, bottom = left + self.cells[0] * self.factor, top + self.cells[1] * self.factor
+        ax.imshow(self.image, extent=(left, right, bottom, top), interpolation="nearest", zorder=0)
         ax.set(xlim=(left, right), ylim=(bottom, top))
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.tick_params(labelsize=8)
-        title += f" (reduced 1:{canvas.factor})" if canvas.factor > 1 else ""
+        title += f" (reduced 1:{self.factor})" if self.factor > 1 else ""
         ax.set_title(title, loc="left", fontsize=10, parse_math=False)
-        add_legend(ax, self.legend, columns)
+        entries = {
+            label: self._artists.get(label) or Patch(color=color)
+            for label, color in self.legend.items()
+            if label
+        }
+        below = offset_copy(ax.transAxes, ax.figure, y=-20, units="points")  # type: ignore[arg-type]
+        place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
+        spacing = {"handlelength": 1.4, "columnspacing": 1.2, "borderaxespad": 0, "borderpad": 0}
+        add_legend(ax, entries, ncols=columns, **place, **spacing)
         return ax
 
 
-def add_legend(ax: Axes, entries: Mapping[str, str | Artist], columns: int) -> None:
-    """Add a legend below the axes. `entries` maps each label to a colour or to a drawn artist."""
-    if not entries:
-        return
-    handles = [
-        Patch(color=entry) if isinstance(entry, str) else entry for entry in entries.values()
-    ]
-    figure: Any = ax.get_figure()
-    legend = ax.legend(
-        handles,
-        entries,
-        ncols=columns,
-        fontsize=8,
-        frameon=False,
-        handlelength=1.4,
-        columnspacing=1.2,
-        loc="upper left",
-        bbox_to_anchor=(0, 0),
-        bbox_transform=offset_copy(ax.transAxes, figure, y=-20, units="points"),
-        borderaxespad=0,
-        borderpad=0,
-    )
+def add_legend(parent: Axes | Figure, entries: Mapping[str, Artist], **style: Any) -> None:
+    legend = parent.legend([*entries.values()], [*entries], fontsize=8, frameon=False, **style)
     for text in legend.get_texts():
         text.set_parse_math(False)  # A "$" in a sensor's name must not start a formula.
+
+
+def legend_arrow(color: str, **style: Any) -> Artist:
+    return Line2D([], [], color=color, marker=">", markevery=[-1], **style)
 
 
 def panels(
@@ -149,7 +138,7 @@ def terrain_panel(
 ) -> Panel:
     """One panel, with the user's background and the level on it."""
     (panel,) = panels(ax, region, background=to_background(background, level_of(place)))
-    panel.legend |= terrain(panel.canvas, place, difference)
+    draw_place(panel, place, difference)
     return panel
 
 
@@ -162,3 +151,10 @@ def field_of(place: Field | World) -> Field:
             f"field must be a Field, from level.field(collider), or a World, not {place!r:.80}"
         )
     return place
+
+
+def path_of(positions: Points) -> list[Point]:
+    """Check a figure's `positions` argument."""
+    if not (path := [(x, y) for x, y in to_points(positions, "positions").tolist()]):
+        raise ValueError("positions must hold at least one point")
+    return path

@@ -12,9 +12,9 @@ setting two synchronised dicts:
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anywidget
 import numpy as np
@@ -24,10 +24,10 @@ from PIL import Image
 
 from pixcol import Level
 from pixcol._base.rects import box_of, clip
-from pixcol._base.types import Rect
+from pixcol._core import to_point
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import Background
-from pixcol._draw.canvas import Layer
+from pixcol._draw.canvas import Canvas, Layer, figure
 from pixcol.viz._brush import paintable
 from pixcol.viz._camera import Camera
 from pixcol.viz._picture_cache import PictureCache
@@ -36,12 +36,26 @@ Message = Mapping[str, Any]
 _FOLDER = Path(__file__).parent
 
 
+class Mark(NamedTuple):
+    """Something that is drawn over the pictures, at the same size at any zoom."""
+
+    kind: str  # the name of a command in board.js
+    color: str
+    pixels: ArrayLike  # the level's pixels through whose centres it passes
+    label: str = ""  # for the legend
+    text: str = ""  # to write on the canvas
+
+    def command(self) -> list[Any]:
+        return [self.kind, self.color, (np.ravel(self.pixels) + 0.5).tolist(), self.text]
+
+
 def script(name: str) -> str:
     """A widget's JavaScript. anywidget takes one module, so board.js is put in front."""
     return "".join((_FOLDER / part).read_text("utf-8") for part in ("board.js", name))
 
 
 class Board(anywidget.AnyWidget):
+    _still_title: str
     _css = (_FOLDER / "board.css").read_text("utf-8")
     _controls = traitlets.Dict().tag(sync=True)
     _scene = traitlets.Dict().tag(sync=True)
@@ -49,6 +63,7 @@ class Board(anywidget.AnyWidget):
     def __init__(self, camera: Camera, background: Background | None) -> None:
         self._camera, self._background = camera, background
         self._pictures = PictureCache(camera, background)
+        self._shown: tuple[Sequence[Layer], Sequence[Layer], Sequence[Mark]] = (), (), ()
         super().__init__()
         self.on_msg(lambda _, message, __: self._handle(message))
         self._handle({"type": "hello"})
@@ -57,9 +72,6 @@ class Board(anywidget.AnyWidget):
         raise NotImplementedError
 
     def _current_scene(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _still(self) -> Image.Image:
         raise NotImplementedError
 
     def _handle(self, message: Message) -> None:
@@ -88,19 +100,37 @@ class Board(anywidget.AnyWidget):
         self._camera.zoom(message["zoom"])
         self._camera.place(message["point"], message["at"])
 
-    def _drawing(
-        self, tiles: list[list[Any]], sprites: Iterable[Layer], marks: Sequence[Sequence[Any]]
+    def _draw(
+        self, terrain: list[Layer], version: object, sprites: list[Layer], marks: list[Mark]
     ) -> dict[str, Any]:
-        """The camera, and the commands that draw these things from back to front."""
-        region = self._camera.region
+        """The scene that shows these, from back to front. `version` changes when `terrain` does."""
+        self._shown, camera = (terrain, sprites, marks), self._camera
+        tiles, region = self._pictures.tiles(terrain, version), camera.region
         seen = (one for one in sprites if clip(region, box_of(one.shape, one.position)))  # type: ignore[arg-type]
-        commands = [*tiles, *map(self._pictures.sprite, seen), ["grid"], *marks]
-        camera = {"corner": self._camera.corner, "scale": self._camera.scale}
-        return camera | {"draw": json.dumps(commands, separators=(",", ":"))}
+        commands = [*tiles, *map(self._pictures.sprite, seen), ["grid"], *map(Mark.command, marks)]
+        entries: list[Layer | Mark] = [layer.over(self._background) for layer in terrain[::-1]]
+        legend = {one.label: one.color for one in entries + sprites + marks if one.label}
+        return {
+            "corner": camera.corner,
+            "scale": camera.scale,
+            "draw": json.dumps(commands, separators=(",", ":")),
+            "legend": [*legend.items()],
+        }
 
-    def _legend(self, terrain: Sequence[Layer], sprites: Iterable[Layer]) -> dict[str, str]:
-        painted = (layer.over(self._background) for layer in terrain[::-1])
-        return {layer.label: layer.color for layer in (*painted, *sprites)}
+    def _still(self) -> Image.Image:
+        terrain, sprites, marks = self._shown
+        canvas = Canvas(self._camera.region, self._camera.size, background=self._background)
+        canvas.paint(terrain)
+        for label, shape, color, position, alpha in sprites:
+            canvas.fill(shape, color, position, alpha, label)
+        for kind, color, pixels, label, text in marks:
+            if not np.size(pixels) or kind.endswith("frame"):
+                continue
+            if kind in ("pixel", "ring"):
+                canvas.ring(to_point(pixels, kind), color, label)
+            else:
+                canvas.path(pixels, color, label or text, 1 if kind == "dashes" else 2)
+        return figure(canvas, self._still_title)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """Add a still picture to the widget's output, for viewers that cannot run widgets."""
@@ -119,12 +149,3 @@ def brush_controls(level: Level | None) -> dict[str, Any]:
         "layers": [*paintable(level)] if level else [],
         "tiles": bool(level and level.tile_size),
     }
-
-
-def polyline(points: ArrayLike, color: str, width: float = 2, dashed: bool = False) -> list[Any]:
-    """The command for a line through the centres of these pixels."""
-    return ["line", color, width, dashed, (np.ravel(points) + 0.5).tolist()]
-
-
-def outline(box: Rect | Sequence[float], color: str, dashed: bool = False) -> list[Any]:
-    return ["box", color, dashed, *box]

@@ -17,6 +17,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from pixcol import Level
 from pixcol._base.checks import integer
+from pixcol._base.errors import counted
 from pixcol._base.rects import join
 from pixcol._base.types import Point, PointLike, Rect, Rule
 from pixcol._core import check_rule, to_point
@@ -36,6 +37,7 @@ from pixcol._trace.refusal import UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_rule
 from pixcol._trace.tree import Result, Tree, TreeBuilder
 from pixcol._trace.wording import action_of, direction_names
+from pixcol.viz._axes import add_legend, legend_arrow
 
 _NOT_ASKED, _FREE = "#d5d9e0", "white"
 _RISK = "#d62728"
@@ -121,7 +123,7 @@ def decisions(
     which = f"One step {direction_names(ground)[step]}"
     if whole != step:
         which += f" of a move by {whole}"
-    count = "1 case" if len(cases) == 1 else f"{len(cases):,} cases"
+    count = counted(len(cases), "case")
     if len(shown) < len(cases):
         count = f"{len(shown)} of {count}"
     axes = _figure(shown, step, ground, f"{which}: {count}", _summary(cases, shown))
@@ -162,11 +164,9 @@ def _risk(case: _Case, down: Down) -> str:
     falls = {q.at[:2] for q, answer in case.answers if isinstance(q, CanStepDown) and answer}
 
     def can_step(at: Point, step: Point) -> bool:
-        return (
-            at in falls
-            if step == down
-            else squares.get((at[0] + step[0], at[1] + step[1])) is False
-        )
+        if step == down:
+            return at in falls
+        return squares.get((at[0] + step[0], at[1] + step[1])) is False
 
     if squares.get(case.end) is not False:
         return "can end inside"
@@ -193,13 +193,8 @@ def _choose(cases: list[_Case], limit: int, step: Point) -> list[_Case]:
     """Takes the simplest cases of each outcome in turn. Lists risks first, and staying last."""
 
     def order(case: _Case) -> tuple[Any, ...]:
-        return (
-            not case.risk,
-            case.end == (0, 0),
-            math.dist(case.end, step),
-            case.outcome,
-            len(case.answers),
-        )
+        detour = math.dist(case.end, step)
+        return not case.risk, case.end == (0, 0), detour, case.outcome, len(case.answers)
 
     by_outcome: dict[tuple[Point, str, str], list[_Case]] = {}
     for case in sorted(cases, key=order):
@@ -221,7 +216,7 @@ def _figure(cases: list[_Case], step: Point, down: Down, title: str, summary: st
     sensor_colors = dict(zip(dict.fromkeys(sensors), cycle(colors.SENSORS)))
     legend: dict[str, Artist] = {
         "start": Line2D([], [], color=colors.START, marker="o", linestyle="none"),
-        "the step taken": Line2D([], [], color=colors.STOP, marker=">", markevery=[-1]),
+        "the step taken": legend_arrow(colors.STOP),
         "blocked": Patch(color=colors.SOLID),
         "free": Patch(facecolor=_FREE, edgecolor=colors.FAINT),
         "either": Patch(color=_NOT_ASKED),
@@ -232,19 +227,8 @@ def _figure(cases: list[_Case], step: Point, down: Down, title: str, summary: st
         legend |= _draw_ground(ax, case, down) | _draw_sensors(ax, case, sensor_colors)
         _draw_step(ax, case)
     columns = len(legend) if len(legend) <= 6 else 4
-    box = figure.legend(
-        legend.values(),
-        legend,
-        loc="outside lower left",
-        ncols=columns,
-        fontsize=8,
-        frameon=False,
-        title=summary,
-        title_fontsize=9,
-        alignment="left",
-    )
-    for text in box.get_texts():
-        text.set_parse_math(False)  # A "$" in a sensor's name must not start a formula.
+    heading = {"title": summary, "title_fontsize": 9, "alignment": "left"}
+    add_legend(figure, legend, loc="outside lower left", ncols=columns, **heading)
     return axes
 
 

@@ -6,43 +6,24 @@ import copy
 import inspect
 import math
 from collections.abc import Mapping
-from itertools import pairwise
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from pixcol import Field, Level, Mask, Rules, World, line
+from pixcol import Field, Level, Mask, Rules, World
 from pixcol._base.rects import box_of, grow, join
-from pixcol._base.types import MaskLike, Point, PointArray, PointLike, Rect, Rule
+from pixcol._base.types import MaskLike, Point, PointLike, Rect, Rule
 from pixcol._core import MAX_STEP, to_point
 from pixcol._draw import canvas as colors
+from pixcol._draw import figures
 from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Layer
-from pixcol._draw.figures import (
-    difference_layer,
-    extent,
-    level_layers,
-    level_of,
-    member_layers,
-    members_of,
-    sweep_figure,
-    walk_figure,
-)
 from pixcol._model.mask import to_mask
 from pixcol.testing import Explanation, explain_move, explain_sweep
-from pixcol.viz._board import (
-    Board,
-    Message,
-    brush_controls,
-    describe_error,
-    outline,
-    polyline,
-    script,
-)
+from pixcol.viz._board import Board, Mark, Message, brush_controls, describe_error, script
 from pixcol.viz._brush import stroke_of
 from pixcol.viz._camera import Camera, centre_of
-from pixcol.viz._explorer_copy import scene_test
 from pixcol.viz._motion import DEFAULT_RULE
 from pixcol.viz._paths import describe_path
 
@@ -53,6 +34,24 @@ _BUILT_IN_COLLIDERS = {
     "box 6x14": Mask.box(6, 14),
     "disc 11": Mask.disc(11, origin=(5, 5)),
 }
+# A scene has a character for each pixel, so a case of many steps is cut down to this range.
+_MAX_STEPS, _MIN_STEPS = 48, 6
+_MAX_COLUMNS = 100
+
+
+class _Case(NamedTuple):
+    """What is shown of a sweep, move or path: the collider at `stop`, after `step` of its steps."""
+
+    path: list[Point]
+    steps: int
+    step: int
+    stop: Point
+    contact: Point | None
+    text: str
+
+    @classmethod
+    def whole(cls, path: list[Point], steps: int, contact: Point | None, text: str) -> _Case:
+        return cls(path, steps, steps, path[-1], contact, text)
 
 
 class Explorer(Board):
@@ -114,6 +113,7 @@ class Explorer(Board):
     """
 
     _esm = script("explorer.js")
+    _still_title = "A still of the explorer: run this cell to drag it"
 
     def __init__(
         self,
@@ -132,30 +132,24 @@ class Explorer(Board):
             raise ValueError(f"mode must be 'sweep', 'move' or 'path', not {mode!r}")
         given = collider if isinstance(collider, Mapping) else {"yours": collider}
         self._colliders = {str(name): to_mask(mask, "collider") for name, mask in given.items()}
-        self._colliders |= {
-            name: _BUILT_IN_COLLIDERS[name] for name in _BUILT_IN_COLLIDERS if name not in given
-        }
+        self._colliders |= {n: mask for n, mask in _BUILT_IN_COLLIDERS.items() if n not in given}
         self._place = copy.deepcopy(level) if isinstance(level, Level | World) else Level(level)
-        self._level = level_of(self._place)
+        self._level = figures.level_of(self._place)
         self._collider_name, self._mode, self._rule = next(iter(self._colliders)), mode, rule
         self._down = down
         self._difference = bool(difference)
         self.field.move_many([], (0, 0), rule=rule)  # Raises now for a bad collider or rule.
-        left, top, width, height = extent(self._place)
-        guess = left + width // 4, top + height // 4
-        self._start = (
-            self.field.nearest_free(guess, within=256) or guess
-            if start is None
-            else to_point(start, "start")
-        )
+        left, top, width, height = whole = figures.extent(self._place)
+        near = left + width // 4, top + height // 4
         far = left + 3 * width // 4, top + 3 * height // 4
-        if mode == "path":
-            far = self.field.nearest_free(far, within=256) or far
-        self._target = far if target is None else to_point(target, "target")
+        if start is None:
+            start = self.field.nearest_free(near, within=256) or near
+        if target is None:
+            target = (mode == "path" and self.field.nearest_free(far, within=256)) or far
+        self._start, self._target = to_point(start, "start"), to_point(target, "target")
         self._explanation: Explanation | None = None
         self._step: int | None = None  # the step that the slider has chosen, if any
-        self._case: dict[str, Any] = {}  # what was last shown of the sweep, move or path
-        super().__init__(Camera(extent(self._place)), to_background(background, self._level))
+        super().__init__(Camera(whole), to_background(background, self._level))
 
     @property
     def field(self) -> Field:
@@ -177,16 +171,16 @@ class Explorer(Board):
 
     @property
     def _delta(self) -> Point:
-        x, y = np.clip(
-            np.subtract(self._target, self._start), -_MAX_SHOWN_DELTA, _MAX_SHOWN_DELTA
-        ).tolist()
+        whole = np.subtract(self._target, self._start)
+        x, y = whole.clip(-_MAX_SHOWN_DELTA, _MAX_SHOWN_DELTA).tolist()
         return x, y
 
     def _on_drag(self, message: Message) -> None:
         point = to_point(message["point"], "point")
-        self._start, self._target = (
-            (point, self._target) if message["end"] == "start" else (self._start, point)
-        )
+        if message["end"] == "start":
+            self._start = point
+        else:
+            self._target = point
         self._explanation = self._step = None
 
     def _on_paint(self, message: Message) -> None:
@@ -194,14 +188,14 @@ class Explorer(Board):
         stroke_of(message, self._level, self._camera.scale).apply(self._level)
 
     def _on_copy(self, message: Message) -> dict[str, str]:
-        return {"source": scene_test(self.explanation, self._step)}
+        return {"source": _scene_test(self.explanation, self._step)}
 
     def _on_zoom(self, message: Message) -> None:
         """Zoom, keeping in view as much of the case as there is room for."""
         self._camera.zoom(message["zoom"])
         case = self._case_bounds(self._target)
         self._centre_on_first_to_fit(
-            self._case, join(extent(self._place), case), case, self._case_bounds()
+            join(figures.extent(self._place), case), case, self._case_bounds()
         )
 
     def _on_difference(self, message: Message) -> None:
@@ -209,35 +203,32 @@ class Explorer(Board):
 
     def _on_fit(self, message: Message) -> None:
         case = grow(self._case_bounds(self._target), 4)
-        self._camera.fit(extent(self._place) if message["level"] else case)
+        self._camera.fit(figures.extent(self._place) if message["level"] else case)
 
     def _on_step(self, message: Message) -> None:
         """Go to a step, and pan if the collider would be out of view there."""
         self._step = message["number"]
-        scene = self._current_case()
-        if not self._camera.shows(box_of(self.field.collider, scene["stop"])):
-            self._centre_on_first_to_fit(scene)
+        self._case = self._current_case()
+        if not self._camera.shows(box_of(self.field.collider, self._case.stop)):
+            self._centre_on_first_to_fit()
 
-    def _centre_on_first_to_fit(self, scene: Mapping[str, Any], *rects: Rect) -> None:
+    def _centre_on_first_to_fit(self, *rects: Rect) -> None:
         """Centre on one of `rects`, or else the collider, or else the pixel hit or the origin."""
-        x, y = scene.get("stop", self._start)
-        choices = *rects, box_of(self.field.collider, (x, y))
-        x, y = scene.get("contact") or (x, y)
+        choices = *rects, box_of(self.field.collider, self._case.stop)
+        x, y = self._case.contact or self._case.stop
         self._camera.centre_on(next(filter(self._camera.has_room_for, choices), (x, y, 1, 1)))
 
     def _case_bounds(self, *others: Point) -> Rect:
         """The rectangle that the collider covers along the path shown, and at `others`."""
-        path = self._case.get("path", ())
-        return join(*(box_of(self.field.collider, at) for at in (self._start, *path, *others)))
+        collider = self.field.collider
+        return join(*(box_of(collider, at) for at in (*self._case.path, *others)))
 
     def _on_choose(self, message: Message) -> None:
         self._explanation = self._step = None
         if isinstance(self._rule, Rules):
             self._rule = Rules(**message["options"])
-        self._mode, self._collider_name = (
-            message["mode"],
-            list(self._colliders)[message["collider"]],
-        )
+        self._mode = message["mode"]
+        self._collider_name = list(self._colliders)[message["collider"]]
 
     def _current_controls(self) -> dict[str, Any]:
         options = _RULE_OPTIONS if isinstance(self._rule, Rules) else []
@@ -251,55 +242,47 @@ class Explorer(Board):
         }
 
     def _current_scene(self) -> dict[str, Any]:
-        try:
-            case = self._current_case()
-        except Exception as error:  # The rule's. The user can still drag the case elsewhere.
-            case = _case([self._start], None, 0, describe_error(error))
-        self._case, field = case, self.field
-        band = [difference_layer(field)] if self._difference else []
-        terrain = band + level_layers(self._level)
+        self._case, field = self._current_case(), self.field
+        path, steps, step, stop, contact, text = self._case
+        band = [figures.difference_layer(field)] if self._difference else []
+        terrain = band + figures.level_layers(self._level)
         sprites = [
-            *member_layers(members_of(self._place)),
+            *figures.member_layers(figures.members_of(self._place)),
             Layer("start", field.collider, colors.START, self._start),
-            Layer("stop", field.collider, colors.STOP, case["stop"]),
+            Layer("stop", field.collider, colors.STOP, stop),
         ]
         handles = [self._handle_at("start", self._start), self._handle_at("target", self._target)]
-        rest = case["path"][-1] if self._mode == "path" else self._start, self._target
+        rest = path[-1] if self._mode == "path" else self._start, self._target
         marks = [
-            polyline(rest, colors.FAINT, 1.5, dashed=True),
-            outline(handles[0]["box"], colors.START),
-            outline(handles[1]["box"], colors.INK, dashed=True),
-            polyline(case["path"], colors.PATH),
+            Mark("dashes", colors.FAINT, rest),
+            Mark("frame", colors.START, handles[0]["corners"]),
+            Mark("dashed_frame", colors.INK, handles[1]["corners"]),
+            Mark("line", colors.PATH, path, "path"),
+            Mark("pixel", colors.CONTACT, contact or (), "pixel hit"),
         ]
-        if case["contact"]:
-            marks.append(["pixel", colors.CONTACT, *case["contact"]])
         version = self._level._edits, self._difference, self._collider_name
-        legend = self._legend(terrain, sprites)
-        legend |= {"path": colors.PATH, "pixel hit": colors.CONTACT}
-        return (
-            self._drawing(self._pictures.tiles(terrain, version, ahead=False), sprites, marks)
-            | {name: case[name] for name in ("stop", "steps", "step", "text")}
-            | {"handles": handles, "legend": [*legend.items()]}
-        )
+        status = {"stop": stop, "steps": steps, "step": step, "text": text, "handles": handles}
+        return self._draw(terrain, version, sprites, marks) | status
 
     def _handle_at(self, end: str, point: Point) -> dict[str, Any]:
         """The frame by which an end is dragged. It is never too small to see."""
         box, scale = box_of(self.field.collider, point), self._camera.scale
-        size = np.maximum(np.add(box[2:], 6 / scale), 14 / scale)
-        frame = [*(centre_of(box) - size / 2).tolist(), *size.tolist()]
-        return {"end": end, "point": point, "box": frame}
+        half = np.maximum(np.add(box[2:], 6 / scale), 14 / scale) / 2
+        corners = np.add(centre_of(box), [-half, half]) - 0.5
+        return {"end": end, "point": point, "corners": corners.tolist()}
 
-    def _current_case(self) -> dict[str, Any]:
-        if self._mode == "path":
-            return self._path_case()
-        return self._full_case() | ({} if self._step is None else self._case_at_step(self._step))
+    def _current_case(self) -> _Case:
+        try:
+            if self._mode == "path":
+                return self._path_case()
+            whole = self._sweep_case() if self._mode == "sweep" else self._move_case()
+            return whole if self._step is None else self._at_step(whole, self._step)
+        except Exception as error:  # The rule's. The user can still drag the case elsewhere.
+            return _Case.whole([self._start], 0, None, describe_error(error))
 
-    def _waypoints(self) -> PointArray | None:
-        return self.field.path(self._start, self._target, nearest=True)
-
-    def _path_case(self) -> dict[str, Any]:
-        """Describe the path to the target. Each of its legs counts as a step."""
-        waypoints = self._waypoints()
+    def _path_case(self) -> _Case:
+        """Each leg of a path counts as a step."""
+        waypoints = self.field.path(self._start, self._target, nearest=True)
         path = [self._start] if waypoints is None else [(x, y) for x, y in waypoints.tolist()]
         legs, text = len(path) - 1, describe_path(waypoints, self._start, self._target)
         step = legs if self._step is None else min(self._step, legs)
@@ -308,75 +291,73 @@ class Explorer(Board):
         elif self._step is not None and step:
             begin, end = path[step - 1 : step + 1]
             text = f"leg {step} of {legs}, {math.dist(begin, end):.0f} pixels from {begin} to {end}"
-        whole = _case(path, self.field.contact(self._start), legs, text)
-        return whole | {"stop": path[step], "step": step}
+        return _Case(path, legs, step, path[step], self.field.contact(self._start), text)
 
-    def _full_case(self) -> dict[str, Any]:
-        """Describe the whole sweep or move. This builds no Explanation, to keep dragging fast."""
-        field, start, path = self.field, self._start, [self._start]
-        if self._mode == "sweep":
-            sweep = field.sweep(start, self._target)
-            short = sweep.steps <= 2 * _MAX_SHOWN_DELTA and self._delta == tuple(
-                np.subtract(self._target, start)
-            )
-            path = (
-                line(start, self._target)[: sweep.steps + 1].tolist()
-                if short
-                else [start, sweep.position]
-            )
-            contact, steps, text = (
-                field.contact(sweep.blocked_at),
-                sweep.steps + any(sweep.normal),
-                repr(sweep),
-            )
-        else:
+    # These two build no Explanation, to keep dragging fast.
 
-            def recording_rule(*step: Any) -> PointLike:
-                path.append(to_point(self._rule(*step), "the rule's answer", True))
-                return path[-1]
+    def _sweep_case(self) -> _Case:
+        sweep = self.field.sweep(self._start, self._target)
+        path = _thinned(figures.steps_taken(self._start, self._target, sweep))
+        contact = self.field.contact(sweep.blocked_at)
+        return _Case.whole(path, sweep.steps + any(sweep.normal), contact, repr(sweep))
 
-            move = field.move(start, self._delta, rule=recording_rule)
-            steps = 0 if move.start_blocked else sum(map(abs, self._delta))
-            path, contact = path[: steps + 1], field.contact(move.position)
-            flags = [name for name in dir(move) if getattr(move, name) is True]
-            text = ", ".join([f"A move by {self._delta} ends at {move.position}", *flags])
-        return _case([*path[:: max(1, len(path) // 400)], path[-1]], contact, steps, text)
+    def _move_case(self) -> _Case:
+        path = [self._start]
 
-    def _case_at_step(self, number: int) -> dict[str, Any]:
-        """Describe the state after step `number`, counted from 1. Step 0 is the start."""
-        explanation = self.explanation
-        if not 1 <= number <= len(explanation.steps):
-            return {
-                "step": 0,
-                "stop": explanation.start,
-                "contact": None,
-                "text": f"start at {explanation.start}",
-            }
-        step = explanation.steps[number - 1]
-        return {
-            "step": number,
-            "stop": step.result,
-            "contact": step.blocked_by,
-            "text": explanation._line(number - 1),
-        }
+        def recording_rule(*step: Any) -> PointLike:
+            path.append(to_point(self._rule(*step), "the rule's answer", True))
+            return path[-1]
 
-    def _still(self) -> Image.Image:
-        title = "A still of the explorer: run this cell to drag it"
-        style = title, self._difference, self._background
-        if self._mode == "sweep":
-            return sweep_figure(self.field, self._start, self._target, *style)
-        if self._mode == "move":
-            return walk_figure(self.field, self.explanation.path, *style)
-        waypoints = self._waypoints()
-        legs = [] if waypoints is None else [line(*leg)[1:] for leg in pairwise(waypoints)]
-        steps = np.vstack([self._start, *legs]).tolist()
-        return walk_figure(self.field, [(x, y) for x, y in steps], *style)
+        move = self.field.move(self._start, self._delta, rule=recording_rule)
+        steps = 0 if move.start_blocked else sum(map(abs, self._delta))
+        flags = [name for name in dir(move) if getattr(move, name) is True]
+        text = ", ".join([f"A move by {self._delta} ends at {move.position}", *flags])
+        return _Case.whole(
+            _thinned(path[: steps + 1]), steps, self.field.contact(move.position), text
+        )
+
+    def _at_step(self, whole: _Case, number: int) -> _Case:
+        """Steps count from 1, and step 0 is the start."""
+        if not 1 <= number <= len(self.explanation.steps):
+            return _Case(whole.path, whole.steps, 0, self._start, None, f"start at {self._start}")
+        step, text = self.explanation.steps[number - 1], self.explanation._line(number - 1)
+        return _Case(whole.path, whole.steps, number, step.result, step.blocked_by, text)
 
     def __repr__(self) -> str:
         return f"<Explorer of a {self._mode} from {self._start} to {self._target}>"
 
 
-def _case(path: list[Point], contact: Point | None, steps: int, text: str) -> dict[str, Any]:
-    """A case that is shown at its end."""
-    ending = {"stop": path[-1], "contact": contact, "step": steps}
-    return {"path": path, "steps": steps, "text": text} | ending
+def _thinned(path: list[Point]) -> list[Point]:
+    return [*path[:: max(1, len(path) // 400)], path[-1]]
+
+
+def _scene_test(explanation: Explanation, shown: int | None) -> str:
+    """The test of the whole case if that is small, and otherwise of the steps up to step `shown`.
+
+    If `shown` is None, the part ends just after the last step that was blocked, or else at the end.
+    A part is a new sweep or move, so its line and its delta differ from those of the whole. The
+    longest part that still ends at the same position is preferred.
+    """
+    total = sum(map(abs, explanation.delta))
+    steps = explanation.steps[:total]  # Any later ones only look for walls.
+    if len(steps) <= _MAX_STEPS:
+        whole = explanation.as_test()
+        if _fits(whole) or len(steps) <= _MIN_STEPS:
+            return whole
+    if shown is None:
+        blocked = [number for number, step in enumerate(steps, 1) if step.blocked_by]
+        shown = blocked[-1] + _MIN_STEPS // 2 if blocked else len(steps)
+    last = min(max(shown, _MIN_STEPS), len(steps))
+    for first in range(max(last - _MAX_STEPS, 0), last - _MIN_STEPS + 1):
+        delta = np.sum([step.direction for step in steps[first:last]], axis=0).tolist()
+        shorter = replace(explanation, delta=tuple(delta))
+        part = shorter._again(explanation.field, steps[first].position)
+        if part.path[-1] == steps[last - 1].result and _fits(part.as_test()):
+            break
+    kind = "sweep" if explanation.rule is None else "move"
+    span = f"steps {first + 1} to {last}"
+    return f"# The whole {kind} is too long to draw. This one covers its {span}.\n{part.as_test()}"
+
+
+def _fits(source: str) -> bool:
+    return max(map(len, source.splitlines())) <= _MAX_COLUMNS

@@ -7,6 +7,7 @@ import math
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -14,10 +15,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from pixcol._draw import canvas as colors
-from pixcol._draw.background import BackgroundLike, to_background
-from pixcol._draw.figures import terrain
+from pixcol._draw.background import BackgroundLike
 from pixcol.testing import Comparison
-from pixcol.viz._axes import Panel, panels
+from pixcol.viz._axes import Panel, terrain_panel
 
 # From red to black. The yellows are left out, because a sensor is yellow.
 _COUNT_COLORS = ListedColormap(colormaps["inferno_r"](np.linspace(0.38, 0.95, 64)))
@@ -75,28 +75,23 @@ def heat_map(
             f"not {comparison!r:.80}"
         )
     (x, y), (height, width) = comparison.origin, comparison.counts.shape
-    behind = to_background(background, comparison.field.level)
-    (panel,) = panels(ax, (-x, -y, width, height), background=behind)
-    for label, color in terrain(panel.canvas, comparison.field, difference).items():
-        panel.legend[label] = Patch(facecolor=color, alpha=_LEVEL_OPACITY)
-    picture = panel.canvas.image
-    picture.paste(
-        Image.blend(Image.new("RGB", picture.size, colors.PAPER), picture, _LEVEL_OPACITY)
-    )
+    panel = terrain_panel(ax, (-x, -y, width, height), comparison.field, difference, background)
+    paper = Image.new("RGB", panel.image.size, colors.PAPER)
+    panel.image.paste(Image.blend(paper, panel.image, _LEVEL_OPACITY))
+    for label, color in panel.legend.copy().items():
+        panel.add_artist(label, Patch(facecolor=color, alpha=_LEVEL_OPACITY))
     if comparison.differing:
         _draw_counts(panel, comparison)
     return panel.finish(f"{comparison.differing:,} of {comparison.moves:,} moves end differently")
 
 
 def _draw_counts(panel: Panel, comparison: Comparison) -> None:
-    ax, canvas, counts = panel.ax, panel.canvas, comparison.counts
+    ax, counts = panel.ax, comparison.counts
     scale = Normalize(0.5, counts.max() + 0.5)
     # In a reduced picture, each cell shows the highest count among the positions that it covers.
-    cells = np.ma.masked_equal(_squares(counts, canvas.factor).max(axis=2), 0)
-    left, top = np.subtract(canvas.corner, 0.5)
-    right, bottom = np.multiply(canvas.cells, canvas.factor) + np.array([left, top])
-    extent = left, right, bottom, top
-    image = ax.imshow(cells, _COUNT_COLORS, scale, interpolation="nearest", extent=extent, zorder=1)
+    cells = np.ma.masked_equal(_squares(counts, panel.factor).max(axis=2), 0)
+    bar = panel.shade(cells, ScalarMappable(scale, _COUNT_COLORS), "deltas that end differently")
+    bar.locator = MaxNLocator(integer=True, min_n_ticks=1)
 
     box = ax.get_window_extent()
     screen_pixels = min(box.height / counts.shape[0], box.width / counts.shape[1])
@@ -112,11 +107,6 @@ def _draw_counts(panel: Panel, comparison: Comparison) -> None:
         xs, ys = columns - comparison.origin[0], rows - comparison.origin[1]
         values = counts[rows, columns]
         ax.scatter(xs, ys, _DOT_POINTS**2, values, cmap=_COUNT_COLORS, norm=scale, linewidths=0)
-
-    ticks = MaxNLocator(integer=True, min_n_ticks=1)
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.025, 1)), ticks=ticks)
-    bar.ax.tick_params(labelsize=8)
-    bar.set_label("deltas that end differently", fontsize=8)
 
 
 def _squares(counts: NDArray[np.int32], side: int) -> NDArray[np.int32]:

@@ -8,19 +8,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from pixcol import Field, Level, Rules, World, line
+from pixcol import Field, Level, Rules, World
 from pixcol._base.checks import integer
+from pixcol._base.errors import counted
 from pixcol._base.rects import box_of, grow, join
-from pixcol._base.types import Point, PointLike, Points, Rule
-from pixcol._core import to_point, to_points
+from pixcol._base.types import PointLike, Points, Rule
+from pixcol._core import to_point
 from pixcol._draw import canvas as colors
+from pixcol._draw import figures
 from pixcol._draw.background import BackgroundLike, to_background
-from pixcol._draw.figures import extent, region_to_draw, terrain
 from pixcol.testing import explain_move
-from pixcol.viz._axes import Panel, field_of, panels, terrain_panel
+from pixcol.viz._axes import field_of, panels, path_of, terrain_panel
 
 DEFAULT_RULE = Rules()
-_MAX_STEPS_DRAWN = 20_000
 
 
 def level(
@@ -63,41 +63,8 @@ def level(
     """
     if not isinstance(place, Level | World):
         raise TypeError(f"place must be a Level or a World, not {place!r:.80}")
-    panel = terrain_panel(ax, extent(place), place, False, background)
-    return panel.finish(repr(place).replace("<", "").replace(">", ""))
-
-
-def _draw_start_and_stop(panel: Panel, field: Field, start: Point, stop: Point) -> None:
-    panel.canvas.fill(field.collider, colors.START, start, alpha=0.85)
-    panel.canvas.fill(field.collider, colors.STOP, stop)
-    panel.legend |= {"start": colors.START, "stop": colors.STOP}
-
-
-def _draw_sweep_path(panel: Panel, field: Field, start: Point, end: Point, label: str) -> None:
-    """Draw the part of the sweep that was travelled, and the rest of it as a dotted line."""
-    result = field.sweep(start, end)
-    short = np.abs(np.subtract(end, start)).sum() < _MAX_STEPS_DRAWN
-    panel.line(
-        line(start, end)[: result.steps + 1] if short else [start, result.position],
-        label,
-        colors.PATH,
-    )
-    if result.hit:
-        panel.line([result.position, end], "not reached", colors.FAINT, linestyle=":")
-
-
-def _draw_hit(panel: Panel, field: Field, start: Point, end: Point) -> str:
-    """Mark the pixel that was hit and the normal, and return a title that says what happened."""
-    result = field.sweep(start, end)
-    if contact := field.contact(result.blocked_at):
-        panel.ring([contact], "pixel hit")
-    if result.start_blocked:
-        return f"Blocked at the start, {start}"
-    if result.hit:
-        panel.arrow(contact or result.blocked_at, result.normal, "normal")
-    return (
-        f"{'Stopped at' if result.hit else 'Reached'} {result.position} after {result.steps} steps"
-    )
+    panel = terrain_panel(ax, figures.extent(place), place, False, background)
+    return panel.finish(figures.name_of(place))
 
 
 def sweep(
@@ -149,11 +116,14 @@ def sweep(
     """
     first, last = to_point(start, "start"), to_point(end, "end")
     place, field = field, field_of(field)
-    stop = field.sweep(first, last).position
-    panel = terrain_panel(ax, region_to_draw(field, [first, stop]), place, difference, background)
-    _draw_start_and_stop(panel, field, first, stop)
-    _draw_sweep_path(panel, field, first, last, "path of the origin")
-    return panel.finish(_draw_hit(panel, field, first, last))
+    result = field.sweep(first, last)
+    region = figures.region_to_draw(field, [first, result.position])
+    panel = terrain_panel(ax, region, place, difference, background)
+    figures.draw_sweep(panel, field, first, last)
+    if result.start_blocked:
+        return panel.finish(f"Blocked at the start, {first}")
+    verb = "Stopped at" if result.hit else "Reached"
+    return panel.finish(f"{verb} {result.position} after {counted(result.steps, 'step')}")
 
 
 def two_spaces(
@@ -206,16 +176,15 @@ def two_spaces(
     first, last = to_point(start, "start"), to_point(end, "end")
     place, field = field, field_of(field)
     result = field.sweep(first, last)
-    region = region_to_draw(field, [first, result.position])
+    region = figures.region_to_draw(field, [first, result.position])
     shape, point = panels(ax, region, region, background=to_background(background, field.level))
-    shape.legend |= terrain(shape.canvas, place, difference=False)
-    _draw_start_and_stop(shape, field, first, result.position)
-    _draw_hit(shape, field, first, last)
-    point.canvas.fill(field, colors.DIFFERENCE)
-    point.legend["Minkowski difference"] = colors.DIFFERENCE
-    _draw_sweep_path(point, field, first, last, "ray")
-    point.mark([first], "start", colors.START)
-    point.mark([result.position], "stop", colors.STOP)
+    figures.draw_place(shape, place)
+    figures.draw_ends(shape, field.collider, first, result.position)
+    figures.draw_hit(shape, field, result)
+    point.fill(field, colors.DIFFERENCE, label="Minkowski difference")
+    figures.draw_ray(point, field, first, last, "ray")
+    point.dots(first, colors.START, "start")
+    point.dots(result.position, colors.STOP, "stop")
     return [
         shape.finish("A shape meets the level...", 3),
         point.finish("...where a point meets the difference", 3),
@@ -274,15 +243,14 @@ def move(
     """
     place, field = field, field_of(field)
     explanation = explain_move(field, position, delta, rule=rule)
-    region = region_to_draw(field, explanation.path)
+    region = figures.region_to_draw(field, explanation.path)
     panel = terrain_panel(ax, region, place, difference, background)
-    _draw_start_and_stop(panel, field, explanation.start, explanation.path[-1])
-    panel.line(explanation.path, "path of the origin", colors.PATH)
-    for step in [step for step in explanation.steps if step.blocked_by][-1:]:
-        panel.ring([step.blocked_by], "last pixel in the way")
-        panel.arrow(
-            step.blocked_by or step.position, (-step.direction[0], -step.direction[1]), "normal"
-        )
+    figures.draw_walk(panel, field.collider, explanation.path)
+    for step in reversed(explanation.steps):
+        if step.blocked_by:
+            panel.ring(step.blocked_by, colors.CONTACT, "last pixel in the way")
+            panel.arrow(step.blocked_by, (-step.direction[0], -step.direction[1]), "normal")
+            break
     return panel.finish(f"A move by {explanation.delta} {explanation._ending()}")
 
 
@@ -337,19 +305,14 @@ def trajectory(
     '17 frames'
     >>> plt.close()
     """
-    path = [(x, y) for x, y in to_points(positions, "positions").tolist()]
-    if not path:
-        raise ValueError("positions must hold at least one point")
+    path, every = path_of(positions), integer(every, "every", 1, 1 << 30)
     place, field = field, field_of(field)
-    panel = terrain_panel(ax, region_to_draw(field, path), place, False, background)
-    for position in dict.fromkeys(path[:: integer(every, "every", 1, 1 << 30)]):
-        panel.canvas.fill(field.collider, colors.FAINT, position, alpha=0.45)
-    _draw_start_and_stop(panel, field, path[0], path[-1])
-    panel.legend[f"every {every} frames"] = colors.FAINT
-    panel.line(
-        path, "the origin in each frame", colors.PATH, linewidth=0.8, marker=".", markersize=3
+    panel = terrain_panel(ax, figures.region_to_draw(field, path), place, False, background)
+    figures.draw_walk(
+        panel, field.collider, path, path[::every], f"every {counted(every, 'frame')}"
     )
-    return panel.finish(f"{len(path)} frames", 5)
+    panel.ax.lines[-1].set(linewidth=0.8, marker=".", markersize=3)  # a dot for each frame
+    return panel.finish(counted(len(path), "frame"), 5)
 
 
 def rays(
@@ -410,17 +373,16 @@ def rays(
     field = place if isinstance(place, Field) else place.field([[1]])
     centre = to_point(start, "start")
     angles = np.linspace(0, 2 * np.pi, integer(count, "count", 1, 100_000), endpoint=False)
-    ends = np.round(
-        integer(reach, "reach", 1, 1 << 24) * np.stack([np.cos(angles), np.sin(angles)], 1)
+    directions = np.stack([np.cos(angles), np.sin(angles)], 1)
+    fan = field.sweep_many(
+        centre, np.round(integer(reach, "reach", 1, 1 << 24) * directions) + centre
     )
-    fan = field.sweep_many(centre, ends + centre)
     low, high = fan.position.min(axis=0).tolist(), fan.position.max(axis=0).tolist()
     region = grow(join(*(box_of(field.collider, (x, y)) for x, y in (low, high))), 8)
     panel = terrain_panel(ax, region, place, difference, background)
-    lines = LineCollection(
-        [np.array([centre, stop]) for stop in fan.position], color=colors.PATH, linewidth=0.6
-    )
-    panel.legend["ray"] = panel.ax.add_collection(lines)
-    panel.mark(fan.position[fan.hit], "hit", colors.CONTACT, 4)
-    panel.mark([centre], "start", colors.START, 8)
+    lines = [np.array([centre, stop]) for stop in fan.position]
+    drawn = LineCollection(lines, color=colors.PATH, linewidth=0.6)
+    panel.add_artist("ray", panel.ax.add_collection(drawn))
+    panel.dots(fan.position[fan.hit], colors.CONTACT, "hit", 4)
+    panel.dots(centre, colors.START, "start", 8)
     return panel.finish(f"{fan.hit.sum()} of {count} rays hit within {reach} pixels", 5)

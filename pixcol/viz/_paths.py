@@ -10,17 +10,16 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.lines import Line2D
-from PIL import Image
 
 from pixcol import Field, Flow, World
+from pixcol._base.errors import counted
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Point, PointArray, PointLike, Points, Rect
 from pixcol._core import MAX_COORDINATE, to_point, to_points
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
-from pixcol._draw.figures import region_to_draw, terrain
-from pixcol.viz._axes import Panel, field_of, panels, terrain_panel
+from pixcol._draw.figures import draw_place, draw_walk, region_to_draw
+from pixcol.viz._axes import Panel, field_of, legend_arrow, panels, terrain_panel
 
 _ARROWS_ACROSS = 40
 # The darkest greens would hide the arrows, and the palest would look like positions with no way.
@@ -32,7 +31,7 @@ def describe_path(waypoints: PointArray | None, start: Point, goal: Point) -> st
     if waypoints is None:
         return f"No path from {start} to {goal}"
     length, legs = np.hypot(*np.diff(waypoints, axis=0).T).sum(), len(waypoints) - 1
-    size = f"{length:,.0f} pixels in {legs} {'leg' if legs == 1 else 'legs'}"
+    size = f"{length:,.0f} pixels in {counted(legs, 'leg')}"
     if (end := tuple(waypoints[-1].tolist())) == goal:
         return f"A path of {size}"
     return f"No path to {goal}. The nearest is {end}, after {size}"
@@ -95,16 +94,12 @@ def path(
     visited = [first] if waypoints is None else [(x, y) for x, y in waypoints.tolist()]
     shown = region_to_draw(field, [*visited, last])
     panel = terrain_panel(ax, shown, place, difference, background)
-    for position in visited[1:-1]:
-        panel.canvas.fill(field.collider, colors.FAINT, position, alpha=0.6)
-    panel.canvas.fill(field.collider, colors.START, first, alpha=0.85)
-    panel.legend["start"] = colors.START
-    if waypoints is not None:
-        panel.canvas.fill(field.collider, colors.STOP, visited[-1])
-        panel.legend["stop"] = colors.STOP
-        panel.line(visited, "path of the origin", colors.PATH, marker=".", markersize=5)
+    if waypoints is None:
+        panel.fill(field.collider, colors.START, first, 0.85, "start")
+    else:
+        draw_walk(panel, field.collider, visited, visited[1:-1], "waypoint")
     if waypoints is None or visited[-1] != last:
-        panel.mark([last], "goal, not reached", colors.CONTACT)
+        panel.dots(last, colors.CONTACT, "goal, not reached")
     title = describe_path(waypoints, first, last)
     if waypoints is None and (field.blocked(first) or field.blocked(last)):
         title += f": the {'start' if field.blocked(first) else 'goal'} is blocked"
@@ -176,12 +171,12 @@ def flow(
         shown = region_to_draw(field, goals.tolist())
     (panel,) = panels(ax, shown, background=to_background(background, field.level))
     _draw_distances(panel, found)
-    panel.legend |= terrain(panel.canvas, place, difference)
+    draw_place(panel, place, difference)
     _draw_directions(panel, found, shown)
     if len(free_goals):
-        panel.mark(free_goals, "goal", colors.STOP, 9)
+        panel.dots(free_goals, colors.STOP, "goal", 9)
     if len(free_goals) < len(goals):
-        panel.mark(goals[found.distance_many(goals) > 0], "goal, not reachable", colors.CONTACT)
+        panel.dots(goals[found.distance_many(goals) > 0], colors.CONTACT, "goal, not reachable")
     if len(goals) == 1:
         return panel.finish(f"The ways to {tuple(goals[0].tolist())}")
     return panel.finish(f"The ways to the nearest of {len(goals)} goals")
@@ -194,18 +189,11 @@ def _lattice(corner: Point, counts: Point, spacing: int) -> PointArray:
 
 
 def _draw_distances(panel: Panel, found: Flow) -> None:
-    canvas = panel.canvas
-    centres = _lattice(canvas.corner, canvas.cells, canvas.factor)
-    distances = np.ma.masked_invalid(found.distance_many(centres).reshape(canvas.cells[::-1]))
-    if not distances.count():
-        return
-    scale = ScalarMappable(Normalize(0, max(distances.max(), 1)), _DISTANCE_COLORS)
-    picture = Image.fromarray(scale.to_rgba(distances, bytes=True))
-    opacity = picture.getchannel("A").point(lambda alpha: round(alpha * canvas.opacity))
-    canvas.image.paste(picture, mask=opacity)
-    bar = panel.ax.figure.colorbar(scale, cax=panel.ax.inset_axes((1.02, 0, 0.025, 1)))
-    bar.ax.tick_params(labelsize=8)
-    bar.set_label("distance in pixels", fontsize=8)
+    centres = _lattice(panel.corner, panel.cells, panel.factor)
+    distances = np.ma.masked_invalid(found.distance_many(centres).reshape(panel.cells[::-1]))
+    if distances.count():
+        scale = ScalarMappable(Normalize(0, max(distances.max(), 1)), _DISTANCE_COLORS)
+        panel.shade(distances, scale, "distance in pixels", panel.opacity)
 
 
 def _draw_directions(panel: Panel, found: Flow, shown: Rect) -> None:
@@ -217,12 +205,7 @@ def _draw_directions(panel: Panel, found: Flow, shown: Rect) -> None:
     if not moving.any():
         return
     arrows = directions[moving] / np.hypot(*directions[moving].T)[:, None]
-    placement: dict[str, Any] = {
-        "angles": "xy",
-        "scale_units": "xy",
-        "scale": 1.6 / spacing,
-        "pivot": "middle",
-    }
-    shape: dict[str, Any] = {"units": "inches", "width": 0.011, "headwidth": 4.5}
-    panel.ax.quiver(*positions[moving].T, *arrows.T, color=colors.INK, **placement, **shape)
-    panel.legend["direction"] = Line2D([], [], color=colors.INK, marker=">", markevery=[-1])
+    style: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1.6 / spacing}
+    style |= {"pivot": "middle", "units": "inches", "width": 0.011, "headwidth": 4.5}
+    panel.ax.quiver(*positions[moving].T, *arrows.T, color=colors.INK, **style)
+    panel.add_artist("direction", legend_arrow(colors.INK))

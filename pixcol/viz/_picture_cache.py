@@ -31,8 +31,7 @@ _MAX_CROP_FACTOR = 8
 
 class _Entry(NamedTuple):
     number: int  # by which the browser knows the picture
-    version: object = None  # of the terrain, when this tile was last found to be right
-    contents: object = None
+    contents: object = None  # of a tile
 
 
 class PictureCache:
@@ -41,6 +40,8 @@ class PictureCache:
     def __init__(self, camera: Camera, background: Background | None) -> None:
         self._camera, self._background = camera, background
         self._entries: dict[Hashable, _Entry] = {}  # from the least recently used to the most
+        self._version: object = None  # of the terrain
+        self._right: set[Rect] = set()  # the tiles that are known to show that version
         self._numbers = count()
         self._added: dict[str, bytes] = {}
         self._dropped: list[int] = []
@@ -58,22 +59,19 @@ class PictureCache:
         self._added, self._dropped, self._used = {}, [], 0
         return changes
 
-    def tiles(self, layers: Sequence[Layer], version: object, ahead: bool) -> list[list[Any]]:
-        """Cover the view with `layers`. `version` must change whenever they do.
-
-        With `ahead`, one missing tile just out of view is made too, so that a moving camera does
-        not need a whole column at once.
-        """
+    def tiles(self, layers: Sequence[Layer], version: object) -> list[list[Any]]:
+        """Cover the view with `layers`. `version` must change whenever they do."""
+        if version != self._version:
+            self._version, self._right = version, set()
         region = self._camera.region
-        shown = [
-            ["picture", self._tile(box, layers, version), *box] for box in self._boxes_over(region)
-        ]
-        if ahead:
-            for box in self._boxes_over(grow(region, _TILE * self._camera.factor // 2)):
-                if box not in self._entries:
-                    self._tile(box, layers, version)
-                    break
-        return shown
+        return [["picture", self._tile(box, layers), *box] for box in self._boxes_over(region)]
+
+    def look_ahead(self, layers: Sequence[Layer]) -> None:
+        """Make one tile just out of view, so that a moving camera needs no whole column at once."""
+        for box in self._boxes_over(grow(self._camera.region, _TILE * self._camera.factor // 2)):
+            if box not in self._entries:
+                self._tile(box, layers)
+                break
 
     def sprite(self, layer: Layer) -> list[Any]:
         """Draw a layer whose shape is a mask."""
@@ -98,17 +96,17 @@ class PictureCache:
         columns, rows = range(x - x % side, x + width, side), range(y - y % side, y + height, side)
         return ((left, top, side, side) for left, top in product(columns, rows))
 
-    def _tile(self, box: Rect, layers: Sequence[Layer], version: object) -> int:
+    def _tile(self, box: Rect, layers: Sequence[Layer]) -> int:
         entry = self._entries.pop(box, None)
-        if entry is None or entry.version != version:
+        if entry is None or box not in self._right:
             parts = [(layer, self._part(layer, box)) for layer in layers]
             contents = [(layer.color, part) for layer, part in parts if part.count()]
             if entry is None or entry.contents != contents:
                 canvas = Canvas(box, (_TILE, _TILE), 1, self._background)
                 canvas.paint(layer for layer, part in parts if part.count())
                 self._dropped += [entry.number] if entry else []
-                entry = _Entry(self._add(canvas.image))
-            entry = _Entry(entry.number, version, contents)
+                entry = _Entry(self._add(canvas.image), contents)
+            self._right.add(box)
         self._keep(box, entry)
         return entry.number
 

@@ -131,9 +131,9 @@ def reach_difference(
         Layer(f"only {labels[1]}", gained, colors.SPRITE),
         Layer("both", before.difference(lost), colors.REACHED),
     ]
-    panel.legend |= panel.canvas.paint(areas) | draw_place(panel.canvas, field)
-    panel.canvas.fill(field.collider, colors.START, position_of(first.start))
-    panel.legend["start"] = colors.START
+    panel.paint(areas)
+    draw_place(panel, field)
+    panel.fill(field.collider, colors.START, position_of(first.start), label="start")
     counts = f"{lost.count():,} only {labels[0]}, and {gained.count():,} only {labels[1]}"
     title = f"Pixels reached: {counts}"
     return panel.finish(title if first.complete and second.complete else f"{title}; not complete")
@@ -198,7 +198,7 @@ def _check_exploration(value: object, name: str) -> Exploration:
 
 def _plot(picture: Any, background: BackgroundLike | None, ax: Axes | None) -> Axes:
     (panel,) = panels(ax, picture.region, background=to_background(background, picture.level))
-    panel.legend |= picture.paint(panel.canvas)
+    panel.legend |= picture.paint(panel)
     if picture.path:
-        panel.line(picture.path, picture.route_label, colors.PATH)
+        panel.path(picture.path, colors.PATH, picture.route_label)
     return panel.finish(picture.title)

@@ -59,28 +59,21 @@ def construction(
     >>> plt.close()
     """
     shape, collider_mask = to_mask(solid, "solid"), to_mask(collider, "collider")
-    difference, mirrored = (
-        minkowski_difference(shape, collider_mask),
-        minkowski_difference([[1]], collider_mask),
-    )
+    difference = minkowski_difference(shape, collider_mask)
+    mirrored = minkowski_difference([[1]], collider_mask)
+    around_collider = grow(join(box_of(collider_mask), (0, 0, 1, 1)), 2)
     region = grow(join(box_of(difference), box_of(shape)), 2)
-    first, second, third = panels(
-        ax, grow(join(box_of(collider_mask), (0, 0, 1, 1)), 2), region, region
-    )
-    first.canvas.fill(collider_mask, colors.STOP)
-    first.legend["collider"] = colors.STOP
-    first.mark([(0, 0)], "its origin", colors.INK)
+    first, second, third = panels(ax, around_collider, region, region)
+    first.fill(collider_mask, colors.STOP, label="collider")
+    first.dots((0, 0), colors.INK, "its origin")
 
-    second.canvas.fill(shape, colors.SOLID)
-    samples = _stamp_positions(shape, mirrored)
-    for point in samples:
-        second.canvas.fill(mirrored, colors.STOP, point, alpha=0.7)
-    second.legend |= {"level": colors.SOLID, "turned collider": colors.STOP}
-    second.mark(samples, "a solid pixel", colors.INK)
+    second.fill(shape, colors.SOLID, label="level")
+    for point in (samples := _stamp_positions(shape, mirrored)):
+        second.fill(mirrored, colors.STOP, point, 0.7, "turned collider")
+    second.dots(samples, colors.INK, "a solid pixel")
 
-    third.canvas.fill(difference, colors.DIFFERENCE)
-    third.canvas.fill(shape, colors.SOLID)
-    third.legend |= {"level": colors.SOLID, "Minkowski difference": colors.DIFFERENCE}
+    third.fill(difference, colors.DIFFERENCE, label="Minkowski difference")
+    third.fill(shape, colors.SOLID, label="level")
     return [
         first.finish("1. Take the collider", 1),
         second.finish("2. Turn it half round, and\nstamp it on each solid pixel", 1),
@@ -148,19 +141,13 @@ def collision_tiles(
     columns = math.ceil(math.sqrt(len(masks)))
     region = left, top, columns * width, math.ceil(len(masks) / columns) * height
     left_panel, right_panel = panels(ax, region, region)
-    for index, (number, mask, difference) in enumerate(
-        zip(numbered, masks, differences, strict=True)
-    ):
-        at = index % columns * width, index // columns * height
-        left_panel.canvas.fill(Mask.box(mask.width, mask.height), colors.FAINT, at, alpha=0.25)
-        right_panel.canvas.fill(difference, colors.DIFFERENCE, at)
+    for index, (number, mask) in enumerate(zip(numbered, masks, strict=True)):
+        x, y = at = index % columns * width, index // columns * height
+        left_panel.fill(Mask.box(mask.width, mask.height), colors.FAINT, at, alpha=0.25)
+        right_panel.fill(differences[index], colors.DIFFERENCE, at, label="collision tile")
         for panel in (left_panel, right_panel):
-            panel.canvas.fill(mask, colors.SOLID, at)
-            panel.ax.text(
-                at[0] + left, at[1] + top, str(number), fontsize=8, va="top", color=colors.INK
-            )
-    left_panel.legend["tile"] = colors.SOLID
-    right_panel.legend |= {"tile": colors.SOLID, "collision tile": colors.DIFFERENCE}
+            panel.fill(mask, colors.SOLID, at, label="tile")
+            panel.ax.text(x + left, y + top, str(number), fontsize=8, va="top", color=colors.INK)
     axes = [left_panel.finish("Tiles"), right_panel.finish("Their collision tiles")]
     for one in axes:
         one.set(xticks=[], yticks=[])
@@ -207,11 +194,11 @@ def overlap(
     first, second, at = to_mask(a, "a"), to_mask(b, "b"), to_point(offset, "offset")
     (panel,) = panels(ax, grow(join(box_of(first), box_of(second, at)), 2))
     shared = first.overlap_mask(second, at)
-    panel.canvas.fill(first, colors.SPRITE)
-    panel.canvas.fill(second, colors.STOP, at)
-    panel.canvas.fill(shared, colors.SOLID)
-    panel.legend |= {"a": colors.SPRITE, "b": colors.STOP, "both": colors.SOLID}
-    return panel.finish(f"{shared.count():,} pixels overlap")
+    panel.fill(first, colors.SPRITE, label="a")
+    panel.fill(second, colors.STOP, at, label="b")
+    panel.fill(shared, colors.SOLID, label="both")
+    count = shared.count()
+    return panel.finish("1 pixel overlaps" if count == 1 else f"{count:,} pixels overlap")
 
 
 def passes(seen: Passes, *, ax: Sequence[Axes] | None = None) -> list[Axes]:
@@ -256,12 +243,9 @@ def passes(seen: Passes, *, ax: Sequence[Axes] | None = None) -> list[Axes]:
     stencil, passed = (Mask(array, origin=seen.origin) for array in (seen.stencil, seen.passed))
     first, second = panels(ax, *[grow(box_of(stencil), 2)] * 2)
     for panel in (first, second):
-        panel.canvas.fill(stencil, colors.SPRITE)
-        panel.legend["stencil is 1"] = colors.SPRITE
-    second.canvas.fill(passed, colors.SOLID)
-    second.legend["B passes"] = colors.SOLID
-    second.canvas.fill(Mask(seen.failed, origin=seen.origin), colors.STOP)
-    second.legend["B fails"] = colors.STOP
+        panel.fill(stencil, colors.SPRITE, label="stencil is 1")
+    second.fill(passed, colors.SOLID, label="B passes")
+    second.fill(Mask(seen.failed, origin=seen.origin), colors.STOP, label="B fails")
     return [
         first.finish("1. A is drawn into the stencil"),
         second.finish(f"2. B is drawn against it: {seen.count:,} pass"),

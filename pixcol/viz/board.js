@@ -54,6 +54,7 @@ const keepNewer = (older, newer) => newer;
 
 const MAX_WAITING = 2; // scenes that have arrived and are not drawn yet
 const MIN_SCALE_FOR_A_GRID = 8;
+const PLATE_HEIGHT = 20; // behind a line of text, in screen pixels
 
 // Carries out a scene's drawing commands. Their places are in the level's pixels, and their line
 // widths in the screen's.
@@ -72,6 +73,26 @@ function drawScene(context, scene, pictures, density) {
     stroke("white", lineWidth + 1.5, false);
     stroke(color, lineWidth, dashed);
   }
+  function trace(points) {
+    for (let i = 0; i < points.length; i += 2) context.lineTo(screenX(points[i]), screenY(points[i + 1]));
+  }
+  function frame(color, [left, top, right, bottom], dashed) {
+    context.roundRect(screenX(left), screenY(top), (right - left) * scale, (bottom - top) * scale, 3);
+    strokeClearly(color, 1.5, dashed);
+  }
+  // Text stands on a plate, so that it can be read over any picture. `place` is given the plate's
+  // width, and returns its top left.
+  function write(text, color, place) {
+    context.font = `600 ${12 * density}px system-ui, sans-serif`;
+    const across = context.measureText(text).width + 12 * density;
+    const [left, top] = place(across);
+    context.fillStyle = color;
+    context.fillRect(left, top, across, PLATE_HEIGHT * density);
+    context.fillStyle = "white";
+    context.fillText(text, left + 6 * density, top + 14 * density);
+  }
+  let captions = 0;
+  // All but the first two draw a Mark of _board.py.
   const commands = {
     picture(number, x, y, across, down) {
       const picture = pictures.get(number);
@@ -88,36 +109,37 @@ function drawScene(context, scene, pictures, density) {
       for (let y = screenY(Math.ceil(scene.corner[1])); y < height; y += scale) context.rect(0, y + 0.5, width, 0);
       stroke("#9aa1ad50", 1, false);
     },
-    line(color, lineWidth, dashed, points) {
-      for (let i = 0; i < points.length; i += 2) context.lineTo(screenX(points[i]), screenY(points[i + 1]));
-      stroke(color, lineWidth, dashed);
+    line(color, points) {
+      trace(points);
+      stroke(color, 2, false);
     },
-    box(color, dashed, x, y, across, down) {
-      context.roundRect(screenX(x), screenY(y), across * scale, down * scale, 3);
-      strokeClearly(color, 1.5, dashed);
+    dashes(color, points) {
+      trace(points);
+      stroke(color, 1.5, true);
     },
-    pixel(color, x, y) {
+    // Its text goes in the corner, where it hides neither the arc nor the player.
+    arc(color, points, text) {
+      trace(points);
+      strokeClearly(color, 2, true);
+      write(text, color, () => [4 * density, (4 + captions++ * (PLATE_HEIGHT + 2)) * density]);
+    },
+    frame: (color, corners) => frame(color, corners, false),
+    dashed_frame: (color, corners) => frame(color, corners, true),
+    pixel(color, [x, y]) {
+      if (x === undefined) return;
       const side = Math.max(scale, 5 * density);
-      context.rect(screenX(x + 0.5) - side / 2, screenY(y + 0.5) - side / 2, side, side);
+      context.rect(screenX(x) - side / 2, screenY(y) - side / 2, side, side);
       stroke("white", 2, false);
       context.fillStyle = color;
       context.fill();
     },
-    ring(color, x, y) {
-      context.arc(screenX(x), screenY(y), 11 * density, 0, 2 * Math.PI);
+    ring(color, [x, y], text) {
+      [x, y] = [screenX(x), screenY(y)];
+      if (x < 0 || x > width) return;
+      context.arc(x, y, 11 * density, 0, 2 * Math.PI);
       strokeClearly(color, 2.5, false);
-    },
-    // The text stands `above` screen pixels over the point, and is kept on the canvas.
-    label(color, x, y, above, text) {
-      const [centre, base] = [screenX(x), screenY(y) - above * density];
-      if (centre < 0 || centre > width) return;
-      context.font = `600 ${12 * density}px system-ui, sans-serif`;
-      const across = context.measureText(text).width;
-      const left = Math.max(2, Math.min(centre - across / 2, width - across - 2));
-      Object.assign(context, { fillStyle: color, strokeStyle: "white", lineWidth: 3 * density });
-      context.setLineDash([]);
-      context.strokeText(text, left, base);
-      context.fillText(text, left, base);
+      const top = y - (PLATE_HEIGHT + 14) * density;
+      write(text, color, (across) => [Math.max(0, Math.min(x - across / 2, width - across)), top]);
     },
   };
   for (const [name, ...values] of JSON.parse(scene.draw ?? "[]")) {

@@ -26,11 +26,11 @@ function render({ model, el }) {
 
   // Drags the start or the target, whichever has the nearer frame.
   function grab(grabbed, scene) {
-    const handles = scene.handles.map(({ end, point, box }) => {
-      const centre = [0, 1].map((i) => box[i] + box[2 + i] / 2);
+    const handles = scene.handles.map(({ end, point, corners: [low, high] }) => {
+      const centre = [0, 1].map((i) => (low[i] + high[i]) / 2 + 0.5);
       const away = centre.map((side, i) => Math.abs(grabbed[i] - side));
       // A frame that is grabbed keeps its place under the mouse. Otherwise it jumps to the mouse.
-      const held = away.every((side, i) => side <= box[2 + i] / 2) ? grabbed : centre;
+      const held = away.every((side, i) => side <= (high[i] - low[i]) / 2) ? grabbed : centre;
       return { end, offset: held.map((side, i) => point[i] + 0.5 - side), distance: Math.hypot(...away) };
     });
     const { end, offset } = handles[0].distance < handles[1].distance ? handles[0] : handles[1];

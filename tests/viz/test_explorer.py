@@ -56,7 +56,7 @@ def test_the_path_follows_the_target_and_the_painting():
     explorer = viz.Explorer(LEVEL, HERO, (400, 200), (600, 200), mode="path")
 
     def shown():
-        return [*map(list, explorer._case["path"])]
+        return [*map(list, explorer._case.path)]
 
     assert shown() == explorer.field.path((400, 200), (600, 200)).tolist()
     assert explorer._scene["text"].startswith("A path of")

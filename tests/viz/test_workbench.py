@@ -77,7 +77,7 @@ class Bench(View):
 
     @property
     def labels(self):
-        return [command[-1] for command in self.commands("label")]
+        return [command[-1] for command in self.commands("arc") + self.commands("ring")]
 
     def copied_test(self):
         exec(self.send(type="copy")["source"], names := {})

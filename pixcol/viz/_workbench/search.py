@@ -6,15 +6,15 @@ import math
 import threading
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from pixcol import Mask, minkowski_sum
-from pixcol._base.rects import box_of
+from pixcol._base.errors import counted
+from pixcol._base.types import Point
 from pixcol._draw import canvas as colors
 from pixcol._draw.canvas import Layer
+from pixcol._draw.figures import middles
 from pixcol.reach import Playtest, Route
-from pixcol.viz._board import describe_error
-from pixcol.viz._camera import centre_of
+from pixcol.viz._board import Mark, describe_error
 
 _TIGHT_FRAMES = 6  # A timing window of less than a tenth of a second is marked.
 _MAX_FAULTS_LISTED = 8
@@ -42,13 +42,14 @@ class Findings:
         routes = {"the route": run.route, "the route to a trap": run.route_to_trap}
         routes |= {f"the route to fault {number}": fault.route for number, fault in faults}
         self.routes: dict[str, Route] = {name: one for name, one in routes.items() if one}
-        self.marks: list[list[Any]] = []
-        self.legend: dict[str, str] = {}
-        for number, fault in faults:
-            self._mark("fault", colors.CONTACT, fault.route.positions[-1], f"fault {number}")
-        for window in run.windows:
-            if window.frames < _TIGHT_FRAMES:
-                self._mark("tight timing", colors.INK, window.position, _frames(window.frames))
+        self.marks = [
+            self._ring("fault", colors.CONTACT, fault.route.positions[-1], f"fault {number}")
+            for number, fault in faults
+        ] + [
+            self._ring("tight timing", colors.INK, window.position, counted(window.frames, "frame"))
+            for window in run.windows
+            if window.frames < _TIGHT_FRAMES
+        ]
         lines = [*self._verdict()] if has_goal else ["There is no goal, so no route was sought."]
         lines += [f"Fault {number}: {describe_error(fault.error)}" for number, fault in faults]
         if not faults:
@@ -57,31 +58,24 @@ class Findings:
             lines.append("The search ended at its limit, with places left to try.")
         self.report = "\n".join(lines)
 
-    def _mark(self, kind: str, color: str, position: Any, text: str) -> None:
-        centre = centre_of(box_of(self._collider, position))
-        self.marks += [["ring", color, *centre], ["label", color, *centre, 16, text]]
-        self.legend[kind] = color
+    def _ring(self, label: str, color: str, position: Point, text: str) -> Mark:
+        return Mark("ring", color, middles(self._collider, position), label, text)
 
     def _verdict(self) -> Iterator[str]:
         run = self.run
         if run.route is None:
             yield f"The goal was not found in {run.steps:,} steps."
             return
-        yield f"A route of {_frames(len(run.route.inputs))} was found, in {run.steps:,} steps."
+        length = counted(len(run.route.inputs), "frame")
+        yield f"A route of {length} was found, in {run.steps:,} steps."
         if run.windows:
             tightest = min(run.windows, key=lambda window: window.frames)
-            yield (
-                f"Its narrowest timing window is about {_frames(tightest.frames)}, "
-                f"at {tightest.position}."
-            )
+            width = counted(tightest.frames, "frame")
+            yield f"Its narrowest timing window is about {width}, at {tightest.position}."
         if run.route_to_trap:
             yield f"The player can get stuck, as at {run.route_to_trap.positions[-1]}."
         else:
             yield "No trap was found."
-
-
-def _frames(count: int) -> str:
-    return "1 frame" if count == 1 else f"{count:,} frames"
 
 
 class Search:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -11,7 +10,6 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from pixcol import Area, Level, MapObject, Mask
 from pixcol._base.checks import real
@@ -20,21 +18,14 @@ from pixcol._base.types import Point, Rect
 from pixcol._core import to_point
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
-from pixcol._draw.canvas import Canvas, Layer, figure
-from pixcol._draw.figures import CELL_SIZE, level_of
+from pixcol._draw.canvas import Layer
+from pixcol._draw.figures import level_of, middles
 from pixcol._play.keyboard import Keyboard
 from pixcol.platformer import Game
 from pixcol.reach import Controller, Playtest
-from pixcol.viz._board import (
-    Board,
-    Message,
-    brush_controls,
-    describe_error,
-    polyline,
-    script,
-)
+from pixcol.viz._board import Board, Mark, Message, brush_controls, describe_error, script
 from pixcol.viz._brush import stroke_of
-from pixcol.viz._camera import Camera, centre_of
+from pixcol.viz._camera import Camera
 from pixcol.viz._workbench import paths
 from pixcol.viz._workbench.arcs import Arc, jump_arcs
 from pixcol.viz._workbench.clock import Clock
@@ -50,7 +41,7 @@ _MIN_PLAYER_SIZE = 10  # pixels, for that purpose
 _TRAIL_FRAMES = 120
 _IDLE_FRAMES = 20  # A player who has stood for this long is shown the arcs.
 _MAX_FRAMES = 60 * 60 * 60  # an hour at 60 frames a second
-_ARC_COLORS = colors.START, colors.PATH
+_ARC_COLORS = colors.INK, "#8a2fb8"  # Neither is the colour of a route, or of what was reached.
 # Each flag of a Move, with its side of the player's box, as shares of its width and height.
 _CONTACTS = {
     "on_ground": ((0, 1), (1, 1)),
@@ -120,6 +111,7 @@ class Workbench(Board):
     """
 
     _esm = script("_workbench/workbench.js")
+    _still_title = "A still of the workbench: run this cell to play"
 
     def __init__(
         self,
@@ -168,7 +160,6 @@ class Workbench(Board):
         self._search: Search | None = None
         self._findings: Findings | None = None
         self._report = ""
-        self._terrain: tuple[object, int] = None, 0  # what the tiles show, and a number for that
 
         behind = to_background(background, level)
         self._bounds = join(first.scene().box, *([behind.box] if behind else []), self._player_box)
@@ -353,15 +344,11 @@ class Workbench(Board):
     def _first_view(self) -> Rect:
         """The whole level, unless the player would be too small in it. There is room to jump."""
         size = max(*self._player_box[2:], _MIN_PLAYER_SIZE)
-        left, top, *sides = self._bounds = join(
-            self._bounds, moved(self._player_box, (0, -4 * size))
-        )
-        width, height = (
-            min(side, most * size) for side, most in zip(sides, _FIRST_VIEW, strict=True)
-        )
-        x, y = map(math.floor, centre_of(self._player_box))
-        x = min(max(x - width // 2, left), left + sides[0] - width)
-        y = min(max(y - height // 2, top), top + sides[1] - height)
+        self._bounds = join(self._bounds, moved(self._player_box, (0, -4 * size)))
+        corner, sides = np.reshape(self._bounds, (2, 2))
+        view = np.minimum(sides, np.multiply(_FIRST_VIEW, size))
+        wanted = middles(self._timeline.play.collider, self._timeline.play.position) - view // 2
+        x, y, width, height = np.r_[wanted.clip(corner, corner + sides - view), view].tolist()
         return x, y, width, height
 
     def _follow(self) -> None:
@@ -381,7 +368,8 @@ class Workbench(Board):
 
     def _current_arcs(self) -> list[Arc]:
         timeline = self._timeline
-        if not self._shows_arcs or self._idle_frames < _IDLE_FRAMES or timeline.outcome:
+        is_at_rest = self._idle_frames >= _IDLE_FRAMES and not timeline.outcome
+        if not (self._shows_arcs and is_at_rest and timeline is self._played):
             return []
         wanted = timeline.play.position, self._way, self._edit_count
         if self._arcs[0] != wanted:
@@ -409,28 +397,17 @@ class Workbench(Board):
         terrain += [layer for layer in layers if not isinstance(layer.shape, Mask)]
         sprites = [layer for layer in layers if isinstance(layer.shape, Mask)]
         sprites += [*self._places, Layer("player", play.collider, colors.STOP, play.position)]
-        shown = scene.level, scene.level and scene.level._edits, findings
-        if shown != self._terrain[0]:
-            self._terrain = shown, self._terrain[1] + 1
-        tiles = self._pictures.tiles(terrain, self._terrain[1], ahead=True)
-
-        trail = timeline.path[max(timeline.frame - _TRAIL_FRAMES, 0) : timeline.frame + 1]
-        marks = [polyline(self._middles(trail), colors.FAINT, 1.5)]
-        if timeline is not self._played:
-            route = timeline.path[:: len(timeline.path) // 1000 + 1]
-            marks = [polyline(self._middles(route), colors.PATH, 1.5)]
         contacts, touched = _contacts(play)
-        marks += self._contact_marks(contacts)
+        marks = [self._trail(), *self._contact_marks(contacts)]
         for arc, color in zip(self._current_arcs(), _ARC_COLORS, strict=False):
-            points = self._middles(arc.path)
-            x, y = points[points[:, 1].argmin()].tolist()
-            marks.append(polyline(points, color, dashed=True))
-            marks.append(["label", color, x, y, 10, arc.describe(self._tile_size)])
-        legend = self._legend(terrain, sprites) | {"contact": colors.CONTACT}
-        if findings:
-            marks, legend = marks + findings.marks, legend | findings.legend
-        return self._drawing(tiles, sprites, marks) | {
-            "legend": [*legend.items()],
+            text = arc.describe(self._tile_size)
+            marks.append(Mark("arc", color, middles(play.collider, arc.path), text=text))
+        version = scene.level, scene.level and scene.level._edits, findings
+        drawing = self._draw(
+            terrain, version, sprites, marks + (findings.marks if findings else [])
+        )
+        self._pictures.look_ahead(terrain)
+        return drawing | {
             "tick": self._clock.ticks,
             "frame": timeline.frame,
             "frames": len(timeline.inputs),
@@ -438,28 +415,26 @@ class Workbench(Board):
             "text": _status(timeline, [*contacts, *(f"touching {name}" for name in touched)]),
         }
 
-    def _middles(self, positions: Iterable[Point]) -> Any:
-        """The pixel at the middle of the player, for each position."""
-        left, top, width, height = box_of(self._timeline.play.collider)
-        return np.add(positions, (left + width // 2, top + height // 2))  # type: ignore[call-overload]
+    def _trail(self) -> Mark:
+        """Where the player has just been, or all of a route."""
+        path, frame, collider = (
+            self._timeline.path,
+            self._timeline.frame,
+            self._timeline.play.collider,
+        )
+        if self._timeline is not self._played:
+            return Mark("line", colors.PATH, middles(collider, path[:: len(path) // 1000 + 1]))
+        recent = path[max(frame - _TRAIL_FRAMES, 0) : frame + 1]
+        return Mark("line", colors.FAINT, middles(collider, recent))
 
-    def _contact_marks(self, contacts: list[str]) -> list[list[Any]]:
+    def _contact_marks(self, contacts: list[str]) -> list[Mark]:
         field = self._timeline.play.field
         if not (field and field.down == (0, 1)):  # The sides would be other ones.
             return []
         box = self._player_box
-        sides = (np.multiply(_CONTACTS[name], box[2:]) + box[:2] - 0.5 for name in contacts)
-        return [polyline(side, colors.CONTACT, 3) for side in sides]
-
-    def _still(self) -> Image.Image:
-        play = self._timeline.play
-        canvas = Canvas(self._camera.region, CELL_SIZE, background=self._background)
-        legend = canvas.paint([*play.layers(), *self._places]) | {"player": colors.STOP}
-        canvas.fill(play.collider, colors.STOP, play.position)
-        for arc, color in zip(self._current_arcs(), _ARC_COLORS, strict=False):
-            canvas.polyline(self._middles(arc.path).tolist(), color)
-            legend[arc.describe(self._tile_size)] = color
-        return figure(canvas, "A still of the workbench: run this cell to play", legend)
+        sides = [np.multiply(_CONTACTS[name], box[2:]) + box[:2] - 0.5 for name in contacts]
+        # The legend keeps its entry in mid-air, so that the page is not laid out again.
+        return [Mark("line", colors.CONTACT, side, "contact") for side in sides or [()]]
 
 
 def _layers(given: Any, label: str, color: str) -> list[Layer]:
