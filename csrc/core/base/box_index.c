@@ -6,6 +6,11 @@
 
 enum { BUCKETS_PER_SLOT = 4 };
 
+#define EACH_BOX(slot, index)                                          \
+    for (int grid = 0; grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++) \
+        for (int32_t slot = (index)->grids[grid].first; slot;          \
+             slot = (index)->boxes[slot].in_grid.next)
+
 /* The side of a cell in a size class, as a power of two. The last class holds any mask. */
 static int cell_shift(const pc_box_index *index, int size_class)
 {
@@ -74,7 +79,7 @@ static void add_to_bucket(pc_box_index *index, int32_t slot)
     pc_indexed_box *entry = &index->boxes[slot];
     entry->bucket = bucket_of(index, entry->grid, cell_of(index, entry));
     int32_t *link = &index->buckets[entry->bucket];
-    const int32_t previous = index->grouped ? join_run(index, slot, *link) : 0;
+    const int32_t previous = index->has_runs ? join_run(index, slot, *link) : 0;
     if (previous)
         link = &index->boxes[previous].in_bucket.next;
     entry->in_bucket = (pc_links){*link, previous};
@@ -84,7 +89,7 @@ static void add_to_bucket(pc_box_index *index, int32_t slot)
 
 static void remove_from_bucket(pc_box_index *index, int32_t slot)
 {
-    if (index->grouped)
+    if (index->has_runs)
         leave_run(index, slot);
     const pc_links links = index->boxes[slot].in_bucket;
     index->boxes[links.next].in_bucket.previous = links.previous;
@@ -117,7 +122,12 @@ void pc_box_index_add_grouped(pc_box_index *index, int32_t slot, int category, p
                               pc_groups groups)
 {
     index->grouped[slot].groups = groups;
-    index->any_ignores |= groups.ignored != 0;
+    if (groups.ignored && !index->has_runs) {
+        index->has_runs = true;
+        memset(index->buckets, 0, (size_t)index->capacity * BUCKETS_PER_SLOT * sizeof(int32_t));
+        EACH_BOX(other, index)
+            add_to_bucket(index, other);
+    }
     pc_box_index_add(index, slot, category, box);
 }
 
@@ -199,8 +209,8 @@ bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t ca
         pc_box_index_free(copy);
         return false;
     }
-    for (int grid = 0; !alike && grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++)
-        for (int32_t slot = index->grids[grid].first; slot; slot = index->boxes[slot].in_grid.next)
+    if (!alike)
+        EACH_BOX(slot, index)
             pc_box_index_add_grouped(copy, slot, grid / PC_SIZE_CLASSES, index->boxes[slot].box,
                                      index->grouped[slot].groups);
     return true;
@@ -214,9 +224,8 @@ void pc_box_index_free(pc_box_index *index)
 }
 
 /* `groups` is NULL to search every run. */
-static inline PC_ALWAYS_INLINE bool search_grid(const pc_box_index *index, const pc_groups *groups,
-                                                int32_t number, pc_rect rect, pc_slot_visitor visit,
-                                                void *context)
+static bool search_grid(const pc_box_index *index, const pc_groups *groups, int32_t number,
+                        pc_rect rect, pc_slot_visitor visit, void *context)
 {
     const pc_box_grid *grid = &index->grids[number];
     const pc_indexed_box *boxes = index->boxes;
@@ -252,12 +261,12 @@ bool pc_any_slot(void *context, int32_t slot)
     return slot != 0;
 }
 
-static inline PC_ALWAYS_INLINE bool search(const pc_box_index *index, const pc_groups *groups,
-                                           unsigned categories, pc_rect rect, pc_slot_visitor visit,
-                                           void *context)
+bool pc_box_index_search(const pc_box_index *index, const pc_groups *groups, unsigned categories,
+                         pc_rect rect, pc_slot_visitor visit, void *context)
 {
     if (pc_rect_empty(rect))
         return false;
+    groups = index->has_runs ? groups : NULL;
     /* Leave room to subtract a box's side. No box lies that far out. */
     rect.x0 = pc_max(rect.x0, -3 * PC_MAX_COORDINATE);
     rect.y0 = pc_max(rect.y0, -3 * PC_MAX_COORDINATE);
@@ -267,17 +276,4 @@ static inline PC_ALWAYS_INLINE bool search(const pc_box_index *index, const pc_g
                             visit, context))
                 return true;
     return false;
-}
-
-bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect rect,
-                         pc_slot_visitor visit, void *context)
-{
-    return search(index, NULL, categories, rect, visit, context);
-}
-
-bool pc_box_index_search_runs(const pc_box_index *index, const pc_groups *groups,
-                              unsigned categories, pc_rect rect, pc_slot_visitor visit,
-                              void *context)
-{
-    return search(index, groups, categories, rect, visit, context);
 }

@@ -6,8 +6,9 @@
  * and removing a box therefore take constant time, and never allocate.
  *
  * A box belongs to one of four categories, each with its own grids. A search pays nothing for the
- * categories that it does not ask about. In a world, the boxes of a cell that have the same groups
- * are kept together in a run, so that a search passes over all those that it ignores at once.
+ * categories that it does not ask about. Once any box ignores a group, the boxes of a cell that
+ * have the same groups are kept together in a run, so that a search passes over those that it
+ * ignores at once.
  */
 #ifndef PC_BOX_INDEX_H
 #define PC_BOX_INDEX_H
@@ -58,7 +59,7 @@ typedef struct {
 typedef struct {
     pc_indexed_box *boxes;   /* by slot; slot 0 is never used */
     pc_grouped_box *grouped; /* by slot; NULL in an index from pc_box_index_new */
-    bool any_ignores;        /* whether any box has ever ignored a group */
+    bool has_runs;           /* whether any box has ever ignored a group */
     int32_t *buckets;        /* the first slot in each */
     int32_t capacity;        /* the number of slots: 0, or a power of two */
     int hash_shift;
@@ -92,23 +93,10 @@ typedef bool (*pc_slot_visitor)(void *context, int32_t slot);
 bool pc_any_slot(void *context, int32_t slot);
 
 /* Visits each box that overlaps `rect`, in no particular order. `categories` has a bit for each
- * category to search. Returns whether `visit` ended the search. It must not change the index. */
-bool pc_box_index_search(const pc_box_index *index, unsigned categories, pc_rect rect,
-                         pc_slot_visitor visit, void *context);
-/* The slow path of the next function. */
-bool pc_box_index_search_runs(const pc_box_index *index, const pc_groups *groups,
-                              unsigned categories, pc_rect rect, pc_slot_visitor visit,
-                              void *context);
-
-/* pc_box_index_search, for the boxes that meet `groups`. It may visit a few others too. */
-static inline bool pc_box_index_search_as(const pc_box_index *index, pc_groups groups,
-                                          unsigned categories, pc_rect rect, pc_slot_visitor visit,
-                                          void *context)
-{
-    return groups.ignored || index->any_ignores
-               ? pc_box_index_search_runs(index, &groups, categories, rect, visit, context)
-               : pc_box_index_search(index, categories, rect, visit, context);
-}
+ * category to search. It may skip the boxes that do not meet `groups`, unless that is NULL. Returns
+ * whether `visit` ended the search. That must not change the index. */
+bool pc_box_index_search(const pc_box_index *index, const pc_groups *groups, unsigned categories,
+                         pc_rect rect, pc_slot_visitor visit, void *context);
 
 /* Whether any of `categories` has a box. */
 static inline bool pc_box_index_has(const pc_box_index *index, unsigned categories)

@@ -70,8 +70,8 @@ static inline bool search(const pc_field *field, unsigned categories, pc_rect re
     if (!members || !(categories &= members->index.categories))
         return false;
     if (!pc_cache_answers(field->cache, members, field->viewer.groups, categories, rect))
-        return pc_box_index_search_as(&members->index, field->viewer.groups, categories, rect,
-                                      visit_if_met, &(filtered_search){field, visit, context});
+        return pc_box_index_search(&members->index, &field->viewer.groups, categories, rect,
+                                   visit_if_met, &(filtered_search){field, visit, context});
     PC_EACH_BIT(i, pc_cache_search(field->cache, categories, rect, field->viewer.self)) {
         const int32_t slot = field->cache->entries[i].slot;
         if (pc_field_meets(field, slot) && visit(context, slot))

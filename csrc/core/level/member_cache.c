@@ -31,8 +31,8 @@ bool pc_cache_fill(pc_member_cache *cache, const pc_members *members, pc_groups 
     cache->categories = categories;
     cache->version = members->version;
     cache->count = 0;
-    return !pc_box_index_search_as(&members->index, groups, categories, region, add_until_full,
-                                   &(filling){cache, members});
+    return !pc_box_index_search(&members->index, &groups, categories, region, add_until_full,
+                                &(filling){cache, members});
 }
 
 /* Brings the entry of a member that has moved up to date. Returns false if there is no room. */

@@ -38,8 +38,7 @@ static inline bool pc_cache_answers(const pc_member_cache *cache, const pc_membe
 {
     return cache && cache->version == members->version && !(categories & ~cache->categories) &&
            pc_rect_covers(cache->region, rect) &&
-           (!(members->index.any_ignores || cache->groups.ignored) ||
-            pc_same_groups(groups, cache->groups));
+           (!members->index.has_runs || pc_same_groups(groups, cache->groups));
 }
 
 /* A bit for each entry of `categories` whose box overlaps `rect`, except that of the slot `self`.

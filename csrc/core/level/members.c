@@ -49,18 +49,28 @@ static int32_t take_slot(pc_members *members)
     return ++members->last_used;
 }
 
+static uint8_t category_of(const pc_member *member)
+{
+    if (!member->enabled || pc_rect_empty(member->mask.box))
+        return 0;
+    if (member->kind == PC_BODY)
+        return member->solid || member->pushable ? PC_SOLID_BODIES : PC_OTHER_BODIES;
+    return member->kind == PC_SOLID ? PC_SOLIDS : PC_AREAS;
+}
+
 /* Call this before and after a member changes. */
 static void note_change(pc_members *members, const pc_member *member)
 {
     members->version++;
-    if (members->jams.stamp && pc_category(member) & PC_BLOCKERS &&
+    if (PC_RARELY(members->jams.stamp) && pc_category(member) & PC_BLOCKERS &&
         pc_boxes_meet(member->mask.box, members->jams.region))
         members->jams.stamp = 0;
 }
 
 static void add_to_index(pc_members *members, int32_t slot)
 {
-    const pc_member *member = &members->slots[slot];
+    pc_member *member = &members->slots[slot];
+    member->category = category_of(member);
     note_change(members, member);
     if (pc_category(member))
         pc_box_index_add_grouped(&members->index, slot, pc_lowest_bit(pc_category(member)),
@@ -112,11 +122,11 @@ static inline void shift(pc_members *members, int32_t slot, pc_point by)
 {
     pc_member *member = &members->slots[slot];
     note_change(members, member);
-    if (pc_category(member))
-        pc_box_index_shift(&members->index, slot, by);
     member->mask = pc_mask_moved(&member->mask, by);
     member->position = pc_add(member->position, by);
     note_change(members, member);
+    if (pc_category(member))
+        pc_box_index_shift(&members->index, slot, by);
 }
 
 void pc_members_replace(pc_members *members, int32_t slot, const pc_member *changed)

@@ -56,34 +56,35 @@ typedef struct {
     int8_t x, y;   /* the direction in which the row cannot be shoved */
 } pc_jam;
 
+/* What placing a member needs comes first, and then what a search does, to touch less memory. */
 typedef struct {
-    pc_links in_order;
     pc_mask mask; /* at `position`. The caller owns its words. */
+    pc_point position, remainder;
+    uint32_t touched; /* the sensors that a body has been pushed over since its last move */
+    /* An area may follow a body: whatever moves the body moves the area by as much. */
+    int32_t last_follower; /* of a body: the one added last, from which `in_followers` leads back */
+    uint8_t category;      /* The table sets it: see pc_category. */
+    bool enabled;
+    bool one_way;         /* a solid that is a one-way platform */
+    bool solid, pushable; /* for a body. Either one makes it block other bodies. */
+    bool carries;         /* an area that moves the bodies in it */
+    bool moving;          /* It has a velocity, even one that rounds to 0. */
+    bool reshaping;       /* a solid that takes on `next_shape` at the next step */
+    pc_links in_order;
+
     pc_groups groups;
     pc_member_kind kind;
-    bool enabled;
-    bool one_way;                 /* a solid that is a one-way platform */
-    bool solid, pushable;         /* for a body. Either one makes it block other bodies. */
-    bool carries;                 /* an area that moves the bodies in it */
-    bool moving;                  /* It has a velocity, even one that rounds to 0. */
-    bool reshaping;               /* a solid that takes on `next_shape` at the next step */
+    int32_t leader; /* of an area: the body that it follows, or 0 */
+    pc_point down;  /* that of a body's field */
+    int64_t order;  /* greater for a member that was added later; 0 in a free slot */
+    void *owner;    /* for the caller's use */
+
     const struct pc_track *track; /* if not NULL, it sets `velocity`. The caller owns it. */
+    pc_velocity velocity;         /* of a solid or an area */
     int64_t track_time;           /* the steps that it has taken along the track */
-    int64_t order;                /* greater for a member that was added later; 0 in a free slot */
-
-    pc_point position, remainder;
-    pc_point down;        /* that of a body's field */
-    uint32_t touched;     /* the sensors that a body has been pushed over since its last move */
-    pc_velocity velocity; /* of a solid or an area */
-    pc_mask next_shape;   /* relative to the position */
-    void *owner;          /* for the caller's use */
-    pc_steering steering; /* of a body in a crowd */
-
-    /* An area may follow a body: whatever moves the body moves the area by as much. */
-    int32_t leader;        /* of an area: that body, or 0 */
-    int32_t last_follower; /* of a body: the one added last, from which `in_followers` leads back */
     pc_links in_followers;
-
+    pc_mask next_shape;   /* relative to the position */
+    pc_steering steering; /* of a body in a crowd */
     pc_jam jam;
     pc_marks marks;
 } pc_member;
@@ -130,14 +131,10 @@ void pc_members_place(pc_members *members, int32_t slot, pc_point position);
 /* Has an area follow the body in `leader`, or with 0, none. */
 void pc_members_follow(pc_members *members, int32_t area, int32_t leader);
 
-/* The member's bit among the categories, or 0. */
+/* The bit among the categories of a member that is in a table, or 0. */
 static inline unsigned pc_category(const pc_member *member)
 {
-    if (!member->enabled || pc_rect_empty(member->mask.box))
-        return 0;
-    if (member->kind == PC_BODY)
-        return member->solid || member->pushable ? PC_SOLID_BODIES : PC_OTHER_BODIES;
-    return member->kind == PC_SOLID ? PC_SOLIDS : PC_AREAS;
+    return member->category;
 }
 
 /* pc_overlaps, with a short cut for solid boxes, which most members are. */

@@ -25,10 +25,16 @@ static inline pc_vector pc_plus(pc_vector a, double factor, pc_vector b)
     return (pc_vector){a.x + factor * b.x, a.y + factor * b.y};
 }
 
+/* llround, without the call. Adding the double just below a half rounds ties away from zero. */
+static inline int64_t pc_round(double number)
+{
+    return (int64_t)(number + copysign(0.49999999999999994, number));
+}
+
 /* Rounds a velocity in pixels to fixed point. */
 static inline pc_velocity pc_to_fixed(pc_vector velocity)
 {
-    return (pc_velocity){llround(velocity.x * PC_ONE), llround(velocity.y * PC_ONE)};
+    return (pc_velocity){pc_round(velocity.x * PC_ONE), pc_round(velocity.y * PC_ONE)};
 }
 
 static inline pc_vector pc_from_fixed(pc_velocity velocity)

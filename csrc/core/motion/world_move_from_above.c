@@ -91,8 +91,8 @@ static bool look_around(surroundings *around, pc_rect positions)
     around->blockers = around->areas = 0;
     if (!pc_rect_covers(field->allowed_bounds, positions) ||
         !pc_clear_of_sensors_and_limits(field, positions) ||
-        pc_box_index_search_as(&field->members->index, field->viewer.groups, categories,
-                               pc_rect_sum(positions, field->collider.box), note_member, around))
+        pc_box_index_search(&field->members->index, &field->viewer.groups, categories,
+                            pc_rect_sum(positions, field->collider.box), note_member, around))
         return false;
     around->corner = (pc_point){positions.x0, positions.y0};
     around->is_open = !pc_layer_read(&field->difference, positions, around->terrain);

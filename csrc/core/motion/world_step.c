@@ -124,7 +124,7 @@ static bool find_destinations(world_step *step)
         if (!PC_APPEND(step->destinations, (destination){slot, end}))
             return pc_fail(update, PC_HOST_FAILED, 0);
         near_a_body =
-            near_a_body || pc_box_index_search(&update->members->index, PC_BODIES,
+            near_a_body || pc_box_index_search(&update->members->index, NULL, PC_BODIES,
                                                pc_rect_grown(covered, 1), pc_any_slot, NULL);
     }
     return near_a_body;

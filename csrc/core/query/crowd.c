@@ -64,7 +64,7 @@ static bool search_index(pair_search *search, const pc_mask *indexed, int32_t in
     }
     for (; ok && search->probe < count; search->probe++) {
         ok = pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS) &&
-             !pc_box_index_search(&index, 1, probes[search->probe].box, visit_pair, search);
+             !pc_box_index_search(&index, NULL, 1, probes[search->probe].box, visit_pair, search);
         if (!indexed)
             add_box(&index, probes, search->probe);
     }

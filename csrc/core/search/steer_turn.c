@@ -69,8 +69,8 @@ static bool stride(pc_lookout *view, pc_point from)
         credit -= move.x && move.y ? PC_ONE + DIAGONAL_EXTRA : PC_ONE;
     }
     if (pc_same(to, from) || !pc_clear_of_sensors_and_limits(field, way) ||
-        pc_box_index_search_as(&field->members->index, field->viewer.groups, PC_BLOCKERS | PC_AREAS,
-                               pc_rect_sum(way, field->collider.box), is_met, (void *)field) ||
+        pc_box_index_search(&field->members->index, &field->viewer.groups, PC_BLOCKERS | PC_AREAS,
+                            pc_rect_sum(way, field->collider.box), is_met, (void *)field) ||
         !pc_save(crowd->update, view->walker->slot))
         return false;
     pc_members_place(crowd->update->members, view->walker->slot, to);

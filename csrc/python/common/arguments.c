@@ -138,8 +138,21 @@ static bool raise_bad_coordinate(double number, const char *name, point_kind kin
                                        : "");
 }
 
+/* The two items of a built-in tuple or list, which need no references, or NULL. */
+static inline PyObject **plain_pair(PyObject *object)
+{
+    const bool plain = PyTuple_CheckExact(object) || (!FREE_THREADED && PyList_CheckExact(object));
+    return plain && Py_SIZE(object) == 2 ? PySequence_Fast_ITEMS(object) : NULL;
+}
+
 static bool read_pair(PyObject *object, const char *name, double *pair)
 {
+    PyObject **items = plain_pair(object);
+    if (items && PyFloat_CheckExact(items[0]) && PyFloat_CheckExact(items[1])) {
+        pair[0] = PyFloat_AS_DOUBLE(items[0]);
+        pair[1] = PyFloat_AS_DOUBLE(items[1]);
+        return true;
+    }
     if (!PySequence_Check(object) || PyBytes_Check(object) || PyByteArray_Check(object) ||
         PySequence_Size(object) != 2) {
         PyErr_Clear();
@@ -152,18 +165,6 @@ static bool read_pair(PyObject *object, const char *name, double *pair)
         if (read <= 0)
             return read == 0 && raise_not_a_pair(name, object);
     }
-    return true;
-}
-
-/* The slow path of parse_point, which accepts any sequence and raises the errors. */
-static bool parse_any_pair(PyObject *object, const char *name, point_kind kind, int32_t *pair)
-{
-    double numbers[2];
-    if (!read_pair(object, name, numbers))
-        return false;
-    for (int axis = 0; axis < 2; axis++)
-        if (!coordinate_from_double(numbers[axis], kind, &pair[axis]))
-            return raise_bad_coordinate(numbers[axis], name, kind, object);
     return true;
 }
 
@@ -241,17 +242,16 @@ static inline bool read_builtin_coordinate(PyObject *item, point_kind kind, int3
 
 bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point)
 {
-    if ((PyTuple_CheckExact(object) || (!FREE_THREADED && PyList_CheckExact(object))) &&
-        Py_SIZE(object) == 2) {
-        PyObject **items = PySequence_Fast_ITEMS(object);
-        if (read_builtin_coordinate(items[0], kind, &point->x) &&
-            read_builtin_coordinate(items[1], kind, &point->y))
-            return true;
-    }
-    int32_t pair[2];
-    if (!parse_any_pair(object, name, kind, pair))
+    PyObject **items = plain_pair(object);
+    if (items && read_builtin_coordinate(items[0], kind, &point->x) &&
+        read_builtin_coordinate(items[1], kind, &point->y))
+        return true;
+    double pair[2];
+    if (!read_pair(object, name, pair))
         return false;
-    *point = (pc_point){pair[0], pair[1]};
+    for (int axis = 0; axis < 2; axis++)
+        if (!coordinate_from_double(pair[axis], kind, axis ? &point->y : &point->x))
+            return raise_bad_coordinate(pair[axis], name, kind, object);
     return true;
 }
 

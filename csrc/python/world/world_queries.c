@@ -67,7 +67,7 @@ static bool keep_if_overlapping(void *context, int32_t slot)
 static PyObject *members_overlapping(WorldObject *world, pc_mask mask)
 {
     overlap_search search = {.members = world_members(world), .mask = mask};
-    bool done = !pc_box_index_search(&search.members->index, PC_ALL_MEMBERS, mask.box,
+    bool done = !pc_box_index_search(&search.members->index, NULL, PC_ALL_MEMBERS, mask.box,
                                      keep_if_overlapping, &search) ||
                 no_memory();
     pc_sort_found(search.found.items, search.found.count);
