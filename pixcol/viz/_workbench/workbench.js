@@ -6,8 +6,10 @@ const KEYS = {
   KeyA: "left", KeyD: "right", KeyW: "up", KeyS: "down",
   KeyZ: "z", Space: "z", KeyX: "x", KeyC: "c",
 };
-const REPORTS_A_SECOND = 4; // of how far the page has got, and requests for a playtest's progress
-const STATUS_MILLISECONDS = 100;
+// JupyterLab shows the kernel as busy and then idle for each message to it, which can cost a frame.
+const REPORTS_A_SECOND = 1; // of how far the page has got
+const POLL_MILLISECONDS = 250; // between requests for a playtest's progress
+const STATUS_MILLISECONDS = 200;
 
 function addSlider(parent, { name, value, min, max, step }, change) {
   const row = addElement("span", parent);
@@ -137,7 +139,7 @@ function render({ model, el }) {
   model.on("change:_controls", showControls);
   showControls();
   const poll = () => controls().searching && mode === "pause" && send({ type: "poll" }, keepNewer);
-  const polling = setInterval(poll, 1000 / REPORTS_A_SECOND);
+  const polling = setInterval(poll, POLL_MILLISECONDS);
   return () => clearInterval(polling);
 }
 
