@@ -78,7 +78,7 @@ def _steps(movement: Movement, language: Language) -> list[Function]:
             tree = trace_rule(rule, scope)
             x, y = (AxisWriter(tree, along_x, language, scope) for along_x in (True, False))
         except UntraceableError as error:
-            raise ValueError(f"{name_of(rule)} cannot be baked, because {error}") from None
+            raise error.explained(f"{name_of(rule)} cannot be baked") from None
         helpers, bodies = x.helpers + y.helpers, (x.body, y.body)
     along_y = "down (s=1) or up (s=-1)" if down in (DOWN, None) else "from y to y+s"
     return [

@@ -1,14 +1,12 @@
 """The part of the C extension for movement rules."""
 
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, final
 
 from typing_extensions import Self, disjoint_base
 
-from pixcol._base.types import (
-    Point,
-    PointLike,
-)
+from pixcol._base.types import Point, PointLike
 from pixcol._stubs.field import Field
 
 @final
@@ -173,6 +171,13 @@ class CompiledRuleBase:
 
     @classmethod
     def _make(cls, trees: tuple[Any, ...], /) -> Self: ...
+    @staticmethod
+    def _watch_calls(note: Callable[[FrameType, Any], bool], action: Callable[[], Any], /) -> Any:
+        """Return `action()`, and tell `note` of the calls that this thread makes meanwhile.
+
+        It gets `(frame, function)` as a frame calls a C function, and `(frame, None)` as a frame
+        returns. It hears of the same caller and callee again only if it returns True.
+        """
     def __call__(
         self, field: Field, position: PointLike, direction: PointLike, delta: PointLike
     ) -> Point: ...

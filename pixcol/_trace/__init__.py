@@ -11,8 +11,7 @@ which holds for every level that has the same `down`:
        ...
 
 The contract is that the function is **pure**: its result depends only on its arguments and on
-values that stay the same, and it changes nothing. The tracer does not look inside the function. It
-checks the contract by calling the function again with real numbers, on every path.
+values that stay the same, and it changes nothing. `purity` checks that on every path.
 
 To follow a rule from its function to its proof, read in this order:
 
@@ -21,10 +20,10 @@ To follow a rule from its function to its proof, read in this order:
     run               one call: the questions so far, and what their answers imply
     stand_ins         the field that the function is given; `sensors` for what it touches
     symbols           the numbers that the function is given
-    replay            the check with real numbers
+    purity, replay    the checks that the tree can be trusted
     moves             the move loop, for the tools that run a rule from Python
 
 The tree then goes to `compiled`, which hands it to C, to `pixcol.testing._prove`, or to
 `pixcol._bake`. `speeds` finds the speeds at which a rule changes. `refusal` words the errors, and
-`wording` describes a step. `controller_run` records one path of a controller, for `pixcol.reach`.
+`wording` describes a step.
 """

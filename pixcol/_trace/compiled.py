@@ -11,15 +11,9 @@ from typing import Any
 from pixcol._base.types import Point, Rule
 from pixcol._core import MAX_SENSORS, CompiledRuleBase, Field, Rules, check_rule
 from pixcol._storage import store
-from pixcol._trace.questions import (
-    DIRECTIONS,
-    DOWN,
-    DOWNS,
-    Down,
-    Touches,
-)
+from pixcol._trace.questions import DIRECTIONS, DOWN, DOWNS, Down, Touches
 from pixcol._trace.refusal import UntraceableError, name_of
-from pixcol._trace.rule_tree import Scope, trace_rule
+from pixcol._trace.rule_tree import MAX_PATHS, Scope, trace_rule
 from pixcol._trace.tree import Raises, Tree
 
 
@@ -71,8 +65,10 @@ def compile_rule(rule: Rule) -> Rule:
       `dx * dx + dy * dy` with a number instead.
     - It reads `field.level` or `field.collider`, goes through the whole set of sensors that it
       touches, asks a field of its own about the position, or looks at which field it is given.
-    - It reads a clock, the keyboard or the mouse, uses random numbers, or acts differently when it
-      is called again.
+    - It uses `is`, `type` or `id` on a number or a field. `is None` and `is` with an enum are fine.
+    - It reads a clock, the keyboard, the mouse or a file, draws random numbers, or calls compiled
+      code other than that of Python, NumPy and pygame.
+    - It changes a variable, an attribute or an item outside itself.
     - It raises an exception on some level.
     - One call asks over 5,000 questions, or looks over 4,096 pixels away.
     - It has over 50,000 paths, which are combinations of answers, or 3,000,000 questions in all.
@@ -102,24 +98,22 @@ def compile_rule(rule: Rule) -> Rule:
             advice = "It can still be used as a rule without compiling."
             refusal = error.explained(f"{name_of(rule)} cannot be compiled{where}", advice)
             if down == DOWN:
-                break
+                raise refusal from refusal.__cause__
             tree = _tree_that_raises(str(refusal))
         trees[down] = tree
-    else:
-        return _named_after(rule, trees)
-    raise refusal
+    return _named_after(rule, trees)
 
 
 def runs_in_c(rule: object) -> bool:
     return type(rule) in (Rules, CompiledRule)
 
 
-def compile_for(rule: Rule, scope: Scope, **limits: int) -> CompiledRule:
+def compile_for(rule: Rule, scope: Scope, max_paths: int = MAX_PATHS) -> CompiledRule:
     """A compiled rule that is right within `scope`. Raises UntraceableError.
 
     In a field with another down than the scope's, it raises ValueError.
     """
-    tree = trace_rule(rule, scope, **limits)
+    tree = trace_rule(rule, scope, max_paths)
     _check_sensor_count([tree])
     other = _tree_that_raises(f"{name_of(rule)} was compiled only for down={scope.down}")
     return _named_after(rule, dict.fromkeys(DOWNS, other) | {scope.down: tree})

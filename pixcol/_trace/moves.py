@@ -24,6 +24,12 @@ def unit_steps(delta: Point) -> tuple[Point, ...]:
     return tuple((dx, dy) for dx, dy in np.diff(line((0, 0), delta), axis=0).tolist())
 
 
+@lru_cache(maxsize=1 << 15)
+def directions_of(delta: Point) -> tuple[Point, ...]:
+    """The one or two different `unit_steps`."""
+    return tuple(dict.fromkeys(unit_steps(delta)))
+
+
 def walk(
     step: Callable[[Position, Point, Point], Position | None], at: Position, delta: Point
 ) -> Iterator[tuple[Position, Point, Position | None]]:

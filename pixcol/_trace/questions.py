@@ -51,7 +51,8 @@ class Place(NamedTuple):
     fixed_y: bool = False
 
     def moved(self, by: Point) -> Place:
-        return Place(self.x + by[0], self.y + by[1], self.fixed_x, self.fixed_y)
+        x, y, fixed_x, fixed_y = self
+        return tuple.__new__(Place, (x + by[0], y + by[1], fixed_x, fixed_y))  # twice as quick
 
     def resolve(self, start: tuple[Any, Any]) -> tuple[Any, Any]:
         """The position itself, given the starting one."""

@@ -6,15 +6,17 @@ import linecache
 import pickle
 import random
 import sys
-from collections.abc import Iterable, Iterator
+import traceback
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import FrameType
 from typing import NamedTuple
 
 import numpy as np
 
 USES_RANDOM = "it uses random numbers, so it is not pure"
-_LIBRARIES = frozenset(["pixcol", "numpy", "pygame", *sys.stdlib_module_names])
+_LIBRARIES = frozenset(["pixcol", "numpy", "pygame", "_pytest", *sys.stdlib_module_names])
 
 
 class SourceLine(NamedTuple):
@@ -37,11 +39,18 @@ class UntraceableError(ValueError):
     def __str__(self) -> str:
         return self.reason + (f"\n{self.line}" if self.line else "")
 
-    def explained(self, headline: str, advice: str) -> ValueError:
+    def explained(self, headline: str, advice: str = "") -> ValueError:
         """The error to show to the user."""
-        error = ValueError(f"{headline}, because {self}\n{advice}")
+        error = ValueError(f"{headline}, because {self}\n{advice}".rstrip())
         error.__cause__ = self.__cause__
         return error
+
+
+class ImpureError(UntraceableError):
+    """The function's result may not follow from its arguments, so no check of it means anything."""
+
+    def __str__(self) -> str:
+        return f"{self.reason}, so it is not pure" + (f"\n{self.line}" if self.line else "")
 
 
 def name_of(function: object) -> str:
@@ -51,7 +60,7 @@ def name_of(function: object) -> str:
 def kept_stand_in() -> UntraceableError:
     return UntraceableError(
         "it keeps a position or a delta from one call for a later one, so it is not pure",
-        current_user_line(),
+        user_line(),
     )
 
 
@@ -68,17 +77,19 @@ def refusing_random() -> Iterator[None]:
         raise UntraceableError(USES_RANDOM, None)
 
 
-def innermost_user_line(frames: Iterable[tuple[FrameType, int]]) -> SourceLine | None:
-    """The first of `frames` that runs the user's code, and not a library's."""
-    for frame, number in frames:
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+@cache
+def is_library(module: str | None) -> bool:
+    return str(module).partition(".")[0] in _LIBRARIES
+
+
+def user_line(error: BaseException | None = None) -> SourceLine | None:
+    """The innermost line of the user's code that is running now, or that raised `error`."""
+    running = traceback.walk_stack(sys._getframe())
+    for frame, number in [*traceback.walk_tb(error.__traceback__)][::-1] if error else running:
+        if not is_library(module_of(frame)):
             return SourceLine(frame.f_code.co_filename, number)
     return None
-
-
-def current_user_line() -> SourceLine | None:
-    frames, frame = [], sys._getframe().f_back
-    while frame:
-        frames.append((frame, frame.f_lineno))
-        frame = frame.f_back
-    return innermost_user_line(frames)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import inspect
 import traceback
-from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from pixcol._base.types import Point, Rule
-from pixcol._core import MAX_DELTA, MAX_SENSORS, Field, Rules
+from pixcol._core import MAX_DELTA, MAX_SENSORS, Field, Move, Sweep
 from pixcol._model.mask import Mask
+from pixcol._trace.purity import watched
 from pixcol._trace.questions import (
     DIRECTIONS,
     DOWN,
@@ -26,18 +26,20 @@ from pixcol._trace.questions import (
     evaluate,
     uses_position,
 )
-from pixcol._trace.refusal import SourceLine, UntraceableError, innermost_user_line, refusing_random
-from pixcol._trace.replay import ACTS_DIFFERENTLY, refusing_the_outside_world, replays_of
+from pixcol._trace.refusal import SourceLine, UntraceableError, user_line
+from pixcol._trace.replay import ACTS_DIFFERENTLY, replays_of
 from pixcol._trace.run import ANYWHERE, Abandoned, Bounds, Run
 from pixcol._trace.sensors import SensorList
-from pixcol._trace.stand_ins import TELLS_FIELDS_APART, StandInField
+from pixcol._trace.stand_ins import StandInField
 from pixcol._trace.symbols import Symbol
 from pixcol._trace.tree import Branch, Raises, Result, Tree, TreeBuilder
 
 MAX_PATHS = 50_000
 MAX_TOTAL_QUESTIONS = 3_000_000
 _MAX_SPEED_FOR_SETS = 128  # Up to this speed, the tracer knows which deltas lead down each path.
-_EARLY_RUNS = 500  # are replayed last, when a count that the rule keeps has had time to run out
+_RUNS_IN_A_BATCH = 1000
+_STOOD_IN_FOR = int, Field, Move, Sweep, frozenset
+_ASKS_DIFFERENTLY = "it asks other questions when it is called again, so it is not pure"
 _ANY_OTHER = "any other"  # the name of a sensor that the rule does not ask about by name
 
 Script: TypeAlias = list[tuple[Question, bool]]
@@ -54,8 +56,6 @@ class Scope:
     may_use_position: bool = True
     down: Down = DOWN
     may_raise: bool = False  # The caller finds out whether a move can reach each Raises leaf.
-    is_for_proof: bool = False  # Paths are replayed at many speeds, which takes longer.
-    field: Field | None = None  # the real one that the tree is for, if there is just one
 
     def bounds(self, direction: Point) -> dict[Expression, Bounds]:
         speed = self.max_speed or MAX_DELTA
@@ -99,34 +99,37 @@ class _Tracer:
     def __init__(self, rule: Rule, scope: Scope, max_paths: int) -> None:
         self.rule, self.scope, self.max_paths = rule, scope, max_paths
         self.sensors = None if scope.sensors is None else SensorList(scope.sensors)
-        self.builder = TreeBuilder()
+        self.builder, self.roots = TreeBuilder(), list[int]()
         self.paths = self.questions = 0
-        self.early_runs: list[tuple[Run, Point, Outcome]] = []
         few = (scope.max_speed or MAX_DELTA) <= _MAX_SPEED_FOR_SETS
         self.deltas = {d: _DeltaSets(scope.bounds(d)) for d in DIRECTIONS if few}
         code = getattr(rule, "__code__", None) or getattr(rule.__call__, "__code__", None)
         self.first_line = code and SourceLine(code.co_filename, code.co_firstlineno)
 
     def tree(self) -> Tree:
-        with refusing_random():
-            for direction in DIRECTIONS:  # A loop without a bound shows at once in one of these.
-                self._run(direction, [], True)
-                self._run(direction, [], False)
-            roots = tuple(map(self._subtree, DIRECTIONS))
-            for early in self.early_runs:
-                self._replay(*early, closely=type(self.rule) is not Rules)
-            for field in dict.fromkeys([self.scope.field, *_fields_named_by(self.rule)]):
-                if field is not None and field.down == self.scope.down:
-                    self._check_with_real(field)
-        return Tree(tuple(self.builder.nodes), roots)
+        """Watching slows a call, so the runs are watched in batches, and their replays are not."""
+        runs = self._runs()
+        while len(self.roots) < len(DIRECTIONS):
+            batch = watched(self.rule, lambda: [*islice(runs, _RUNS_IN_A_BATCH)], _STOOD_IN_FOR)
+            for finished in batch:
+                self._replay(*finished)
+        return Tree(tuple(self.builder.nodes), tuple(self.roots))
 
-    def _subtree(self, direction: Point) -> int:
+    def _runs(self) -> Iterator[tuple[Run, Point, Outcome]]:
+        for direction in DIRECTIONS:  # A loop without a bound shows at once in one of these.
+            self._run(direction, [], True)
+            self._run(direction, [], False)
+        for direction in DIRECTIONS:
+            yield from self._runs_towards(direction)
+
+    def _runs_towards(self, direction: Point) -> Iterator[tuple[Run, Point, Outcome]]:
         """Goes depth first. Each run repeats the last one up to its last untried answer."""
         script: Script = []
         other_sides: list[int | None] = []  # for each answer, the finished subtree of the opposite
         while True:
             run, outcome = self._run(direction, script, True)
             self._count(run)
+            yield run, direction, outcome
             node = self.builder.add(self._leaf(run, direction, outcome))
             script = list(run.path)
             other_sides += [None] * (len(script) - len(other_sides))
@@ -135,7 +138,8 @@ class _Tracer:
                 yes, no = (node, other) if answer else (other, node)
                 node = self.builder.add(Branch(question, yes, no))
             if not script:
-                return node
+                self.roots.append(node)
+                return
             script[-1], other_sides[-1] = (script[-1][0], not script[-1][1]), node
 
     def _run(self, direction: Point, script: Script, is_open: bool) -> tuple[Run, Outcome]:
@@ -143,35 +147,10 @@ class _Tracer:
         outcome = self._call(run, run.start, direction, run.delta)
         if len(run.path) < len(script):
             raise UntraceableError(_ASKS_DIFFERENTLY, self.first_line)
-        if isinstance(outcome, Place) and len(self.early_runs) < _EARLY_RUNS:
-            self.early_runs.append((run, direction, outcome))
-        else:
-            self._replay(run, direction, outcome)
         return run, outcome
 
-    def _check_with_real(self, field: Field) -> None:
-        """No stand-in can see `field is ducking`, so the early runs are repeated with that field.
-
-        A real field passes on the questions that hold a stand-in. Other runs show nothing.
-        """
-        for first, direction, outcome in self.early_runs:
-            run = _ScriptedRun(self.scope, direction, first.path, True, self.deltas.get(direction))
-            run.answers_for[field] = StandInField(run, self.sensors, self.scope.collider)
-            with suppress(UntraceableError):
-                again = self._call(run, run.start, direction, run.delta, field)
-                if again != outcome or run.path != first.path:
-                    break
-            if run.refusal and run.refusal.reason == _ASKS_DIFFERENTLY:
-                break
-        else:
-            return
-        raise UntraceableError(TELLS_FIELDS_APART, self.first_line)
-
-    def _call(
-        self, run: Run, position: Any, direction: Point, delta: Any, field: Any = None
-    ) -> Outcome:
-        if field is None:
-            field = StandInField(run, self.sensors, self.scope.collider)
+    def _call(self, run: Run, position: Any, direction: Point, delta: Any) -> Outcome:
+        field: Any = StandInField(run, self.sensors, self.scope.collider)
         outcome: Outcome = START
         returned = False
         try:
@@ -202,13 +181,12 @@ class _Tracer:
                 self.first_line,
             )
 
-    def _replay(self, run: Run, direction: Point, outcome: Outcome, closely: bool = False) -> None:
-        for number, replay in enumerate(replays_of(run, closely and self.scope.is_for_proof)):
+    def _replay(self, run: Run, direction: Point, outcome: Outcome) -> None:
+        for replay in replays_of(run):
             position, delta = replay.arguments
-            with refusing_the_outside_world() if closely and not number else nullcontext():
-                real = self._call(replay, position, direction, delta)
+            real = self._call(replay, position, direction, delta)
             if isinstance(outcome, Place) and isinstance(real, Place):
-                if real[:2] != outcome.resolve(position) or not replay.asked_everything:
+                if real[:2] != outcome.resolve(position) or replay.expected - replay.known.keys():
                     raise UntraceableError(ACTS_DIFFERENTLY, self.first_line)
             elif type(real) is not type(outcome):
                 error = outcome if isinstance(outcome, Exception) else real
@@ -226,27 +204,7 @@ class _Tracer:
         return Raises(str(UntraceableError(reason, self._line_of(outcome))))
 
     def _line_of(self, error: Exception) -> SourceLine | None:
-        frames = list(traceback.walk_tb(error.__traceback__))
-        return innermost_user_line(reversed(frames)) or self.first_line
-
-
-_ASKS_DIFFERENTLY = (
-    "it asks other questions when it is called again in the same way, so it is not pure"
-)
-
-
-def _fields_named_by(rule: Rule) -> list[Field]:
-    """The real fields in the variables of the rule and its helpers, or in attributes of those."""
-    values: list[Any] = [rule, getattr(rule, "__self__", None)]
-    seen = {*map(id, values)}
-    for value in values:
-        with suppress(TypeError, ValueError):  # It is no function, or a variable has no value yet.
-            nonlocals, module_names, *_ = inspect.getclosurevars(value)
-            new = {id(one): one for one in (*nonlocals.values(), *module_names.values())}
-            values += [one for number, one in new.items() if number not in seen]
-            seen.update(new)
-    attributes = [item for value in values for item in getattr(value, "__dict__", {}).values()]
-    return [value for value in (*values, *attributes) if type(value) is Field]
+        return user_line(error) or self.first_line
 
 
 class _DeltaSets:
@@ -284,12 +242,6 @@ class _ScriptedRun(Run):
         self.script, self.is_open = script, is_open
         self._deltas, self._possible = deltas, deltas.every if deltas else 0
         self.delta = Symbol(self, (("dx", 1),)), Symbol(self, (("dy", 1),))
-        self.answers_for: dict[Field, StandInField] = {}
-
-    def stand_in_for(self, field: Field) -> Any:
-        if field in self.answers_for:
-            return self.answers_for[field]
-        return super().stand_in_for(field)
 
     def at_least(self, expression: Expression, value: int) -> bool:
         """Bounds alone would miss that `dy > dx` and `dx > 0` leave no room for `dy == 0`."""

@@ -19,7 +19,7 @@ from pixcol._trace.questions import (
     opposite,
     uses_position,
 )
-from pixcol._trace.refusal import UntraceableError, current_user_line, kept_stand_in
+from pixcol._trace.refusal import UntraceableError, kept_stand_in, user_line
 from pixcol._trace.symbols import X_TERMS, Y_TERMS, Symbol, Terms
 
 MAX_QUESTIONS = 5000  # in one call, repeated ones included
@@ -60,7 +60,7 @@ class Run:
     def refuse(self, reason: str) -> NoReturn:
         if self.finished:
             raise kept_stand_in()
-        self.refusal = self.refusal or UntraceableError(reason, current_user_line())
+        self.refusal = self.refusal or UntraceableError(reason, user_line())
         raise Abandoned
 
     def count_question(self) -> None:
@@ -163,47 +163,40 @@ class Run:
 
     @staticmethod
     def check_pair(position: Any, name: str) -> None:
-        if not _is_pair(position):
+        """Raises the real field's error, unless `position` is a sequence of two items."""
+        is_sequence = hasattr(position, "__getitem__") and hasattr(position, "__len__")
+        if (
+            not is_sequence
+            or isinstance(position, Mapping | bytes | bytearray)
+            or len(position) != 2
+        ):
             to_point(position, name)
 
     def place(self, position: Any, name: str = "position", whole: bool = False) -> Place:
         """Reads a position as the real field would, with the same errors."""
-        if type(position) is tuple and len(position) == 2:
-            x, y = position
-            if (
-                type(x) is Symbol is type(y)
-                and x._terms is X_TERMS
-                and y._terms is Y_TERMS
-                and x._run is self is y._run
-            ):
-                return self._checked(Place(x._offset, y._offset))
-        else:
+        if type(position) is not tuple or len(position) != 2:
             self.check_pair(position, name)
-        (x, fixed_x), (y, fixed_y) = map(
-            self._split, (position[0], position[1]), (X_TERMS, Y_TERMS)
-        )
+        x, fixed_x = self._split(position[0], X_TERMS)
+        y, fixed_y = self._split(position[1], Y_TERMS)
         x, y = to_point((x, y), name, whole)
         if fixed_x or fixed_y:
             self._note_position()
-        return self._checked(Place(x, y, fixed_x, fixed_y))
+        if (abs(x) > MAX_OFFSET and not fixed_x) or (abs(y) > MAX_OFFSET and not fixed_y):
+            self.refuse(
+                f"it may never stop, or looks too far: on some level, it goes more than "
+                f"{MAX_OFFSET:,} pixels from its position. Give its loop a fixed bound"
+            )
+        return Place(x, y, fixed_x, fixed_y)
 
     def _split(self, coordinate: Any, axis: Terms) -> tuple[Any, bool]:
         """(its offset from the start, False); or (itself, True) if it does not follow that."""
         if type(coordinate) is not Symbol:
             return coordinate, True
+        if coordinate._terms is axis and coordinate._run is self:
+            return coordinate._offset, False
         if axis[0] in coordinate._terms:
             return int(coordinate - Symbol(self, axis)), False
         return int(coordinate), True
-
-    def _checked(self, at: Place) -> Place:
-        if (abs(at.x) > MAX_OFFSET and not at.fixed_x) or (
-            abs(at.y) > MAX_OFFSET and not at.fixed_y
-        ):
-            self.refuse(
-                f"it may never stop, or looks too far: on some level, it goes more than "
-                f"{MAX_OFFSET:,} pixels from its position. Give its loop a fixed bound"
-            )
-        return at
 
     def position(self, at: Place) -> tuple[Any, Any]:
         """The reverse of `place`."""
@@ -235,10 +228,3 @@ class StandIn:
 
     def __reduce_ex__(self, protocol: object) -> Any:
         self._refuse("__reduce__")
-
-
-def _is_pair(value: Any) -> bool:
-    is_sequence = hasattr(value, "__getitem__") and not isinstance(
-        value, Mapping | bytes | bytearray
-    )
-    return is_sequence and hasattr(value, "__len__") and len(value) == 2

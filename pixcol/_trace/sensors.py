@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from typing import Any, NoReturn
 
 from pixcol._trace.questions import Place
-from pixcol._trace.refusal import UntraceableError, current_user_line
+from pixcol._trace.refusal import UntraceableError, user_line
 from pixcol._trace.run import Run, StandIn
 
 _READS_ALL = (
@@ -57,7 +57,7 @@ class StandInSensors(StandIn):
         if self._sensors is None:
             self._run.refuse(_READS_ALL)
         if not self._sensors.reads_all:
-            self._sensors.reads_all = UntraceableError(_READS_ALL, current_user_line())
+            self._sensors.reads_all = UntraceableError(_READS_ALL, user_line())
         return frozenset(name for name in self._sensors.names if name in self)
 
     def _refuse(self, use: str) -> NoReturn:

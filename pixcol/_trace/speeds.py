@@ -7,7 +7,6 @@ of one *kind*, and a check must include a delta of each kind.
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable, Iterable, Set
 from contextlib import suppress
 from typing import Any
@@ -17,7 +16,7 @@ import numpy as np
 from pixcol._base.types import Point, Rule
 from pixcol._core import MAX_DELTA, Field, Rules, to_point
 from pixcol._trace.questions import DIRECTIONS, AtLeast, Question, evaluate, variables_of
-from pixcol._trace.refusal import UntraceableError, innermost_user_line
+from pixcol._trace.refusal import UntraceableError, user_line
 from pixcol._trace.rule_tree import Scope
 from pixcol._trace.run import Abandoned, Run
 from pixcol._trace.symbols import Symbol
@@ -46,14 +45,13 @@ def first_speeds(tests: Set[AtLeast], exact_up_to: int) -> list[int]:
     dy, variables = dx[:, None], {"dx": dx, "dy": dx[:, None]}
     # A move's first step is along its longer axis. Only that one is tried from every position.
     kinds = (abs(dx) >= abs(dy)).astype(np.int64)
-    for number, (expression, value) in enumerate(tests | _SIGN_TESTS, 1):
+    for expression, value in tests | _SIGN_TESTS:
         kinds = 2 * kinds + (evaluate(expression, variables) >= value)
-        if number % 40 == 0:  # Renumber them, so that the numbers stay within 64 bits.
+        if kinds.max() > kinds.size:  # Renumber them, so that they can index an array.
             kinds = np.unique(kinds, return_inverse=True)[1].reshape(kinds.shape)
-    speeds = np.maximum(abs(dx), abs(dy)).ravel()
-    slowest_first = np.argsort(speeds, kind="stable")
-    first = np.unique(kinds.ravel()[slowest_first], return_index=True)[1]
-    return sorted(set(speeds[slowest_first[first]].tolist()))
+    lowest = np.full(kinds.max() + 1, MAX_DELTA + 1)
+    np.minimum.at(lowest, kinds.ravel(), np.maximum(abs(dx), abs(dy)).ravel())
+    return sorted(set(lowest[lowest <= MAX_DELTA].tolist()))
 
 
 def speed_tests_at(rule: Rule, field: Field, position: Point) -> set[AtLeast]:
@@ -94,9 +92,8 @@ class _DeltaRun(Run):
             with suppress(Abandoned):
                 to_point(rule(field, position, direction, delta), "the rule's answer", True)
         except Exception as error:
-            line = innermost_user_line(reversed([*traceback.walk_tb(error.__traceback__)]))
             reason = f"it raises {type(error).__name__} when its delta is a stand-in"
-            self.refusal = self.refusal or UntraceableError(reason, line)
+            self.refusal = self.refusal or UntraceableError(reason, user_line(error))
         self.finished = True
         if self.refusal:
             raise self.refusal

@@ -15,7 +15,7 @@ from pixcol._trace.run import MAX_QUESTIONS, Run, StandIn
 from pixcol._trace.sensors import SensorList, StandInSensors
 
 DEFAULT_RULE = Rules()
-TELLS_FIELDS_APART = "it looks at which field it is given, so it may act differently in each"
+_TELLS_FIELDS_APART = "it looks at which field it is given, so it may act differently in each"
 
 
 @cache
@@ -58,11 +58,11 @@ class StandInField(StandIn):
 
     def __eq__(self, other: object) -> bool:
         if other is not self and isinstance(other, Field):
-            self._run.refuse(TELLS_FIELDS_APART)
+            self._run.refuse(_TELLS_FIELDS_APART)
         return other is self
 
     def __hash__(self) -> int:
-        self._run.refuse(TELLS_FIELDS_APART)
+        self._run.refuse(_TELLS_FIELDS_APART)
 
     @property
     def collider(self) -> Mask:

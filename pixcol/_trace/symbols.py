@@ -264,6 +264,8 @@ class Symbol:
 
     def _at_least(self, value: int) -> bool:
         """Asks in lowest terms, so that `x + 1 > 5` and `-2 * x > -9` are one question."""
+        if len(self._terms) == 1 and self._terms[0][1] == 1:
+            return self._run.at_least(self._terms[0][0], value - self._offset)
         scale = math.gcd(*(factor for _, factor in self._terms))
         sign = 1 if self._terms[0][1] > 0 else -1
         expression = _sum_of(tuple((term, n // (scale * sign)) for term, n in self._terms))

@@ -21,8 +21,13 @@ from pixcol._trace.refusal import name_of
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
 from pixcol.testing._scene_level import SceneLevel, side_by_side
 from pixcol.testing._shrink import shrink
-from pixcol.testing._speeds import GIVE_A_TOP_SPEED, speeds_on_level
-from pixcol.testing._tracing import fastest_form, raise_rule_error
+from pixcol.testing._tracing import (
+    GIVE_A_TOP_SPEED,
+    fastest_form,
+    if_pure,
+    raise_rule_error,
+    top_speed_in,
+)
 
 # For each kind of disagreement, how many moves show it, and the start of one. The key is the
 # delta's index, then how far the first rule moves in x and y, then how far the second does.
@@ -135,7 +140,7 @@ def compare(
     Raises
     ------
     ValueError
-        If the region is too large, or a rule returns a position inside something solid. Without
+        If the region is too large, or a rule is not pure or returns a blocked position. Without
         `max_speed`, also if no speed up to 64 is known to show all that the rules do.
 
     Examples
@@ -158,6 +163,8 @@ def compare(
     fast = [fastest_form(rule, field, max_speed, counts.size * len(deltas)) for rule in rules]
     job = partial(_compare_chunk, field, list(zip(rules, fast, strict=True)), deltas)
     in_python = not all(map(runs_in_c, fast))
+    for rule in (rule for rule in fast if not runs_in_c(rule)):
+        job = partial(if_pure, rule, job)
     for points, (differing, found) in for_each_chunk(
         job, field, region, in_python, executor, progress
     ):
@@ -172,7 +179,7 @@ def compare(
 
 
 def _top_speed(rule: Rule, field: Field, region: Rect, max_speed: int | None) -> int:
-    top, uncovered = speeds_on_level(rule, field, region, max_speed)
+    top, uncovered = top_speed_in(field, rule, region, max_speed)
     if uncovered:
         headline = f"{name_of(rule)} cannot be compared at every speed, because {uncovered}\n"
         raise ValueError(Message(headline, GIVE_A_TOP_SPEED))

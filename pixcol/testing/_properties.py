@@ -17,6 +17,7 @@ from pixcol._base.types import Flags, Point, PointArray, Rect, Rule
 from pixcol._core import MAX_STEP, to_point
 from pixcol._trace.compiled import runs_in_c
 from pixcol._trace.moves import gain, has_route, path_of
+from pixcol._trace.purity import unwatched
 from pixcol.testing._explain import DEFAULT_RULE, Step, explain_move, record_steps
 from pixcol.testing._mirror import along, mirror_field, mirror_point, walking_axis
 from pixcol.testing._scene_level import SceneLevel, side_by_side
@@ -83,13 +84,13 @@ class Checker:
     def compile(self, max_speed: int, moves: int) -> None:
         """Makes `check` quicker if it can. After this, no delta may exceed `max_speed`."""
         self._fast_rule = fastest_form(self.rule, self.field, max_speed, moves)
+        self._fast_mirror_rule = self._fast_rule
         if "mirrored" in self.built_in and self._fast_rule is not self.rule:
             self._fast_mirror_rule = fastest_form(self.rule, self._mirror, max_speed, moves)
 
     @property
-    def in_python(self) -> bool:
-        """Whether `check` calls Python for each move."""
-        return bool(self.own) or not runs_in_c(self._fast_rule)
+    def is_compiled(self) -> bool:
+        return runs_in_c(self._fast_rule) and runs_in_c(self._fast_mirror_rule)
 
     def only(self, name: str, field: Field) -> Checker:
         """A checker for the same rule in another field, and for one property."""
@@ -293,7 +294,7 @@ def _steps_of(field: Field, rule: Rule, start: Any, delta: Point) -> tuple[list[
 def _fails(holds: Property, *case: Any) -> bool:
     """A user's property may use assert, or return whether it holds."""
     try:
-        answer = holds(*case)
+        answer = unwatched(holds, *case)
     except AssertionError:
         return True
     return answer is not None and not answer

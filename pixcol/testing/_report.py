@@ -18,7 +18,7 @@ from pixcol.testing._properties import Checker, with_advice
 from pixcol.testing._scene import Scene
 from pixcol.testing._scene_level import SceneLevel
 from pixcol.testing._shrink import shrink
-from pixcol.testing._speeds import GIVE_A_TOP_SPEED
+from pixcol.testing._tracing import GIVE_A_TOP_SPEED
 
 __tracebackhide__ = True
 

@@ -1,40 +1,109 @@
-"""Lets verify and compare run a user's rule compiled, and still report the rule's own errors."""
+"""Uses a rule's tree to choose the top speed of a check, and to run the check in C."""
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import Any, NoReturn
+from collections.abc import Callable, Set
+from typing import Any, NoReturn, TypeVar
 
-from pixcol import Field
-from pixcol._base.errors import add_note
-from pixcol._base.types import Point, Rule
-from pixcol._core import to_point
+from pixcol import Field, Rules
+from pixcol._base.checks import integer
+from pixcol._base.errors import Message, Option, add_note
+from pixcol._base.types import Point, Rect, Rule
+from pixcol._core import MAX_DELTA, to_point
 from pixcol._trace.compiled import compile_for, runs_in_c
-from pixcol._trace.refusal import UntraceableError, name_of
-from pixcol._trace.rule_tree import MAX_PATHS, Scope
+from pixcol._trace.purity import watched
+from pixcol._trace.questions import AtLeast, uses_position
+from pixcol._trace.refusal import ImpureError, UntraceableError, name_of
+from pixcol._trace.rule_tree import MAX_PATHS, Scope, trace_rule
+from pixcol._trace.speeds import first_speeds, speed_tests, speed_tests_at
+from pixcol.testing._positions import MAX_SPEED, free_chunks
+
+T = TypeVar("T")
+
+GIVE_A_TOP_SPEED = Message(
+    "Give your game's top speed as ", Option("max_speed", text="max_speed"), "."
+)
 
 # Tracing one path takes about as long as 20 moves with a Python rule. So a trace that is given up
 # at its limit has cost a small part of the time that the moves take anyway.
 _MOVES_FOR_EACH_PATH = 100
 
 
-def paths_worth_tracing(moves: int) -> int:
-    return min(MAX_PATHS, moves // _MOVES_FOR_EACH_PATH)
+def top_speed(
+    rule: Rule, given: int | None, least: int, tests: Callable[[], Set[AtLeast]]
+) -> tuple[int, str]:
+    """A speed that includes each at which the rule changes, by what `tests` says that it asks.
+
+    If the rule may act differently beyond that speed, the text says why. It starts with "it".
+    """
+    if given is not None:
+        return integer(given, "max_speed", 1, MAX_SPEED), ""
+    if type(rule) is Rules:  # It reads only the signs of the delta.
+        return least, ""
+    try:
+        speeds = first_speeds(tests(), MAX_SPEED)
+    except ImpureError:
+        raise
+    except UntraceableError as error:
+        return least, str(error)
+    top = max(least, *(speed for speed in speeds if speed <= MAX_SPEED))
+    if speeds[-1] > MAX_SPEED:
+        return top, f"it acts differently beyond {MAX_SPEED} px, the fastest that can be checked"
+    return top, ""
+
+
+def top_speed_in(field: Field, rule: Rule, region: Rect, given: int | None) -> tuple[int, str]:
+    """`top_speed`, for verify and compare."""
+
+    def at_each_start() -> set[AtLeast]:
+        starts = (
+            start for _, chunk in free_chunks(field, region, 4096) for start in chunk.tolist()
+        )
+        return {test for x, y in starts for test in speed_tests_at(rule, field, (x, y))}
+
+    def tests() -> set[AtLeast]:
+        tree = _traced(trace_rule, rule, field, MAX_DELTA, region[2] * region[3] * 81)
+        found = speed_tests(tree.questions()) if tree else set()
+        if tree and not any(uses_position(test.expression) for test in found):
+            return found
+        return watched(rule, at_each_start, (int,))
+
+    try:
+        return top_speed(rule, given, 4, tests)
+    except ImpureError as error:
+        raise _unchecked(rule, error) from None
 
 
 def fastest_form(rule: Rule, field: Field, max_speed: int, moves: int) -> Rule:
-    """A rule that acts as `rule` does in `field`, for deltas up to `max_speed`. It may be `rule`.
+    """One that acts as `rule` does in `field`, for deltas up to `max_speed`. It may be `rule`."""
+    return rule if runs_in_c(rule) else _traced(compile_for, rule, field, max_speed, moves) or rule
 
-    `moves` is roughly how many moves it will make.
-    """
-    max_paths = paths_worth_tracing(moves)
-    if max_paths and not runs_in_c(rule):
-        scope = Scope(
-            max_speed, tuple(field.level.sensors), field.collider, down=field.down, field=field
-        )
-        with suppress(UntraceableError):
-            return compile_for(rule, scope, max_paths=max_paths)
-    return rule
+
+def _traced(
+    trace: Callable[[Rule, Scope, int], T], rule: Rule, field: Field, max_speed: int, moves: int
+) -> T | None:
+    """None if the rule cannot be traced, or if that is not worth while for so few `moves`."""
+    scope = Scope(max_speed, tuple(field.level.sensors), field.collider, down=field.down)
+    max_paths = min(MAX_PATHS, moves // _MOVES_FOR_EACH_PATH)
+    try:
+        return trace(rule, scope, max_paths) if max_paths else None
+    except ImpureError as error:
+        raise _unchecked(rule, error) from None
+    except UntraceableError:
+        return None
+
+
+def if_pure(rule: Rule, job: Callable[..., T], *arguments: Any) -> T:
+    """Runs a job that calls a rule which was not traced, and so is not known to be pure."""
+    try:
+        return watched(rule, lambda: job(*arguments))
+    except ImpureError as error:
+        raise _unchecked(rule, error) from None
+
+
+def _unchecked(rule: Rule, error: ImpureError) -> ValueError:
+    advice = "Keep such state in your game, and check each rule that it chooses between."
+    return error.explained(f"{name_of(rule)} cannot be checked", advice)
 
 
 def raise_rule_error(

@@ -18,7 +18,7 @@ from pixcol.testing._explain import DEFAULT_RULE
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
 from pixcol.testing._properties import Checker, Property
 from pixcol.testing._report import Report, describe_failure
-from pixcol.testing._speeds import speeds_on_level
+from pixcol.testing._tracing import if_pure, top_speed_in
 
 __tracebackhide__ = True
 
@@ -103,8 +103,8 @@ def verify(
     Raises
     ------
     ValueError
-        If the region is too large, or the collider fits nowhere in it. An exception that the rule
-        raises is passed on, with a note of the step at which that happened.
+        If the rule is not pure, the region is too large, or the collider fits nowhere in it. An
+        exception that the rule raises is passed on, with a note of the step at which that happened.
 
     Examples
     --------
@@ -131,7 +131,7 @@ def verify(
         properties=properties,
         detour=detour,
     )
-    max_speed, uncovered = speeds_on_level(rule, field, region, max_speed)
+    max_speed, uncovered = top_speed_in(field, rule, region, max_speed)
     deltas = deltas_up_to(max_speed)
     checker.compile(max_speed, region[2] * region[3] * len(deltas))
     names = (*checker.built_in, *checker.own)
@@ -139,9 +139,10 @@ def verify(
     examples: dict[str, Example] = {}
     positions = 0
     job = partial(_first_in_chunk if fail_fast else _all_in_chunk, checker, deltas)
-    with closing(
-        for_each_chunk(job, field, region, checker.in_python, executor, progress)
-    ) as chunks:
+    if not checker.is_compiled:
+        job = partial(if_pure, rule, job)
+    in_python = bool(checker.own) or not checker.is_compiled
+    with closing(for_each_chunk(job, field, region, in_python, executor, progress)) as chunks:
         for _, (tried, found) in chunks:
             positions += tried
             for name, (count, example) in found.items():

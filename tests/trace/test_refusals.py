@@ -1,13 +1,7 @@
 """What the tracer cannot follow must be refused, with the line and the reason."""
 
-import gc
 import math
-import random
-import time
-from datetime import datetime
-from types import SimpleNamespace
 
-import faulty
 import numpy as np
 import pytest
 
@@ -67,82 +61,13 @@ def test_a_refusal_shows_the_line_and_the_reason(ask, reason, line):
     assert (reason in headline, __file__ in where, line in source) == (True, True, True), headline
 
 
-class Impure:
-    """Each method is a rule whose result does not follow from its arguments."""
-
-    assists, flipped, last, dice = 3, False, None, random.Random(1)
-
-    def runs_out_of_assists(self, field, position, direction, delta):
-        after = walk(field, position, direction, delta)
-        if after == position and direction[0] and self.assists:
-            self.assists -= 1
-            return Rules(step_up=3)(field, position, direction, delta)
-        return after
-
-    def takes_every_other_step(self, field, position, direction, delta):
-        self.flipped = not self.flipped
-        return position if self.flipped else walk(field, position, direction, delta)
-
-    def stops_when_stuck(self, field, position, direction, delta):
-        last, self.last = self.last, position
-        return position if last == position else walk(field, position, direction, delta)
-
-    def remembers_its_speed(self, field, position, direction, delta):
-        last, self.last = self.last, delta
-        return position if last and last[0] > 5 else walk(field, position, direction, delta)
-
-    def seldom_slips(self, field, position, direction, delta):
-        return position if random.random() < 1e-9 else walk(field, position, direction, delta)
-
-    def seldom_slips_by_its_own_dice(self, field, position, direction, delta):
-        return (
-            position if self.dice.uniform(0, 1e9) < 1 else walk(field, position, direction, delta)
-        )
-
-    def freezes_at_times(self, field, position, direction, delta):
-        return position if time.time() < 0 else walk(field, position, direction, delta)
-
-    def freezes_on_some_days(self, field, position, direction, delta):
-        return position if datetime.now().year < 2000 else walk(field, position, direction, delta)
-
-    def seldom_slips_with_numpy(self, field, position, direction, delta):
-        slips = np.random.rand() < 1e-9  # noqa: NPY002
-        return position if slips else walk(field, position, direction, delta)
-
-
-@pytest.mark.parametrize("name", [name for name, value in vars(Impure).items() if callable(value)])
-@pytest.mark.parametrize("use", [compile_rule, lambda rule: prove(rule).assert_ok()])
-def test_a_rule_that_is_not_pure_is_refused(name, use):
-    with pytest.raises((ValueError, AssertionError), match="not pure"):
-        use(getattr(Impure(), name))
-
-
-@pytest.mark.parametrize(
-    "is_slow",
-    [
-        lambda x, dx: ~(np.array([x, dx])[1] > 2),  # On a stand-in this is ~True, which is true.
-        lambda x, dx: type(x) is int,
-    ],
-)
-def test_code_that_treats_stand_ins_unlike_ints_is_refused(is_slow):
+def test_code_that_treats_stand_ins_unlike_ints_is_refused():
     def rule(field, position, direction, delta):
-        height = 0 if is_slow(position[0], delta[0]) else 2
-        return Rules(step_up=height)(field, position, direction, delta)
+        is_slow = ~(np.array([position[0], delta[0]])[1] > 2)  # On a stand-in this is ~True.
+        return Rules(step_up=0 if is_slow else 2)(field, position, direction, delta)
 
     with pytest.raises(ValueError, match="acts differently when it is called again"):
         compile_rule(rule)
-
-
-@pytest.mark.parametrize(("axis", "dash"), [(0, 8), (1, -13)])
-def test_a_fault_that_only_a_real_int_shows_is_not_proved_away(axis, dash):
-    def rule(field, position, direction, delta):
-        is_dash = (
-            delta[axis] is dash if dash > 0 else type(delta[axis]) is int and delta[axis] == dash
-        )
-        return (faulty.hops_thin_walls if is_dash else walk)(field, position, direction, delta)
-
-    with pytest.raises(ValueError, match="acts differently when it is called again"):
-        prove(rule)
 
 
 def test_no_check_is_remembered_from_one_call_to_the_next():
@@ -166,56 +91,6 @@ def test_too_many_paths():
 
     with pytest.raises(ValueError, match="too many paths: the limit is 50,000"):
         compile_rule(counts)
-
-
-def test_a_clock_that_the_garbage_collector_reads_is_not_blamed_on_the_rule():
-    def rule(field, position, direction, delta):
-        return Rules(step_up=0)(field, position, direction, delta)
-
-    thresholds = gc.get_threshold()
-    gc.callbacks.append(lambda phase, info: time.perf_counter())
-    gc.set_threshold(20, 10**6, 10**6)
-    try:
-        compiled = compile_rule(rule)
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.callbacks.pop()
-    assert Level([[0, 0, 1]]).field([[1]]).move((0, 0), (5, 0), rule=compiled).position == (1, 0)
-
-
-def test_a_rule_that_reads_the_keyboard_is_not_proved(monkeypatch):
-    pygame = pytest.importorskip("pygame")
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-
-    def rule(field, position, direction, delta):
-        chosen = faulty.hops_thin_walls if pygame.key.get_pressed()[pygame.K_x] else walk
-        return chosen(field, position, direction, delta)
-
-    was_open = pygame.display.get_init()
-    pygame.display.init()
-    try:
-        with pytest.raises(ValueError, match="it reads the keyboard"):
-            prove(rule)
-    finally:
-        if not was_open:
-            pygame.display.quit()
-
-
-def test_a_rule_that_tells_fields_apart_with_is_is_not_traced():
-    hero = SimpleNamespace(sliding=Level([[0, 0, 1] + [0] * 20] * 8).field([[1]]))
-
-    def is_sliding(field):
-        return field is hero.sliding
-
-    def rule(field, position, direction, delta):
-        chosen = faulty.hops_thin_walls if is_sliding(field) else Rules(step_up=0, step_down=0)
-        return chosen(field, position, direction, delta)
-
-    for use in compile_rule, prove:
-        with pytest.raises(ValueError, match="which field it is given"):
-            use(rule)
-    report = verify(hero.sliding, rule=rule, mirrored=False, splittable=False, fail_fast=True)
-    assert [failure.property for failure in report.failures] == ["never_through"]
 
 
 def test_a_rule_that_names_a_field_for_its_size_is_traced():

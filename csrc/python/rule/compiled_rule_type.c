@@ -6,6 +6,7 @@
 #include "python/rule/rules_type.h"
 #include "python/rule/stand_ins.h"
 #include "python/rule/tree_rows.h"
+#include "python/rule/watch_calls.h"
 
 typedef struct {
     PyObject_HEAD
@@ -91,6 +92,7 @@ static PyObject *compiled_rule_call(PyObject *self, PyObject *args, PyObject *kw
 
 static PyMethodDef compiled_rule_methods[] = {
     METHOD("_make", compiled_rule_make, METH_O | METH_CLASS, NULL),
+    METHOD("_watch_calls", watch_calls, METH_FASTCALL | METH_KEYWORDS | METH_STATIC, NULL),
     {0},
 };
 

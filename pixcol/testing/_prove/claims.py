@@ -25,7 +25,7 @@ from functools import partial
 from typing import TypeAlias
 
 from pixcol._base.types import Point
-from pixcol._trace.moves import gain, has_route, unit_steps
+from pixcol._trace.moves import directions_of, gain, has_route, unit_steps
 from pixcol._trace.questions import opposite
 from pixcol.testing._mirror import along
 from pixcol.testing._properties import leaves_slope
@@ -46,30 +46,25 @@ class Arguments:
     always_has_route: Callable[[Facts, Point, Point], bool]
     """Whether every level with these facts has a route. It is asked if the facts show none."""
 
-    def claims(self, name: str, delta: Point) -> Iterator[tuple[Hashable, Point, IsFault]]:
-        """The claims that imply the property for one delta, each with a key and its direction.
+    def steps(self, name: str, delta: Point) -> Iterator[tuple[Hashable, Point, Point]]:
+        """(key, direction, delta) for each step whose claim the property needs for this move.
 
-        Claims with equal keys are the same claim, so most deltas need no new work.
+        Steps with equal keys have the same claim, so most deltas need no new work.
         """
-        case = self.rule.case
-        if name in ("splittable", "reversible", "keeps_ground"):
-            length = 0 if delta[1 - self.axis] else delta[self.axis]
-            if not length:
-                return
-            ahead = along(self.axis, 1 if length > 0 else -1)
-            back = opposite(ahead)
-            speeds = (
-                range(ahead[self.axis], length, ahead[self.axis]) if name == "splittable" else ()
-            )
-            for speed in [*(along(self.axis, n) for n in speeds), delta]:
-                slow = case(ahead, ahead), case(back, back)
-                key = ahead, slow, case(ahead, speed), case(back, opposite(speed))
-                yield key, ahead, partial(getattr(self, f"_step_{name}"), ahead, speed)
-            return
-        for direction in dict.fromkeys(unit_steps(delta)):
-            cases = case(direction, delta), self.mirrored_rule.case(direction, delta)
-            claim = partial(getattr(self, f"_step_{name}"), direction, delta)
-            yield (direction, cases), direction, claim
+        cases = self.rule.cases
+        if name not in ("splittable", "reversible", "keeps_ground"):
+            plain, mirrored = cases(delta), self.mirrored_rule.cases(delta)
+            for direction in directions_of(delta):
+                yield (direction, plain[direction], mirrored[direction]), direction, delta
+        elif (length := delta[self.axis]) and not delta[1 - self.axis]:
+            sign = 1 if length > 0 else -1
+            ahead, back = along(self.axis, sign), along(self.axis, -sign)
+            for n in range(sign if name == "splittable" else length, length + sign, sign):
+                speed = along(self.axis, n)
+                yield (ahead, cases(speed)[ahead], cases(opposite(speed))[back]), ahead, speed
+
+    def claim(self, name: str, direction: Point, delta: Point) -> IsFault:
+        return partial(getattr(self, f"_step_{name}"), direction, delta)
 
     def definition(self, name: str, delta: Point) -> Callable[[PartialLevel], Point | None]:
         """Makes the whole move. Returns its start if it breaks the property, and otherwise None."""

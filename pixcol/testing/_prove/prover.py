@@ -10,11 +10,13 @@ from itertools import islice
 
 from pixcol import Field, Level, Mask
 from pixcol._base.types import MaskLike, Point, PointLike, Rule
-from pixcol._core import check_rule
-from pixcol._trace.moves import has_route, unit_steps
-from pixcol._trace.refusal import UntraceableError, name_of
+from pixcol._core import MAX_DELTA, check_rule
+from pixcol._trace.moves import directions_of, has_route, unit_steps
+from pixcol._trace.questions import AtLeast
+from pixcol._trace.refusal import ImpureError, UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_with_its_sensors
-from pixcol._trace.tree import Raises
+from pixcol._trace.speeds import speed_tests
+from pixcol._trace.tree import Raises, Tree
 from pixcol.testing._mirror import mirror_mask, walking_axis
 from pixcol.testing._positions import deltas_up_to
 from pixcol.testing._properties import Checker
@@ -31,7 +33,7 @@ from pixcol.testing._prove.facts import (
 from pixcol.testing._prove.steps import RuleRaisesError, TracedRule
 from pixcol.testing._prove.witness import FullestLevel
 from pixcol.testing._report import Failure, Report, describe_failure
-from pixcol.testing._speeds import speeds_for_proof
+from pixcol.testing._tracing import top_speed
 
 __tracebackhide__ = True
 
@@ -142,32 +144,34 @@ def prove(
         makes_progress=makes_progress,
     )
     shape = None if collider is None else field.collider
-    may_raise = shape is not None or not one_way  # Some of the traced paths are then impossible.
-    scope = Scope(
-        max_speed, names, shape, may_use_position=False, down=field.down, may_raise=may_raise
-    )
-    speed, uncovered = speeds_for_proof(rule, scope)
+    scope = Scope(MAX_DELTA, names, shape, may_use_position=False, down=field.down, may_raise=True)
+    traced: list[tuple[Tree, Scope]] = []  # A tree for every speed also serves for the proof.
+
+    def tests() -> set[AtLeast]:
+        traced.append(trace_with_its_sensors(rule, scope))
+        return speed_tests(traced[0][0].questions())
+
     try:
+        speed, uncovered = top_speed(rule, max_speed, 16, tests)
+        tree, scope = (
+            traced[0] if traced else trace_with_its_sensors(rule, replace(scope, max_speed=speed))
+        )
         prover = _Prover(
-            checker,
-            replace(scope, max_speed=speed, is_for_proof=True),
-            bool(one_way and field.down),
+            checker, tree, replace(scope, max_speed=speed), bool(one_way and field.down)
         )
         return prover.report(fail_fast, uncovered)
     except UntraceableError as error:
-        advice = "`verify` can still check it on a level."
-        refusal = error.explained(f"{name_of(rule)} cannot be proved", advice)
-    raise refusal
+        advice = "" if isinstance(error, ImpureError) else "`verify` can still check it on a level."
+        raise error.explained(f"{name_of(rule)} cannot be proved", advice) from error.__cause__
 
 
 class _Prover:
-    def __init__(self, checker: Checker, scope: Scope, has_platforms: bool) -> None:
+    def __init__(self, checker: Checker, tree: Tree, scope: Scope, has_platforms: bool) -> None:
         assert scope.max_speed
-        self.checker, self.has_platforms = checker, has_platforms
+        self.checker, self.scope, self.has_platforms = checker, scope, has_platforms
         self.deltas = deltas_up_to(scope.max_speed)
         self.budget = Budget(0)
         axis = walking_axis(scope.down)
-        tree, self.scope = trace_with_its_sensors(checker.rule, scope)
         mirrored_tree = tree
         if scope.collider and "mirrored" in checker.built_in:
             mirrored_scope = replace(scope, collider=mirror_mask(scope.collider, axis))
@@ -225,8 +229,9 @@ class _Prover:
         faults: dict[Hashable, list[Facts]] = {}
         doubts: dict[Point, list[tuple[Point, Facts]]] = {}
         for delta in self.deltas:
-            for key, direction, is_fault in self.arguments.claims(name, delta):
+            for key, direction, speed in self.arguments.steps(name, delta):
                 if key not in faults:
+                    is_fault = self.arguments.claim(name, direction, speed)
                     faults[key] = list(islice(self._search(is_fault, {}), _HINTS_FOR_EACH_CLAIM))
                 if faults[key]:
                     doubts.setdefault(delta, []).extend((direction, f) for f in faults[key])
@@ -299,9 +304,9 @@ class _Prover:
     def _check_never_raises(self, rule: TracedRule) -> None:
         self.budget = Budget(1 << 62)  # The tracer's own limit bounds this.
         steps = {
-            rule.case(direction, delta): (direction, delta)
+            rule.cases(delta)[direction]: (direction, delta)
             for delta in self.deltas
-            for direction in dict.fromkeys(unit_steps(delta))
+            for direction in directions_of(delta)
         }
         for step in steps.values():
             error_in = partial(_error_in, rule, *step)

@@ -27,36 +27,31 @@ class TracedRule:
         self._tree, self._mirror_axis, self._builder = tree, mirror_axis, TreeBuilder()
         self._signs = (1, 1) if mirror_axis is None else mirror_point((1, 1), mirror_axis)
         self._conditions = [q for q in tree.questions() if isinstance(q, AtLeast)]
-        self._by_answers: dict[tuple[Point, tuple[bool, ...]], int] = {}
+        self._by_answers: dict[tuple[bool, ...], dict[Point, int]] = {}
         self._cases: dict[Point, dict[Point, int]] = {}
 
-    def case(self, direction: Point, delta: Point) -> int:
-        """A number for the tree that is left once the direction and the delta are known.
+    def cases(self, delta: Point) -> dict[Point, int]:
+        """For each direction, a number for the tree that is left once the delta is known.
 
         Two steps with the same number have the same result in every level.
         """
         if delta not in self._cases:
-            self._cases[delta] = self._cases_for(delta)
-        return self._cases[delta][direction]
-
-    def _cases_for(self, delta: Point) -> dict[Point, int]:
-        sx, sy = self._signs
-        variables = {"dx": delta[0] * sx, "dy": delta[1] * sy}
-        answers = tuple(evaluate(term, variables) >= value for term, value in self._conditions)
-        cases = {}
-        for direction in DIRECTIONS:
-            if (direction, answers) not in self._by_answers:
+            (sx, sy), tree = self._signs, self._tree
+            variables = {"dx": delta[0] * sx, "dy": delta[1] * sy}
+            answers = tuple([evaluate(term, variables) >= n for term, n in self._conditions])
+            if answers not in self._by_answers:
                 settled: dict[Question, bool] = dict(zip(self._conditions, answers, strict=True))
-                root = self._tree.root((direction[0] * sx, direction[1] * sy))
-                copied = self._builder.copy(self._tree, root, settled.get)
-                self._by_answers[direction, answers] = copied
-            cases[direction] = self._by_answers[direction, answers]
-        return cases
+                self._by_answers[answers] = {
+                    (x, y): self._builder.copy(tree, tree.root((x * sx, y * sy)), settled.get)
+                    for x, y in DIRECTIONS
+                }
+            self._cases[delta] = self._by_answers[answers]
+        return self._cases[delta]
 
     def answer(self, level: PartialLevel, at: Point, direction: Point, delta: Point) -> Point:
         """The position that the rule returns, which may be blocked."""
         nodes, (sx, sy) = self._builder.nodes, self._signs
-        node = nodes[self.case(direction, delta)]
+        node = nodes[self.cases(delta)[direction]]
         while isinstance(node, Branch):
             question = node.question
             assert not isinstance(question, AtLeast)
