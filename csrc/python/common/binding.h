@@ -86,7 +86,7 @@ static inline bool is_equality(int op)
     return op == Py_EQ || op == Py_NE;
 }
 
-/* The module's function table, from functions.c. */
-extern PyMethodDef module_functions[];
+/* From pages.c: sets those hooks of core/base/memory.h that this system supports. */
+void set_page_hooks(void);
 
 #endif

@@ -1,7 +1,6 @@
-/* See pages.h. Only Linux is given any advice, and a kernel that refuses it does no harm. */
+/* Gives the core the operating system's ways to get memory pages, which it calls without the GIL.
+ * Only Linux is given any advice, and a kernel that refuses it does no harm. */
 #include "python/common/binding.h" /* first, since Python.h enables madvise and mincore */
-
-#include "python/common/pages.h"
 
 #include "core/base/memory.h"
 

@@ -11,7 +11,11 @@
 #include <time.h>
 
 #include "core/query/sweep_batch.h"
-#include "python/common/joinable_thread.h"
+
+#if defined(HAVE_FORK) && !defined(__EMSCRIPTEN__)
+#define USE_POSIX_THREADS
+#include <pthread.h>
+#endif
 
 enum {
     MAX_THREADS = 64,
@@ -33,9 +37,8 @@ typedef struct {
     PyThread_type_lock lock; /* guards `next` */
 } work_queue;
 
-static void work_until_empty(void *argument)
+static void work_until_empty(work_queue *queue)
 {
-    work_queue *queue = argument;
     for (;;) {
         PyThread_acquire_lock(queue->lock, WAIT_LOCK);
         Py_ssize_t start = queue->next, end = Py_MIN(start + queue->chunk_size, queue->end);
@@ -47,6 +50,76 @@ static void work_until_empty(void *argument)
     }
 }
 
+/* The threads of Python's C API are detached: each is still shutting down for a moment after its
+ * function returns. If the process forks in that moment, the child can inherit a lock that the
+ * thread holds, such as the memory allocator's, and wait on it for ever. So POSIX threads, which
+ * can be joined, are used wherever a process can fork. Windows and Pyodide use Python's threads.
+ *
+ * start_worker needs the GIL, and returns false without raising. join_worker does not need it. */
+#ifdef USE_POSIX_THREADS
+
+typedef pthread_t worker;
+
+static void *worker_main(void *queue)
+{
+    work_until_empty(queue);
+    return NULL;
+}
+
+static bool start_worker(worker *thread, work_queue *queue)
+{
+    /* The default size differs between systems, and is only 128 KB with musl. */
+    const size_t stack_bytes = Py_MAX(PyThread_get_stacksize(), (size_t)2 << 20);
+    pthread_attr_t options;
+    if (pthread_attr_init(&options) != 0)
+        return false;
+    const bool started = pthread_attr_setstacksize(&options, stack_bytes) == 0 &&
+                         pthread_create(thread, &options, worker_main, queue) == 0;
+    pthread_attr_destroy(&options);
+    return started;
+}
+
+static void join_worker(worker *thread)
+{
+    pthread_join(*thread, NULL);
+}
+
+#else
+
+typedef struct {
+    work_queue *queue;
+    PyThread_type_lock running; /* held until the queue is empty */
+} worker;
+
+static void worker_main(void *argument)
+{
+    worker *thread = argument;
+    work_until_empty(thread->queue);
+    PyThread_release_lock(thread->running);
+}
+
+static void join_worker(worker *thread)
+{
+    PyThread_acquire_lock(thread->running, WAIT_LOCK);
+    PyThread_release_lock(thread->running);
+    PyThread_free_lock(thread->running);
+}
+
+static bool start_worker(worker *thread, work_queue *queue)
+{
+    *thread = (worker){queue, PyThread_allocate_lock()};
+    if (!thread->running)
+        return false;
+    PyThread_acquire_lock(thread->running, WAIT_LOCK);
+    if (PyThread_start_new_thread(worker_main, thread) != PYTHREAD_INVALID_THREAD_ID)
+        return true;
+    PyThread_release_lock(thread->running);
+    PyThread_free_lock(thread->running);
+    return false;
+}
+
+#endif
+
 /* Runs the queue's rows without the GIL. The calling thread counts as one of `threads`. */
 static void run_round(work_queue *queue, int threads)
 {
@@ -57,14 +130,14 @@ static void run_round(work_queue *queue, int threads)
             ? rows_per_thread
             : (rows_per_thread / CHUNKS_PER_THREAD / PC_SWEEP_BATCH_SIZE + 1) * PC_SWEEP_BATCH_SIZE;
     /* If a thread cannot be started, the others do its share of the rows. */
-    joinable_thread workers[MAX_THREADS];
+    worker workers[MAX_THREADS];
     int started = 0;
-    while (started < threads - 1 && start_thread(&workers[started], work_until_empty, queue))
+    while (started < threads - 1 && start_worker(&workers[started], queue))
         started++;
     PyThreadState *saved = PyEval_SaveThread();
     work_until_empty(queue);
     for (int i = 0; i < started; i++)
-        join_thread(&workers[i]);
+        join_worker(&workers[i]);
     PyEval_RestoreThread(saved);
 }
 
