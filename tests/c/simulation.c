@@ -14,7 +14,7 @@
 #include "core/mask/transform.h"
 #include "core/motion/body.h"
 #include "core/motion/rules.h"
-#include "core/motion/world_step.h"
+#include "core/motion/update.h"
 #include "core/query/crowd.h"
 #include "core/query/nearby.h"
 #include "core/query/sweep_batch.h"

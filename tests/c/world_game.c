@@ -12,8 +12,8 @@
 #include "core/motion/motion.h"
 #include "core/motion/rules.h"
 #include "core/motion/track.h"
-#include "core/motion/world_step.h"
-#include "core/query/fit.h"
+#include "core/motion/update.h"
+#include "core/query/nearby.h"
 #include "core/query/sweep.h"
 
 enum { SIDE = 160, MEMBERS = 90, SHAPES = 4, EVENTS = PC_RESHAPED + 1 };

@@ -1,8 +1,6 @@
 /* The field queries about the members of a world. */
 #include "core/level/field.h"
 
-#include "core/mask/overlap.h"
-
 bool pc_member_rests_on(const pc_member *body, const pc_member *other)
 {
     const pc_mask lower = pc_mask_moved(&body->mask, body->down);
@@ -86,16 +84,61 @@ bool pc_field_search(const pc_field *field, unsigned categories, pc_rect rect,
     return search(field, categories, rect, visit, context);
 }
 
+static bool store_entry(pc_member_cache *cache, int index, const pc_members *members, int32_t slot)
+{
+    if (index == PC_MAX_CACHED)
+        return false;
+    cache->entries[index].box = members->slots[slot].mask.box;
+    cache->entries[index].slot = slot;
+    cache->entries[index].category = pc_category(&members->slots[slot]);
+    cache->count = pc_max(cache->count, index + 1);
+    return true;
+}
+
+static bool add_until_full(void *context, int32_t slot)
+{
+    const pc_field *field = context;
+    return !store_entry((pc_member_cache *)field->cache, field->cache->count, field->members, slot);
+}
+
 unsigned pc_field_use_cache(pc_field *field, pc_member_cache *cache, unsigned categories,
                             pc_rect region)
 {
-    field->cache = pc_cache_fill(cache, field->members, field->viewer.groups, categories, region)
-                       ? cache
-                       : NULL;
+    cache->region = region;
+    cache->groups = field->viewer.groups;
+    cache->categories = categories;
+    cache->version = field->members->version;
+    cache->count = 0;
+    field->cache = cache;
+    if (pc_box_index_search(&field->members->index, &cache->groups, categories, region,
+                            add_until_full, field))
+        field->cache = NULL;
     unsigned met = field->cache ? 0 : categories & field->members->index.categories;
     for (int i = 0; i < cache->count; i++)
         met |= pc_field_meets(field, cache->entries[i].slot) ? cache->entries[i].category : 0;
     return met;
+}
+
+/* Brings the entry of a member that has moved up to date. Returns false if there is no room. */
+static bool refresh_entry(pc_member_cache *cache, const pc_members *members, int32_t slot)
+{
+    int index = 0;
+    while (index < cache->count && cache->entries[index].slot != slot)
+        index++;
+    const bool belongs =
+        index < cache->count || pc_rects_meet(members->slots[slot].mask.box, cache->region);
+    return !belongs || store_entry(cache, index, members, slot);
+}
+
+void pc_cache_place(pc_member_cache *cache, pc_members *members, int32_t slot, pc_point position)
+{
+    bool current = cache && cache->version == members->version;
+    pc_members_place(members, slot, position);
+    current = current && refresh_entry(cache, members, slot);
+    PC_EACH_FOLLOWER(area, members, slot)
+        current = current && refresh_entry(cache, members, area);
+    if (current)
+        cache->version = members->version;
 }
 
 /* A question about one step. With a `direction` of (0, 0), it is about `position` itself. */

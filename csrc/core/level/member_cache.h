@@ -2,6 +2,7 @@
  *
  * A move searches the same few pixels many times, for the mover and for the bodies that it pushes
  * or carries. Reading this list is several times faster than asking the broad phase each time.
+ * field_members.c fills it, and keeps it up to date.
  */
 #ifndef PC_MEMBER_CACHE_H
 #define PC_MEMBER_CACHE_H
@@ -26,9 +27,6 @@ typedef struct {
     } entries[PC_MAX_CACHED];
 } pc_member_cache;
 
-/* Lists those members. Returns false if there are too many. */
-bool pc_cache_fill(pc_member_cache *cache, const pc_members *members, pc_groups groups,
-                   unsigned categories, pc_rect region);
 /* Does pc_members_place, and keeps the cache up to date if it can. `cache` may be NULL. */
 void pc_cache_place(pc_member_cache *cache, pc_members *members, int32_t slot, pc_point position);
 

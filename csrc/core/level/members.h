@@ -49,7 +49,7 @@ typedef struct {
     int32_t crusher; /* if crushed */
 } pc_marks;
 
-/* A body's place in a row of bodies that is known to be stuck. See motion/jams.h. */
+/* A body's place in a row of bodies that is known to be stuck. See motion/jams.c. */
 typedef struct {
     int64_t stamp; /* It is in such a row if this is the table's `jams.stamp`. */
     int32_t ahead; /* how many bodies of the row are in front of it */

@@ -3,7 +3,7 @@
 
 #include "core/base/line.h"
 #include "core/motion/rules.h"
-#include "core/query/contour.h"
+#include "core/query/nearby.h"
 #include "core/query/sweep.h"
 
 /* A bouncing body never climbs. After a hit, it may need to shift aside to leave a stepped slope.

@@ -1,10 +1,14 @@
-/* Rows of bodies that are stuck. See jams.h.
+/* Remembers rows of pushable bodies that are stuck, such as a queue that is walking into a wall.
+ *
+ * Each body of the row would otherwise plan a push of all those in front of it, in every frame.
+ * What is remembered never changes a result. It holds until the level is edited, a body's rule
+ * changes, or a solid or a solid body changes near a row (see level/members.c).
  *
  * A body that rests on no other body goes to the same place in every plan that shoves it, whoever
  * does the shoving. So a row of such bodies that has failed once fails in any plan that reaches it.
  * The exception is a plan for the move of one further along the row, which goes by its own choice.
  */
-#include "core/motion/jams.h"
+#include "core/motion/push.h"
 
 /* A shorter row is planned again as quickly as it is remembered. */
 enum { MIN_ROW = 4 };
@@ -32,12 +36,9 @@ bool pc_is_jammed(const pc_update *update, int32_t first, int32_t slot, pc_point
 static bool is_simply_shoved(pc_update *update, int32_t slot, pc_point direction)
 {
     const pc_member *body = pc_member_in(update, slot);
-    const size_t first =
-        pc_collect_around(update, slot, PC_SOLID_BODIES, pc_rect_moved(body->mask.box, body->down));
     bool rests = false;
-    for (size_t i = first; !rests && i < update->found.count; i++)
-        rests = pc_member_rests_on(body, pc_member_in(update, update->found.items[i].slot));
-    update->found.count = first;
+    PC_EACH_NEAR(other, update, slot, PC_SOLID_BODIES, pc_rect_moved(body->mask.box, body->down))
+        rests = rests || pc_member_rests_on(body, pc_member_in(update, other));
     return !rests && !pc_same(direction, body->down);
 }
 

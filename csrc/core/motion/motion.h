@@ -22,13 +22,26 @@ typedef struct {
 
 /* Moves `body` in no world, and describes the result in `move`. Returns false if the rule failed.
  */
-bool pc_run_motion(const pc_motion *motion, const pc_field *field, pc_rule rule, pc_body *body,
-                   pc_move *move);
+static inline bool pc_run_motion(const pc_motion *motion, const pc_field *field, pc_rule rule,
+                                 pc_body *body, pc_move *move)
+{
+    if (motion->kind == PC_WALK)
+        return pc_body_move(field, body, motion->velocity, rule, move);
+    if (motion->kind == PC_BOUNCE)
+        return pc_body_bounce(field, body, motion->bounce, NULL, move);
+    return pc_field_move(field, body->position, motion->delta, motion->delta, rule, move);
+}
 
 /* The same in a world, whose member `slot` is the body; 0 for PC_SHIFT. world_move.h says how the
  * field is changed. The caller stores `body` in the table afterwards, or on a failure, undoes the
  * update. */
 bool pc_run_motion_in_world(const pc_motion *motion, pc_update *update, int32_t slot,
-                            pc_field *field, pc_rule rule, pc_body *body, pc_move *move);
+                            pc_field *field, pc_rule rule, pc_body *body, pc_move *result);
+
+/* From world_move_from_above.c. Does a whole walk, without pc_run_motion_in_world, if it is simple
+ * enough. Otherwise it does nothing, and returns false. `field` is the pc_body_field of an enabled
+ * body that has no down, and whose rule is a built-in one with no `diagonal_slide`. */
+bool pc_walk_from_above(pc_update *update, const pc_field *field, pc_body *body,
+                        pc_velocity velocity, pc_move *move);
 
 #endif

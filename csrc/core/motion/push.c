@@ -1,9 +1,6 @@
 /* Chains of pushed bodies, and their riders. See push.h. */
 #include "core/motion/push.h"
 
-#include "core/mask/overlap.h"
-#include "core/motion/jams.h"
-
 /* A rider is left behind by a carrier that jumps further than this in one step. */
 enum { MAX_CARRY = 2 * PC_MAX_STEP };
 
@@ -49,6 +46,7 @@ void pc_crush(pc_update *update, int32_t slot, int32_t crusher)
     if (!pc_is_crushed(update, body)) {
         body->marks.crushed = update->stamp;
         body->marks.crusher = crusher;
+        update->has_crushed = true;
     }
 }
 
@@ -293,21 +291,18 @@ static bool clear_the_way(pc_update *update, push_plan *plan, int32_t mover)
         return true;
     /* The broad phase has the planned bodies where they are now, so search more widely. */
     const pc_rect around = pc_rect_grown(pc_member_at(pusher, to).box, plan->farthest);
-    const size_t first = pc_collect_around(update, mover, PC_SOLID_BODIES, around);
     bool clear = true;
-    for (size_t i = first; (clear || plan->by == PC_BY_SOLID) && i < update->found.count; i++) {
-        const int32_t slot = update->found.items[i].slot;
+    PC_EACH_NEAR(slot, update, mover, PC_SOLID_BODIES, around) {
         if (!pc_same(to, pc_member_in(update, mover)->marks.to))
             break; /* It has been lifted, and so gets another turn. */
         if (!runs_into(update, plan, mover, slot) || make_way(update, plan, mover, slot))
             continue;
         clear = false;
-        if (plan->by == PC_BY_SOLID) {
-            note_squeezed(update, plan, slot);
-            note_squeezed(update, plan, mover);
-        }
+        if (plan->by == PC_BY_BODY)
+            break;
+        note_squeezed(update, plan, slot);
+        note_squeezed(update, plan, mover);
     }
-    update->found.count = first;
     return clear;
 }
 
@@ -338,16 +333,12 @@ static void add_riders_of(pc_update *update, int32_t carrier)
     const pc_member *below = pc_member_in(update, carrier);
     if (!is_solid_body(below))
         return;
-    const size_t first =
-        pc_collect_around(update, carrier, PC_BODIES, pc_rect_grown(below->mask.box, 1));
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t slot = update->found.items[i].slot;
+    PC_EACH_NEAR(slot, update, carrier, PC_BODIES, pc_rect_grown(below->mask.box, 1)) {
         const pc_member *body = pc_member_in(update, slot);
         if (body->marks.riding != update->round && !pc_is_crushed(update, body) &&
             pc_member_rests_on(body, below) && carrier_of(update, slot) == carrier)
             pc_add_rider(update, slot, carrier);
     }
-    update->found.count = first;
 }
 
 void pc_add_riders_of_riders(pc_update *update, size_t first)
@@ -384,11 +375,9 @@ bool pc_push_by_solid(pc_update *update, int32_t slot, pc_point step, bool may_c
 static bool ran_into_body(pc_update *update, int32_t slot)
 {
     const pc_member *body = pc_member_in(update, slot);
-    const size_t first = pc_collect_around(update, slot, PC_SOLID_BODIES, body->mask.box);
     bool any = false;
-    for (size_t i = first; !any && i < update->found.count; i++)
-        any = newly_overlap(update, body, pc_member_in(update, update->found.items[i].slot));
-    update->found.count = first;
+    PC_EACH_NEAR(other, update, slot, PC_SOLID_BODIES, body->mask.box)
+        any = any || newly_overlap(update, body, pc_member_in(update, other));
     return any;
 }
 
@@ -405,16 +394,12 @@ static void take_back(pc_update *update, int64_t carried, int32_t farthest)
         pc_cache_place(update->cache, update->members, stuck, body->marks.from);
         if (!is_solid_body(body))
             continue;
-        const pc_rect around = pc_rect_grown(body->mask.box, farthest + 1);
-        const size_t first = pc_collect_around(update, stuck, PC_BODIES, around);
-        for (size_t k = first; k < update->found.count; k++) {
-            const int32_t slot = update->found.items[k].slot;
+        PC_EACH_NEAR(slot, update, stuck, PC_BODIES, pc_rect_grown(body->mask.box, farthest + 1)) {
             const pc_member *other = pc_member_in(update, slot);
             if (other->marks.planned == carried &&
                 (other->marks.carrier == stuck || newly_overlap(update, other, body)))
                 (void)PC_UPDATE_APPEND(update, plan, slot);
         }
-        update->found.count = first;
     }
 }
 
@@ -453,28 +438,19 @@ static void report_new_areas(pc_update *update, int32_t slot)
     if (body->marks.checked == update->round || !pc_category(body))
         return;
     body->marks.checked = update->round;
-    const size_t first = pc_collect_around(update, slot, PC_AREAS, body->mask.box);
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t area = update->found.items[i].slot;
+    PC_EACH_NEAR(area, update, slot, PC_AREAS, body->mask.box)
         if (newly_overlap(update, body, pc_member_in(update, area)))
             pc_report(update, PC_CROSSED, slot, area);
-    }
-    update->found.count = first;
 }
 
 /* Reports the new areas of each body that an area has moved onto. */
 static void report_bodies_reached(pc_update *update, int32_t slot)
 {
     const pc_member *area = pc_member_in(update, slot);
-    if (pc_category(area) != PC_AREAS)
-        return;
-    const size_t first = pc_collect_around(update, slot, PC_BODIES, area->mask.box);
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t body = update->found.items[i].slot;
-        if (newly_overlap(update, pc_member_in(update, body), area))
-            report_new_areas(update, body);
-    }
-    update->found.count = first;
+    if (pc_category(area) == PC_AREAS)
+        PC_EACH_NEAR(body, update, slot, PC_BODIES, area->mask.box)
+            if (newly_overlap(update, pc_member_in(update, body), area))
+                report_new_areas(update, body);
 }
 
 void pc_end_round(pc_update *update, bool trial)

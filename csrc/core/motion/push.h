@@ -60,4 +60,13 @@ int32_t pc_carrying_body(const pc_field *field, pc_point position);
 /* Changes a body's field so that the bodies that might make way for a step do not block it. */
 void pc_pass_yielding(pc_field *field, pc_point position, pc_point direction);
 
+/* From jams.c. */
+
+/* Whether a plan for the move of `first` is sure to fail, now that it has to shove `body`. */
+bool pc_is_jammed(const pc_update *update, int32_t first, int32_t body, pc_point direction);
+
+/* Call this when a plan of shoves fails because `body`, whose marks lead back along the row, is
+ * jammed or cannot get out of the way. `reach` is the greatest of the rules that the plan asked. */
+void pc_note_jam(pc_update *update, int32_t body, pc_point direction, int32_t reach);
+
 #endif

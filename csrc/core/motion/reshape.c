@@ -4,9 +4,6 @@
  * two. A body is pushed away from where the solid was, by the shortest way that is open. It may
  * pass through pixels that only one of the masks has, but never through those that both have.
  */
-#include "core/motion/world_step.h"
-
-#include "core/mask/overlap.h"
 #include "core/motion/push.h"
 
 enum { MAX_DISTANCE = PC_MAX_STEP };
@@ -197,12 +194,9 @@ static void make_room(const reshaping *change, int32_t slot)
 void pc_reshape(pc_update *update, int32_t slot)
 {
     pc_member solid = *pc_member_in(update, slot);
-    reshaping change = {update,
-                        slot,
-                        solid.one_way,
-                        solid.mask,
-                        pc_mask_moved(&solid.next_shape, solid.position),
-                        {{0, 0, 0, 0}, NULL}};
+    reshaping change = {
+        .update = update, .solid = slot, .one_way = solid.one_way, .before = solid.mask};
+    change.after = pc_mask_moved(&solid.next_shape, solid.position);
     pc_save_point(update);
     if (!pc_save(update, slot))
         return;
@@ -217,12 +211,12 @@ void pc_reshape(pc_update *update, int32_t slot)
         return;
 
     const pc_rect around = pc_rect_grown(pc_rect_join(change.before.box, change.after.box), 1);
-    const size_t first = pc_collect_around(update, slot, PC_BODIES, around);
-    if (update->found.count > first &&
-        !pc_overlap_mask(&change.kept, &change.before, &change.after))
-        pc_fail(update, PC_HOST_FAILED, 0);
-    for (size_t i = first; i < update->found.count && pc_update_poll(update); i++)
-        make_room(&change, update->found.items[i].slot);
-    update->found.count = first;
+    bool has_kept = false;
+    PC_EACH_NEAR(body, update, slot, PC_BODIES, around) {
+        if (!has_kept && !(has_kept = pc_overlap_mask(&change.kept, &change.before, &change.after)))
+            pc_fail(update, PC_HOST_FAILED, 0);
+        if (pc_update_poll(update))
+            make_room(&change, body);
+    }
     pc_mask_free(&change.kept);
 }

@@ -1,8 +1,6 @@
 /* The bookkeeping of an update: undoing, failures, and searches whose results are in order. */
 #include "core/motion/update.h"
 
-#include "core/mask/overlap.h"
-
 enum { POLL_NS = 10000000, SEARCH_NS = 100 };
 
 void pc_update_begin(pc_update *update, pc_members *members, const unsigned long long *edits,
@@ -12,6 +10,7 @@ void pc_update_begin(pc_update *update, pc_members *members, const unsigned long
     update->context = context;
     update->failure = PC_NO_FAILURE;
     update->cache = NULL;
+    update->has_crushed = false;
     update->stamp = update->save_stamp = update->round = update->elapsed_ns = 0;
     update->saved.count = update->found.count = 0;
     update->plan.count = update->riders.count = update->moved.count = 0;
@@ -115,11 +114,11 @@ size_t pc_collect(pc_update *update, const pc_field *field, unsigned categories,
     return first;
 }
 
-size_t pc_collect_around(pc_update *update, int32_t slot, unsigned categories, pc_rect rect)
+size_t pc_collect_around(pc_update *update, int32_t self, unsigned categories, pc_rect rect)
 {
     pc_field field; /* A search reads only these three members. */
     field.members = update->members;
-    field.viewer = (pc_viewer){.groups = pc_member_in(update, slot)->groups, .self = slot};
+    field.viewer = (pc_viewer){.groups = pc_member_in(update, self)->groups, .self = self};
     field.cache = update->cache;
     return pc_collect(update, &field, categories, rect);
 }
@@ -129,15 +128,12 @@ void pc_report_areas(pc_update *update, pc_event event, const pc_field *field, p
 {
     const pc_mask now = pc_mask_moved(&field->collider, position);
     const pc_mask then = pc_mask_moved(&field->collider, before ? *before : position);
-    const size_t first = pc_collect(update, field, PC_AREAS, now.box);
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t slot = update->found.items[i].slot;
+    PC_EACH_MET(slot, update, field, PC_AREAS, now.box) {
         const pc_member *area = pc_member_in(update, slot);
         if ((!area->leader || area->leader != field->viewer.self) &&
             pc_overlaps(&now, &area->mask) && !(before && pc_overlaps(&then, &area->mask)))
             pc_report(update, event, field->viewer.self, slot);
     }
-    update->found.count = first;
 }
 
 void pc_report_bodies(pc_update *update, pc_event event, int32_t slot)
@@ -145,11 +141,7 @@ void pc_report_bodies(pc_update *update, pc_event event, int32_t slot)
     const pc_member *area = pc_member_in(update, slot);
     if (!pc_category(area))
         return;
-    const size_t first = pc_collect_around(update, slot, PC_BODIES, area->mask.box);
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t body = update->found.items[i].slot;
+    PC_EACH_NEAR(body, update, slot, PC_BODIES, area->mask.box)
         if (body != area->leader && pc_overlaps(&area->mask, &pc_member_in(update, body)->mask))
             pc_report(update, event, body, slot);
-    }
-    update->found.count = first;
 }

@@ -69,6 +69,7 @@ typedef struct {
 
     pc_member_cache *cache; /* that of a body's move, or NULL */
     int64_t stamp, save_stamp, round;
+    bool has_crushed;
     int64_t elapsed_ns; /* a rough time since the last poll */
     PC_LIST(pc_saved_member) saved;
     PC_LIST(pc_found) found; /* a stack of the results of pc_collect */
@@ -112,12 +113,25 @@ static inline void pc_report(pc_update *update, pc_event event, int32_t body, in
 /* The field in which a body moves. */
 pc_field pc_body_field(const pc_update *update, int32_t slot);
 
-/* Adds to `found` the members of `categories` that a field meets, and whose boxes overlap `rect`,
- * in the order in which they were added. Returns the index of the first. To drop them again, set
- * `found.count` to that. */
+/* Runs a statement for the slot of each member of `categories` that a field meets, and whose box
+ * overlaps `rect`, in the order in which they were added. The statement may search again, move
+ * members and `break`, but must not `return`. */
+#define PC_EACH_MET(slot, update, field, categories, rect) \
+    PC_EACH_FOUND(slot, update, pc_collect(update, field, categories, rect))
+/* The same, for the members that the member in `self` meets. */
+#define PC_EACH_NEAR(slot, update, self, categories, rect) \
+    PC_EACH_FOUND(slot, update, pc_collect_around(update, self, categories, rect))
+
+#define PC_EACH_FOUND(name, update, collect)                                                      \
+    for (size_t name##_first = collect, name##_at = name##_first, name##_once = 1; name##_once;   \
+         (update)->found.count = name##_first, name##_once = 0)                                   \
+        for (int32_t name;                                                                        \
+             name##_at < (update)->found.count && (name = (update)->found.items[name##_at].slot); \
+             name##_at++)
+
+/* For those loops. Each adds the members to `found`, and returns the index of the first. */
 size_t pc_collect(pc_update *update, const pc_field *field, unsigned categories, pc_rect rect);
-/* The same, for the members that the member in `slot` meets. */
-size_t pc_collect_around(pc_update *update, int32_t slot, unsigned categories, pc_rect rect);
+size_t pc_collect_around(pc_update *update, int32_t self, unsigned categories, pc_rect rect);
 
 /* Reports each area that the field's collider overlaps at `position`. If `before` is not NULL,
  * those that it also overlaps there are left out. */
@@ -126,5 +140,13 @@ void pc_report_areas(pc_update *update, pc_event event, const pc_field *field, p
 /* Reports each body that an area overlaps. Neither function reports the body that an area follows.
  */
 void pc_report_bodies(pc_update *update, pc_event event, int32_t area);
+
+/* From world_step.c. Moves each solid and area by its velocity, or along its track. Returns false
+ * on a failure, after which the caller undoes the update. PC_CRUSHED is reported once for each
+ * crushed body, in the bodies' order. */
+bool pc_world_step(pc_update *update);
+/* From reshape.c, the first part of a step: gives a solid its `next_shape`, and moves the bodies
+ * out of its way where it can. */
+void pc_reshape(pc_update *update, int32_t slot);
 
 #endif

@@ -1,5 +1,5 @@
-/* The rule that wraps a collider's own rule when it moves in a world. See world_move.h. */
-#include "core/motion/world_move.h"
+/* A motion in a world, and the rule that wraps the collider's own rule there. See world_move.h. */
+#include "core/motion/motion.h"
 
 #include "core/motion/push.h"
 
@@ -142,11 +142,9 @@ static void report_hits(const pc_world_move *move, pc_point position, pc_point d
     pc_update *update = move->update;
     const pc_field *field = move->field;
     const pc_rect ahead = pc_rect_moved(field->collider.box, pc_add(position, direction));
-    const size_t first = pc_collect(update, field, PC_BLOCKERS, ahead);
-    for (size_t i = first; i < update->found.count; i++)
-        if (pc_field_member_refuses(field, position, direction, update->found.items[i].slot))
-            pc_report(update, PC_HIT, field->viewer.self, update->found.items[i].slot);
-    update->found.count = first;
+    PC_EACH_MET(slot, update, field, PC_BLOCKERS, ahead)
+        if (pc_field_member_refuses(field, position, direction, slot))
+            pc_report(update, PC_HIT, field->viewer.self, slot);
 }
 
 static bool step(const void *context, const pc_field *field, pc_point *position, pc_point direction,
@@ -186,8 +184,10 @@ pc_rule pc_world_move_rule(pc_world_move *move, pc_rule rule)
     return (pc_rule){.step = step, .context = move, .probe = probe};
 }
 
-bool pc_world_move_walk(pc_world_move *move, pc_body *body, pc_velocity velocity, pc_rule rule,
-                        pc_move *result)
+/* Does pc_body_move. It also reports the members that stop the body on an axis where it is too slow
+ * to take a whole step in this frame. */
+static bool walk(pc_world_move *move, pc_body *body, pc_velocity velocity, pc_rule rule,
+                 pc_move *result)
 {
     pc_point fraction = body->remainder;
     if (!pc_world_move_begin(move, body->position, pc_most_steps(velocity), rule) ||
@@ -215,7 +215,8 @@ static bool can_lift(pc_world_move *move, pc_point position)
     return only_bodies && push_to(move, pc_add(position, up), up, true);
 }
 
-bool pc_world_move_end(pc_world_move *move, pc_move *result)
+/* Completes the `result`, and reports the ground and the areas where the move ended. */
+static bool finish(pc_world_move *move, pc_move *result)
 {
     pc_update *update = move->update;
     const pc_field *field = move->field;
@@ -231,4 +232,29 @@ bool pc_world_move_end(pc_world_move *move, pc_move *result)
     if (may_meet(move, PC_AREAS))
         pc_report_areas(update, PC_IS_INSIDE, field, position, NULL);
     return !update->failure;
+}
+
+bool pc_run_motion_in_world(const pc_motion *motion, pc_update *update, int32_t slot,
+                            pc_field *field, pc_rule rule, pc_body *body, pc_move *result)
+{
+    pc_world_move move; /* An initialiser would clear the whole cache. */
+    move.update = update;
+    move.field = field;
+    move.body = slot;
+    move.order = slot ? pc_member_in(update, slot)->order : 0;
+    move.leads = slot && pc_member_in(update, slot)->last_follower;
+    move.shoves = motion->kind != PC_BOUNCE;
+    move.heading = (pc_point){pc_sign(motion->velocity.x), pc_sign(motion->velocity.y)};
+    const int32_t steps = abs(motion->delta.x) + abs(motion->delta.y);
+    bool done;
+    if (motion->kind == PC_WALK)
+        done = walk(&move, body, motion->velocity, rule, result);
+    else if (motion->kind == PC_BOUNCE)
+        done = pc_body_bounce(field, body, motion->bounce, &move, result);
+    else
+        done = pc_world_move_begin(&move, body->position, steps, rule) &&
+               pc_run_motion(motion, field, pc_world_move_rule(&move, rule), body, result);
+    done = done && finish(&move, result);
+    field->cache = update->cache = NULL;
+    return done;
 }

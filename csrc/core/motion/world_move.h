@@ -2,15 +2,12 @@
  * If the collider is a body's, it also shoves the pushable bodies in its way, and carries its
  * riders.
  *
- * This wraps a rule, so the one loop in move.c serves these moves too. motion.c calls:
- *
- *     pc_world_move_prepare, then pc_world_move_begin and pc_field_move or the like with
- *     pc_world_move_rule, once or more, and then pc_world_move_end
+ * This wraps a rule, so the one loop in move.c serves these moves too. pc_run_motion_in_world
+ * starts and ends a move. The functions here are for a motion of several parts, such as a bounce.
  */
 #ifndef PC_WORLD_MOVE_H
 #define PC_WORLD_MOVE_H
 
-#include "core/motion/body.h"
 #include "core/motion/update.h"
 
 typedef struct {
@@ -18,11 +15,9 @@ typedef struct {
     /* The field to move in, which is changed during the move. If the rule or the host's `poll`
      * changes the world, the caller must bring the field up to date, and clear its `cache`. */
     pc_field *field;
-    int32_t body;  /* the slot of the body that moves. With 0, the members are only read. */
-    int64_t order; /* tells whether that slot still holds the body */
-    bool leads;    /* whether any area follows the body */
-
-    /* The caller sets these two. */
+    int32_t body;     /* the slot of the body that moves. With 0, the members are only read. */
+    int64_t order;    /* tells whether that slot still holds the body */
+    bool leads;       /* whether any area follows the body */
     bool shoves;      /* whether the body pushes others */
     pc_point heading; /* the signs of the velocity */
 
@@ -30,16 +25,6 @@ typedef struct {
     pc_member_cache cache;
     unsigned in_reach; /* While the field has the cache: the categories that the move may meet. */
 } pc_world_move;
-
-static inline void pc_world_move_prepare(pc_world_move *move, pc_update *update, int32_t body,
-                                         pc_field *field)
-{
-    move->update = update;
-    move->field = field;
-    move->body = body;
-    move->order = body ? pc_member_in(update, body)->order : 0;
-    move->leads = body && pc_member_in(update, body)->last_follower;
-}
 
 /* Starts a move of at most `steps` steps from `position`, by a rule that reaches no further than
  * `rule` does. The field then knows only the members within that reach. `move` may be NULL, for a
@@ -49,17 +34,5 @@ bool pc_world_move_begin(pc_world_move *move, pc_point position, int64_t steps, 
 void pc_world_move_look_everywhere(pc_world_move *move);
 /* Returns the rule to move by, in place of `rule`. `move` may be NULL. */
 pc_rule pc_world_move_rule(pc_world_move *move, pc_rule rule);
-/* Begins, and does pc_body_move with pc_world_move_rule. It also reports the members that stop the
- * body on an axis where it is too slow to take a whole step in this frame. */
-bool pc_world_move_walk(pc_world_move *move, pc_body *body, pc_velocity velocity, pc_rule rule,
-                        pc_move *result);
-/* Ends the move, and completes its `result`. Returns false on a failure. */
-bool pc_world_move_end(pc_world_move *move, pc_move *result);
-
-/* From world_move_from_above.c. Does a whole walk, without the functions above, if it is simple
- * enough. Otherwise it does nothing, and returns false. `field` is the pc_body_field of an enabled
- * body that has no down, and whose rule is a built-in one with no `diagonal_slide`. */
-bool pc_walk_from_above(pc_update *update, const pc_field *field, pc_body *body,
-                        pc_velocity velocity, pc_move *move);
 
 #endif

@@ -6,7 +6,7 @@
  */
 #include "core/base/line.h"
 #include "core/motion/leap.h"
-#include "core/motion/world_move.h"
+#include "core/motion/motion.h"
 
 enum { MAX_NEAR = 16 };
 

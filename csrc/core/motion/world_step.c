@@ -4,10 +4,7 @@
  * jump over a body. Nothing stops a solid. A body that it cannot push out of its way is crushed,
  * as are the bodies that it squeezes through that one. They stay put for the rest of the step.
  */
-#include "core/motion/world_step.h"
-
 #include "core/base/line.h"
-#include "core/mask/overlap.h"
 #include "core/motion/push.h"
 #include "core/motion/track.h"
 
@@ -49,14 +46,12 @@ static bool is_crushed(const pc_update *update, int32_t slot)
 /* Marks a body as crushed if it overlaps a member that blocks it. */
 static void check_for_crush(pc_update *update, int32_t slot, unsigned categories)
 {
-    pc_member *body = pc_member_in(update, slot);
-    const size_t first = pc_collect_around(update, slot, categories, body->mask.box);
-    for (size_t i = first; i < update->found.count && !is_crushed(update, slot); i++) {
-        const pc_member *other = pc_member_in(update, update->found.items[i].slot);
-        if (!other->one_way && pc_overlaps(&body->mask, &other->mask))
-            pc_crush(update, slot, update->found.items[i].slot);
+    const pc_member *body = pc_member_in(update, slot);
+    PC_EACH_NEAR(crusher, update, slot, categories, body->mask.box) {
+        const pc_member *other = pc_member_in(update, crusher);
+        if (!is_crushed(update, slot) && !other->one_way && pc_overlaps(&body->mask, &other->mask))
+            pc_crush(update, slot, crusher);
     }
-    update->found.count = first;
 }
 
 /* Finds the bodies that start the step crushed, or in an area. */
@@ -156,17 +151,13 @@ static void find_touched_bodies(world_step *step)
         const pc_member *member = pc_member_in(update, slot);
         if (!moves_bodies(member))
             continue;
-        const size_t first =
-            pc_collect_around(update, slot, PC_BODIES, pc_rect_grown(member->mask.box, 1));
-        for (size_t k = first; k < update->found.count; k++) {
-            const pc_found found = update->found.items[k];
-            pc_marks *marks = &pc_member_in(update, found.slot)->marks;
-            if (marks->listed != update->round && !is_crushed(update, found.slot) &&
-                !PC_APPEND(step->touched, found))
+        PC_EACH_NEAR(near, update, slot, PC_BODIES, pc_rect_grown(member->mask.box, 1)) {
+            pc_member *body = pc_member_in(update, near);
+            if (body->marks.listed != update->round && !pc_is_crushed(update, body) &&
+                !PC_APPEND(step->touched, (pc_found){body->order, near}))
                 pc_fail(update, PC_HOST_FAILED, 0);
-            marks->listed = update->round;
+            body->marks.listed = update->round;
         }
-        update->found.count = first;
     }
     if (step->movers.count > 1)
         pc_sort_found(step->touched.items, step->touched.count);
@@ -178,20 +169,16 @@ static int32_t find_carrier(pc_update *update, int32_t slot)
 {
     const pc_field field = pc_body_field(update, slot);
     const pc_member *body = pc_member_in(update, slot);
-    const size_t first =
-        pc_collect(update, &field, PC_SOLIDS | PC_AREAS, pc_rect_grown(body->mask.box, 1));
     int32_t carrier = 0;
-    for (size_t i = first; !carrier && i < update->found.count; i++) {
-        const int32_t candidate = update->found.items[i].slot;
+    PC_EACH_MET(candidate, update, &field, PC_SOLIDS | PC_AREAS, pc_rect_grown(body->mask.box, 1)) {
         const pc_member *other = pc_member_in(update, candidate);
-        if (other->moving &&
+        if (!carrier && other->moving &&
             (other->kind == PC_AREA
                  ? other->carries && pc_overlaps(&body->mask, &other->mask)
                  : pc_field_has_down(&field) &&
                        pc_field_member_refuses(&field, body->position, field.down, candidate)))
             carrier = candidate;
     }
-    update->found.count = first;
     return carrier;
 }
 
@@ -202,21 +189,18 @@ static int32_t find_pusher(pc_update *update, int32_t slot, int64_t after)
     const pc_field field = pc_body_field(update, slot);
     const pc_member *body = pc_member_in(update, slot);
     const pc_point up = pc_negate(field.down);
-    const size_t first = pc_collect(update, &field, PC_SOLIDS, body->mask.box);
     int32_t pusher = 0;
-    for (size_t i = first; !pusher && i < update->found.count; i++) {
-        const pc_found solid = update->found.items[i];
-        const pc_point step = pc_displacement(update, solid.slot);
-        if (solid.order <= after || (!step.x && !step.y))
+    PC_EACH_MET(solid, update, &field, PC_SOLIDS, body->mask.box) {
+        const pc_point step = pc_displacement(update, solid);
+        if (pusher || pc_member_in(update, solid)->order <= after || (!step.x && !step.y))
             continue;
         /* A rising one-way platform lifts only a body that stood on it before it rose. */
-        if (pc_member_in(update, solid.slot)->one_way
-                ? pc_same(step, up) && pc_field_member_refuses(&field, pc_add(body->position, up),
-                                                               field.down, solid.slot)
-                : pc_field_overlaps_member(&field, body->position, solid.slot))
-            pusher = solid.slot;
+        if (pc_member_in(update, solid)->one_way
+                ? pc_same(step, up) &&
+                      pc_field_member_refuses(&field, pc_add(body->position, up), field.down, solid)
+                : pc_field_overlaps_member(&field, body->position, solid))
+            pusher = solid;
     }
-    update->found.count = first;
     return pusher;
 }
 
@@ -256,15 +240,12 @@ static void push_body(world_step *step, int32_t slot)
 static void crush_riders_left_behind(pc_update *update, push pushed)
 {
     const pc_member *carrier = pc_member_in(update, pushed.body);
-    const size_t first = pc_collect_around(update, pushed.body, PC_OTHER_BODIES, carrier->mask.box);
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t slot = update->found.items[i].slot;
+    PC_EACH_NEAR(slot, update, pushed.body, PC_OTHER_BODIES, carrier->mask.box) {
         const pc_member *body = pc_member_in(update, slot);
         if (body->marks.riding == update->round && body->marks.carrier == pushed.body &&
             pc_overlaps(&body->mask, &carrier->mask))
             pc_crush(update, slot, pushed.solid);
     }
-    update->found.count = first;
 }
 
 static void run_round(world_step *step)
@@ -300,9 +281,10 @@ static void run_round(world_step *step)
 /* Puts each solid and area at the end of its path, and reports the crushes. */
 static void finish(pc_update *update, const world_step *step)
 {
-    PC_EACH_MEMBER(slot, update->members)
-        if (is_crushed(update, slot))
-            pc_report(update, PC_CRUSHED, slot, pc_member_in(update, slot)->marks.crusher);
+    if (update->has_crushed)
+        PC_EACH_MEMBER(slot, update->members)
+            if (is_crushed(update, slot))
+                pc_report(update, PC_CRUSHED, slot, pc_member_in(update, slot)->marks.crusher);
     if (update->failure)
         return;
     for (size_t i = 0; i < step->destinations.count; i++)

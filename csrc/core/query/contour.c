@@ -4,7 +4,7 @@
  *     . . . . . P # # # #       risers. A tread is part of a slope only if the outline goes up at
  *     . . # # # # # # # #       one end and down at the other. Otherwise it is flat.
  */
-#include "core/query/contour.h"
+#include "core/query/nearby.h"
 
 enum {
     LONG_RUN = 16, /* A run is followed no further than this. A tread so long is flat. */

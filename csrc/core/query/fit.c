@@ -1,5 +1,5 @@
 /* The search for a position at which a new collider fits. */
-#include "core/query/fit.h"
+#include "core/query/nearby.h"
 
 #include "core/query/sweep.h"
 

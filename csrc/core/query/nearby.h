@@ -29,4 +29,18 @@ typedef struct {
  * about `radius` pixels. It is (0, 0) if there are none, or if they cancel out. */
 pc_direction pc_surface_normal(const pc_field *field, pc_point position, int32_t radius);
 
+/* From fit.c, for a body that stands up or changes its animation frame. It finds the position
+ * nearest to `position` at which the collider of `after` fits: it is free there, and its feet are
+ * not below a one-way platform that the feet of `before` were above. The answer is PC_NOT_FOUND if
+ * the old collider cannot get there in a straight line, unless it is stuck. */
+pc_outcome pc_fit_collider(const pc_field *before, const pc_field *after, pc_point position,
+                           int32_t within, pc_point *found);
+
+/* From contour.c. The slope of the surface that refuses `step` from `position`. Unlike
+ * pc_surface_normal, this follows the outline of that one surface and stops at its corners, so a
+ * wall nearby, or the end of a ledge, does not tilt it. `member` is the slot of what refuses the
+ * step, or 0 for the level. The result always points against `step`. */
+pc_direction pc_contact_normal(const pc_field *field, pc_point position, pc_point step,
+                               int32_t member);
+
 #endif

@@ -117,12 +117,10 @@ static bool can_go(planner *plan, pc_walker *walker, int heading, int32_t length
 
     const pc_rect path =
         pc_rect_sum(pc_rect_between(pc_add(from, step), end), view.field.collider.box);
-    const size_t kept = crowd->plan.count,
-                 first = pc_collect(update, &view.field, PC_BLOCKERS, path);
+    const size_t kept = crowd->plan.count;
     bool possible = true;
     walker->asking = true;
-    for (size_t i = first; possible && i < update->found.count; i++) {
-        const int32_t slot = update->found.items[i].slot;
+    PC_EACH_MET(slot, update, &view.field, PC_BLOCKERS, path) {
         const int32_t needed = length - steps_before(&view, from, heading, length, slot);
         if (!needed || pc_field_overlaps_member(&view.field, from, slot))
             continue;
@@ -132,9 +130,10 @@ static bool can_go(planner *plan, pc_walker *walker, int heading, int32_t length
             (other->planned || (asides && can_step_aside(plan, other, path, heading, asides - 1)) ||
              (may_push_on(plan, walker, other, heading) &&
               can_go(plan, other, heading, needed, asides)));
+        if (!possible)
+            break;
     }
     walker->asking = false;
-    update->found.count = first;
     walker->planned = possible && PC_APPEND(crowd->plan, (pc_planned_step){walker, heading & 3});
     if (possible && !walker->planned)
         pc_fail(update, PC_HOST_FAILED, 0);

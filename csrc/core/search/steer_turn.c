@@ -138,9 +138,7 @@ static void report_hits(pc_lookout *view, pc_point from, const choices *ahead)
     if (view->walker->has_reported || first_with(ahead, PC_FIXED) < 0)
         return;
     const pc_rect around = pc_rect_grown(pc_rect_moved(view->field.collider.box, from), 1);
-    const size_t first = pc_collect(update, &view->field, PC_BLOCKERS, around);
-    for (size_t i = first; i < update->found.count; i++) {
-        const int32_t slot = update->found.items[i].slot;
+    PC_EACH_MET(slot, update, &view->field, PC_BLOCKERS, around) {
         bool hit = false;
         for (int k = 0; k < ahead->count; k++)
             hit |=
@@ -151,7 +149,6 @@ static void report_hits(pc_lookout *view, pc_point from, const choices *ahead)
             view->walker->has_reported = true;
         }
     }
-    update->found.count = first;
 }
 
 static bool push_any(pc_lookout *view, const choices *ahead, pc_obstacle obstacle, bool insist)

@@ -1,7 +1,7 @@
 /* A body's methods that move it: move, bounce and set_collider. */
 #include "python/world/body_type.h"
 
-#include "core/query/fit.h"
+#include "core/query/nearby.h"
 #include "python/common/arguments.h"
 #include "python/world/motion.h"
 

@@ -1,8 +1,6 @@
 /* World.step. */
 #include "python/world/world_update.h"
 
-#include "core/motion/world_step.h"
-
 /* Drops from `list` the members that have left `world`, or with `all`, every member. Releasing one
  * that has left may run Python code, so those are moved to `dropped`. */
 static void drop_contacts(member_list *list, const WorldObject *world, bool all,
