@@ -1,7 +1,7 @@
 """The `pixcol` command.
 
-Each subcommand is a module here. Its docstring is its help text, `configure` adds its arguments to
-a parser, and `run` carries it out. `_inputs` holds the arguments that they share.
+Each subcommand is a module here. Its docstring is its help text, `FLAGS` and `SHARED` list its
+arguments, and `run` carries it out.
 """
 
 from __future__ import annotations
@@ -9,30 +9,18 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+import textwrap
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 import pixcol
-from pixcol._base.errors import message_of
 from pixcol._base.files import files_read
-from pixcol.cli import (
-    _bake,
-    _demo,
-    _help,
-    _info,
-    _minkowski,
-    _play,
-    _prove,
-    _reach,
-    _sweep,
-    _verify,
-)
-from pixcol.cli._definitions import files_run
-from pixcol.cli._inputs import as_flag, command_flags, flag
+from pixcol.cli._flags import HELP_ALL, add_flags, spelled
 
 __all__ = ["main"]
 
-_COMMANDS = (_demo, _sweep, _minkowski, _bake, _verify, _prove, _reach, _play, _info)
+_COMMANDS = "demo", "sweep", "minkowski", "bake", "verify", "prove", "reach", "play", "info"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -73,44 +61,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     0
     """
     words = _join_values(sys.argv[1:] if arguments is None else arguments)
-    options = _parser(_help.ALL in words).parse_args(words)
-    tokens = files_read.set([]), files_run.set({}), command_flags.set(options.flags)
+    options = _parser(words).parse_args(words)
+
+    def report(problem: Exception | str, label: str = "") -> None:
+        """It takes one line, unless it quotes the user's code as a traceback does."""
+        text = spelled(problem, options.spellings)
+        separator = "\n" if '\n  File "' in text else " "
+        print(f"pixcol: {label}{separator.join(text.splitlines())}", file=sys.stderr)
+
+    token = files_read.set([])
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: _report(message, "warning: ")
+            warnings.showwarning = lambda message, *_, **__: report(message, "warning: ")
             return options.run(options) or 0
     except OSError as error:
-        _report(f"{error.filename}: {error.strerror}" if error.filename else error)
+        report(f"{error.filename}: {error.strerror}" if error.filename else error)
     except (ValueError, TypeError, ImportError) as error:
-        _report(error)
+        report(error)
     except MemoryError:
-        _report("out of memory")
+        report("out of memory")
     except KeyboardInterrupt:
         return 130
     finally:
-        for token in tokens:
-            token.var.reset(token)  # type: ignore[arg-type]
+        files_read.reset(token)
     return 1
 
 
-def _report(problem: Exception | str, label: str = "") -> None:
-    """Print an error or warning, with any options in it spelled as flags.
-
-    It takes one line, unless it quotes the user's code as a traceback does.
-    """
-    message = message_of(problem).replace_options(as_flag)
-    # A check of an argument's type or range starts with its bare name.
-    text = re.sub(r"(?:^|(?<=: ))[a-z_]+(?=( \(.*?\))? must )", _flag_if_known, message)
-    separator = "\n" if '\n  File "' in text else " "
-    print(f"pixcol: {label}{separator.join(text.splitlines())}", file=sys.stderr)
-
-
-def _flag_if_known(name: re.Match[str]) -> str:
-    return flag(name[0]) if flag(name[0]) in command_flags.get() else name[0]
-
-
-def _parser(full_help: bool) -> argparse.ArgumentParser:
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pixcol",
         description="Pixel-perfect 2D collision. Start with `pixcol demo`.",
@@ -118,13 +96,18 @@ def _parser(full_help: bool) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pixcol {pixcol.__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in _COMMANDS:
-        name, summary = module.__name__.rpartition("._")[2], module.__doc__
-        # Flags may not be abbreviated, since a flag added later could make one ambiguous.
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        module.configure(command)
-        _help.arrange(command, full_help)
-        command.set_defaults(run=module.run, flags={*command._option_string_actions})
+    # Loading only the command that was named halves the time to start.
+    for name in [name for name in _COMMANDS if name in words[:1]] or _COMMANDS:
+        module = import_module(f"pixcol.cli._{name}")
+        command = commands.add_parser(
+            name,
+            help=module.__doc__,
+            description=textwrap.fill(module.__doc__ or "", 78),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # A flag that is added later could make an abbreviation ambiguous.
+        )
+        add_flags(command, module.FLAGS, module.SHARED, HELP_ALL in words)
+        command.set_defaults(run=module.run, files_run={})
     return parser
 
 

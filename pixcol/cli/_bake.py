@@ -2,67 +2,47 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
+from pixcol._bake import formats, movement
+from pixcol._bake.tiles import bake, bake_platforms
 from pixcol._base.checks import error_prefix, integer
+from pixcol._base.errors import counted
 from pixcol._core import MAX_DELTA
 from pixcol.cli import _inputs, _outputs, _rules
+from pixcol.cli._flags import Flag, given, integers
 
 _MAX_CART_CHARACTERS, _MAX_CART_TOKENS = 65535, 8192  # PICO-8's limits on code
 _DEFAULT_MAX_SPEED = 16
 
-
-def configure(parser: ArgumentParser) -> None:
-    _inputs.add_level(parser)
-    _inputs.add_collider(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
+_MOVE = [
+    Flag("--move", "also write level_move(x, y, dx, dy); any flag for the movement implies this"),
+    Flag("--max-speed N", f"level_move's limit on dx and dy (default: {_DEFAULT_MAX_SPEED})", int),
+    _rules.DOWN,
+]
+FLAGS = [
+    _inputs.LEVEL,
+    _inputs.COLLIDER,
+    Flag(
+        "-o --output OUT",
+        "a .png sheet (with a .json index beside it), a .h header for C, or a .lua file for PICO-8",
+        Path,
         required=True,
-        metavar="OUT",
-        help="the file to write: a .png sheet (with a .json index beside it), a .h header for C, "
-        "or a .lua file for PICO-8",
-    )
-    parser.add_argument(
-        "--name",
-        default="level",
-        help="the prefix of the names in C and Lua, as in level_blocked (default: level)",
-    )
-    parser.add_argument(
-        "--cut",
-        type=_inputs.integers,
-        metavar="WxH",
-        help="the size of the cells to cut the level into, if it has no tiles (default: 8x8)",
-    )
-    parser.add_argument(
-        "--move",
-        action="store_true",
-        help="also write level_move(x, y, dx, dy), which moves as Field.move does; --max-speed, "
-        "--down, --rule and flags such as --step-up imply this",
-    )
-    parser.add_argument(
-        "--max-speed",
-        type=int,
-        metavar="N",
-        help=f"level_move limits dx and dy to N pixels each (default: {_DEFAULT_MAX_SPEED})",
-    )
-    _rules.add_down(parser)
-    _rules.add_rule(parser, "bake")
+    ),
+    Flag("--name NAME", "the prefix in C and Lua, as in level_blocked", default="level"),
+    Flag("--cut WxH", "the cells to cut a level into if it has no tiles (default: 8x8)", integers),
+    *_MOVE,
+]
+SHARED = _inputs.LEVEL_FLAGS | _inputs.COLLIDER_FLAGS | {"the rule": _rules.RULE}
 
 
 def run(options: Namespace) -> None:
-    from pixcol._bake import formats, movement
-    from pixcol._bake.tiles import bake, bake_platforms
-
     output, name = options.output, formats.check_name(options.name)
     suffix, cell = output.suffix.lower(), _cell_size(options.cut or [8])
     if suffix not in (".png", ".h", ".lua") or output.name.lower().endswith(".p8.png"):
         raise ValueError(f"{output}: the output must be a .png sheet, a .h header or a .lua file")
-    moves = (
-        options.move or _rules.is_given(options) or _inputs.given(options, ["down", "max_speed"])
-    )
+    moves = given(options, _MOVE + _rules.RULE)
     if moves and suffix == ".png":
         raise ValueError("movement is code, so the output must be a .h header or a .lua file")
     if not moves and "one_way" in _inputs.level_options(options):
@@ -98,8 +78,7 @@ def run(options: Namespace) -> None:
             if len(code) > _MAX_CART_CHARACTERS or tokens > _MAX_CART_TOKENS:
                 raise ValueError(f"the Lua would be too large for a cart{note}")
     _outputs.write(files)
-    count, (width, height) = len(baked.tiles), baked.size
-    tiles = f"{count} collision tile{'' if count == 1 else 's'} of {width}x{height}"
+    tiles = "{} of {}x{}".format(counted(len(baked.tiles), "collision tile"), *baked.size)
     if moves:
         tiles += f", and {name}_move for speeds up to {speed}"
     print(f"wrote {' and '.join(map(str, files))}: {tiles}{note}")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
 
 from pixcol import Level, Mask
+from pixcol._draw.canvas import Canvas, figure, png_bytes, stack
+from pixcol._draw.figures import draw_place, draw_walk, extent, sweep_figure
 from pixcol.cli import _outputs
+from pixcol.cli._flags import Flag, Groups
 from pixcol.cli._sweep import describe
 
 _SPRITE = """
@@ -26,16 +29,9 @@ _SPRITE = """
     ..###.###..
 """
 
-
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        default=Path("pixcol-demo.png"),
-        metavar="OUT.png",
-        help="the picture to write (default: pixcol-demo.png)",
-    )
+_OUTPUT = "pixcol-demo.png"
+FLAGS = [Flag("-o --output OUT.png", f"the picture (default: {_OUTPUT})", Path, default=_OUTPUT)]
+SHARED: Groups = {}
 
 
 def hills() -> Level:
@@ -50,9 +46,6 @@ def hills() -> Level:
 
 
 def run(options: Namespace) -> None:
-    from pixcol._draw.canvas import Canvas, figure, png_bytes, stack
-    from pixcol._draw.figures import draw_place, draw_walk, extent, sweep_figure
-
     field = hills().field(Mask.from_text(_SPRITE, origin=(5, 6)))
     start, end = (18, 10), (216, 54)
     print(f"Sweep from {start} to {end}: {describe(field, field.sweep(start, end))}.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import platform
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -13,9 +13,7 @@ from pixcol._base.files import reading
 from pixcol.cli import _inputs
 from pixcol.io._formats import open_source
 
-
-def configure(parser: ArgumentParser) -> None:
-    _inputs.add_level(parser, optional=True)
+FLAGS, SHARED = [_inputs.OPTIONAL_LEVEL], _inputs.LEVEL_FLAGS
 
 
 def _version(package: str) -> str:

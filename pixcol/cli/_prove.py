@@ -2,46 +2,35 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import BooleanOptionalAction, Namespace
 
-from pixcol.cli import _checks, _inputs, _rules
+from pixcol.cli import _inputs, _rules
+from pixcol.cli._checks import CHECKS, max_speed, print_report
+from pixcol.cli._flags import Flag, given
+from pixcol.testing import prove
 
-
-def configure(parser: ArgumentParser) -> None:
-    _rules.add_rule(parser, "prove", positional=True)
-    _inputs.add_collider(parser, default="every collider")
-    parser.add_argument(
-        "--max-speed",
-        type=int,
-        metavar="N",
-        help="cover every move of up to N pixels along each axis (default: 16, or as many "
-        "as it takes to show all that the rule does)",
-    )
-    parser.add_argument(
-        "--sensor",
+_SCOPE = [
+    max_speed(16),
+    Flag(
+        "--sensor NAME",
+        "a sensor that a level may have, besides those that the rule asks about by name; repeat "
+        "this for several",
         action="append",
         dest="sensors",
-        metavar="NAME",
-        help="a sensor that a level may have, besides those that the rule asks about by name; "
-        "repeat this for several",
-    )
-    parser.add_argument(
-        "--one-way",
-        action=BooleanOptionalAction,
-        help="whether a level may have one-way platforms (by default it may)",
-    )
-    _rules.add_down(parser)
-    _checks.add_checks(parser)
+    ),
+    Flag("--one-way", "whether a level may have one-way platforms", action=BooleanOptionalAction),
+]
+FLAGS = [
+    Flag("[FILE.py:NAME]", _rules.OWN_RULE, dest="rule"),
+    Flag("--collider COLLIDER", f"{_inputs.SHAPES} (default: every collider)"),
+    *_SCOPE,
+    _rules.DOWN,
+]
+SHARED = _inputs.COLLIDER_FLAGS | {"the built-in rule": _rules.SETTINGS, "checks": CHECKS}
 
 
 def run(options: Namespace) -> int:
-    from pixcol.testing import prove
-
-    report = prove(
-        _rules.read_rule(options),
-        collider=None if options.collider is None else _inputs.read_collider(options),
-        down=_rules.read_down(options),
-        **_inputs.given(options, ["max_speed", "sensors", "one_way"]),
-        **_checks.read_checks(options),
-    )
-    return _checks.print_report(report)
+    rule, down = _rules.read_rule(options), _rules.read_down(options)
+    collider = None if options.collider is None else _inputs.read_collider(options)
+    report = prove(rule, collider=collider, down=down, **given(options, _SCOPE + CHECKS))
+    return print_report(options, report)

@@ -3,38 +3,27 @@
 from __future__ import annotations
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 from pixcol import Field, Sweep
+from pixcol._base.errors import counted
+from pixcol._draw.canvas import png_bytes
+from pixcol._draw.figures import sweep_figure
 from pixcol.cli import _inputs, _outputs
+from pixcol.cli._flags import Flag, point
 
 _ATTRIBUTES = ("position", "hit", "normal", "blocked_at", "steps", "start_blocked")
 
-
-def configure(parser: ArgumentParser) -> None:
-    _inputs.add_level(parser)
-    _inputs.add_collider(parser)
-    parser.add_argument(
-        "--from",
-        dest="start",
-        type=_inputs.point,
-        required=True,
-        metavar="X,Y",
-        help="where the collider's origin starts, in pixels",
-    )
-    parser.add_argument(
-        "--to",
-        dest="end",
-        type=_inputs.point,
-        required=True,
-        metavar="X,Y",
-        help="where it ends if it hits nothing",
-    )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument(
-        "--png", type=Path, metavar="OUT.png", help="also draw the sweep as a picture"
-    )
+FLAGS = [
+    _inputs.LEVEL,
+    _inputs.COLLIDER,
+    Flag("--from X,Y", "where the collider's origin starts", point, dest="start", required=True),
+    Flag("--to X,Y", "where it ends if it hits nothing", point, dest="end", required=True),
+    Flag("--json", "print the result as JSON"),
+    Flag("--png OUT.png", "also draw the sweep as a picture", Path),
+]
+SHARED = _inputs.LEVEL_FLAGS | _inputs.COLLIDER_FLAGS
 
 
 def describe(field: Field, sweep: Sweep) -> str:
@@ -42,7 +31,7 @@ def describe(field: Field, sweep: Sweep) -> str:
     contact = field.contact(sweep.blocked_at)
     if sweep.start_blocked:
         return f"blocked at the start, {sweep.position}, by pixel {contact}"
-    steps = "after 1 step" if sweep.steps == 1 else f"after {sweep.steps} steps"
+    steps = f"after {counted(sweep.steps, 'step')}"
     if not sweep.hit:
         return f"reached {sweep.position} {steps}, and hit nothing"
     return f"stopped at {sweep.position} {steps}: hit pixel {contact}, normal {sweep.normal}"
@@ -53,9 +42,6 @@ def run(options: Namespace) -> None:
     sweep = field.sweep(options.start, options.end)
     summary = describe(field, sweep)
     if options.png:
-        from pixcol._draw.canvas import png_bytes
-        from pixcol._draw.figures import sweep_figure
-
         picture = sweep_figure(field, options.start, options.end, summary.capitalize())
         _outputs.write({options.png: png_bytes(picture)})
     result = {name: getattr(sweep, name) for name in _ATTRIBUTES}

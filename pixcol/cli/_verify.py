@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from pixcol.cli import _checks, _inputs, _rules
+from pixcol.cli import _inputs, _rules
+from pixcol.cli._checks import CHECKS, max_speed, print_report
+from pixcol.cli._flags import Flag, given, integers, spelling
+from pixcol.testing import verify
 
-
-def configure(parser: ArgumentParser) -> None:
-    _inputs.add_level(parser)
-    _inputs.add_collider(parser)
-    parser.add_argument(
-        "--max-speed",
-        type=int,
-        metavar="N",
-        help="try every move of up to N pixels along each axis (default: 4, or as many "
-        "as it takes to show all that the rule does)",
-    )
-    parser.add_argument(
-        "--positions",
-        type=_inputs.integers,
-        metavar="X,Y,W,H",
-        help="start only from this rectangle of positions, in pixels (default: the whole level)",
-    )
-    _rules.add_down(parser)
-    _rules.add_rule(parser, "check")
-    _checks.add_checks(parser)
+FLAGS = [
+    _inputs.LEVEL,
+    _inputs.COLLIDER,
+    max_speed(4),
+    Flag("--positions X,Y,W,H", "start only from this rectangle (default: anywhere)", integers),
+    _rules.DOWN,
+]
+SHARED = _inputs.LEVEL_FLAGS | _inputs.COLLIDER_FLAGS | {"the rule": _rules.RULE, "checks": CHECKS}
 
 
 def run(options: Namespace) -> int:
-    from pixcol.testing import verify
-
     level, collider = _inputs.read_level(options), _inputs.read_collider(options)
-    field = level.field(collider, down=_rules.read_down(options))
-    settings = _checks.read_checks(options) | {"region": options.positions}
-    rule = _rules.read_rule(options)
-    with _inputs.renamed_option("region", "positions"):  # --region is an option of the level
+    field, rule = level.field(collider, down=_rules.read_down(options)), _rules.read_rule(options)
+    settings = given(options, CHECKS) | {"region": options.positions}
+    with spelling(options, region="--positions"):  # --region is an option of the level.
         report = verify(field, rule=rule, max_speed=options.max_speed, **settings)
-    return _checks.print_report(report)
+    return print_report(options, report)

@@ -15,10 +15,10 @@ from PIL import Image, ImageColor
 
 import pixcol
 from pixcol import Mask
-from pixcol._base.errors import Message, Option, message_of
+from pixcol._base.errors import Message, Option
 from pixcol._draw import canvas
 from pixcol.cli import _COMMANDS
-from pixcol.cli._inputs import as_flag
+from pixcol.cli._flags import spelled
 
 SWEEP = ["--from", "0,0", "--to", "0,9"]
 
@@ -178,10 +178,10 @@ def test_an_error_that_mentions_an_option_is_a_plain_value_error_and_pickles(run
         pixcol.load("a.csv")
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (type(copy), str(copy)) == (ValueError, str(caught.value))
-    assert message_of(copy).replace_options(as_flag).endswith("; give --tile-size")
+    assert spelled(copy, {"tile_size": "--tile-size"}).endswith("; give --tile-size")
 
 
-@pytest.mark.parametrize("command", [module.__name__.rpartition("._")[2] for module in _COMMANDS])
+@pytest.mark.parametrize("command", _COMMANDS)
 def test_help_is_short_and_still_names_every_flag(run, monkeypatch, command):
     monkeypatch.setenv("COLUMNS", "80")
     short, full = (run(command, flag)[1] for flag in ("--help", "--help-all"))

@@ -78,12 +78,12 @@ def test_the_users_controller_gets_stuck_unless_the_pit_kills(run):
 def test_a_playtest_finds_routes_traps_and_faults(run):
     arguments = "reach", *LEVEL, *OWN, *EXIT[:2], "--playtest", "--goal", "exit", "--start"
     status, out, err = run(*arguments, "14,6", "--avoid", "0,0,12,12", "--record", "route.json")
-    assert (status, err, "exit was reached in 1 frames\nno trap and no fault" in out) == (
+    assert (status, err, "exit was reached in 1 frame\nno trap and no fault" in out) == (
         0,
         "",
         True,
     )
-    assert "replayed 1 frames" in run("play", *LEVEL, *OWN, "--replay", "route.json")[1]
+    assert "replayed 1 frame" in run("play", *LEVEL, *OWN, "--replay", "route.json")[1]
     Path("level.csv").write_text("0,0,0,0,0\n3,1,0,0,0\n1,1,2,1,1\n")
     status, out, _ = run(*arguments, "5,2", "--seed", 3)
     assert (status, "FAILED: the player can get stuck at" in out) == (1, True)
