@@ -41,7 +41,7 @@ static PyObject *register_object(PyObject *Py_UNUSED(module), PyObject *object)
         {"Hits", &registered.hits_class},       {"Impact", &registered.impact_class},
         {"Moves", &registered.moves_class},     {"Sweeps", &registered.sweeps_class},
         {"processors", &registered.processors}, {"to_mask", &registered.to_mask},
-        {"to_png", &registered.to_png},
+        {"to_png", &registered.to_png},         {"Track", &registered.track_class},
     };
     PyObject *name = PyObject_GetAttrString(object, "__name__");
     size_t i = 0, count = Py_ARRAY_LENGTH(slots);

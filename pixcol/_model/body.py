@@ -1,10 +1,7 @@
 """The Body class and the result of a bounce.
 
-The methods that move a body are in csrc/python/world/body_moves.c, and their docstrings are in
+The methods that move a body are in csrc/python/world/motion.c, and their docstrings are in
 _stubs/world.pyi. csrc/core/motion/motion.h follows a move on through the core.
-
-csrc/python/world/motion.c calls the core and stores the position, and csrc/python/field/results.c
-builds the Move.
 """
 
 from __future__ import annotations

@@ -24,38 +24,10 @@ class Mover(MoverBase):
 
     __slots__ = ("__weakref__",)
 
-    @property
-    def track(self) -> Callable[[int], PointLike] | None:
-        """The way that `World.step` moves the member along, or None. You can set it at any time.
-
-        It is a `Track`, or for an orbit and the like, a function that takes `World.frame` and
-        returns the (x, y) for that frame. The member carries and pushes as it does with a velocity.
-
-        Setting it puts the member at the start at once, as setting `position` does. For a function,
-        that happens when the member is in a world. If you move the member off its track, the next
-        step brings it back in a straight line. Setting it to None stops the member where it is.
-        """
-        return self._track
-
-    @track.setter
-    def track(self, value: Callable[[int], PointLike] | None) -> None:
-        if value is not None and not callable(value):
-            raise TypeError(
-                "track must be Track(points, speed=...), a function of the frame, or None, "
-                f"not {type(value).__name__}"
-            )
-        self._set_track(value, value._stops if isinstance(value, Track) else None)
-
-    def _resume_track(self, value: Callable[[int], PointLike] | None, time: int) -> None:
-        self._set_track(value, value._stops if isinstance(value, Track) else None, time)
-
-    def _start_moving(self, velocity: PointLike, track: Callable[[int], PointLike] | None) -> None:
-        self._set_track(None, None)
-        self.velocity = velocity
-        if track is not None:
-            if any(self.velocity):
-                raise ValueError("a member can have a velocity or a track, but not both")
-            self.track = track
+    def _start_track(self, track: Callable[[int], PointLike]) -> None:
+        if any(self.velocity):
+            raise ValueError("a member can have a velocity or a track, but not both")
+        self.track = track
 
     def __copy__(self: _Self) -> _Self:
         """Make a copy that is in no world, and has the same `data`."""
@@ -134,8 +106,9 @@ class Solid(Mover):
         enabled: bool = True,
     ) -> None:
         self._set_kind(False, one_way)
-        self.mask, self.position, self.name = mask, position, name
-        self._start_moving(velocity, track)
+        self.mask, self.position, self.velocity, self.name = mask, position, velocity, name
+        if track is not None:
+            self._start_track(track)
         self.data, self.group, self.ignores, self.enabled = data, group, ignores, enabled
 
     @property
@@ -217,8 +190,9 @@ class Area(Mover):
         enabled: bool = True,
     ) -> None:
         self._set_kind(True, carries)
-        self.mask, self.position, self.name = mask, position, name
-        self._start_moving(velocity, track)
+        self.mask, self.position, self.velocity, self.name = mask, position, velocity, name
+        if track is not None:
+            self._start_track(track)
         self._follows = follows
         self.data, self.group, self.ignores, self.enabled = data, group, ignores, enabled
 

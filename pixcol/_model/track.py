@@ -11,12 +11,13 @@ from numbers import Real
 from typing import Any, final
 
 from pixcol._base.types import Point, PointLike
-from pixcol._core import MAX_DELTA, MoverBase, to_point
+from pixcol._core import MAX_DELTA, MoverBase, register, to_point
 from pixcol._storage import store_keywords
 
 _LONGEST_PAUSE = 2**31
 
 
+@register
 @final
 @dataclass(frozen=True, init=False)
 class Track:

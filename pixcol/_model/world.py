@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, TypeVar, final
 
+from pixcol._base.errors import counted
 from pixcol._base.types import MaskLike, PointLike
 from pixcol._core import Field, WorldBase, register
 from pixcol._model.body import Body, load_early_body
@@ -156,9 +157,10 @@ class World(WorldBase):
         return twin
 
     def __repr__(self) -> str:
-        counts = f"{len(self.bodies)} bodies, {len(self.solids)} solids"
-        areas = f", {len(self.areas)} areas" if self.areas else ""
-        return f"<World of {self.level}, {counts}{areas}>"
+        counts = [counted(len(self.bodies), "body", "bodies"), counted(len(self.solids), "solid")]
+        if self.areas:
+            counts.append(counted(len(self.areas), "area"))
+        return f"<World of {self.level}, {', '.join(counts)}>"
 
 
 def _save_world(world: World) -> State:

@@ -101,18 +101,28 @@ class MoverBase(MemberBase):
     @velocity.setter
     def velocity(self, value: PointLike) -> None: ...
     @property
+    def track(self) -> Callable[[int], PointLike] | None:
+        """The way that `World.step` moves the member along, or None. You can set it at any time.
+
+        It is a `Track`, or for an orbit and the like, a function that takes `World.frame` and
+        returns the (x, y) for that frame. The member carries and pushes as it does with a velocity.
+
+        Setting it puts the member at the start at once, as setting `position` does. For a function,
+        that happens when the member is in a world. If you move the member off its track, the next
+        step brings it back in a straight line. Setting it to None stops the member where it is.
+        """
+    @track.setter
+    def track(self, value: Callable[[int], PointLike] | None) -> None: ...
+    @property
     def _one_way(self) -> bool: ...
     @property
     def _carries(self) -> bool: ...
     @property
-    def _track(self) -> Callable[[int], PointLike] | None: ...
-    @property
     def _track_time(self) -> int: ...
-    def _set_kind(self, is_area: bool, flag: object) -> None: ...
-    def _set_track(
-        self, track: Callable[[int], PointLike] | None, stops: bytes | None, time: int = ...
-    ) -> None:
-        """Start on a track, or with `time`, carry on along it. A function has no `stops`."""
+    def _set_kind(self, is_area: bool, flag: object) -> None:
+        """For `__init__`. The flag is a solid's `one_way`, or an area's `carries`."""
+    def _resume_track(self, track: Callable[[int], PointLike] | None, time: int) -> None:
+        """Carry on along a track, without moving to its start."""
     @staticmethod
     def _track_position(stops: bytes, frame: int) -> Point: ...
     def _bodies_met(self) -> tuple[Body, ...]: ...

@@ -38,10 +38,10 @@ static inline bool pc_run_motion(const pc_motion *motion, const pc_field *field,
 bool pc_run_motion_in_world(const pc_motion *motion, pc_update *update, int32_t slot,
                             pc_field *field, pc_rule rule, pc_body *body, pc_move *result);
 
-/* From world_move_from_above.c. Does a whole walk, without pc_run_motion_in_world, if it is simple
- * enough. Otherwise it does nothing, and returns false. `field` is the pc_body_field of an enabled
- * body that has no down, and whose rule is a built-in one with no `diagonal_slide`. */
-bool pc_walk_from_above(pc_update *update, const pc_field *field, pc_body *body,
-                        pc_velocity velocity, pc_move *move);
+/* From world_move_from_above.c. Does a whole walk in a world, if it is simple enough. Otherwise it
+ * does nothing, and returns false. The body in `slot` must be enabled, and have no down and a
+ * built-in rule with no `diagonal_slide`. */
+bool pc_walk_from_above(pc_update *update, int32_t slot, pc_body *body, pc_velocity velocity,
+                        pc_move *move);
 
 #endif

@@ -130,16 +130,17 @@ static void report_slow_hits(const surroundings *around, pc_point position, pc_p
         report(around, PC_HIT, overlapping(around, around->blockers, pc_add(position, heading)));
 }
 
-bool pc_walk_from_above(pc_update *update, const pc_field *field, pc_body *body,
-                        pc_velocity velocity, pc_move *move)
+bool pc_walk_from_above(pc_update *update, int32_t slot, pc_body *body, pc_velocity velocity,
+                        pc_move *move)
 {
-    if (pc_field_member(field, field->viewer.self)->last_follower)
+    if (pc_member_in(update, slot)->last_follower)
         return false;
+    const pc_field field = pc_body_field(update, slot);
     pc_point fraction = body->remainder;
     const pc_point start = body->position, delta = pc_advance(&fraction, velocity);
     surroundings around;
     around.update = update;
-    around.field = field;
+    around.field = &field;
     if (!pc_is_short_move(delta) ||
         !look_around(&around, pc_rect_grown(pc_rect_between(start, pc_add(start, delta)), 1)) ||
         is_blocked(&around, start))

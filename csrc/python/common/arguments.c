@@ -193,6 +193,14 @@ bool parse_real_pair(PyObject *object, const char *name, double minimum, double 
            check_real(pair[1], name, minimum, maximum, object);
 }
 
+bool parse_velocity(PyObject *object, const char *name, pc_vector *velocity)
+{
+    double pair[2] = {0};
+    const bool valid = parse_real_pair(object, name, -PC_MAX_DELTA, PC_MAX_DELTA, pair);
+    *velocity = (pc_vector){pair[0], pair[1]};
+    return valid;
+}
+
 bool parse_origin(PyObject *object, pc_point size, pc_point *origin)
 {
     static const char *const names[] = {"topleft",    "midtop",    "topright",

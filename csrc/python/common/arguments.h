@@ -8,6 +8,8 @@
 
 #include "python/common/binding.h"
 
+#include "core/motion/vector.h"
+
 enum { MAX_ARGUMENTS = 13 };
 
 /* The parameters of a METH_FASTCALL function. Those after the positional ones are keyword-only. */
@@ -39,6 +41,7 @@ typedef enum {
     POSITION, /* Fractions are rounded down. The limit is PC_MAX_COORDINATE. */
     DELTA,    /* Fractions are an error. The limit is PC_MAX_DELTA. */
     WHOLE,    /* Fractions are an error. The limit is PC_MAX_COORDINATE. */
+    VELOCITY, /* Only for a batch, whose rows are then read by parse_velocity. */
 } point_kind;
 
 /* The largest absolute value that a coordinate of this kind may have. */
@@ -57,6 +60,8 @@ bool parse_real(PyObject *object, const char *name, double minimum, double maxim
 /* Reads a sequence of two real numbers into pair[0] and pair[1]. */
 bool parse_real_pair(PyObject *object, const char *name, double minimum, double maximum,
                      double *pair);
+/* Reads a velocity in pixels, which is within PC_MAX_DELTA. */
+bool parse_velocity(PyObject *object, const char *name, pc_vector *velocity);
 /* Reads a mask's origin: a point, None for (0, 0), or the name of a point on a rectangle of that
  * `size`, such as "center". */
 bool parse_origin(PyObject *object, pc_point size, pc_point *origin);

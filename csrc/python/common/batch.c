@@ -3,15 +3,23 @@
 
 #include "python/common/free_threading.h"
 
-static bool allocate_rows(point_rows *rows, Py_ssize_t count)
+static bool allocate_rows(point_rows *rows, batch_input input, Py_ssize_t count)
 {
     rows->count = count;
-    rows->points = PyMem_New(pc_point, (size_t)count);
+    rows->points = input.kind == VELOCITY ? (void *)PyMem_New(pc_vector, (size_t)count)
+                                          : (void *)PyMem_New(pc_point, (size_t)count);
     return rows->points || no_memory();
 }
 
-/* Reads one row with parse_point, so that a batch accepts the same points as a single call does,
- * and gives the same errors. */
+static bool parse_item(point_rows *rows, Py_ssize_t row, PyObject *item, const char *name,
+                       point_kind kind)
+{
+    return kind == VELOCITY ? parse_velocity(item, name, &rows->velocities[row])
+                            : parse_point(item, name, kind, &rows->points[row]);
+}
+
+/* Reads one row as a single call would, so that a batch accepts the same, and gives the same
+ * errors. */
 static bool parse_row(point_rows *rows, batch_input input, Py_ssize_t row)
 {
     PyObject *item = !FREE_THREADED && PyList_CheckExact(input.object)
@@ -21,14 +29,14 @@ static bool parse_row(point_rows *rows, batch_input input, Py_ssize_t row)
         Py_SETREF(item, PyArray_ToList((PyArrayObject *)item));
     if (!item)
         return false;
-    bool valid = parse_point(item, input.name, input.kind, &rows->points[row]);
+    bool valid = parse_item(rows, row, item, input.name, input.kind);
     if (!valid &&
         (PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError))) {
         /* Parse it again to name the row in the error. Naming every row would be slow. */
         char name[64];
         PyOS_snprintf(name, sizeof name, "%s row %zd", input.name, row);
         PyErr_Clear();
-        valid = parse_point(item, name, input.kind, &rows->points[row]);
+        valid = parse_item(rows, row, item, name, input.kind);
     }
     Py_DECREF(item);
     return valid;
@@ -36,12 +44,15 @@ static bool parse_row(point_rows *rows, batch_input input, Py_ssize_t row)
 
 /* Converts `count` coordinates, stopping at the first invalid one. Returns the number of complete
  * rows that it converted. */
-static Py_ssize_t convert_floats(const double *numbers, npy_intp count, point_kind kind,
-                                 int32_t *out)
+static Py_ssize_t convert_floats(const double *numbers, npy_intp count, point_kind kind, void *out)
 {
     npy_intp i = 0;
-    while (i < count && coordinate_from_double(numbers[i], kind, &out[i]))
-        i++;
+    if (kind == VELOCITY)
+        for (; i < count && fabs(numbers[i]) <= PC_MAX_DELTA; i++)
+            ((double *)out)[i] = numbers[i];
+    else
+        while (i < count && coordinate_from_double(numbers[i], kind, (int32_t *)out + i))
+            i++;
     return i / 2;
 }
 
@@ -84,7 +95,8 @@ static Py_ssize_t convert_array(PyArrayObject *array, point_kind kind, pc_point 
     int from = PyArray_TYPE(array);
     if (!PyArray_ISINTEGER(array) && !PyArray_ISFLOAT(array))
         return 0;
-    int to = PyArray_CanCastSafely(from, NPY_INT32)   ? NPY_INT32
+    int to = kind == VELOCITY                         ? NPY_DOUBLE
+             : PyArray_CanCastSafely(from, NPY_INT32) ? NPY_INT32
              : PyArray_CanCastSafely(from, NPY_INT64) ? NPY_INT64
                                                       : NPY_DOUBLE;
     PyObject *contiguous =
@@ -106,8 +118,8 @@ static bool parse_rows_from(point_rows *rows, batch_input input, Py_ssize_t row)
 static bool parse_single(point_rows *rows, batch_input input)
 {
     rows->single = true;
-    return allocate_rows(rows, 1) &&
-           parse_point(input.object, input.name, input.kind, rows->points);
+    return allocate_rows(rows, input, 1) &&
+           parse_item(rows, 0, input.object, input.name, input.kind);
 }
 
 static bool parse_array(point_rows *rows, batch_input input)
@@ -117,9 +129,9 @@ static bool parse_array(point_rows *rows, batch_input input)
     if (dimensions == 1 && PyArray_SIZE(array) == 2)
         return parse_single(rows, input);
     if (dimensions == 1 && PyArray_SIZE(array) == 0)
-        return allocate_rows(rows, 0);
+        return allocate_rows(rows, input, 0);
     if (dimensions == 2 && PyArray_DIM(array, 1) == 2)
-        return allocate_rows(rows, PyArray_DIM(array, 0)) &&
+        return allocate_rows(rows, input, PyArray_DIM(array, 0)) &&
                parse_rows_from(rows, input, convert_array(array, input.kind, rows->points));
     PyObject *shape = PyArray_IntTupleFromIntp(dimensions, PyArray_DIMS(array));
     if (shape)
@@ -149,14 +161,14 @@ static bool parse_rows(point_rows *rows, batch_input input)
     }
     Py_ssize_t count = PySequence_Size(object);
     if (count <= 0)
-        return count == 0 && allocate_rows(rows, 0);
+        return count == 0 && allocate_rows(rows, input, 0);
     PyObject *first = PySequence_GetItem(object, 0);
     if (!first)
         return false;
     bool single = PyNumber_Check(first) && !PySequence_Check(first);
     Py_DECREF(first);
     return single ? parse_single(rows, input)
-                  : allocate_rows(rows, count) && parse_rows_from(rows, input, 0);
+                  : allocate_rows(rows, input, count) && parse_rows_from(rows, input, 0);
 }
 
 bool batch_start(batch *rows, batch_input first, batch_input second, PyObject *threads)
@@ -197,7 +209,8 @@ PyObject *new_column(const batch *rows, column_type type)
     static const int dtypes[] = {[POINT_COLUMN] = NPY_INT32,
                                  [FLAG_COLUMN] = NPY_BOOL,
                                  [INTEGER_COLUMN] = NPY_INT64,
-                                 [REAL_COLUMN] = NPY_DOUBLE};
+                                 [REAL_COLUMN] = NPY_DOUBLE,
+                                 [OBJECT_COLUMN] = NPY_OBJECT};
     npy_intp shape[2] = {rows->count, 2};
     return PyArray_SimpleNew(type == POINT_COLUMN ? 2 : 1, shape, dtypes[type]);
 }
@@ -210,7 +223,8 @@ bool intern_column_names(void)
     return INTERN(blocked_at) && INTERN(blocked_x) && INTERN(blocked_y) && INTERN(contact) &&
            INTERN(hit) && INTERN(member) && INTERN(normal) && INTERN(on_ceiling) &&
            INTERN(on_ground) && INTERN(on_wall_left) && INTERN(on_wall_right) && INTERN(position) &&
-           INTERN(start_blocked) && INTERN(steps) && INTERN(target) && INTERN(touched);
+           INTERN(start_blocked) && INTERN(steps) && INTERN(target) && INTERN(touched) &&
+           INTERN(hits) && INTERN(ground) && INTERN(entered) && INTERN(exited);
 #undef INTERN
 }
 

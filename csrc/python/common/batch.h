@@ -12,7 +12,10 @@
 
 /* One of a batch's inputs, converted and checked. */
 typedef struct {
-    pc_point *points; /* a private copy, so that no other thread can change it after the check */
+    union { /* a private copy, so that no other thread can change it after the check */
+        pc_point *points;
+        pc_vector *velocities; /* for the kind VELOCITY */
+    };
     Py_ssize_t count;
     bool single; /* There is one point, which is used for every row. */
 } point_rows;
@@ -60,6 +63,7 @@ typedef enum {
     FLAG_COLUMN,    /* bool */
     INTEGER_COLUMN, /* int64_t */
     REAL_COLUMN,    /* double */
+    OBJECT_COLUMN,  /* PyObject *, which starts as NULL */
 } column_type;
 
 _Static_assert(sizeof(bool) == sizeof(npy_bool), "C writes bools into NumPy's bool arrays");
@@ -77,7 +81,7 @@ static inline void *column_data(PyObject *column)
 typedef struct {
     PyObject *blocked_at, *blocked_x, *blocked_y, *contact, *hit, *member, *normal, *on_ceiling,
         *on_ground, *on_wall_left, *on_wall_right, *position, *start_blocked, *steps, *target,
-        *touched;
+        *touched, *hits, *ground, *entered, *exited;
 } interned_column_names;
 
 extern interned_column_names column_names;

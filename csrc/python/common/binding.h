@@ -27,7 +27,8 @@
  * `@register` where it is defined, except Mask, which is noted when it derives from MaskBase. */
 typedef struct {
     PyObject *mask_class, *crush_class;
-    PyTypeObject *sweeps_class, *moves_class, *hits_class, *impact_class, *bounce_class;
+    PyTypeObject *sweeps_class, *moves_class, *hits_class, *impact_class, *bounce_class,
+        *track_class;
     PyObject *to_mask;    /* (pixels, argument name) -> Mask */
     PyObject *to_png;     /* (object) -> the picture that a notebook shows */
     PyObject *processors; /* () -> how many this process may use */

@@ -1,18 +1,20 @@
-/* BodyBase: a body's field, rule and other attributes. Its moves are in body_moves.c. */
+/* BodyBase: a body's field, rule and other attributes. Its moves are in motion.c. */
 #include "python/world/body_type.h"
 
 #include <structmember.h>
 
+#include "core/query/nearby.h"
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/common/free_threading.h"
 #include "python/rule/rules_type.h"
-#include "python/world/world_batch.h"
 
-FieldObject *new_view_for(BodyObject *body, FieldObject *field)
+FieldObject *view_for(BodyObject *body, FieldObject *field)
 {
-    FieldObject *view = new_view(field);
-    if (view && body->member.world) {
+    if (!body->member.world)
+        return (FieldObject *)Py_NewRef(field);
+    FieldObject *view = secure_world(body->member.world) ? new_view(field) : NULL;
+    if (view && body->member.world) { /* A finaliser may have taken it out. */
         view->world = (WorldObject *)Py_NewRef(body->member.world);
         view->viewer = (MemberObject *)Py_NewRef(body);
     }
@@ -26,13 +28,12 @@ static void forget_view(BodyObject *body)
     body->view = NULL;
 }
 
-FieldObject *body_view(BodyObject *body)
+/* Returns `body.field`, which is the same object for as long as the game holds it. */
+static FieldObject *get_field(BodyObject *body, void *Py_UNUSED(closure))
 {
-    if (!body->member.world)
-        return (FieldObject *)Py_NewRef(body->field);
     if (body->view && new_reference_if_alive((PyObject *)body->view))
         return body->view;
-    FieldObject *field = (FieldObject *)Py_NewRef(body->field), *view = new_view_for(body, field);
+    FieldObject *field = (FieldObject *)Py_NewRef(body->field), *view = view_for(body, field);
     if (view && view->world && field == body->field) {
         forget_view(body);
         view->remembered_at = &body->view;
@@ -40,45 +41,6 @@ FieldObject *body_view(BodyObject *body)
     }
     Py_DECREF(field);
     return view;
-}
-
-static FieldObject *base_of(FieldObject *field)
-{
-    return field->base ? field->base : field;
-}
-
-FieldObject *borrow_view(BodyObject *body)
-{
-    WorldObject *world = body->member.world;
-    FieldObject *view = world->spare_view, *field = body->field, *base = base_of(field);
-    if (!view || view->level != field->level)
-        return new_view_for(body, field);
-    world->spare_view = NULL;
-    view->world = (WorldObject *)Py_NewRef(world);
-    view->viewer = (MemberObject *)Py_NewRef(body);
-    view->down = field->down;
-    if (view->base != base) {
-        view->live = field->live;
-        Py_SETREF(view->collider, (MaskObject *)Py_NewRef(field->collider));
-        Py_SETREF(view->base, (FieldObject *)Py_NewRef(base));
-    }
-    return view;
-}
-
-void return_view(FieldObject *view)
-{
-    WorldObject *world = view->world;
-    /* A Python rule may have kept it. */
-    if (!world || world->spare_view || Py_REFCNT(view) > 1) {
-        Py_DECREF(view);
-        return;
-    }
-    MemberObject *viewer = view->viewer;
-    view->world = NULL;
-    view->viewer = NULL;
-    world->spare_view = view;
-    Py_DECREF(viewer);
-    Py_DECREF(world);
 }
 
 /* Takes areas to the world that their body has gone to. One that cannot go is left in none. */
@@ -93,7 +55,8 @@ static bool bring_along(const member_list *areas, WorldObject *world)
     return done;
 }
 
-bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_point position)
+/* Gives a body a field that knows of no world, and puts it at `position` in `world`, or in none. */
+static bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_point position)
 {
     MemberObject *member = &body->member;
     if (!await_world(world) || !await_member(member))
@@ -124,9 +87,10 @@ bool give_field(BodyObject *body, FieldObject *field, WorldObject *world, pc_poi
 /* Returns the field of the same level, collider and down, with nothing else added. */
 static FieldObject *plain_field(FieldObject *field)
 {
+    FieldObject *base = field->base ? field->base : field;
     if (pc_same(field->down, PC_DOWN))
-        return (FieldObject *)Py_NewRef(base_of(field));
-    FieldObject *view = new_view(base_of(field));
+        return (FieldObject *)Py_NewRef(base);
+    FieldObject *view = new_view(base);
     if (view)
         view->down = field->down;
     return view;
@@ -149,11 +113,6 @@ bool move_body_to_world(BodyObject *body, WorldObject *world)
     return give_field_like(body, body->field, world);
 }
 
-static PyObject *get_field(BodyObject *self, void *Py_UNUSED(closure))
-{
-    return (PyObject *)body_view(self);
-}
-
 static int set_field(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
 {
     FieldObject *field = (FieldObject *)value;
@@ -161,6 +120,50 @@ static int set_field(BodyObject *self, PyObject *value, void *Py_UNUSED(closure)
                    give_field_like(self, field, field->world)
                ? 0
                : -1;
+}
+
+/* Moves the body to where the collider of `field` fits, and gives it that field, if it can. `old`
+ * and `view` are the body's views of its present field and of that one. */
+static PyObject *change_field(BodyObject *self, FieldObject *old, FieldObject *view,
+                              FieldObject *field, int32_t within)
+{
+    const pc_point position = member_state(&self->member)->position;
+    pc_point found;
+    pc_outcome outcome;
+    field_use before, after;
+    begin_use(&before, old, WITHOUT_GIL);
+    begin_use(&after, view, WITHOUT_GIL);
+    SEARCH_WITHIN(within, radius, outcome,
+                  pc_fit_collider(before.core, after.core, position, radius, &found));
+    end_use(&before);
+    end_use(&after);
+    if (outcome != PC_FOUND)
+        return outcome == PC_CANCELLED ? NULL : Py_NewRef(Py_False);
+    return check_result(found, "the nearest free position") &&
+                   give_field(self, field, view->world, found)
+               ? Py_NewRef(Py_True)
+               : NULL;
+}
+
+static PyObject *body_set_collider(BodyObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"set_collider", 1, 1, {"collider", "within"}};
+    PyObject *found[2] = {0};
+    int32_t within = 0;
+    MaskObject *collider;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        (found[1] && !parse_integer(found[1], "within", 0, PC_MAX_WITHIN, &within)) ||
+        !(collider = as_collider(found[0])))
+        return NULL;
+    FieldObject *old = view_for(self, self->field);
+    FieldObject *field = old ? (FieldObject *)field_of(old->level, collider, old->down) : NULL;
+    FieldObject *view = field ? view_for(self, field) : NULL;
+    PyObject *result = view ? change_field(self, old, view, field, within) : NULL;
+    Py_XDECREF(view);
+    Py_XDECREF(field);
+    Py_XDECREF(old);
+    Py_DECREF(collider);
+    return result;
 }
 
 static PyObject *get_rule(BodyObject *self, void *Py_UNUSED(closure))
@@ -217,6 +220,66 @@ static int set_touched(BodyObject *self, PyObject *names, void *Py_UNUSED(closur
     pc_member *state = named >= 0 ? change_state(&self->member) : NULL;
     if (state)
         state->touched = bits;
+    return state ? 0 : -1;
+}
+
+/* Each member of pc_steering, in the stored order, with its least and its greatest value. */
+#define EACH_STORED_NUMBER(DO)                                \
+    DO(credit, -PC_ONE, (int64_t)(PC_MAX_DELTA + 1) * PC_ONE) \
+    DO(claim, 0, INT64_MAX)                                   \
+    DO(distance, 0, UINT32_MAX)                               \
+    DO(rank, 0, UINT32_MAX)                                   \
+    DO(arrival, 0, UINT32_MAX)                                \
+    DO(waited, 0, UINT16_MAX)                                 \
+    DO(steps_left, 0, UINT16_MAX)                             \
+    DO(passing, 0, UINT16_MAX)                                \
+    DO(outline.heading, 0, 3)                                 \
+    DO(outline.left_handed, 0, 1)                             \
+    DO(outline.turned, 0, 1)                                  \
+    DO(mode, PC_WALKING, PC_OVERTAKING)                       \
+    DO(failures, 0, UINT8_MAX)                                \
+    DO(absences, 0, UINT8_MAX)                                \
+    DO(held, 0, 2)
+
+#define COUNT(name, least, greatest) +1
+enum { STORED_NUMBERS = 0 EACH_STORED_NUMBER(COUNT) };
+
+static PyObject *get_steering(MemberObject *self, void *Py_UNUSED(closure))
+{
+    const pc_steering state = member_state(self)->steering;
+    if (state.mode == PC_NOT_STEERED)
+        Py_RETURN_NONE;
+#define FORMAT(name, least, greatest) "L"
+#define VALUE(name, least, greatest) , (long long)state.name
+    return Py_BuildValue("(" EACH_STORED_NUMBER(FORMAT) ")" EACH_STORED_NUMBER(VALUE));
+}
+
+static bool parse_stored_number(PyObject *object, int64_t least, int64_t greatest, int64_t *number)
+{
+    if (!parse_int64(object, "a body's steering", number))
+        return false;
+    if (*number < least || *number > greatest)
+        PyErr_SetString(PyExc_ValueError, "a number of a body's steering is out of range");
+    return !PyErr_Occurred();
+}
+
+static int set_steering(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    pc_steering steering = {0};
+    if (!check_not_deleted(value))
+        return -1;
+    if (value != Py_None) {
+        PyObject *const *item = tuple_items(value, "a body's steering", STORED_NUMBERS);
+        int64_t number;
+#define PARSE(name, least, greatest)                                      \
+    if (!item || !parse_stored_number(*item++, least, greatest, &number)) \
+        return -1;                                                        \
+    steering.name = number;
+        EACH_STORED_NUMBER(PARSE)
+    }
+    pc_member *state = change_state(self);
+    if (state)
+        state->steering = steering;
     return state ? 0 : -1;
 }
 

@@ -6,8 +6,6 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/world/body_type.h"
-#include "python/world/member_list.h"
-#include "python/world/ownership.h"
 
 MemberObject *new_member(PyTypeObject *type)
 {
@@ -40,7 +38,7 @@ bool check_member(const MemberObject *member)
 
 bool await_member(MemberObject *member)
 {
-    bool done = true;
+    bool done = secure_world(member->world);
     for (WorldObject *world; done && (world = member->world) && world->frozen_by &&
                              world->frozen_by != PyThreadState_Get();) {
         Py_INCREF(world);
@@ -72,11 +70,11 @@ bool store_state(MemberObject *member, const pc_member *state)
     return members != NULL;
 }
 
-bool place_member(MemberObject *member, pc_body place, uint32_t reported)
+pc_member *place_member(MemberObject *member, pc_body place)
 {
     pc_member *state = change_state(member);
     if (!state)
-        return false;
+        return NULL;
     if (member->world) {
         pc_members_place(&member->world->snapshot->core, member->slot, place.position);
     } else {
@@ -84,8 +82,7 @@ bool place_member(MemberObject *member, pc_body place, uint32_t reported)
         state->position = place.position;
     }
     state->remainder = place.remainder;
-    state->touched &= ~reported;
-    return true;
+    return state;
 }
 
 /* Adds a member's state to a world's table, and returns its slot, or 0. */
@@ -163,6 +160,12 @@ bool check_not_deleted(PyObject *value)
     return value != NULL;
 }
 
+static PyObject *get_world(MemberObject *self, void *Py_UNUSED(closure))
+{
+    return secure_world(self->world) ? Py_NewRef(self->world ? (PyObject *)self->world : Py_None)
+                                     : NULL;
+}
+
 static PyObject *get_position(MemberObject *self, void *Py_UNUSED(closure))
 {
     return new_point(position_of(self));
@@ -170,15 +173,16 @@ static PyObject *get_position(MemberObject *self, void *Py_UNUSED(closure))
 
 static int set_position(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
 {
-    pc_point position, offset = {0, 0}, before = member_state(self)->position;
+    pc_point position, offset = {0, 0};
     if (!check_not_deleted(value) || !parse_point(value, "position", POSITION, &position) ||
-        (self->follows && !offset_from(self->follows, position, &offset)) ||
-        !place_member(self, (pc_body){.position = position}, 0))
+        (self->follows && !offset_from(self->follows, position, &offset)))
         return -1;
-    if (self->follows)
+    const pc_point before = member_state(self)->position;
+    const pc_member *state = place_member(self, (pc_body){.position = position});
+    if (state && self->follows)
         ((MoverObject *)self)->offset = offset;
-    if (member_state(self)->kind != PC_BODY || !((BodyObject *)self)->log)
-        return 0;
+    if (!state || state->kind != PC_BODY || !((BodyObject *)self)->log)
+        return state ? 0 : -1;
     PyObject *ends =
         logged((BodyObject *)self, Py_BuildValue("NN", new_point(before), new_point(position)));
     Py_XDECREF(ends);
@@ -204,7 +208,7 @@ static int set_remainder(MemberObject *self, PyObject *value, void *Py_UNUSED(cl
 {
     pc_point remainder;
     return check_not_deleted(value) && parse_remainder(value, &remainder) &&
-                   place_member(self, (pc_body){member_state(self)->position, remainder}, 0)
+                   place_member(self, (pc_body){member_state(self)->position, remainder})
                ? 0
                : -1;
 }
@@ -269,35 +273,6 @@ static int set_ignores(MemberObject *self, PyObject *value, void *Py_UNUSED(clos
                                check_not_deleted(value) ? parse_ignores(value) : NULL);
 }
 
-static member_list *contact_list(MemberObject *self, void *offset)
-{
-    return (member_list *)((char *)&self->contacts + (size_t)offset);
-}
-
-PyObject *get_contacts(MemberObject *self, void *offset)
-{
-    return members_as_tuple(contact_list(self, offset));
-}
-
-static int set_contacts(MemberObject *self, PyObject *value, void *offset)
-{
-    member_list *list = contact_list(self, offset), given = {0};
-    bool done = check_not_deleted(value) && check_type(value, "contacts", &PyTuple_Type) &&
-                change_state(self);
-    for (Py_ssize_t i = 0; done && i < PyTuple_GET_SIZE(value); i++)
-        done = check_type(PyTuple_GET_ITEM(value, i), "a contact", &MemberBase_Type) &&
-               add_member(&given, (MemberObject *)PyTuple_GET_ITEM(value, i));
-    if (done) {
-        const member_list old = *list;
-        *list = given;
-        given = old;
-        if (self->world)
-            self->world->steps_to_tidy = 2;
-    }
-    clear_members(&given);
-    return done ? 0 : -1;
-}
-
 static PyObject *get_idle(MemberObject *self, void *Py_UNUSED(closure))
 {
     return PyBool_FromLong(self->world && self->settled_in != self->world->frame);
@@ -351,6 +326,7 @@ void member_dealloc(MemberObject *self)
     {name, (getter)get_contacts, (setter)set_contacts, NULL, (void *)offsetof(pc_contacts, list)}
 
 static PyGetSetDef member_attributes[] = {
+    {"world", (getter)get_world, NULL, DOC_MemberBase_world, NULL},
     {"position", (getter)get_position, (setter)set_position, DOC_MemberBase_position, NULL},
     STATE_FLAG("enabled", enabled, set_state_flag, DOC_MemberBase_enabled),
     {"group", (getter)get_group, (setter)set_group, DOC_MemberBase_group, NULL},
@@ -363,7 +339,6 @@ static PyGetSetDef member_attributes[] = {
 };
 
 static PyMemberDef member_fields[] = {
-    {"world", T_OBJECT, offsetof(MemberObject, world), READONLY, DOC_MemberBase_world},
     {"data", T_OBJECT, offsetof(MemberObject, data), 0, DOC_MemberBase_data},
     {"_shape", T_OBJECT_EX, offsetof(MemberObject, mask), READONLY, NULL},
     {0},

@@ -5,19 +5,19 @@
 
 #include "python/world/world_type.h"
 
-#include "core/motion/body.h"
 #include "core/motion/contacts.h"
+#include "core/motion/vector.h"
 
 typedef struct MemberObject {
     PyObject_HEAD
     /* In a world, the member's state is in that world's table. Otherwise it is in `own`. */
-    WorldObject *world; /* ownership.h says when this is a reference */
+    WorldObject *world; /* ownership.c says when this is a reference */
     pc_member *own;
     int32_t slot;
     bool in_last_table;        /* `own` points into the table of a world that is being freed */
     bool marked;               /* for core/motion/contacts.h */
     Py_ssize_t found;          /* for ownership.c; 0 outside it */
-    Py_ssize_t uncounted;      /* see ownership.h */
+    Py_ssize_t uncounted;      /* see the same */
     MaskObject *mask;          /* owns the words of the state's mask; NULL until __init__ has run */
     PyObject *group, *ignores; /* a str and a frozenset; NULL for the defaults */
     PyObject *data;            /* NULL for None */
@@ -30,7 +30,7 @@ typedef struct MemberObject {
 typedef struct {
     MemberObject member;
     MaskObject *next_mask; /* while a solid's state is `reshaping`, and otherwise NULL */
-    double velocity[2];    /* as it was given */
+    pc_vector velocity;    /* as it was given */
     PyObject *name;
     PyObject *track; /* a Track, a function, or NULL */
     PyObject *stops; /* for a Track, the bytes of its pc_track */
@@ -55,14 +55,22 @@ static inline const pc_member *member_state(const MemberObject *member)
     return member->world ? &world_members(member->world)->slots[member->slot] : member->own;
 }
 
+/* Where a member is. For an area that follows a body, this holds even outside a world. */
+static inline pc_point position_of(const MemberObject *member)
+{
+    return member->follows ? pc_add(member_state(member->follows)->position,
+                                    ((const MoverObject *)member)->offset)
+                           : member_state(member)->position;
+}
+
 /* Does await_world for the member's world. Call it before copying a state that will be stored. */
 bool await_member(MemberObject *member);
 /* Returns member_state, to change any part of it that the broad phase does not depend on. */
 pc_member *change_state(MemberObject *member);
 /* Stores a changed copy of member_state. No Python code may have run since that was read. */
 bool store_state(MemberObject *member, const pc_member *state);
-/* Sets a member's position and remainder, and removes the sensors `reported` from its `touched`. */
-bool place_member(MemberObject *member, pc_body place, uint32_t reported);
+/* Sets a member's position and remainder. Returns what change_state does. */
+pc_member *place_member(MemberObject *member, pc_body place);
 /* Stores `state`, and moves the member to the end of `world`, or with NULL, out of its world. If it
  * is already in `world`, it keeps its place. On a failure, nothing changes. */
 bool set_world(MemberObject *member, WorldObject *world, pc_member state);
@@ -77,47 +85,58 @@ PyObject *get_state_flag(MemberObject *self, void *offset);
 int set_state_flag(MemberObject *self, PyObject *value, void *offset);
 #define STATE_FLAG(name, flag, set, doc) \
     {name, (getter)get_state_flag, (setter)set, doc, (void *)offsetof(pc_member, flag)}
-/* A getter for the members in `contacts`. The closure is the offset of one of its lists. */
+/* A getter and a setter for the members in `contacts`. The closure is the offset of a list there.
+ */
 PyObject *get_contacts(MemberObject *self, void *offset);
+int set_contacts(MemberObject *self, PyObject *value, void *offset);
 
 /* For the subclasses' slots. */
 int member_traverse(MemberObject *self, visitproc visit, void *arg);
 int member_clear(MemberObject *self);
 void member_dealloc(MemberObject *self);
 
+/* From ownership.c: tp_finalize. */
+void member_finalize(MemberObject *member);
+
+/* Py_VISIT for a reference to a member from `world`, or from a member whose world that is. */
+#define VISIT_MEMBER(world_of_holder, target)                                        \
+    do {                                                                             \
+        MemberObject *visited = (target);                                            \
+        if (visited && !(visited->uncounted && visited->world == (world_of_holder))) \
+            Py_VISIT(visited);                                                       \
+    } while (0)
+
 /* From world_copy.c. _clone(): a copy that is in no world. */
 PyObject *member_clone(MemberObject *self, PyObject *unused);
 
+/* From contacts.c. */
+
+/* A list of MemberObjects that holds a reference to each. Unlike a Python list, it can be made and
+ * added to in the middle of a call to the core, because that never runs the garbage collector. */
+typedef pc_owners member_list;
+
+bool add_member(member_list *list, MemberObject *member);
+/* Empties the list. This may run Python code. */
+void clear_members(member_list *list);
+/* Returns a tuple of the list's members, or NULL if `done` is false. It clears the list. */
+PyObject *finish_tuple(member_list *list, bool done);
+/* The method of that name. */
+PyObject *area_bodies_met(MoverObject *self, PyObject *unused);
+
 /* From mover_type.c. */
 
-/* Makes a solid's `next_mask` its mask, once its state has that shape. Returns the old mask, for
- * the caller to release. */
-MaskObject *adopt_next_mask(MoverObject *solid);
-/* Raises ValueError if an area follows a body, so that it cannot be given `what` too. */
-bool check_not_following(const MoverObject *mover, const char *what);
-
-/* From tracks.c. */
+/* Makes a solid's `next_mask` its mask, once its state has that shape. */
+void adopt_next_mask(MoverObject *solid);
+/* Finds the offset that an area at `position` has from `body`. Raises if that is too far. */
+bool offset_from(const MemberObject *body, pc_point position, pc_point *offset);
+/* Puts a member whose track is a function where that says for the world's frame. */
+bool start_track_function(MoverObject *mover, const WorldObject *world);
+/* Gives each such member the velocity for the world's next step. */
+bool follow_track_functions(WorldObject *world);
 
 static inline bool has_track_function(const MoverObject *mover)
 {
     return mover->track && !mover->stops;
 }
-
-/* Calls a track that is a function. */
-bool ask_track(PyObject *function, long long frame, pc_point *position);
-/* Gives each member whose track is a function the velocity for the world's next step. */
-bool follow_track_functions(WorldObject *world);
-/* The private methods of the same names, which the stub describes. */
-PyObject *mover_set_track(MoverObject *self, FAST_ARGS);
-PyObject *mover_track_position(PyObject *unused, FAST_ARGS);
-
-/* From hitboxes.c. */
-
-/* Where a member is. For an area that follows a body, this holds even outside a world. */
-pc_point position_of(const MemberObject *member);
-/* Finds the offset that an area at `position` has from `body`. Raises if that is too far. */
-bool offset_from(const MemberObject *body, pc_point position, pc_point *offset);
-int set_follows(MoverObject *self, PyObject *value, void *unused);
-PyObject *area_bodies_met(MoverObject *self, PyObject *unused);
 
 #endif

@@ -1,12 +1,12 @@
-/* Runs one move in the core, stores where it ended, and lists the members that it met. */
+/* Body.move, Body.bounce and Field.move. Each checks its arguments, runs a pc_motion in the core
+ * (see core/motion/motion.h), stores where that ended, and has field/results.c make the result. */
 #include "python/world/motion.h"
 
 #include "core/motion/rules.h"
 #include "python/common/arguments.h"
-#include "python/world/world_update.h"
 
 typedef struct {
-    const pc_motion *request;
+    const pc_motion *motion;
     BodyObject *body; /* NULL for Field.move */
     pc_point start;   /* for Field.move */
     pc_move *move;
@@ -29,45 +29,13 @@ static bool store_end(const motion_call *call, pc_body end)
     if (!call->body)
         return true;
     MemberObject *member = &call->body->member;
-    call->move->touched |= member_state(member)->touched;
+    pc_member *state = place_member(member, end);
+    if (!state)
+        return false;
+    call->move->touched |= state->touched;
+    state->touched = 0;
     member->settled_in = member->world ? member->world->frame : 0;
-    return place_member(member, end, UINT32_MAX);
-}
-
-/* Sets `tuple` to a tuple of a list's members, unless there are none. It clears the list. */
-static bool finish_unless_empty(member_list *list, bool done, PyObject **tuple)
-{
-    if (list->count)
-        return (*tuple = finish_tuple(list, done)) != NULL;
-    clear_members(list);
-    return done;
-}
-
-/* Fills in the call's `met`, from an update's events. `update` is NULL for a move in no world. */
-static bool list_contacts(const motion_call *call, const world_update *update)
-{
-    pc_contacts unnamed = {0}, *record = call->body ? &call->body->member.contacts : &unnamed;
-    const size_t count = update ? update->events.count : 0;
-    if (!count && !record->inside.items && !record->crossed.items)
-        return true;
-    member_list hits = {0}, now = {0}, entered, exited;
-    bool done = !update || !call->body || keep_events(update);
-    for (size_t i = 0; done && i < count; i++) {
-        MemberObject *member = update->events.items[i].member;
-        const pc_event event = update->events.items[i].event;
-        if (event == PC_GROUND)
-            call->met->ground = Py_NewRef(member);
-        else if (event == PC_HIT || event == PC_IS_INSIDE)
-            done = add_member(event == PC_HIT ? &hits : &now, member);
-        else if (!call->body)
-            done = add_member(event == PC_WAS_INSIDE ? &record->inside : &record->crossed, member);
-    }
-    pc_keep_distinct(&member_owners, &hits, NULL);
-    done = (pc_settle_body(&member_owners, record, now, &entered, &exited) || no_memory()) && done;
-    clear_members(&unnamed.inside);
-    done = finish_unless_empty(&hits, done, &call->met->hits);
-    done = finish_unless_empty(&entered, done, &call->met->entered);
-    return finish_unless_empty(&exited, done, &call->met->exited);
+    return true;
 }
 
 /* These two set `failed_in_rule` if it was the moving collider's own rule that failed. */
@@ -75,8 +43,8 @@ static bool list_contacts(const motion_call *call, const world_update *update)
 static bool move_in_level(const motion_call *call, bound_rule *rule, bool *failed_in_rule)
 {
     pc_body body = start_of(call);
-    *failed_in_rule = !pc_run_motion(call->request, rule->use.core, rule->core, &body, call->move);
-    return !*failed_in_rule && store_end(call, body) && list_contacts(call, NULL);
+    *failed_in_rule = !pc_run_motion(call->motion, rule->use.core, rule->core, &body, call->move);
+    return !*failed_in_rule && store_end(call, body) && list_contacts(call->body, NULL, call->met);
 }
 
 static bool move_in_world(const motion_call *call, bound_rule *rule, bool *failed_in_rule)
@@ -89,12 +57,12 @@ static bool move_in_world(const motion_call *call, bound_rule *rule, bool *faile
     pc_body body = start_of(call);
     const int32_t slot =
         call->body && call->body->member.world == world ? call->body->member.slot : 0;
-    const bool moved = pc_run_motion_in_world(call->request, &update->core, slot, &rule->use.view,
+    const bool moved = pc_run_motion_in_world(call->motion, &update->core, slot, &rule->use.view,
                                               rule->core, &body, call->move);
     bool done = moved && store_end(call, body);
     *failed_in_rule = !moved && !update->core.failure;
     if (done)
-        done = list_contacts(call, update);
+        done = list_contacts(call->body, update, call->met);
     else
         undo_update(update);
     rule->update = NULL;
@@ -117,49 +85,44 @@ static bool run_call(const motion_call *call, FieldObject *field, PyObject *give
     return done;
 }
 
-/* Whether a body's walks may be simple enough for pc_walk_from_above. */
-static bool walks_from_above(const BodyObject *body)
+/* Whether a move may be simple enough for pc_walk_from_above. */
+static bool walks_from_above(const BodyObject *body, const pc_motion *motion)
 {
-    return body->member.world && !body->field->down.x && !body->field->down.y && body->rule &&
+    return motion->kind == PC_WALK && !body->field->down.x && !body->field->down.y && body->rule &&
            Py_IS_TYPE(body->rule, &Rules_Type) && member_state(&body->member)->enabled &&
            !((const pc_rules *)built_in_rule(body->rule).context)->diagonal_slide;
 }
 
 /* Tries that short cut, which needs no view and no bound rule. Sets `taken` if it was. */
-static bool take_short_cut(const motion_call *call, bool *taken)
+static bool try_short_cut(const motion_call *call, bool *taken)
 {
-    WorldObject *world = call->body->member.world;
-    /* A world that another thread is using is left to the long way, which waits for it. */
-    if (world->frozen_by || world->snapshot->references > 1)
-        return true;
-    world_update *update = begin_update(world, NULL);
+    world_update *update = begin_update(call->body->member.world, NULL);
     if (!update)
         return false;
-    const pc_field field = pc_body_field(&update->core, call->body->member.slot);
     pc_body body = start_of(call);
-    *taken = pc_walk_from_above(&update->core, &field, &body, call->request->velocity, call->move);
+    *taken = pc_walk_from_above(&update->core, call->body->member.slot, &body,
+                                call->motion->velocity, call->move);
     const bool done = !*taken || ((!update->core.failure || no_memory()) && store_end(call, body) &&
-                                  list_contacts(call, update));
+                                  list_contacts(call->body, update, call->met));
     end_update(update);
     return done;
 }
 
-bool move_body(BodyObject *body, const pc_motion *request, PyObject *drop, pc_move *move,
+bool move_body(BodyObject *body, const pc_motion *motion, PyObject *drop, pc_move *move,
                contacts *met)
 {
-    const motion_call call = {.request = request, .body = body, .move = move, .met = met};
-    if (request->kind == PC_WALK && !drop && walks_from_above(body)) {
-        bool taken = false;
-        const bool done = take_short_cut(&call, &taken);
-        if (taken || !done)
-            return done;
-    }
-    FieldObject *field =
-        body->member.world ? borrow_view(body) : (FieldObject *)Py_NewRef(body->field);
-    if (!field)
+    const motion_call call = {.motion = motion, .body = body, .move = move, .met = met};
+    bool taken = false;
+    if (!change_state(&body->member) ||
+        (body->member.world && !drop && walks_from_above(body, motion) &&
+         !try_short_cut(&call, &taken)))
         return false;
-    const bool done = run_call(&call, field, request->kind == PC_BOUNCE ? NULL : body->rule, drop);
-    return_view(field);
+    if (taken)
+        return true;
+    FieldObject *field = view_for(body, body->field);
+    const bool done =
+        field && run_call(&call, field, motion->kind == PC_BOUNCE ? NULL : body->rule, drop);
+    Py_XDECREF(field);
     return done;
 }
 
@@ -174,4 +137,67 @@ PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, P
         run_call(&call, field, rule, drop) ? new_move(move, field->level, &met) : NULL;
     clear_contacts(&met);
     return result;
+}
+
+PyObject *logged(BodyObject *body, PyObject *result)
+{
+    if (result && body->log && PyList_Check(body->log) && PyList_Append(body->log, result) < 0)
+        Py_CLEAR(result);
+    return result;
+}
+
+PyObject *body_move(BodyObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"move", 1, 1, {"velocity", "drop"}};
+    PyObject *found[2] = {0};
+    pc_vector velocity;
+    pc_move move;
+    contacts met = {0};
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !parse_velocity(found[0], "velocity", &velocity))
+        return NULL;
+    const pc_motion walk = {.kind = PC_WALK, .velocity = pc_to_fixed(velocity)};
+    LevelObject *level = (LevelObject *)Py_NewRef(self->field->level);
+    PyObject *result =
+        move_body(self, &walk, found[1], &move, &met) ? new_move(move, level, &met) : NULL;
+    clear_contacts(&met);
+    Py_DECREF(level);
+    return logged(self, result);
+}
+
+PyObject *body_bounce(BodyObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"bounce", 1, 1, {"velocity", "restitution", "friction"}};
+    PyObject *found[3] = {0};
+    pc_bounce bounce = {.restitution = 0.5};
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        (found[1] && !parse_real(found[1], "restitution", 0, 1, &bounce.restitution)) ||
+        (found[2] && !parse_real(found[2], "friction", 0, 1, &bounce.friction)) ||
+        !parse_velocity(found[0], "velocity", &bounce.velocity))
+        return NULL;
+    pc_move move = {0};
+    contacts met = {0};
+    bounce.flight = self->flight;
+    LevelObject *level = (LevelObject *)Py_NewRef(self->field->level);
+    PyObject *result = NULL;
+    if (move_body(self, &(pc_motion){.kind = PC_BOUNCE, .bounce = &bounce}, NULL, &move, &met)) {
+        self->flight = bounce.flight;
+        result = new_bounce(&bounce, move, level, &met);
+    }
+    clear_contacts(&met);
+    Py_DECREF(level);
+    return logged(self, result);
+}
+
+PyObject *advance_remainder(PyObject *Py_UNUSED(module), FAST_ARGS)
+{
+    static const signature wanted = {"advance", 2, 2, {"remainder", "velocity"}};
+    PyObject *found[2] = {0};
+    pc_point remainder;
+    pc_vector velocity;
+    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_remainder(found[0], &remainder) ||
+        !parse_velocity(found[1], "velocity", &velocity))
+        return NULL;
+    pc_point delta = pc_advance(&remainder, pc_to_fixed(velocity));
+    return Py_BuildValue("(NN)", new_point(delta), new_point(remainder));
 }

@@ -1,7 +1,27 @@
-/* Frees a world as soon as the game has dropped it and its members. See ownership.h. */
-#include "python/world/ownership.h"
-
-#include "python/world/member_list.h"
+/* Frees a world as soon as the game has dropped it and its members.
+ *
+ * A world keeps its members alive, and a member that the game holds must keep its world alive. If
+ * both were references, a dropped snapshot and its level would wait for the garbage collector,
+ * which knows nothing of their size. Python says that an object was dropped only when its count
+ * reaches 0, so some references must go uncounted. A world goes through up to three stages:
+ *
+ * 1. The game holds the world. It owns its members, whose `world` is a borrowed pointer.
+ * 2. The game drops it, and its finaliser runs. If the game holds no member, the world is freed.
+ *    Otherwise each member takes a reference to it, and those that the game holds are watched: the
+ *    references that the world and its members have to them are not counted, so their own
+ *    finalisers run when the game drops them. The last one frees the world. This is what happens
+ *    to a dropped object that has a world and then a player among its attributes.
+ * 3. If the game uses the world again, through a member, the watch ends. The world and its members
+ *    are then an ordinary cycle, which the collector frees.
+ *
+ * A world starts at stage 3 if its class has a __del__, which replaces the finaliser, and on a
+ * free-threaded Python, where another thread could follow a borrowed pointer to a dying world.
+ *
+ * When frees are nested deeply, Python puts off the inner ones, and other finalisers may run
+ * meanwhile. A reference to an object that is waiting like that would corrupt Python's list of
+ * them. So nothing follows a pointer that is not counted without calling secure_world.
+ */
+#include "python/world/member_type.h"
 
 #define EACH(member, world)                                        \
     for (MemberObject *member = member_after(world, NULL); member; \
@@ -12,15 +32,6 @@ static MemberObject *member_after(const WorldObject *world, const MemberObject *
     const pc_members *members = world_members(world);
     const int32_t slot = member ? members->slots[member->slot].in_order.next : members->first;
     return slot ? members->slots[slot].owner : NULL;
-}
-
-void begin_ownership(WorldObject *world)
-{
-#ifdef Py_GIL_DISABLED
-    world->kept_by_members = true;
-#else
-    world->kept_by_members = Py_TYPE(world)->tp_finalize != WorldBase_Type.tp_finalize;
-#endif
 }
 
 typedef struct {
@@ -116,11 +127,20 @@ static void count_again(MemberObject *member)
     member->world->watched--;
 }
 
-void stop_watching(WorldObject *world)
+bool stop_watching(WorldObject *world)
 {
+    bool alive = Py_REFCNT(world) > 0;
+    EACH(member, world)
+        alive = alive && Py_REFCNT(member) > 0;
+    if (!alive) {
+        PyErr_SetString(PyExc_ReferenceError, "a finaliser used a world while Python was freeing "
+                                              "that world or one of its members");
+        return false;
+    }
     EACH(member, world)
         if (member->uncounted)
             count_again(member);
+    return true;
 }
 
 void member_finalize(MemberObject *member)

@@ -1,13 +1,26 @@
-/* World.move_many, and the batch of bodies that World.steer shares with it. */
-#include "python/world/world_batch.h"
-
-#include <math.h>
-
+/* World.move_many and World.steer, which move many of a world's bodies, and return a Moves. */
+#include "python/field/move_columns.h"
+#include "python/search/flow_type.h"
 #include "python/world/motion.h"
+
+#include "core/search/steer.h"
 
 enum { ROWS_PER_SIGNAL_CHECK = 256 };
 
-bool check_body_in_row(const body_batch *batch, Py_ssize_t row, const WorldObject *world)
+/* The argument `bodies`, and the Moves that has a row for each. */
+typedef struct {
+    PyObject *bodies; /* a tuple */
+    batch rows;
+    move_columns columns;
+    PyObject **hits, **ground, **entered, **exited; /* the items of the columns of objects */
+} body_batch;
+
+static BodyObject *body_in_row(const body_batch *batch, Py_ssize_t row)
+{
+    return (BodyObject *)PyTuple_GET_ITEM(batch->bodies, row);
+}
+
+static bool check_body_in_row(const body_batch *batch, Py_ssize_t row, const WorldObject *world)
 {
     PyObject *item = PyTuple_GET_ITEM(batch->bodies, row);
     if (!is_body(item))
@@ -21,20 +34,16 @@ bool check_body_in_row(const body_batch *batch, Py_ssize_t row, const WorldObjec
 }
 
 /* Adds a column of objects, each of which is `blank`, and returns its items. */
-static PyObject **add_object_column(batch *rows, const char *name, PyObject *blank)
+static PyObject **add_object_column(batch *rows, PyObject *name, PyObject *blank)
 {
-    npy_intp count = rows->count;
-    PyObject *key = PyUnicode_InternFromString(name);
-    PyObject *column = key ? PyArray_SimpleNew(1, &count, NPY_OBJECT) : NULL; /* full of NULL */
-    PyObject **items = column ? column_data(column) : NULL;
-    for (npy_intp row = 0; items && row < count; row++)
+    PyObject **items = batch_add_column(rows, name, OBJECT_COLUMN);
+    for (Py_ssize_t row = 0; items && row < rows->count; row++)
         items[row] = Py_NewRef(blank);
-    const bool done = batch_set_column(rows, key, column);
-    Py_XDECREF(key);
-    return done ? items : NULL;
+    return items;
 }
 
-bool start_body_batch(body_batch *batch, WorldObject *world, PyObject *bodies)
+/* Checks `bodies`, and makes the result. Call finish_body_batch afterwards, even if this fails. */
+static bool start_body_batch(body_batch *batch, WorldObject *world, PyObject *bodies)
 {
     *batch = (body_batch){0};
     if (!Py_TYPE(bodies)->tp_iter && !PySequence_Check(bodies)) {
@@ -49,11 +58,12 @@ bool start_body_batch(body_batch *batch, WorldObject *world, PyObject *bodies)
         if (!check_body_in_row(batch, row, world))
             return false;
     PyObject *nothing = PyTuple_New(0);
-    const bool done = nothing && new_moves(&batch->rows, &batch->columns, world->level) &&
-                      (batch->hits = add_object_column(&batch->rows, "hits", nothing)) &&
-                      (batch->ground = add_object_column(&batch->rows, "ground", Py_None)) &&
-                      (batch->entered = add_object_column(&batch->rows, "entered", nothing)) &&
-                      (batch->exited = add_object_column(&batch->rows, "exited", nothing));
+    const bool done =
+        nothing && new_moves(&batch->rows, &batch->columns, world->level) &&
+        (batch->hits = add_object_column(&batch->rows, column_names.hits, nothing)) &&
+        (batch->ground = add_object_column(&batch->rows, column_names.ground, Py_None)) &&
+        (batch->entered = add_object_column(&batch->rows, column_names.entered, nothing)) &&
+        (batch->exited = add_object_column(&batch->rows, column_names.exited, nothing));
     Py_XDECREF(nothing);
     return done;
 }
@@ -75,7 +85,8 @@ static bool log_move(BodyObject *body, pc_move move, const contacts *met)
     return result != NULL;
 }
 
-bool move_row(body_batch *batch, Py_ssize_t row, pc_velocity velocity, PyObject *drop)
+/* Does Body.move for a row, and stores its result there. `drop` may be NULL. */
+static bool move_row(body_batch *batch, Py_ssize_t row, pc_velocity velocity, PyObject *drop)
 {
     BodyObject *body = body_in_row(batch, row);
     const pc_motion walk = {.kind = PC_WALK, .velocity = velocity};
@@ -94,95 +105,12 @@ bool move_row(body_batch *batch, Py_ssize_t row, pc_velocity velocity, PyObject 
     return true;
 }
 
-PyObject *finish_body_batch(body_batch *batch, bool done)
+static PyObject *finish_body_batch(body_batch *batch, bool done)
 {
     PyObject *result = done ? Py_NewRef(batch->rows.result) : NULL;
     batch_free(&batch->rows);
     Py_XDECREF(batch->bodies);
     return result;
-}
-
-/* Reads one velocity as Body.move does. A `row` of -1 stands for all rows. */
-static bool parse_velocity_in(PyObject *object, Py_ssize_t row, pc_velocity *velocity)
-{
-    double pair[2];
-    if (parse_real_pair(object, "velocities", -PC_MAX_DELTA, PC_MAX_DELTA, pair)) {
-        *velocity = pc_to_fixed((pc_vector){pair[0], pair[1]});
-        return true;
-    }
-    if (row >= 0 &&
-        (PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError))) {
-        /* Parse it again to name the row in the error. Naming every row would be slow. */
-        char name[64];
-        PyOS_snprintf(name, sizeof name, "velocities row %zd", row);
-        PyErr_Clear();
-        if (parse_real_pair(object, name, -PC_MAX_DELTA, PC_MAX_DELTA, pair))
-            PyErr_Format(PyExc_RuntimeError, "%s changed while it was read", name);
-    }
-    return false;
-}
-
-/* The fast path for an (N, 2) array of numbers. It converts rows up to the first that is invalid,
- * and returns how many it converted, or -1 on an error. */
-static Py_ssize_t convert_velocities(PyObject *object, pc_velocity *velocities, Py_ssize_t count)
-{
-    PyArrayObject *given = (PyArrayObject *)object;
-    if (!PyArray_CheckExact(object) || !(PyArray_ISINTEGER(given) || PyArray_ISFLOAT(given)) ||
-        PyArray_NDIM(given) != 2 || PyArray_DIM(given, 0) != count || PyArray_DIM(given, 1) != 2)
-        return 0;
-    PyObject *array =
-        PyArray_FROM_OTF(object, NPY_DOUBLE, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST);
-    if (!array)
-        return -1;
-    const double *numbers = column_data(array);
-    Py_ssize_t row = 0;
-    for (; row < count; row++) {
-        const pc_vector velocity = {numbers[2 * row], numbers[2 * row + 1]};
-        if (!(fabs(velocity.x) <= PC_MAX_DELTA && fabs(velocity.y) <= PC_MAX_DELTA))
-            break;
-        velocities[row] = pc_to_fixed(velocity);
-    }
-    Py_DECREF(array);
-    return row;
-}
-
-/* Reads a velocity for each of `count` rows, or one for all of them. */
-static bool parse_velocities(PyObject *object, pc_velocity *velocities, Py_ssize_t count)
-{
-    const Py_ssize_t given = PySequence_Check(object) ? PySequence_Size(object) : -1;
-    if (given < 0) {
-        PyErr_Format(PyExc_TypeError,
-                     "velocities must be an (N, 2) array or a list of pairs, not %.80s",
-                     Py_TYPE(object)->tp_name);
-        return false;
-    }
-    PyObject *first = given ? PySequence_GetItem(object, 0) : Py_NewRef(Py_None);
-    if (!first)
-        return false;
-    const bool single = PyNumber_Check(first) && !PySequence_Check(first);
-    Py_DECREF(first);
-    if (single) {
-        pc_velocity velocity;
-        const bool valid = parse_velocity_in(object, -1, &velocity);
-        for (Py_ssize_t row = 0; valid && row < count; row++)
-            velocities[row] = velocity;
-        return valid;
-    }
-    if (given != count) {
-        PyErr_Format(
-            PyExc_ValueError,
-            "velocities must be one pair, or have a row for each of the %zd bodies, not %zd", count,
-            given);
-        return false;
-    }
-    Py_ssize_t row = convert_velocities(object, velocities, count);
-    bool valid = row >= 0;
-    for (; valid && row < count; row++) {
-        PyObject *item = PySequence_GetItem(object, row);
-        valid = item && parse_velocity_in(item, row, &velocities[row]);
-        Py_XDECREF(item);
-    }
-    return valid;
 }
 
 PyObject *world_move_many(WorldObject *self, FAST_ARGS)
@@ -192,13 +120,101 @@ PyObject *world_move_many(WorldObject *self, FAST_ARGS)
     bool drop = false;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[2], &drop))
         return NULL;
+    batch given = {0};
     body_batch batch;
-    pc_velocity *velocities = NULL;
-    bool done = start_body_batch(&batch, self, found[0]) &&
-                ((velocities = PyMem_New(pc_velocity, (size_t)batch.rows.count)) || no_memory()) &&
-                parse_velocities(found[1], velocities, batch.rows.count);
+    bool done =
+        start_body_batch(&batch, self, found[0]) &&
+        batch_start(&given, (batch_input){found[1], "velocities", VELOCITY}, NO_INPUT, NULL);
+    if (done && !(done = given.first.single || given.count == batch.rows.count))
+        PyErr_Format(
+            PyExc_ValueError,
+            "velocities must be one pair, or have a row for each of the %zd bodies, not %zd",
+            batch.rows.count, given.count);
     for (Py_ssize_t row = 0; done && row < batch.rows.count; row++)
-        done = move_row(&batch, row, velocities[row], drop ? Py_True : NULL);
-    PyMem_Free(velocities);
+        done =
+            move_row(&batch, row, pc_to_fixed(given.first.velocities[given.first.single ? 0 : row]),
+                     drop ? Py_True : NULL);
+    batch_free(&given);
+    return finish_body_batch(&batch, done);
+}
+
+/* Fills in the slot of each row's body. No Python code runs unless this fails. */
+static bool list_slots(const body_batch *batch, WorldObject *world, int32_t *slots)
+{
+    Py_ssize_t row = 0;
+    for (; row < batch->rows.count; row++) {
+        MemberObject *body = &body_in_row(batch, row)->member;
+        if (body->marked || body->world != world)
+            break;
+        body->marked = true;
+        slots[row] = body->slot;
+    }
+    for (Py_ssize_t i = 0; i < row; i++)
+        body_in_row(batch, i)->member.marked = false;
+    if (row < batch->rows.count && check_body_in_row(batch, row, world))
+        PyErr_Format(PyExc_ValueError, "bodies[%zd], %R, is in the list twice", row,
+                     body_in_row(batch, row));
+    return row == batch->rows.count;
+}
+
+/* Moves the crowd. `hits` gets what each body has hit, with the hits of one body side by side. */
+static bool run_steering(body_batch *batch, WorldObject *world, const pc_flow *flow, int64_t speed,
+                         member_list *hits, pc_hits *found)
+{
+    int32_t *slots = PyMem_New(int32_t, (size_t)batch->rows.count);
+    world_update *update =
+        (slots || no_memory()) && change_world(world) && list_slots(batch, world, slots)
+            ? begin_update(world, NULL)
+            : NULL;
+    bool done =
+        update && pc_steer(&update->core, slots, (int32_t)batch->rows.count, flow, speed, found);
+    if (update && !done)
+        undo_update(update);
+    for (size_t i = 0; done && i < found->count; i++)
+        done = add_member(hits, world_members(world)->slots[found->items[i].slot].owner);
+    done = done && note_crossings(update);
+    if (update)
+        end_update(update);
+    PyMem_Free(slots);
+    return done;
+}
+
+static bool store_hits(body_batch *batch, const member_list *hits, const pc_hits *found)
+{
+    for (size_t first = 0, end = 0; first < found->count; first = end) {
+        const int32_t row = found->items[first].row;
+        while (end < found->count && found->items[end].row == row)
+            end++;
+        PyObject *tuple = PyTuple_New((Py_ssize_t)(end - first));
+        if (!tuple)
+            return false;
+        for (size_t i = first; i < end; i++)
+            PyTuple_SET_ITEM(tuple, (Py_ssize_t)(i - first), Py_NewRef((PyObject *)hits->items[i]));
+        Py_SETREF(batch->hits[row], tuple);
+    }
+    return true;
+}
+
+PyObject *world_steer(WorldObject *self, FAST_ARGS)
+{
+    static const signature wanted = {"steer", 3, 3, {"bodies", "flow", "speed"}};
+    PyObject *found[3] = {0};
+    double speed;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !check_type(found[1], "flow", &Flow_Type) ||
+        !parse_real(found[2], "speed", 0, PC_MAX_DELTA, &speed))
+        return NULL;
+    body_batch batch;
+    member_list hits = {0};
+    pc_hits hit_rows = {0};
+    bool done = start_body_batch(&batch, self, found[0]) &&
+                run_steering(&batch, self, &((FlowObject *)found[1])->core,
+                             pc_to_fixed((pc_vector){speed, 0}).x, &hits, &hit_rows);
+    /* A move that goes nowhere tells each body of the areas and sensors that it has crossed. */
+    for (Py_ssize_t row = 0; done && row < batch.rows.count; row++)
+        done = move_row(&batch, row, (pc_velocity){0, 0}, NULL);
+    done = done && store_hits(&batch, &hits, &hit_rows);
+    clear_members(&hits);
+    free(hit_rows.items);
     return finish_body_batch(&batch, done);
 }

@@ -26,13 +26,13 @@ static void share_attributes(MemberObject *twin, const MemberObject *member, pc_
         to->track = Py_XNewRef(from->track);
         to->stops = Py_XNewRef(from->stops);
         to->offset = from->offset;
-        memcpy(to->velocity, from->velocity, sizeof to->velocity);
+        to->velocity = from->velocity;
     }
 }
 
 PyObject *member_clone(MemberObject *self, PyObject *Py_UNUSED(none))
 {
-    MemberObject *clone = new_member(Py_TYPE(self));
+    MemberObject *clone = secure_world(self->world) ? new_member(Py_TYPE(self)) : NULL;
     if (clone) {
         *clone->own = *member_state(self);
         share_attributes(clone, self, clone->own->kind);

@@ -4,7 +4,7 @@
 
 #include "core/mask/overlap.h"
 #include "python/common/arguments.h"
-#include "python/world/member_list.h"
+#include "python/world/member_type.h"
 
 bool begin_query(query_obstacles *query, PyObject *place, PyObject *ignores, PyObject *includes)
 {
@@ -39,13 +39,13 @@ void end_query(query_obstacles *query)
     clear_choice(&query->included);
 }
 
-PyObject *list_members(WorldObject *world, unsigned kinds)
+PyObject *get_members(WorldObject *world, void *kinds)
 {
     const pc_members *members = world_members(world);
     member_list list = {0};
-    bool done = true;
+    bool done = secure_world(world);
     PC_EACH_MEMBER(slot, members)
-        if (done && kinds >> members->slots[slot].kind & 1)
+        if (done && (uintptr_t)kinds >> members->slots[slot].kind & 1)
             done = add_member(&list, members->slots[slot].owner);
     return finish_tuple(&list, done);
 }
@@ -72,6 +72,7 @@ static PyObject *members_overlapping(WorldObject *world, pc_mask mask)
                 no_memory();
     pc_sort_found(search.found.items, search.found.count);
     member_list list = {0};
+    done = done && secure_world(world);
     for (size_t i = 0; done && i < search.found.count; i++)
         done = add_member(&list, search.members->slots[search.found.items[i].slot].owner);
     free(search.found.items);

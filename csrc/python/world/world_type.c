@@ -5,10 +5,7 @@
 
 #include "docstrings.h"
 #include "python/common/arguments.h"
-#include "python/world/body_type.h"
-#include "python/world/ownership.h"
-#include "python/world/world_batch.h"
-#include "python/world/world_update.h"
+#include "python/world/motion.h"
 
 members_snapshot *pin_members(WorldObject *world)
 {
@@ -64,24 +61,22 @@ bool await_world(WorldObject *world)
 
 pc_members *change_world(WorldObject *world)
 {
-    if (world->frozen_by && !await_world(world))
+    if (!secure_world(world) || (world->frozen_by && !await_world(world)))
         return NULL;
     if (world->frozen_by) {
         PyErr_SetString(PyExc_RuntimeError, "a world cannot be changed during its own step, or by "
                                             "the rule of a body that is being pushed");
         return NULL;
     }
-    if (world->watched)
-        stop_watching(world);
     return world->snapshot->references == 1 || replace_with_copy(world) ? &world->snapshot->core
                                                                         : NULL;
 }
 
-bool check_world(const WorldObject *world)
+bool check_world(WorldObject *world)
 {
     if (!world->level)
         PyErr_SetString(PyExc_TypeError, "the world has no level, as World.__init__ has not run");
-    return world->level != NULL;
+    return world->level && secure_world(world);
 }
 
 /* Whether `object` is a member that is fit to be added. */
@@ -109,7 +104,6 @@ static PyObject *world_add(WorldObject *self, FAST_ARGS)
 {
     static const signature wanted = {"add", 1, 1, {"member"}};
     PyObject *found[1] = {0};
-    pc_point start;
     if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) || !await_world(self) ||
         !check_new_member(self, found[0]))
         return NULL;
@@ -119,9 +113,7 @@ static PyObject *world_add(WorldObject *self, FAST_ARGS)
     if (is_body(found[0]))
         return move_body_to_world((BodyObject *)member, self) ? Py_NewRef(member) : NULL;
     if (has_track_function((MoverObject *)member)) {
-        if (!ask_track(((MoverObject *)member)->track, self->frame, &start) ||
-            !check_new_member(self, found[0]) ||
-            !place_member(member, (pc_body){.position = start}, 0))
+        if (!start_track_function((MoverObject *)member, self) || !check_new_member(self, found[0]))
             return NULL;
         self->has_track_functions = true;
     }
@@ -155,7 +147,11 @@ WorldObject *new_world(PyTypeObject *type)
     }
     snapshot->references = 1;
     self->snapshot = snapshot;
-    begin_ownership(self);
+#ifdef Py_GIL_DISABLED
+    self->kept_by_members = true;
+#else
+    self->kept_by_members = type->tp_finalize != WorldBase_Type.tp_finalize;
+#endif
     return self;
 }
 
@@ -181,7 +177,6 @@ static PyObject *world_set_level(WorldObject *self, PyObject *level)
 static int world_traverse(WorldObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(self->level);
-    Py_VISIT(self->spare_view);
     if (self->snapshot)
         PC_EACH_MEMBER(slot, world_members(self)) {
             VISIT_MEMBER(self, world_members(self)->slots[slot].owner);
@@ -191,9 +186,9 @@ static int world_traverse(WorldObject *self, visitproc visit, void *arg)
 
 static int world_clear(WorldObject *self)
 {
-    stop_watching(self);
+    if (self->watched)
+        stop_watching(self);
     release_members(self);
-    Py_CLEAR(self->spare_view);
     return 0;
 }
 
@@ -208,12 +203,13 @@ static void world_dealloc(WorldObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *get_members(WorldObject *self, void *kinds)
+static PyObject *get_level(WorldObject *self, void *Py_UNUSED(closure))
 {
-    return list_members(self, (unsigned)(uintptr_t)kinds);
+    return check_world(self) ? Py_NewRef(self->level) : NULL;
 }
 
 static PyGetSetDef world_attributes[] = {
+    {"level", (getter)get_level, NULL, DOC_WorldBase_level, NULL},
     {"bodies", (getter)get_members, NULL, DOC_WorldBase_bodies, (void *)(1 << PC_BODY)},
     {"solids", (getter)get_members, NULL, DOC_WorldBase_solids, (void *)(1 << PC_SOLID)},
     {"areas", (getter)get_members, NULL, DOC_WorldBase_areas, (void *)(1 << PC_AREA)},
@@ -222,7 +218,6 @@ static PyGetSetDef world_attributes[] = {
 };
 
 static PyMemberDef world_fields[] = {
-    {"level", T_OBJECT_EX, offsetof(WorldObject, level), READONLY, DOC_WorldBase_level},
     {"frame", T_LONGLONG, offsetof(WorldObject, frame), READONLY, DOC_WorldBase_frame},
     {"_frame", T_LONGLONG, offsetof(WorldObject, frame), 0, NULL},
     {0},

@@ -34,11 +34,10 @@ typedef struct {
     bool has_had_areas;       /* whether an area has ever been added */
     bool has_track_functions; /* whether a member has ever had a function for its track */
     int steps_to_tidy;    /* for how many more steps a body may remember an area that has left */
-    bool kept_by_members; /* whether each member has a reference to it; see ownership.h */
+    bool kept_by_members; /* whether each member has a reference to it; see ownership.c */
     Py_ssize_t watched;   /* how many members are watched; see the same */
     /* The last update, or NULL. The next one takes it over, and so rarely has to allocate. */
     struct world_update *spare_update;
-    struct FieldObject *spare_view; /* likewise, for the next move; see body_type.h */
 } WorldObject;
 
 extern PyTypeObject WorldBase_Type;
@@ -48,8 +47,8 @@ static inline bool is_world(PyObject *object)
     return PyObject_TypeCheck(object, &WorldBase_Type);
 }
 
-/* Raises TypeError if the world's __init__ has not run. */
-bool check_world(const WorldObject *world);
+/* Does secure_world, and raises TypeError if the world's __init__ has not run. */
+bool check_world(WorldObject *world);
 
 static inline const pc_members *world_members(const WorldObject *world)
 {
@@ -80,8 +79,27 @@ WorldObject *new_world(PyTypeObject *type);
 /* From world_copy.c. _copy(level, memo, plain_classes): see the stub. */
 PyObject *world_copy(WorldObject *self, FAST_ARGS);
 
-/* From world_step.c: the public method of the same name. */
+/* The public methods of the same names, from world_update.c and world_batch.c. */
 PyObject *world_step(WorldObject *self, PyObject *unused);
+PyObject *world_move_many(WorldObject *self, FAST_ARGS);
+PyObject *world_steer(WorldObject *self, FAST_ARGS);
+
+/* From ownership.c. */
+
+/* The slow path of the next function. */
+bool stop_watching(WorldObject *world);
+
+/* Call this before taking a reference to a world or to its members, or changing them. It raises if
+ * Python is in the middle of freeing one of them. NULL is allowed. */
+static inline bool secure_world(WorldObject *world)
+{
+    return !world || (Py_REFCNT(world) && !world->watched) || stop_watching(world);
+}
+
+/* Takes every member out of a world that nothing will use again. */
+void release_members(WorldObject *world);
+/* tp_finalize. */
+void world_finalize(WorldObject *world);
 
 /* From world_groups.c. */
 
@@ -99,9 +117,8 @@ bool member_groups(WorldObject *world, PyObject *group, PyObject *ignores, pc_gr
 
 /* From world_queries.c. */
 
-/* Returns a tuple of the members of the `kinds`, in the order in which they were added. `kinds`
- * has a bit for each pc_member_kind. */
-PyObject *list_members(WorldObject *world, unsigned kinds);
+/* A getter for a tuple of members, in order. The closure has a bit for each pc_member_kind. */
+PyObject *get_members(WorldObject *world, void *kinds);
 /* The public methods of the same names. */
 PyObject *world_members_at(WorldObject *self, FAST_ARGS);
 PyObject *world_members_under(WorldObject *self, FAST_ARGS);

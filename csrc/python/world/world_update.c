@@ -1,5 +1,5 @@
-/* The functions that the core calls during an update. */
-#include "python/world/world_update.h"
+/* World.step, and the functions that the core calls during a step or a move. */
+#include "python/world/motion.h"
 
 #include "python/common/arguments.h"
 
@@ -38,7 +38,7 @@ static bool call_pushed_rule(const void *context, const pc_field *field, pc_poin
     const pc_viewer viewer = field->viewer;
     BodyObject *body = pc_field_member(field, viewer.self)->owner;
     pause_update(update, true);
-    FieldObject *view = new_view_for(body, body->field);
+    FieldObject *view = view_for(body, body->field);
     bound_rule rule;
     bool done = false;
     if (view) {
@@ -146,17 +146,39 @@ void end_update(world_update *update)
     Py_DECREF(world);
 }
 
-bool keep_events(const world_update *update)
+static PyObject *list_crushes(const world_update *update)
 {
-    bool done = true;
-    for (size_t i = 0; i < update->events.count; i++) {
+    PyObject *crushes = PyList_New(0);
+    for (size_t i = 0; crushes && i < update->events.count; i++) {
         const world_event event = update->events.items[i];
-        if (event.event == PC_RESHAPED)
-            Py_DECREF(adopt_next_mask((MoverObject *)event.member));
-        else if (event.body && (event.event == PC_WAS_INSIDE || event.event == PC_CROSSED))
-            done = done && pc_note_crossed(&member_owners, &event.body->contacts, event.member) &&
-                   (!event.member->world ||
-                    pc_note_crossed(&member_owners, &event.member->contacts, event.body));
+        if (event.event != PC_CRUSHED)
+            continue;
+        PyObject *crush =
+            PyObject_CallFunctionObjArgs(registered.crush_class, event.body, event.member, NULL);
+        if (!crush || PyList_Append(crushes, crush) < 0)
+            Py_CLEAR(crushes);
+        Py_XDECREF(crush);
     }
-    return done || no_memory();
+    return crushes;
+}
+
+PyObject *world_step(WorldObject *self, PyObject *Py_UNUSED(none))
+{
+    if (!check_world(self) || (self->has_track_functions && !follow_track_functions(self)))
+        return NULL;
+    world_update *update = change_world(self) ? begin_update(self, NULL) : NULL;
+    if (!update)
+        return NULL;
+    PyObject *crushes = NULL;
+    if (pc_world_step(&update->core)) {
+        self->frame++;
+        for (size_t i = 0; i < update->events.count; i++)
+            if (update->events.items[i].event == PC_RESHAPED)
+                adopt_next_mask((MoverObject *)update->events.items[i].member);
+        crushes = update_contacts(update) ? list_crushes(update) : NULL;
+    } else {
+        undo_update(update);
+    }
+    end_update(update);
+    return crushes;
 }

@@ -4,6 +4,7 @@ import copy
 import gc
 import itertools
 import pickle
+import sys
 import sysconfig
 import weakref
 
@@ -219,6 +220,48 @@ def test_a_member_alone_keeps_its_world_whole(kept, in_a_cycle):
     del member, hero, wall
     gc.collect()
     assert level() is None
+
+
+class Witness:
+    """Calls `look` as it is freed, and notes how that went."""
+
+    def __init__(self, look, outcomes):
+        self.look, self.outcomes = look, outcomes
+
+    def __del__(self):
+        try:
+            self.look()
+            self.outcomes.add("looked")
+        except ReferenceError:
+            self.outcomes.add("refused")
+
+
+@needs_the_gil
+@pytest.mark.parametrize("dropped", ["world", "member"])
+@pytest.mark.parametrize(
+    "look",
+    [
+        lambda hero: hero.world.areas,
+        lambda hero: hero.field.sweep((0, 0), (50, 0)),
+        lambda hero: hero.move((1, 0)),
+        lambda hero: hero.areas,
+    ],
+)
+@pytest.mark.usefixtures("no_collector")
+def test_a_finaliser_deep_inside_nested_frees_cannot_revive_what_is_being_freed(dropped, look):
+    """Until 3.13, Python puts off freeing what is nested 50 deep, but carries on with the rest."""
+    outcomes = set()
+    for depth in range(40, 60):
+        world, hero, pond = small_game()[:3]
+        inner = [[world if dropped == "world" else pond]]
+        nest = [Witness(lambda hero=hero: look(hero), outcomes), inner]
+        del world, pond, inner
+        for _ in range(depth):
+            nest = [nest]
+        del nest
+        assert len(hero.world.areas) == 2
+    assert "looked" in outcomes
+    assert "refused" in outcomes or sys.version_info >= (3, 13)
 
 
 def test_subclasses_with_finalisers_see_their_state():
