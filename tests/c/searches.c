@@ -46,26 +46,23 @@ static void make_level(pc_level *level, int count, pc_point longest, unsigned wa
     pc_mask_free(&mask);
 }
 
-static pc_search_status find_path(pc_path *path, const pc_field *field, pc_path_cache **caches,
+static pc_search_status find_path(pc_path *path, const pc_field *field, pc_path_cache **cache,
                                   pc_point start, pc_point goal, bool nearest)
 {
     const pc_rect region = pc_default_path_region(field, start, goal);
-    pc_path_cache *cache = pc_take_path_cache(caches, 0);
-    const pc_search_status status = pc_find_path(path, field, cache, region, start, goal, nearest);
-    pc_return_path_cache(caches, cache);
-    return status;
+    return pc_find_path(path, field, cache, 0, region, start, goal, nearest);
 }
 
 /* Records a path, and returns whether it reaches `goal`. */
-static bool record_path(const pc_field *field, pc_path_cache **caches, pc_point start,
-                        pc_point goal, bool nearest)
+static bool record_path(const pc_field *field, pc_path_cache **cache, pc_point start, pc_point goal,
+                        bool nearest)
 {
     pc_path path, afresh;
     pc_path_cache *unused = NULL;
     pc_search_status status;
-    SEARCH(status, find_path(&path, field, caches, start, goal, nearest));
+    SEARCH(status, find_path(&path, field, cache, start, goal, nearest));
     require(find_path(&afresh, field, &unused, start, goal, nearest) == status);
-    pc_free_path_caches(unused);
+    pc_path_cache_free(unused);
     record(status);
     if (status != PC_SEARCH_OK)
         return false;
@@ -98,13 +95,13 @@ static void record_searches(const pc_field *field)
         record(pc_flow_distance(&flow, at));
         record_point(pc_flow_direction(&flow, at));
     }
-    pc_path_cache *caches = NULL;
+    pc_path_cache *cache = NULL;
     for (int i = 0; i < PATHS; i++) {
         pc_point start = random_point(0, SIDE);
-        require(record_path(field, &caches, start, goal, i % 2) ==
+        require(record_path(field, &cache, start, goal, i % 2) ==
                 (pc_flow_distance(&flow, start) >= 0));
     }
-    pc_free_path_caches(caches);
+    pc_path_cache_free(cache);
     pc_flow_free(&flow);
 }
 

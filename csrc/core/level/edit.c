@@ -31,11 +31,7 @@
  */
 #include "core/level/edit.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "core/base/cancel.h"
-#include "core/base/list.h"
 #include "core/mask/minkowski.h"
 
 enum { CELL_COST_NS = 1000 }; /* roughly the time to paint one cell, for pc_poll_cancel */
@@ -89,39 +85,30 @@ static bool toggle_in_bitmap(const pc_editor *editor, const pc_mask *toggled, pc
     return ok;
 }
 
-/* Adds a slot to the list of unused slots, which is linked through `level->links`. */
-static void release_slot(pc_level *level, int32_t slot)
-{
-    level->links[slot] = level->first_free;
-    level->first_free = slot;
-}
-
-/* Grows every layer, if needed, so that at least `wanted` slots are unused. */
+/* Makes room in every layer for `wanted` more slots. */
 static bool reserve_slots(const pc_editor *editor, size_t wanted)
 {
+    const size_t total = editor->level->links.count + wanted;
+    bool ok = total <= INT32_MAX && PC_RESERVE_TOTAL(editor->level->links, total);
+    for (size_t i = 0; ok && i < pc_edited_layer_count(editor); i++)
+        ok = PC_RESERVE_TOTAL(pc_edited_layer(editor, i)->tiles, total);
+    return ok;
+}
+
+/* Returns an unused slot, whose tiles are empty. Call reserve_slots first. */
+static int32_t take_slot(const pc_editor *editor)
+{
     pc_level *level = editor->level;
-    size_t missing = wanted;
-    for (int32_t slot = level->first_free; slot && missing; slot = level->links[slot])
-        missing--;
-    if (!missing)
-        return true;
-    size_t old_count = (size_t)level->solid.slot_count, count = old_count + old_count / 2 + missing;
-    int32_t *links = count <= INT32_MAX ? realloc(level->links, count * sizeof *links) : NULL;
-    if (!links)
-        return false;
-    level->links = links;
-    for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
-        uint64_t **tiles = realloc(pc_edited_layer(editor, i)->tiles, count * sizeof *tiles);
-        if (!tiles)
-            return false;
-        memset(tiles + old_count, 0, (count - old_count) * sizeof *tiles);
-        pc_edited_layer(editor, i)->tiles = tiles;
+    const int32_t slot = level->first_free;
+    if (slot) {
+        level->first_free = level->links.items[slot];
+        return slot;
     }
-    for (size_t i = 0; i < pc_edited_layer_count(editor); i++)
-        pc_edited_layer(editor, i)->slot_count = (int32_t)count;
-    for (size_t slot = count - 1; slot >= old_count; slot--)
-        release_slot(level, (int32_t)slot);
-    return true;
+    for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
+        pc_layer *layer = pc_edited_layer(editor, i);
+        layer->tiles.items[layer->tiles.count++] = NULL;
+    }
+    return (int32_t)level->links.count++;
 }
 
 /* Sets tiles[i] to the tile that `cell` will have in layer i after the edit. Changes no layer. */
@@ -150,14 +137,13 @@ static void swap_tiles(const pc_editor *editor, pc_point cell, uint64_t **tiles)
     pc_level *level = editor->level;
     int32_t *slot = pc_cell(&level->solid, cell);
     if (*slot <= level->tile_count) { /* a shared slot */
-        int32_t private_slot = level->first_free;
-        level->first_free = level->links[private_slot];
-        level->links[private_slot] = *slot; /* so that Level.tile_at still gives the same tile */
+        const int32_t private_slot = take_slot(editor);
+        level->links.items[private_slot] = *slot; /* so that Level.tile_at gives the same tile */
         *slot = private_slot;
     }
     for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
-        uint64_t *old = pc_edited_layer(editor, i)->tiles[*slot];
-        pc_edited_layer(editor, i)->tiles[*slot] = tiles[i];
+        uint64_t *old = pc_edited_layer(editor, i)->tiles.items[*slot];
+        pc_edited_layer(editor, i)->tiles.items[*slot] = tiles[i];
         tiles[i] = old;
     }
 }
@@ -243,10 +229,11 @@ void pc_set_tile(const pc_editor *editor, pc_point cell, int32_t slot)
     int32_t *current = pc_cell(&editor->level->solid, cell);
     if (*current > editor->level->tile_count) { /* a private slot */
         for (size_t i = 0; i < pc_edited_layer_count(editor); i++) {
-            free(pc_edited_layer(editor, i)->tiles[*current]);
-            pc_edited_layer(editor, i)->tiles[*current] = NULL;
+            free(pc_edited_layer(editor, i)->tiles.items[*current]);
+            pc_edited_layer(editor, i)->tiles.items[*current] = NULL;
         }
-        release_slot(editor->level, *current);
+        editor->level->links.items[*current] = editor->level->first_free;
+        editor->level->first_free = *current;
     }
     *current = slot;
 }

@@ -40,10 +40,12 @@ bool pc_field_copy(pc_field *copy, const pc_field *field, const pc_level *level)
     copy->level = level;
     if (!pc_mask_copy(&copy->collider, &field->collider))
         return false;
-    const pc_lazy_bitmap *lazy = field->difference.lazy;
-    if (lazy ? (copy->difference.lazy = pc_blocks_copy(lazy, &level->solid.bitmap)) != NULL
-             : pc_layer_copy(&copy->difference, &field->difference, level->solid.grid.cells))
+    if (field->difference.lazy
+            ? pc_layer_difference(&copy->difference, &level->solid, &copy->collider)
+            : pc_layer_copy(&copy->difference, &field->difference)) {
+        copy->difference.grid = level->solid.grid;
         return true;
+    }
     pc_mask_free(&copy->collider);
     return false;
 }

@@ -87,7 +87,7 @@ typedef struct {
  * against the level's. Returns false if memory ran out or the work was cancelled. */
 bool pc_field_new(pc_field *field, const pc_level *level, const pc_mask *collider, bool precompute);
 /* Copies a precomputed field. The copy belongs to `level`, which must be a pc_level_copy of the
- * original's level. Returns false if memory ran out. */
+ * original's level. The copy of a lazy field has nothing built. Returns false if memory ran out. */
 bool pc_field_copy(pc_field *copy, const pc_field *field, const pc_level *level);
 /* Sets `view` to the same field for `level`, which shares the solid layer of the field's own level
  * but may have other walls, platforms and sensors. It shares the field's memory: do not free it. */

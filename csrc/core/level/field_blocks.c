@@ -31,12 +31,10 @@ enum {
 
 typedef struct {
     pc_lazy_bitmap lazy;
-    pc_mask mirrored, collider;
-    pc_mask solid;  /* the level's, so not owned */
-    bool reserved;  /* whether the words are from pc_reserve_pages, and not from malloc */
-    uint8_t *pages; /* for each page of words, 1 if it has been written */
+    pc_mask mirrored;
+    pc_mask solid, collider; /* not owned */
+    uint8_t *pages;          /* for each page of words, 1 if it has been written; after the flags */
     long pages_written;
-    uint8_t storage[]; /* for `lazy.flags` and `pages`, and 7 more bytes for keep_flags */
 } field_blocks;
 
 bool pc_suits_blocks(const pc_mask *collider)
@@ -79,6 +77,12 @@ static size_t page_count(pc_rect box)
     return (pc_word_count(box) + PAGE_WORDS - 1) / PAGE_WORDS;
 }
 
+/* Whether the words are from pc_reserve_pages, and not from malloc. */
+static bool is_reserved(const field_blocks *f)
+{
+    return pc_reserve_pages && pc_word_count(f->lazy.bitmap.box) >= MIN_RESERVED_BYTES / 8;
+}
+
 static bool is_widely_used(const field_blocks *f)
 {
     const size_t written = (size_t)pc_read_count(&f->pages_written);
@@ -118,7 +122,7 @@ static void count_pages(field_blocks *f, const uint64_t *start, int32_t count)
 {
     const size_t first = (size_t)(start - f->lazy.bitmap.words);
     for (size_t page = first / PAGE_WORDS; page * PAGE_WORDS < first + (size_t)count; page++)
-        if (count_page(f, page) && f->reserved && pc_join_pages)
+        if (count_page(f, page) && is_reserved(f) && pc_join_pages)
             join_if_half_written(f, page);
 }
 
@@ -221,55 +225,35 @@ void pc_need_rect(const pc_lazy_bitmap *lazy, pc_rect rect)
             pc_need_window(lazy, x - box.x0, y - box.y0);
 }
 
-static field_blocks *allocate(const pc_mask *solid, const pc_mask *collider, bool sparse)
+pc_lazy_bitmap *pc_blocks_new(const pc_mask *solid, const pc_mask *collider)
 {
     const pc_rect box = pc_rect_difference(solid->box, collider->box);
     const int32_t blocks_per_strip = (pc_height(box) + 63) / 64;
     const size_t block_count = (size_t)pc_strip_count(box) * (size_t)blocks_per_strip;
-    const size_t bytes = 8 * pc_word_count(box);
-    field_blocks *f = calloc(1, sizeof *f + block_count + page_count(box) + 7);
+    field_blocks *f = malloc(sizeof *f);
     if (!f)
         return NULL;
-    f->reserved = sparse && pc_reserve_pages && bytes >= MIN_RESERVED_BYTES;
-    uint64_t *words = f->reserved ? pc_reserve_pages(bytes) : malloc(bytes);
-    f->lazy = (pc_lazy_bitmap){{box, words}, f->storage, blocks_per_strip, make_ready};
-    f->pages = f->storage + block_count;
-    f->solid = *solid;
-    if (words && pc_mask_copy(&f->collider, collider) && pc_mask_mirror(&f->mirrored, collider))
-        return f;
-    pc_blocks_free(&f->lazy);
-    return NULL;
-}
-
-pc_lazy_bitmap *pc_blocks_new(const pc_mask *solid, const pc_mask *collider)
-{
-    return (pc_lazy_bitmap *)allocate(solid, collider, true);
-}
-
-pc_lazy_bitmap *pc_blocks_copy(const pc_lazy_bitmap *lazy, const pc_mask *solid)
-{
-    const field_blocks *f = (const field_blocks *)lazy;
-    /* malloc reuses freed pages, and writing to one of those is far quicker than to a new one. */
-    field_blocks *copy = allocate(solid, &f->collider, !is_widely_used(f));
-    if (!copy)
+    uint8_t *flags = calloc(block_count + page_count(box) + 7, 1); /* keep_flags needs the 7. */
+    *f = (field_blocks){
+        {{box, NULL}, flags, blocks_per_strip, make_ready}, .solid = *solid, .collider = *collider};
+    f->lazy.bitmap.words = (is_reserved(f) ? pc_reserve_pages : malloc)(8 * pc_word_count(box));
+    if (!flags || !f->lazy.bitmap.words || !pc_mask_mirror(&f->mirrored, collider)) {
+        pc_blocks_free(&f->lazy);
         return NULL;
-    const int32_t rows = lazy->blocks_per_strip;
-    for (int32_t strip = 0; strip < pc_strip_count(lazy->bitmap.box); strip++) {
-        const uint8_t *from = flags_of(f, (pc_point){strip, 0});
-        uint8_t *to = flags_of(copy, (pc_point){strip, 0});
-        /* Another thread may be adding flags, so each is read once, and none is taken as ready. */
-        for (int32_t first = 0, end; first < rows; first = end + 1) {
-            for (end = first; end < rows && pc_read_flags(&from[end]) & BUILT; end++)
-                to[end] = CLAIMED | BUILT | EVER_BUILT;
-            if (end == first)
-                continue;
-            const pc_rect run = positions_in(f, (pc_rect){strip, first, strip + 1, end});
-            uint64_t *words = pc_mask_word(&copy->lazy.bitmap, strip, run.y0);
-            memcpy(words, pc_mask_word(&lazy->bitmap, strip, run.y0), 8 * (size_t)pc_height(run));
-            count_pages(copy, words, pc_height(run));
-        }
     }
-    return &copy->lazy;
+    f->pages = flags + block_count;
+    return &f->lazy;
+}
+
+void pc_blocks_swap(pc_lazy_bitmap *a, pc_lazy_bitmap *b)
+{
+    field_blocks *both[] = {(field_blocks *)a, (field_blocks *)b};
+    const field_blocks old[] = {*both[0], *both[1]};
+    for (int i = 0; i < 2; i++) {
+        both[i]->lazy = old[!i].lazy;
+        both[i]->pages = old[!i].pages;
+        both[i]->pages_written = old[!i].pages_written;
+    }
 }
 
 void pc_blocks_free(pc_lazy_bitmap *lazy)
@@ -277,11 +261,11 @@ void pc_blocks_free(pc_lazy_bitmap *lazy)
     field_blocks *f = (field_blocks *)lazy;
     if (!f)
         return;
-    if (f->reserved && lazy->bitmap.words)
+    if (is_reserved(f) && lazy->bitmap.words)
         pc_release_pages(lazy->bitmap.words, 8 * pc_word_count(lazy->bitmap.box));
     else
         free(lazy->bitmap.words);
-    pc_mask_free(&f->collider);
+    free(lazy->flags);
     pc_mask_free(&f->mirrored);
     free(f);
 }
@@ -320,8 +304,8 @@ size_t pc_blocks_bytes(const pc_lazy_bitmap *lazy)
 {
     const field_blocks *f = (const field_blocks *)lazy;
     const size_t all = page_count(lazy->bitmap.box);
-    const size_t pages = f->reserved ? (size_t)pc_read_count(&f->pages_written) : all;
-    return 8 * PAGE_WORDS * pages + (size_t)(f->pages - f->storage) + all;
+    const size_t pages = is_reserved(f) ? (size_t)pc_read_count(&f->pages_written) : all;
+    return 8 * PAGE_WORDS * pages + (size_t)(f->pages - lazy->flags) + all;
 }
 
 void pc_blocks_poison(pc_lazy_bitmap *lazy)

@@ -4,7 +4,7 @@
  * They are a pc_lazy_bitmap. It has address space for all of its words from the start, but the
  * operating system supplies memory only for the pages that are written.
  *
- * Threads may read, copy and measure one at the same time. The other functions need it to
+ * Threads may read and measure one at the same time. The other functions need it to
  * themselves.
  */
 #ifndef PC_FIELD_BLOCKS_H
@@ -17,10 +17,10 @@
 bool pc_suits_blocks(const pc_mask *collider);
 
 /* Returns the positions at which `collider` overlaps `solid`, or NULL if memory ran out. Neither
- * box may be empty. The result goes on reading the words of `solid`, so those must outlive it. */
+ * box may be empty. The result goes on reading the words of both, so those must outlive it. */
 pc_lazy_bitmap *pc_blocks_new(const pc_mask *solid, const pc_mask *collider);
-/* Returns a copy that reads `solid`, which has the same pixels, or NULL if memory ran out. */
-pc_lazy_bitmap *pc_blocks_copy(const pc_lazy_bitmap *lazy, const pc_mask *solid);
+/* Exchanges the blocks that two have built. They must have been made from equal masks. */
+void pc_blocks_swap(pc_lazy_bitmap *a, pc_lazy_bitmap *b);
 /* NULL is allowed. */
 void pc_blocks_free(pc_lazy_bitmap *lazy);
 

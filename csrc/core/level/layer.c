@@ -6,7 +6,6 @@
  */
 #include "core/level/layer.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/cancel.h"
@@ -129,6 +128,27 @@ bool pc_layer_crop(pc_mask *part, const pc_layer *layer, pc_rect box)
     return true;
 }
 
+bool pc_flat_copy_for_batch(pc_flat_copy *copy, const pc_layer *layer, int64_t saving_ns)
+{
+    /* Ctrl-C cannot interrupt the drawing, so a copy that would take longer is never made. */
+    enum { MAX_DRAWING_NS = 100000000, MAX_BYTES = 40 << 20 };
+    if (!pc_is_tile_layer(layer) || copy->bitmap.words)
+        return copy->bitmap.words != NULL;
+    const pc_grid *grid = &layer->grid;
+    const pc_rect box = layer->bitmap.box;
+    const double tile_width = layer->tile_size.x, tile_height = layer->tile_size.y;
+    /* Drawing takes at most about 30 ns for a cell, and 0.5 for each word that its tile touches. */
+    const double drawing_ns =
+        (30 + tile_height * (64 + tile_width) / 128) * grid->columns * grid->rows;
+    /* A larger collider puts more tiles over each point, and 16 of them double the saving. */
+    const double tiles_per_point =
+        tile_width * tile_height / grid->cell_width.pixels / grid->cell_height.pixels;
+    copy->missed_savings_ns += (double)saving_ns * (1 + tiles_per_point / 16);
+    return drawing_ns < MAX_DRAWING_NS && drawing_ns < copy->missed_savings_ns &&
+           (int64_t)pc_strip_count(box) * pc_height(box) <= MAX_BYTES / 8 &&
+           pc_layer_crop(&copy->bitmap, layer, box);
+}
+
 /* Wraps a tile's words in a mask at (0, 0), without copying them. */
 static pc_mask tile_view(uint64_t *words, pc_point size)
 {
@@ -149,25 +169,25 @@ bool pc_tile_difference(uint64_t **difference, uint64_t *tile, pc_point size, co
 static bool new_on_same_grid(pc_layer *layer, const pc_layer *original)
 {
     *layer = *original;
-    layer->tiles = calloc((size_t)original->slot_count, sizeof *layer->tiles);
-    return layer->tiles != NULL;
+    layer->tiles.items = calloc(original->tiles.count, sizeof *layer->tiles.items);
+    layer->tiles.count = layer->tiles.capacity = layer->tiles.items ? original->tiles.count : 0;
+    return layer->tiles.items != NULL;
 }
 
-bool pc_layer_copy(pc_layer *copy, const pc_layer *layer, int32_t *cells)
+bool pc_layer_copy(pc_layer *copy, const pc_layer *layer)
 {
     *copy = (pc_layer){0};
     if (!pc_is_tile_layer(layer))
         return pc_mask_copy(&copy->bitmap, &layer->bitmap);
     if (!new_on_same_grid(copy, layer))
         return false;
-    copy->grid.cells = cells;
-    for (int32_t slot = 0; slot < layer->slot_count; slot++) {
-        pc_mask tile = tile_view(layer->tiles[slot], layer->tile_size), tile_copy = {0};
+    for (size_t slot = 0; slot < layer->tiles.count; slot++) {
+        pc_mask tile = tile_view(layer->tiles.items[slot], layer->tile_size), tile_copy = {0};
         if (tile.words && !pc_mask_copy(&tile_copy, &tile)) {
             pc_layer_free(copy);
             return false;
         }
-        copy->tiles[slot] = tile_copy.words;
+        copy->tiles.items[slot] = tile_copy.words;
     }
     return true;
 }
@@ -188,9 +208,9 @@ bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_m
     difference->tile_size.x += pc_width(shape->box) - 1;
     difference->tile_size.y += pc_height(shape->box) - 1;
     int64_t elapsed_ns = 0;
-    for (int32_t slot = 0; slot < layer->slot_count; slot++)
-        if (!pc_tile_difference(&difference->tiles[slot], layer->tiles[slot], layer->tile_size,
-                                shape, &elapsed_ns)) {
+    for (size_t slot = 0; slot < layer->tiles.count; slot++)
+        if (!pc_tile_difference(&difference->tiles.items[slot], layer->tiles.items[slot],
+                                layer->tile_size, shape, &elapsed_ns)) {
             pc_layer_free(difference);
             return false;
         }
@@ -199,9 +219,9 @@ bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_m
 
 void pc_layer_free(pc_layer *layer)
 {
-    for (int32_t slot = 0; layer->tiles && slot < layer->slot_count; slot++)
-        free(layer->tiles[slot]);
-    free(layer->tiles);
+    for (size_t slot = 0; slot < layer->tiles.count; slot++)
+        free(layer->tiles.items[slot]);
+    free(layer->tiles.items);
     pc_mask_free(&layer->bitmap);
     pc_blocks_free(layer->lazy);
     *layer = (pc_layer){0};
@@ -213,6 +233,6 @@ size_t pc_layer_bytes(const pc_layer *layer)
         return pc_blocks_bytes(layer->lazy);
     if (!pc_is_tile_layer(layer))
         return sizeof(uint64_t) * pc_word_count(layer->bitmap.box);
-    return sizeof(uint64_t) * (size_t)layer->slot_count *
+    return sizeof(uint64_t) * layer->tiles.count *
            pc_word_count(tile_view(NULL, layer->tile_size).box);
 }

@@ -14,6 +14,7 @@
 #ifndef PC_LAYER_H
 #define PC_LAYER_H
 
+#include "core/base/list.h"
 #include "core/level/field_blocks.h"
 #include "core/mask/mask.h"
 #include "core/simd/kernels.h"
@@ -37,8 +38,7 @@ typedef struct {
     pc_lazy_bitmap *lazy; /* NULL unless it is lazy */
     pc_grid grid;
     pc_point tile_size; /* In a level, this is the size of a cell. In a field, it is larger. */
-    uint64_t **tiles;   /* each slot's mask words; NULL for an empty tile, such as slot 0 */
-    int32_t slot_count;
+    PC_LIST(uint64_t *) tiles; /* each slot's mask words; NULL for an empty tile, such as slot 0 */
 } pc_layer;
 
 /* Whether the layer is a grid of tiles, and not one bitmap. */
@@ -50,12 +50,11 @@ static inline bool pc_is_tile_layer(const pc_layer *layer)
 /* Works out the constants for dividing by `pixels`, which must be at least 1. */
 pc_cell_side pc_cell_side_of(int32_t pixels);
 
-/* Copies a layer that is not lazy. The copy of a tile layer uses `cells` as its grid, and does not
- * own it. Returns false if memory ran out. */
-bool pc_layer_copy(pc_layer *copy, const pc_layer *layer, int32_t *cells);
+/* Copies a layer that is not lazy. The copy shares the grid. Returns false if memory ran out. */
+bool pc_layer_copy(pc_layer *copy, const pc_layer *layer);
 /* Makes the layer of the positions at which `shape` overlaps `layer`. The box of `shape` must not
- * be empty. `layer` must outlive the result, which shares its grid or may be lazy. Returns false if
- * memory ran out or the call was cancelled. */
+ * be empty. Both must outlive the result, which shares the layer's grid or may be lazy. Returns
+ * false if memory ran out or the call was cancelled. */
 bool pc_layer_difference(pc_layer *difference, const pc_layer *layer, const pc_mask *shape);
 /* Does the same for one tile of `size`, setting `difference` to newly allocated words, or to NULL
  * if `tile` is NULL. `elapsed_ns` is the caller's counter for pc_poll_cancel. */
@@ -72,6 +71,27 @@ bool pc_layer_crop(pc_mask *part, const pc_layer *layer, pc_rect box);
 /* Whether some point is set in both `layer`, which must not be lazy, and `mask`. */
 bool pc_layer_overlaps(const pc_layer *layer, const pc_mask *mask);
 
+/* A copy of a tile layer as one bitmap, on which queries are faster. It starts as all zeros. */
+typedef struct {
+    pc_mask bitmap;           /* Its words are NULL until the copy is made. */
+    double missed_savings_ns; /* the time that the copy would have saved since the last reset */
+} pc_flat_copy;
+
+/* Roughly the nanoseconds that a flat copy saves, with a small collider, on testing one position
+ * and on one sweep or move. */
+enum { PC_FLAT_POINT_SAVING_NS = 10, PC_FLAT_SWEEP_SAVING_NS = 170 };
+
+/* Records a batch of queries that a flat copy would speed up by `saving_ns` in all, and makes the
+ * copy once such savings exceed the time to draw it. Returns whether there is a copy. */
+bool pc_flat_copy_for_batch(pc_flat_copy *copy, const pc_layer *layer, int64_t saving_ns);
+
+/* Call this when the layer changes or is freed. */
+static inline void pc_flat_copy_reset(pc_flat_copy *copy)
+{
+    free(copy->bitmap.words);
+    *copy = (pc_flat_copy){0};
+}
+
 /* The range of columns and rows of the cells whose tile's box overlaps `rect`. */
 pc_rect pc_cells_reaching(const pc_layer *layer, pc_rect rect);
 
@@ -87,7 +107,8 @@ static inline pc_mask pc_tile_in(const pc_layer *layer, pc_point cell)
 {
     pc_point corner = {layer->bitmap.box.x0 + cell.x * layer->grid.cell_width.pixels,
                        layer->bitmap.box.y0 + cell.y * layer->grid.cell_height.pixels};
-    return (pc_mask){pc_rect_at(corner, layer->tile_size), layer->tiles[*pc_cell(layer, cell)]};
+    return (pc_mask){pc_rect_at(corner, layer->tile_size),
+                     layer->tiles.items[*pc_cell(layer, cell)]};
 }
 
 /* The slow paths of pc_layer_read, pc_layer_has and pc_layer_any. */

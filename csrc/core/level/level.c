@@ -8,21 +8,15 @@
  * coordinate and a side length does not overflow. */
 #define FAR_AWAY (PC_MAX_COORDINATE * 2 + PC_MAX_COORDINATE / 2)
 
-/* Allocates `cells` and `level->links`. On failure the caller must still free both. */
-static bool allocate_grid(pc_level *level, int32_t **cells, pc_point size, int32_t slot_count)
+/* Gives a tile level, whose `solid` has its columns and rows, new cells and links of all zeros. */
+static bool allocate_grid(pc_level *level, size_t slot_count)
 {
-    size_t count = (size_t)size.x * (size_t)size.y;
-    *cells = calloc(count ? count : 1, sizeof **cells);
-    level->links = calloc((size_t)slot_count, sizeof *level->links);
-    return *cells && level->links;
-}
-
-/* Frees a partly made level and its cells. Always returns false, for the caller to pass on. */
-static bool free_and_fail(pc_level *level, int32_t *cells)
-{
-    level->solid.grid.cells = cells;
-    pc_level_free(level);
-    return false;
+    pc_grid *grid = &level->solid.grid;
+    const size_t count = (size_t)grid->columns * (size_t)grid->rows;
+    grid->cells = calloc(count ? count : 1, sizeof *grid->cells);
+    level->links.items = calloc(slot_count, sizeof *level->links.items);
+    level->links.count = level->links.capacity = slot_count;
+    return grid->cells && level->links.items;
 }
 
 bool pc_level_from_mask(pc_level *level, const pc_mask *solid, unsigned walls)
@@ -41,41 +35,42 @@ bool pc_level_from_tiles(pc_level *level, pc_point size, const pc_mask *tiles, i
     solid->bitmap.box = pc_rect_at((pc_point){first.x0, first.y0},
                                    (pc_point){size.x * tile_size.x, size.y * tile_size.y});
     solid->tile_size = tile_size;
-    solid->slot_count = tile_count + 1;
-    solid->tiles = calloc((size_t)solid->slot_count, sizeof *solid->tiles);
-    int32_t *cells = NULL;
-    if (!solid->tiles || !allocate_grid(level, &cells, size, solid->slot_count))
-        return free_and_fail(level, cells);
-    solid->grid = (pc_grid){cells, size.x, size.y, pc_cell_side_of(tile_size.x),
-                            pc_cell_side_of(tile_size.y)};
-    for (int32_t i = 0; i < tile_count; i++) {
+    solid->grid =
+        (pc_grid){NULL, size.x, size.y, pc_cell_side_of(tile_size.x), pc_cell_side_of(tile_size.y)};
+    bool ok = allocate_grid(level, (size_t)tile_count + 1) &&
+              PC_RESERVE_TOTAL(solid->tiles, level->links.count) && PC_APPEND(solid->tiles, NULL);
+    for (int32_t i = 0; ok && i < tile_count; i++) {
         pc_mask tile = {0};
-        if (pc_mask_any(&tiles[i], first) && !pc_mask_copy(&tile, &tiles[i]))
-            return free_and_fail(level, cells);
-        solid->tiles[i + 1] = tile.words;
+        ok = !pc_mask_any(&tiles[i], first) || pc_mask_copy(&tile, &tiles[i]);
+        solid->tiles.items[solid->tiles.count++] = tile.words;
     }
-    return true;
+    if (!ok)
+        pc_level_free(level);
+    return ok;
 }
 
 bool pc_level_copy(pc_level *copy, const pc_level *level)
 {
-    const pc_grid *grid = &level->solid.grid;
-    int32_t *cells = NULL, slot_count = level->solid.slot_count;
     *copy = *level;
-    copy->solid = (pc_layer){0};
-    if (grid->cells) {
-        if (!allocate_grid(copy, &cells, (pc_point){grid->columns, grid->rows}, slot_count))
-            return free_and_fail(copy, cells);
-        memcpy(cells, grid->cells, (size_t)grid->columns * (size_t)grid->rows * sizeof *cells);
-        memcpy(copy->links, level->links, (size_t)slot_count * sizeof *copy->links);
+    if (!pc_layer_copy(&copy->solid, &level->solid))
+        return false;
+    if (!pc_is_tile_layer(&level->solid))
+        return true;
+    if (!allocate_grid(copy, level->links.count)) {
+        pc_level_free(copy);
+        return false;
     }
-    return pc_layer_copy(&copy->solid, &level->solid, cells) || free_and_fail(copy, cells);
+    const pc_grid *grid = &level->solid.grid;
+    memcpy(copy->solid.grid.cells, grid->cells,
+           (size_t)grid->columns * (size_t)grid->rows * sizeof *grid->cells);
+    memcpy(copy->links.items, level->links.items, level->links.count * sizeof(int32_t));
+    return true;
 }
 
 void pc_level_free(pc_level *level)
 {
     free(level->solid.grid.cells);
-    free(level->links);
+    free(level->links.items);
     pc_layer_free(&level->solid);
     *level = (pc_level){0};
 }

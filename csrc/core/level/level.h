@@ -28,7 +28,7 @@ typedef struct {
     int32_t tile_count;
     /* One entry for each slot. For a private slot, it is the slot that the cell had before it was
      * painted on. For an unused slot, it is the next in the free list, or 0. */
-    int32_t *links;
+    PC_LIST(int32_t) links;
     int32_t first_free; /* the head of the free list of unused slots, or 0 */
 
     /* The caller sets and owns these layers. They must not change or go away during a query. */
@@ -75,7 +75,7 @@ bool pc_level_crop(pc_mask *part, const pc_level *level, pc_rect box);
 static inline int32_t pc_level_tile(const pc_level *level, pc_point cell)
 {
     int32_t slot = *pc_cell(&level->solid, cell);
-    return slot > level->tile_count ? level->links[slot] : slot;
+    return slot > level->tile_count ? level->links.items[slot] : slot;
 }
 
 #endif

@@ -250,7 +250,7 @@ pc_search_status pc_flow_new(pc_flow *flow, const pc_field *field, pc_rect regio
                                     ? pc_rect_clip(*goals.inside, region)
                                     : region,
                       .stride = pc_width(region) + 2,
-                      .barred_direction = pc_barred_direction(field)};
+                      .barred_direction = field->down};
     flow->cells = malloc(pc_flow_cell_count(flow) * sizeof *flow->cells);
     flow_search search = {.flow = flow,
                           .junctions = pc_flow_new_bits(flow),

@@ -1,4 +1,13 @@
-/* Reads the blocks of a path search on demand, and keeps them for later searches. */
+/* Reads the blocks of a path search on demand, and keeps them for later searches.
+ *
+ * A cache holds the blocks of the field that were read, the jumps that were found in them, and a
+ * set of positions that are known to be joined.
+ *
+ * Nothing tells a cache what an edit changed. Instead, whenever the field may be different, a
+ * search reads each block again as it first needs it, and compares. It finds again only the jumps
+ * that pass near what did change. That one check covers edits to any layer, the members of a
+ * world, and another region or direction of down.
+ */
 #include <string.h>
 
 #include "core/search/path_search.h"
@@ -8,89 +17,59 @@ enum {
     TOLERATED_WASTE = 1 << 20
 };
 
-void pc_empty_path_cache(pc_path_cache *cache)
+void pc_path_cache_free(pc_path_cache *cache)
 {
-    for (size_t i = 0; i < cache->blocks.count; i++)
-        free(cache->blocks.items[i]);
-    free(cache->blocks.items);
-    free(cache->block_numbers.slots);
+    if (!cache)
+        return;
+    for (size_t i = 0; i < cache->blocks.size; i++)
+        free(cache->blocks.slots[i]);
+    free(cache->blocks.slots);
     free(cache->nodes.items);
     free(cache->costs.items);
     free(cache->pages.items);
     free(cache->scans.items);
-    *cache = (pc_path_cache){.next = cache->next, .version = cache->version};
-}
-
-void pc_free_path_caches(pc_path_cache *list)
-{
-    while (list) {
-        pc_path_cache *next = list->next;
-        pc_empty_path_cache(list);
-        free(list);
-        list = next;
-    }
+    free(cache);
 }
 
 #define LIST_BYTES(list) ((list).capacity * sizeof *(list).items)
 
-size_t pc_path_cache_bytes(const pc_path_cache *list)
-{
-    size_t bytes = 0;
-    for (const pc_path_cache *cache = list; cache; cache = cache->next)
-        bytes += sizeof *cache + cache->blocks.count * sizeof(pc_block) +
-                 LIST_BYTES(cache->blocks) + cache->block_numbers.capacity * sizeof(pc_table_slot) +
-                 LIST_BYTES(cache->nodes) + LIST_BYTES(cache->costs) + LIST_BYTES(cache->pages) +
-                 LIST_BYTES(cache->scans);
-    return bytes;
-}
-
-pc_path_cache *pc_take_path_cache(pc_path_cache **list, uint64_t version)
-{
-    pc_path_cache *cache = *list ? *list : calloc(1, sizeof *cache);
-    if (cache) {
-        *list = cache->next;
-        cache->may_differ |= cache->version != version;
-        cache->version = version;
-    }
-    return cache;
-}
-
-void pc_return_path_cache(pc_path_cache **list, pc_path_cache *cache)
+size_t pc_path_cache_bytes(const pc_path_cache *cache)
 {
     if (!cache)
-        return;
-    cache->next = *list;
-    if (pc_path_cache_bytes(cache) <= PC_MAX_PATH_CACHE_BYTES) {
-        *list = cache;
-    } else {
-        cache->next = NULL;
-        pc_free_path_caches(cache);
-    }
+        return 0;
+    return cache->blocks.count * sizeof(pc_block) + LIST_BYTES(cache->nodes) +
+           LIST_BYTES(cache->costs) + LIST_BYTES(cache->pages) + LIST_BYTES(cache->scans);
 }
 
-void pc_begin_search(pc_search *search)
+bool pc_begin_search(pc_search *search, pc_path_cache **kept, uint64_t version)
 {
-    pc_path_cache *cache = search->cache;
+    pc_path_cache *cache = *kept;
     const pc_field *field = search->field;
     const pc_rect level = pc_level_box(field->level), shape = field->collider.box;
     const pc_point origin = {level.x0 - shape.x0, level.y0 - shape.y0};
-    if (!pc_same(origin, cache->origin) || cache->now == UINT32_MAX ||
-        cache->wasted_bytes > cache->scans.count / 2 + TOLERATED_WASTE)
-        pc_empty_path_cache(cache);
+    if (!cache || !pc_same(origin, cache->origin) || cache->now == UINT32_MAX ||
+        cache->wasted_bytes > cache->scans.count / 2 + TOLERATED_WASTE) {
+        pc_path_cache_free(cache);
+        if (!(cache = *kept = calloc(1, sizeof *cache)))
+            return pc_stop_search(search, PC_SEARCH_FAILED);
+    }
     const bool turned = !pc_same(field->down, cache->down);
-    if (!cache->now++ || cache->may_differ || field->members || turned ||
-        field->drop != cache->drop ||
+    if (!cache->now++ || version != cache->version || field->members || cache->had_members ||
+        turned || field->drop != cache->drop ||
         memcmp(&search->region, &cache->region, sizeof cache->region)) {
         cache->since = cache->now;
         cache->joined_blocks = 0;
     }
     if (turned)
         cache->turned = cache->now;
+    cache->version = version;
     cache->origin = origin;
     cache->region = search->region;
     cache->down = field->down;
     cache->drop = field->drop;
-    cache->may_differ = field->members != NULL;
+    cache->had_members = field->members != NULL;
+    search->cache = cache;
+    return true;
 }
 
 /* Along one axis, the corner of the block that has `coordinate`. */
@@ -146,33 +125,54 @@ pc_block *pc_read_block(pc_search *search, pc_block *block)
     return block;
 }
 
-static bool add_block(pc_search *search, pc_point corner)
+/* The slot of a table that has the block with this corner, or else an empty one for it. */
+static pc_block **slot_for(const pc_block_table *table, pc_point corner)
 {
-    pc_path_cache *cache = search->cache;
-    if (cache->blocks.count == MAX_BLOCKS)
-        return pc_stop_search(search, PC_SEARCH_TOO_LARGE);
-    pc_block *block = PC_RESERVE(cache->blocks) ? malloc(sizeof *block) : NULL;
-    if (!block)
-        return pc_stop_search(search, PC_SEARCH_FAILED);
-    memset(block, 0, offsetof(pc_block, rows));
-    block->corner = corner;
-    cache->blocks.items[cache->blocks.count++] = block;
+    const uint64_t hash =
+        (uint32_t)corner.x * 0x9e3779b97f4a7c15u + (uint32_t)corner.y * 0xc2b2ae3d27d4eb4fu;
+    for (size_t i = (size_t)(hash >> 32);; i++) {
+        pc_block **slot = &table->slots[i & (table->size - 1)];
+        if (!*slot || pc_same((*slot)->corner, corner))
+            return slot;
+    }
+}
+
+/* Makes sure that a table has room for another block. Returns false if memory ran out. */
+static bool make_room(pc_block_table *table)
+{
+    if (4 * table->count < table->size)
+        return true;
+    pc_block_table larger = {NULL, table->size ? 2 * table->size : 256, table->count};
+    if (!(larger.slots = calloc(larger.size, sizeof *larger.slots)))
+        return false;
+    for (size_t i = 0; i < table->size; i++)
+        if (table->slots[i])
+            *slot_for(&larger, table->slots[i]->corner) = table->slots[i];
+    free(table->slots);
+    *table = larger;
     return true;
 }
 
 pc_block *pc_block_at(pc_search *search, pc_point position)
 {
-    pc_path_cache *cache = search->cache;
-    if (search->status != PC_SEARCH_OK)
+    pc_block_table *table = &search->cache->blocks;
+    if (search->status != PC_SEARCH_OK || !make_room(table)) {
+        pc_stop_search(search, PC_SEARCH_FAILED);
         return NULL;
-    const pc_point corner = corner_for(cache, position);
-    uint32_t *number = pc_table_entry(&cache->block_numbers, corner);
-    if (number && !*number && add_block(search, corner))
-        *number = (uint32_t)cache->blocks.count;
-    if (number && *number)
-        return pc_up_to_date(search, cache->blocks.items[*number - 1]);
-    pc_stop_search(search, PC_SEARCH_FAILED);
-    return NULL;
+    }
+    const pc_point corner = corner_for(search->cache, position);
+    pc_block **slot = slot_for(table, corner);
+    if (!*slot) {
+        if (table->count == MAX_BLOCKS || !(*slot = malloc(sizeof **slot))) {
+            pc_stop_search(search,
+                           table->count == MAX_BLOCKS ? PC_SEARCH_TOO_LARGE : PC_SEARCH_FAILED);
+            return NULL;
+        }
+        memset(*slot, 0, offsetof(pc_block, rows));
+        (*slot)->corner = corner;
+        table->count++;
+    }
+    return pc_up_to_date(search, *slot);
 }
 
 static bool changed_near(const pc_block *block, pc_rect positions, uint32_t time)
@@ -195,11 +195,9 @@ bool pc_unchanged_since(pc_search *search, pc_rect positions, uint32_t time)
     const pc_point first = corner_for(cache, (pc_point){positions.x0, positions.y0});
     for (pc_point corner = first; corner.y + 1 < positions.y1; corner.y += PC_INTERIOR)
         for (corner.x = first.x; corner.x + 1 < positions.x1; corner.x += PC_INTERIOR) {
-            const uint32_t number = pc_table_probe(&cache->block_numbers, corner)->value;
-            if (!number)
-                continue; /* Nothing depends on a block that was never read. */
-            const pc_block *block = pc_up_to_date(search, cache->blocks.items[number - 1]);
-            if (!block || changed_near(block, positions, time))
+            pc_block *block = *slot_for(&cache->blocks, corner);
+            /* Nothing depends on a block that was never read. */
+            if (block && (!pc_up_to_date(search, block) || changed_near(block, positions, time)))
                 return false;
         }
     return true;

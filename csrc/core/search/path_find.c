@@ -58,26 +58,29 @@ static bool near_enough(const pc_search *search, pc_point goal)
            PC_MAX_PATH_POSITIONS;
 }
 
-static pc_search_status run_stages(pc_search search, pc_point goal, bool nearest, pc_path *path)
+static pc_search_status run_stages(pc_search search, pc_path_cache **cache, uint64_t version,
+                                   pc_point goal, bool nearest, pc_path *path)
 {
-    pc_begin_search(&search);
+    enum { MAX_CACHE_BYTES = 32 << 20 };
     pc_point end = goal;
-    if (pc_flood_to_goal(&search, &end, nearest) &&
+    if (pc_begin_search(&search, cache, version) && pc_flood_to_goal(&search, &end, nearest) &&
         (pc_same(end, goal) || !go_straight(&search, end, path)) &&
         pc_jump_to_goal(&search, end, path) && !pc_straighten_path(&search, path))
         free(path->points);
-    if (search.status == PC_SEARCH_FAILED || search.status == PC_SEARCH_TOO_LARGE)
-        pc_empty_path_cache(search.cache);
+    /* A search that was cut short may have left the cache half written. */
+    if (search.status == PC_SEARCH_FAILED || search.status == PC_SEARCH_TOO_LARGE ||
+        pc_path_cache_bytes(*cache) > MAX_CACHE_BYTES) {
+        pc_path_cache_free(*cache);
+        *cache = NULL;
+    }
     return search.status;
 }
 
-pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cache *cache,
-                              pc_rect region, pc_point start, pc_point goal, bool nearest)
+pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cache **cache,
+                              uint64_t version, pc_rect region, pc_point start, pc_point goal,
+                              bool nearest)
 {
-    if (!cache)
-        return PC_SEARCH_FAILED;
-    pc_search search = {
-        .field = field, .cache = cache, .region = pc_searchable(field, region), .start = start};
+    pc_search search = {.field = field, .region = pc_searchable(field, region), .start = start};
     if (!pc_rect_has(search.region, start) || pc_field_blocked(field, start) ||
         (!nearest && (!pc_rect_has(search.region, goal) || pc_field_blocked(field, goal))))
         return PC_SEARCH_NO_PATH;
@@ -86,10 +89,10 @@ pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cach
     if (!near_enough(&search, goal))
         return PC_SEARCH_TOO_LARGE;
 
-    const bool was_empty = !cache->blocks.count;
-    const pc_search_status status = run_stages(search, goal, nearest, path);
+    const bool was_empty = !*cache;
+    const pc_search_status status = run_stages(search, cache, version, goal, nearest, path);
     /* What earlier searches left must not count towards the limits. */
     if (status == PC_SEARCH_TOO_LARGE && !was_empty)
-        return run_stages(search, goal, nearest, path);
+        return run_stages(search, cache, version, goal, nearest, path);
     return status;
 }

@@ -2,7 +2,6 @@
 #ifndef PC_PATH_FIND_H
 #define PC_PATH_FIND_H
 
-#include "core/search/path_cache.h"
 #include "core/search/path_moves.h"
 
 #define PC_MAX_PATH_POSITIONS (1 << 29) /* how many positions a search may read */
@@ -14,6 +13,13 @@ typedef struct {
     size_t count;
 } pc_path;
 
+/* What path searches in one field have found out. It only saves time: no result depends on it. */
+typedef struct pc_path_cache pc_path_cache;
+
+/* Both allow NULL. */
+size_t pc_path_cache_bytes(const pc_path_cache *cache);
+void pc_path_cache_free(pc_path_cache *cache);
+
 /* A region outside which no path from `start` to `goal` needs to go. It has those two, the field's
  * surroundings, and the positions around the field's moving solids. */
 pc_rect pc_default_path_region(const pc_field *field, pc_point start, pc_point goal);
@@ -21,11 +27,13 @@ pc_rect pc_default_path_region(const pc_field *field, pc_point start, pc_point g
 /* Finds a path within `region`, in a precomputed field. A sweep along each leg hits nothing, and
  * the path is no longer than the shortest one made of the moves of path_moves.h.
  *
- * `cache` comes from pc_take_path_cache, and is NULL if memory ran out there.
+ * `*cache` starts as NULL, and this may replace it. One search at a time can use it. `version` must
+ * differ from that of the cache's last search if the field's level does.
  *
  * With `nearest`, the path ends at the reachable position nearest to `goal`, with ties going to the
  * topmost and then the leftmost. `path` is set only if the result is PC_SEARCH_OK. */
-pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cache *cache,
-                              pc_rect region, pc_point start, pc_point goal, bool nearest);
+pc_search_status pc_find_path(pc_path *path, const pc_field *field, pc_path_cache **cache,
+                              uint64_t version, pc_rect region, pc_point start, pc_point goal,
+                              bool nearest);
 
 #endif

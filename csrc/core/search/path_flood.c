@@ -164,7 +164,7 @@ static void spread(floods *both, int side)
         return;
     pc_block *block = both->blocks.items[pc_queue_pop(&both->pending[side]).item];
     const pc_square *square = &block->rows;
-    const pc_point barred = pc_barred_direction(both->search->field);
+    const pc_point barred = both->search->field->down;
     uint64_t pending = block->flood.pending_rows[side], changed = 0;
     block->flood.pending_rows[side] = 0;
     while (pending) {

@@ -2,7 +2,6 @@
  *
  * The queue does not order the nodes within a bucket. The result is exact all the same: a node is
  * expanded again if a shorter way to it turns up, and the search finishes the goal's bucket. */
-#include "core/search/path_buckets.h"
 #include "core/search/path_search.h"
 
 /* The costs of moves. Their ratio is a convergent of the square root of 2, close enough that it

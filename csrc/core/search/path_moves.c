@@ -54,7 +54,7 @@ typedef struct {
 static bool ask_each_position(const square_reader *reader, pc_rect positions)
 {
     const pc_field *field = reader->field;
-    const pc_point direction = pc_barred_direction(field);
+    const pc_point direction = field->down;
     const int64_t cost_ns = 100 + (int64_t)pc_word_count(field->collider.box);
     PC_EACH_CELL(at, positions) {
         int32_t row = at.y - reader->corner.y;

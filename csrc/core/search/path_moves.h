@@ -6,7 +6,7 @@
  *
  * Two bits describe a position. It is `blocked` if the collider does not fit there, or if it is
  * outside the region searched. It is `barred` if a one-way platform refuses the step onto it in the
- * direction pc_barred_direction.
+ * *barred direction*, which is the field's down.
  */
 #ifndef PC_PATH_MOVES_H
 #define PC_PATH_MOVES_H
@@ -20,12 +20,6 @@ typedef enum {
     PC_SEARCH_TOO_LARGE, /* It passed a limit of path_find.h or flow_search.h. */
     PC_SEARCH_FAILED,    /* Memory ran out, or the search was cancelled. */
 } pc_search_status;
-
-/* The direction of the steps that the field's one-way platforms refuse, or (0, 0). */
-static inline pc_point pc_barred_direction(const pc_field *field)
-{
-    return field->down;
-}
 
 /* The positions at which the collider overlaps the bounding box of the level and its platforms,
  * with a border of one position. Going round the level never needs a position further out. */

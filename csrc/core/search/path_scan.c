@@ -97,7 +97,7 @@ static inline pc_neighbours neighbours_of(place p)
 
 static inline unsigned moves_from(const pc_search *search, pc_neighbours around)
 {
-    return around.barred ? pc_allowed_moves(around, pc_barred_direction(search->field), false)
+    return around.barred ? pc_allowed_moves(around, search->field->down, false)
                          : pc_unblocked_moves(around.blocked);
 }
 

@@ -10,8 +10,8 @@
 #define PC_PATH_SEARCH_H
 
 #include "core/base/cancel.h"
-#include "core/search/path_containers.h"
 #include "core/search/path_find.h"
+#include "core/search/path_queues.h"
 
 /* The two floods: from the start along the moves, and from the goal against them. */
 enum { PC_FORWARDS, PC_BACKWARDS };
@@ -68,8 +68,13 @@ typedef struct {
     pc_jump jumps[];
 } pc_scan;
 
+/* A hash table of blocks, by their corners. */
+typedef struct {
+    pc_block **slots;
+    size_t size, count; /* of the slots, a power of two or 0, and of the blocks */
+} pc_block_table;
+
 struct pc_path_cache {
-    pc_path_cache *next;
     uint32_t now;
     uint32_t since;  /* The field has been the same from this time on. */
     uint32_t turned; /* when `down` last changed */
@@ -77,11 +82,9 @@ struct pc_path_cache {
     uint64_t version;
     pc_rect region;
     pc_point down, origin; /* `origin` is the first interior position of some block. */
-    bool drop;
-    bool may_differ; /* whether the field may have changed in another way since */
+    bool drop, had_members;
 
-    PC_LIST(pc_block *) blocks;
-    pc_table block_numbers; /* from a block's corner to its index plus 1 */
+    pc_block_table blocks;
 
     /* A path leads from each of the joined positions to every other. */
     size_t joined_blocks;  /* how many blocks have some */
@@ -122,10 +125,9 @@ static inline bool pc_search_goes_on(pc_search *search, int64_t cost_ns)
 
 /* From path_cache.c. A function that returns a block returns NULL if the search has stopped. */
 
-/* Advances the cache's time, and works out whether the field may have changed. */
-void pc_begin_search(pc_search *search);
-/* Forgets everything. A search that fails or passes a limit must be followed by this. */
-void pc_empty_path_cache(pc_path_cache *cache);
+/* Gives the search `*cache`, or a new one in its place, and works out whether the field may have
+ * changed. Returns false if the search has stopped. */
+bool pc_begin_search(pc_search *search, pc_path_cache **cache, uint64_t version);
 /* The block whose interior has `position`. */
 pc_block *pc_block_at(pc_search *search, pc_point position);
 /* The slow path of pc_up_to_date. */

@@ -7,15 +7,13 @@
 #include "python/field/move_columns.h"
 #include "python/rule/rules_type.h"
 
-/* On a tile level, switches `use` to a flat copy of the field if the cost model in flat_copy.h
- * finds that worthwhile. `saving_ns` is the time that a flat copy saves on each row. */
+/* On a tile level, switches `use` to a flat copy of the field if that is worthwhile. `saving_ns` is
+ * the time that a flat copy saves on each row. */
 static void prefer_flat_copy(field_use *use, const batch *rows, int64_t saving_ns)
 {
-    field_snapshot *snapshot = use->pinned.field;
-    const pc_mask *flat = pc_flat_copy_for_batch(&snapshot->flat, &snapshot->core.difference,
-                                                 saving_ns * rows->count);
-    if (flat)
-        use->view.difference = (pc_layer){.bitmap = *flat};
+    cached_field *field = use->pinned.field;
+    if (pc_flat_copy_for_batch(&field->flat, &field->core.difference, saving_ns * rows->count))
+        use->view.difference = (pc_layer){.bitmap = field->flat.bitmap};
 }
 
 /* What the threads of blocked_many or sweep_many read, and the columns that they write. */

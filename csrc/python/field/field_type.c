@@ -18,20 +18,80 @@ static FieldObject *allocate(LevelObject *level, MaskObject *collider)
     return field;
 }
 
+/* Returns the collider's field in the level's cache, or NULL. If it has to make one, and that may
+ * take long, it releases the GIL. */
+static cached_field *find_or_make(LevelObject *level, MaskObject *collider, bool may_release_gil)
+{
+    layer_snapshot *layer = solid_layer(level);
+    cached_field *field = find_entry(&layer->fields.table, collider);
+    if (field)
+        return field;
+    const pc_layer *solid = &layer->core.solid;
+    const bool slow = may_release_gil &&
+                      (pc_is_tile_layer(solid) || !pc_suits_blocks(&collider->core)) &&
+                      (pc_layer_bytes(solid) >= RELEASE_GIL_BYTES || is_large(collider->core.box));
+    pc_field core;
+    bool made;
+    layer->references++;
+    WITHOUT_GIL_IF(slow, made = pc_field_new(&core, &layer->core, &collider->core, true));
+    /* Another thread may have edited the level meanwhile, or added the same field. */
+    const bool wanted = solid_layer(level) == layer && !find_entry(&layer->fields.table, collider);
+    if (made && !wanted)
+        pc_field_free(&core);
+    release_layer_snapshot(layer);
+    if (!made)
+        return NULL;
+    return wanted ? add_field(&layer->fields, collider, &core)
+                  : find_or_make(level, collider, false);
+}
+
+static void leave_level(FieldObject *base)
+{
+    remove_entry(&base->level->fields, &base->own.entry);
+    stop_using(&solid_layer(base->level)->fields, base->own.cached);
+    base->live = NULL;
+}
+
+/* Returns a new reference to the collider's base Field, or NULL, without raising, if it has none.
+ */
+static PyObject *existing_field(LevelObject *level, MaskObject *collider)
+{
+    char *live = find_entry(&level->fields, collider);
+    if (!live)
+        return NULL;
+    FieldObject *base = (FieldObject *)(live - offsetof(FieldObject, own));
+    PyObject *reference = new_reference_if_alive((PyObject *)base);
+    if (!reference) /* Another thread is waiting to free it. */
+        leave_level(base);
+    return reference;
+}
+
 static PyObject *base_field_of(LevelObject *level, MaskObject *collider)
 {
-    /* Allocate before the lookup. Allocating can run the garbage collector, and so Python code. */
-    FieldObject *field = allocate(level, collider);
-    live_field *live = field ? find_live_field(level, collider) : NULL;
-    PyObject *existing = live && live->object ? new_reference_if_alive(live->object) : NULL;
-    if (existing || !live) {
-        Py_XDECREF(field);
+    PyObject *existing = existing_field(level, collider);
+    FieldObject *field = existing ? NULL : allocate(level, collider);
+    if (!field)
         return existing;
+    cached_field *cached = find_or_make(level, collider, true);
+    if (!cached) {
+        Py_DECREF(field);
+        no_memory();
+        return NULL;
     }
-    if (live->object) /* Another thread is waiting to free it, so the new Field replaces it. */
-        ((FieldObject *)live->object)->live = NULL;
-    field->live = live;
-    return live->object = allow_borrowing((PyObject *)field);
+    field_cache *cache = &solid_layer(level)->fields;
+    start_using(cache, cached);
+    field->own.entry.collider = collider;
+    field->own.cached = cached;
+    pc_field_in_level(&field->own.core, &cached->core, &level->snapshot->core);
+    /* The garbage collector or another thread may have run, and made the same Field. */
+    if (!(existing = existing_field(level, collider)) &&
+        (add_entry(&level->fields, &field->own.entry) || no_memory())) {
+        field->live = &field->own;
+        return allow_borrowing((PyObject *)field);
+    }
+    stop_using(cache, cached);
+    Py_DECREF(field);
+    return existing;
 }
 
 PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down)
@@ -84,7 +144,7 @@ static void field_dealloc(FieldObject *self)
     if (self->remembered_at)
         *self->remembered_at = NULL;
     if (self->live && !self->base)
-        remove_live_field(self->level, self->live);
+        leave_level(self);
     Py_XDECREF(self->base);
     Py_XDECREF(self->world);
     Py_XDECREF(self->viewer);
@@ -134,7 +194,7 @@ static void add_members(field_use *use, const FieldObject *field, unsigned flags
 
 void begin_use(field_use *use, const FieldObject *field, unsigned flags)
 {
-    use->pinned = pin_snapshots(field->level->snapshot, field->live->snapshot);
+    use->pinned = pin_snapshots(field->level->snapshot, field->live->cached);
     use->view = field->live->core;
     use->core = &use->view;
     use->members = NULL;

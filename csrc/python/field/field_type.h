@@ -2,7 +2,7 @@
 #ifndef PIXCOL_FIELD_TYPE_H
 #define PIXCOL_FIELD_TYPE_H
 
-#include "python/level/field_cache.h"
+#include "python/level/level_type.h"
 #include "python/world/member_type.h"
 #include "python/world/world_groups.h"
 
@@ -15,8 +15,9 @@ typedef struct FieldObject {
     PyObject_HEAD
     LevelObject *level;
     MaskObject *collider;
-    live_field *live; /* what ties the base Field to its level */
+    live_field *live; /* the base Field's `own` */
     pc_point down;    /* as in pc_field; PC_DOWN in a base Field */
+    live_field own;
 
     /* The rest are zero in a base Field. */
     struct FieldObject *base;

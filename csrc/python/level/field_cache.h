@@ -1,38 +1,78 @@
-/* The fields that have been computed for a level's solid pixels, one for each collider.
+/* The fields that have been made for one layer of solid pixels, one for each collider.
  *
- * An edit to those pixels updates every such field, or marks it stale. A field stays for as long as
- * a Field object uses it, in any level that shares the pixels. The most recent unused fields are
- * kept too, so that calling level.field(collider) each frame does not compute the field again.
+ * A field stays for as long as a Field object uses it, in any level that shares the pixels. The
+ * most recent unused fields are kept too, so that calling level.field(collider) in each frame does
+ * not start the field again. Nothing here raises.
  */
 #ifndef PIXCOL_FIELD_CACHE_H
 #define PIXCOL_FIELD_CACHE_H
 
-#include "python/level/level_type.h"
+#include "python/mask/mask_type.h"
 
-/* Ties one Field object to one Level, so that it follows that level's edits and no copy's. These
- * are the entries of LevelObject.fields. */
+#include "core/level/edit.h"
+#include "core/search/path_find.h"
+
+/* A hash table by collider. An entry is the first member of a larger struct, which the table does
+ * not own. A table of all zeros is empty. */
+typedef struct field_entry {
+    struct field_entry *next; /* in the same bucket */
+    MaskObject *collider;
+} field_entry;
+
 typedef struct {
-    field_entry entry;
-    PyObject *object;         /* a borrowed reference to the Field */
-    field_snapshot *snapshot; /* one of the fields of the level's solid layer */
-    pc_field core;            /* that field with the level's walls and layers; it owns nothing */
-} live_field;
+    field_entry **buckets; /* The owner frees this with PyMem_Free. */
+    size_t size, count;    /* of the buckets, a power of two or 0, and of the entries */
+} field_table;
 
-/* Returns the level's live field for the collider, or a new one whose `object` is NULL. Set that
- * before any Python code runs. This computes the field if need be, which may release the GIL. */
-live_field *find_live_field(LevelObject *level, MaskObject *collider);
-/* Frees a live field. That may evict the oldest unused fields. */
-void remove_live_field(LevelObject *level, live_field *field);
+/* Returns the entry that has an equal collider, or NULL. */
+void *find_entry(const field_table *table, MaskObject *collider);
+/* Returns false if memory ran out. */
+bool add_entry(field_table *table, field_entry *entry);
+void remove_entry(field_table *table, field_entry *entry);
 
-/* Returns a copy of the level's solid layer and of the fields that the level may want, and moves
- * its live fields there. The caller puts the copy in the level. NULL, without raising, if memory
- * ran out. */
-layer_snapshot *move_fields_to_copy(LevelObject *level);
-/* Call this for each edit. If there are many unused fields, and edits must recompute part of the
- * oldest, it evicts that one. */
-void trim_unused_fields(LevelObject *level);
-/* After an edit that moved or resized the fields, brings each live field's `core` up to date, and
- * measures the unused ones again. */
-void refresh_fields(LevelObject *level);
+/* Runs a statement with `name` pointing to each `type` in a table. It may free that one. */
+#define EACH_ENTRY(type, name, table)                                \
+    for (size_t bucket_ = 0; bucket_ < (table)->size; bucket_++)     \
+        for (type *name = (type *)(table)->buckets[bucket_], *next_; \
+             name && (next_ = (type *)((field_entry *)name)->next, true); name = next_)
+
+typedef struct cached_field {
+    field_entry entry; /* It has a reference to its collider. */
+    Py_ssize_t users;  /* the Field objects that use it, and the pins */
+    Py_ssize_t pins;   /* the calls that are reading it, perhaps on other threads */
+    /* While it has no users: its neighbours in the cache's list, and what it adds to the total. */
+    struct cached_field *newer, *older;
+    size_t cost;
+    pc_field core;             /* Read it through pc_field_in_level. */
+    pc_flat_copy flat;         /* of core.difference; it speeds up batches on a tile level */
+    pc_path_cache *path_cache; /* NULL while a search has it */
+} cached_field;
+
+typedef struct {
+    field_table table; /* of cached_field */
+    /* The fields that have no users, in the order of their last use. */
+    cached_field *newest, *oldest;
+    size_t unused_count, unused_cost;
+    PC_LIST(pc_field *) cores; /* where cache_editor lists the fields */
+} field_cache;
+
+/* Adds `core`, which the cache owns or frees, as an unused field. NULL if memory ran out. */
+cached_field *add_field(field_cache *cache, MaskObject *collider, pc_field *core);
+/* Returns the cache's copy of another cache's field, for `level`, which is a copy of that field's.
+ * The copy is about to be edited, so it takes what has been built. NULL if memory ran out. */
+cached_field *copy_field(field_cache *cache, cached_field *field, const pc_level *level);
+/* Calls copy_field for the most recent unused fields of `from`. */
+bool copy_recent_fields(field_cache *cache, const field_cache *from, const pc_level *level);
+/* Frees every field. None may have a user. */
+void clear_field_cache(field_cache *cache);
+
+void start_using(field_cache *cache, cached_field *field);
+/* This may evict the oldest unused fields. */
+void stop_using(field_cache *cache, cached_field *field);
+
+/* Prepares the fields for an edit to `level`, and lists them in `editor`. */
+bool cache_editor(field_cache *cache, pc_level *level, pc_editor *editor);
+/* Call this after an edit that may have changed the sizes of the fields. */
+void measure_unused_fields(field_cache *cache);
 
 #endif

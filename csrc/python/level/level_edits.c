@@ -4,7 +4,14 @@
 #include "core/level/grow.h"
 #include "python/common/arguments.h"
 #include "python/common/interrupts.h"
-#include "python/level/field_cache.h"
+
+/* Brings the level's snapshot and the `core` of each of its live fields up to date. */
+static void refresh_fields(LevelObject *level)
+{
+    refresh_level_snapshot(level->snapshot);
+    EACH_ENTRY(live_field, field, &level->fields)
+        pc_field_in_level(&field->core, &field->cached->core, &level->snapshot->core);
+}
 
 /* Makes sure that nothing else refers to the level's snapshot. Its layers stay shared. */
 static bool own_level(LevelObject *level)
@@ -14,9 +21,10 @@ static bool own_level(LevelObject *level)
         return true;
     level_snapshot *copy = new_level_snapshot(shared->layers, shared->core.walls);
     if (!copy)
-        return no_memory();
+        return false;
     level->snapshot = copy;
     release_level_snapshot(shared);
+    refresh_fields(level);
     return true;
 }
 
@@ -27,41 +35,46 @@ static void replace_layer(LevelObject *level, int index, layer_snapshot *layer)
     level->snapshot->layers[index] = layer;
 }
 
-/* Lets the level's readers see what an edit did. Even a failed edit may have moved memory. */
-static void publish(LevelObject *level, bool fields_moved)
+/* Does the same for the solid layer, with the fields that the level is likely to want. */
+static bool own_solid_layer(LevelObject *level)
 {
-    refresh_level_snapshot(level->snapshot);
-    if (fields_moved)
-        refresh_fields(level);
+    layer_snapshot *shared = solid_layer(level);
+    if (shared->references == 1)
+        return true;
+    layer_snapshot *copy = copy_layer_snapshot(shared);
+    bool ok = copy && copy_recent_fields(&copy->fields, &shared->fields, &copy->core);
+    EACH_ENTRY(live_field, field, &level->fields)
+        ok = ok && copy_field(&copy->fields, field->cached, &copy->core);
+    if (!ok) {
+        release_layer_snapshot(copy);
+        return false;
+    }
+    EACH_ENTRY(live_field, field, &level->fields) {
+        stop_using(&shared->fields, field->cached);
+        field->cached = find_entry(&copy->fields.table, field->entry.collider);
+        start_using(&copy->fields, field->cached);
+    }
+    replace_layer(level, SOLID_LAYER, copy);
+    refresh_fields(level);
+    return true;
 }
 
 bool begin_edit(LevelObject *level, pc_editor *editor)
 {
-    if (!own_level(level))
-        return false;
-    layer_snapshot *solid = level->snapshot->layers[SOLID_LAYER];
-    if (solid->references > 1 && (solid = move_fields_to_copy(level)))
-        replace_layer(level, SOLID_LAYER, solid);
-    if (solid)
-        trim_unused_fields(level);
-    if (!solid || !PC_RESERVE_TOTAL(solid->cores, solid->fields.count)) {
-        publish(level, true);
-        return no_memory();
-    }
-    if (!solid->cores.count)
-        EACH_ENTRY(field_snapshot, field, &solid->fields)
-            solid->cores.items[solid->cores.count++] = &field->core;
-    if (pc_is_tile_layer(&solid->core.solid))
-        EACH_ENTRY(field_snapshot, field, &solid->fields)
-            pc_flat_copy_reset(&field->flat);
-    *editor = (pc_editor){&solid->core, solid->cores.items, solid->cores.count};
-    return true;
+    return (own_level(level) && own_solid_layer(level) &&
+            cache_editor(&solid_layer(level)->fields, &solid_layer(level)->core, editor)) ||
+           no_memory();
 }
 
-void end_edit(LevelObject *level, bool fields_moved)
+void end_edit(LevelObject *level, bool fields_changed)
 {
     level->edits++;
-    publish(level, fields_moved);
+    if (fields_changed) {
+        refresh_fields(level);
+        measure_unused_fields(&solid_layer(level)->fields);
+    } else {
+        refresh_level_snapshot(level->snapshot);
+    }
 }
 
 /* The arguments and the result of one draw or erase. */
@@ -102,7 +115,7 @@ static layer_snapshot *layer_to_paint(const paint_job *job, const pc_layer *grid
     }
     if (layer->references > 1)
         return copy_layer_snapshot(layer);
-    drop_fields(layer); /* It has some if it was once a level's solid layer. */
+    clear_field_cache(&layer->fields); /* It has some if it was once a level's solid layer. */
     layer->references++;
     return layer;
 }
@@ -161,10 +174,6 @@ static bool run_paint_job(void *context)
     if (grows && !check_growth("level", &level->snapshot->core.solid, box))
         return false;
 
-    const layer_snapshot *solid = level->snapshot->layers[SOLID_LAYER];
-    const bool fields_move = grows || level->snapshot->references > 1 ||
-                             (job->layer == SOLID_LAYER &&
-                              (solid->references > 1 || pc_is_tile_layer(&solid->core.solid)));
     pc_editor editor = {0};
     if (!(grows || job->layer == SOLID_LAYER ? begin_edit(level, &editor) : own_level(level)))
         return false;
@@ -177,7 +186,7 @@ static bool run_paint_job(void *context)
         done = paint_other_layer(job, pc_level_box(&level->snapshot->core));
     if (grows && !done)
         pc_shrink_back(editor.level, before);
-    end_edit(level, fields_move);
+    end_edit(level, grows || (editor.level && pc_is_tile_layer(&editor.level->solid)));
     return done;
 }
 

@@ -127,7 +127,7 @@ PyObject *level_tile_state(LevelObject *self, PyObject *Py_UNUSED(none))
 
     const pc_rect first = pc_rect_at((pc_point){box.x0, box.y0}, solid->tile_size);
     for (int32_t slot = 1; done && slot <= level->tile_count; slot++)
-        done = append_tile(tiles, (pc_mask){first, solid->tiles[slot]});
+        done = append_tile(tiles, (pc_mask){first, solid->tiles.items[slot]});
     int32_t *out = done ? PyArray_DATA((PyArrayObject *)slots) : NULL;
     PC_EACH_CELL(cell, cells) {
         if (done)

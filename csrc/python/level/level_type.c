@@ -66,7 +66,7 @@ static PyObject *level_from_layers(PyObject *type, FAST_ARGS)
     for (Py_ssize_t i = 0; good && i < count; i++) {
         PyObject *source = PyTuple_GET_ITEM(sources, i);
         if (PyObject_TypeCheck(source, &LevelBase_Type))
-            layers[i] = ((LevelObject *)source)->snapshot->layers[SOLID_LAYER];
+            layers[i] = solid_layer((LevelObject *)source);
         good = (layers[i] || i == ONE_WAY_LAYER) &&
                (i < FIRST_SENSOR || PyUnicode_Check(PyTuple_GET_ITEM(names, i - FIRST_SENSOR)));
     }
@@ -153,7 +153,7 @@ static PyObject *level_crop(LevelObject *self, PyObject *region)
 /* _poison_fields(): for tests, on one thread. Fills the unbuilt blocks of its fields with noise. */
 static PyObject *level_poison_fields(LevelObject *self, PyObject *Py_UNUSED(none))
 {
-    EACH_ENTRY(field_snapshot, field, &self->snapshot->layers[SOLID_LAYER]->fields)
+    EACH_ENTRY(cached_field, field, &solid_layer(self)->fields.table)
         if (field->core.difference.lazy)
             pc_blocks_poison(field->core.difference.lazy);
     Py_RETURN_NONE;
@@ -163,7 +163,7 @@ static PyObject *level_poison_fields(LevelObject *self, PyObject *Py_UNUSED(none
 static PyObject *level_field_bytes(LevelObject *self, PyObject *Py_UNUSED(none))
 {
     PyObject *list = PyList_New(0);
-    EACH_ENTRY(field_snapshot, field, &self->snapshot->layers[SOLID_LAYER]->fields) {
+    EACH_ENTRY(cached_field, field, &solid_layer(self)->fields.table) {
         PyObject *bytes = list ? PyLong_FromSize_t(pc_layer_bytes(&field->core.difference)) : NULL;
         if (!bytes || PyList_Append(list, bytes) < 0)
             Py_CLEAR(list);

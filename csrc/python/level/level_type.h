@@ -3,19 +3,29 @@
 #define PIXCOL_LEVEL_TYPE_H
 
 #include "python/level/snapshots.h"
-#include "python/mask/mask_type.h"
-
-#include "core/level/edit.h"
 
 typedef struct {
     PyObject_HEAD
     level_snapshot *snapshot; /* An edit may replace it: see snapshots.h. */
-    field_table fields;       /* of live_field; see field_cache.h */
+    field_table fields;       /* of live_field */
     unsigned long long edits; /* how many edits it has had; it tells when results are stale */
     PyObject *sensor_names;   /* a tuple of strings, in the order of the snapshot's sensors */
 } LevelObject;
 
 extern PyTypeObject LevelBase_Type;
+
+/* The part of a Field object that ties it to one Level, so that it follows that level's edits and
+ * no copy's. */
+typedef struct {
+    field_entry entry;
+    cached_field *cached; /* one of the fields of the level's solid layer, which this uses */
+    pc_field core;        /* that field with the level's walls and layers; it owns nothing */
+} live_field;
+
+static inline layer_snapshot *solid_layer(const LevelObject *level)
+{
+    return level->snapshot->layers[SOLID_LAYER];
+}
 
 /* Returns an instance of `type` whose only layer owns `core`. `made` is the result of the call that
  * initialised `core`; if it is false, this raises MemoryError. */
@@ -29,10 +39,9 @@ bool parse_layer(const LevelObject *level, PyObject *name, int *index);
 /* Prepares the solid layer and its fields for an edit, copying them first if they are shared.
  * If this succeeds, call end_edit, and neither run Python code nor release the GIL in between. */
 bool begin_edit(LevelObject *level, pc_editor *editor);
-/* Lets the level's Fields see the edit. `fields_moved` may
- * be false only if the level kept its snapshot, its solid layer and its size, and no tile changed.
- */
-void end_edit(LevelObject *level, bool fields_moved);
+/* Lets the level's Fields see the edit. `fields_changed` says whether it may have resized them or
+ * changed their tiles. Even a failed edit may have done that. */
+void end_edit(LevelObject *level, bool fields_changed);
 
 /* The public methods of the same names. */
 PyObject *level_draw(LevelObject *self, FAST_ARGS);

@@ -1,21 +1,6 @@
 /* Creates, copies and frees snapshots. snapshots.h explains what they are for. */
 #include "python/level/snapshots.h"
 
-field_snapshot *new_field_snapshot(bool made, pc_field *core, const field_entry *key)
-{
-    field_snapshot *snapshot = made ? PyMem_New(field_snapshot, 1) : NULL;
-    if (snapshot) {
-        *snapshot = (field_snapshot){.references = 1, .core = *core};
-        snapshot->entry = (field_entry){.collider = &snapshot->collider, .hash = key->hash};
-        if (pc_mask_copy(&snapshot->collider, key->collider))
-            return snapshot;
-    }
-    if (made)
-        pc_field_free(core);
-    PyMem_Free(snapshot);
-    return NULL;
-}
-
 layer_snapshot *new_layer_snapshot(bool made, pc_level *core)
 {
     layer_snapshot *snapshot = made ? PyMem_New(layer_snapshot, 1) : NULL;
@@ -61,34 +46,10 @@ void refresh_level_snapshot(level_snapshot *level)
     level->core = core;
 }
 
-void drop_fields(layer_snapshot *layer)
-{
-    for (field_entry *entry = next_entry(&layer->fields, NULL), *next; entry; entry = next) {
-        next = next_entry(&layer->fields, entry);
-        release_field_snapshot((field_snapshot *)entry);
-    }
-    PyMem_Free(layer->fields.buckets);
-    layer->fields = (field_table){0};
-    layer->unused = (unused_fields){0};
-    layer->cores.count = 0;
-}
-
-void release_field_snapshot(field_snapshot *snapshot)
-{
-    if (snapshot && --snapshot->references == 0) {
-        pc_mask_free(&snapshot->collider);
-        pc_field_free(&snapshot->core);
-        pc_flat_copy_reset(&snapshot->flat);
-        pc_free_path_caches(snapshot->path_caches);
-        PyMem_Free(snapshot);
-    }
-}
-
 void release_layer_snapshot(layer_snapshot *snapshot)
 {
     if (snapshot && --snapshot->references == 0) {
-        drop_fields(snapshot);
-        free(snapshot->cores.items);
+        clear_field_cache(&snapshot->fields);
         pc_level_free(&snapshot->core);
         PyMem_Free(snapshot);
     }
@@ -105,6 +66,9 @@ void release_level_snapshot(level_snapshot *snapshot)
 
 void unpin_snapshots(pinned_snapshots pinned)
 {
-    release_field_snapshot(pinned.field);
+    if (pinned.field) {
+        pinned.field->pins--;
+        stop_using(&pinned.level->layers[SOLID_LAYER]->fields, pinned.field);
+    }
     release_level_snapshot(pinned.level);
 }

@@ -1,7 +1,7 @@
-/* Reference-counted, copy-on-write levels and fields. They make a copy of a level cheap, and let
+/* Reference-counted, copy-on-write levels. They make a copy of a level cheap, and let
  * threads share a level without locks.
  *
- *     Level --> level_snapshot --> solid:    layer_snapshot --> field_snapshot --> ...
+ *     Level --> level_snapshot --> solid:    layer_snapshot --> cached_field --> ...
  *                                  one-way:  layer_snapshot         ^
  *                                  sensors:  layer_snapshot, ...    |
  *     Field --------------------------------------------------------+
@@ -21,41 +21,13 @@
 #ifndef PIXCOL_SNAPSHOTS_H
 #define PIXCOL_SNAPSHOTS_H
 
-#include "python/level/field_table.h"
-
-#include "core/base/list.h"
-#include "core/level/field.h"
-#include "core/level/flat_copy.h"
-#include "core/search/path_cache.h"
-
-/* The blocked positions of one collider. Its core points into the layer_snapshot that holds it, so
- * it is only ever pinned together with that. */
-typedef struct field_snapshot {
-    field_entry entry;     /* Its collider is the one below. */
-    Py_ssize_t references; /* one for the layer's table, and one for each pin */
-    Py_ssize_t users;      /* how many Field objects use it; see field_cache.h */
-    /* While it has no users: its neighbours in the layer's list, and what it adds to the total. */
-    struct field_snapshot *newer, *older;
-    size_t cost;
-    pc_mask collider;
-    pc_field core;              /* Read it through pc_field_in_level. */
-    pc_flat_copy flat;          /* of core.difference; it speeds up batches on a tile level */
-    pc_path_cache *path_caches; /* what earlier paths have found out */
-} field_snapshot;
-
-/* The fields that have no users, in the order of their last use. */
-typedef struct {
-    field_snapshot *newest, *oldest;
-    size_t count, cost;
-} unused_fields;
+#include "python/level/field_cache.h"
 
 /* The pixels of one layer. They are held as a level without walls, since edits need its slots. */
 typedef struct {
     Py_ssize_t references;
     pc_level core;
-    field_table fields; /* of field_snapshot */
-    unused_fields unused;
-    PC_LIST(pc_field *) cores; /* of `fields`, for edits. It is emptied when that table changes. */
+    field_cache fields;
 } layer_snapshot;
 
 /* Indices into a level's `layers`. Sensor i is layer FIRST_SENSOR + i. */
@@ -71,7 +43,6 @@ typedef struct {
 
 /* Each of these returns a snapshot that has one reference, or NULL if memory ran out. Where one
  * takes a `core`, it owns or frees it, and `made` is the result of the call that initialised it. */
-field_snapshot *new_field_snapshot(bool made, pc_field *core, const field_entry *key);
 layer_snapshot *new_layer_snapshot(bool made, pc_level *core);
 /* Copies the pixels, but not their fields. */
 layer_snapshot *copy_layer_snapshot(const layer_snapshot *original);
@@ -80,25 +51,23 @@ level_snapshot *new_level_snapshot(layer_snapshot *const *layers, unsigned walls
 
 /* Brings `level->core` up to date after a layer was edited or replaced. */
 void refresh_level_snapshot(level_snapshot *level);
-/* Removes all of a layer's fields, which must have no users. */
-void drop_fields(layer_snapshot *layer);
 
 /* Each releases one reference, and frees the snapshot if that was the last. NULL is allowed. */
-void release_field_snapshot(field_snapshot *snapshot);
 void release_layer_snapshot(layer_snapshot *snapshot);
 void release_level_snapshot(level_snapshot *snapshot);
 
 typedef struct {
     level_snapshot *level;
-    field_snapshot *field; /* may be NULL */
+    cached_field *field; /* may be NULL */
 } pinned_snapshots;
 
-/* Keeps a level, and one of its fields or NULL, alive and unchanged until unpin_snapshots. */
-static inline pinned_snapshots pin_snapshots(level_snapshot *level, field_snapshot *field)
+/* Keeps a level, and the field of one of its Fields or NULL, alive and unchanged until
+ * unpin_snapshots. */
+static inline pinned_snapshots pin_snapshots(level_snapshot *level, cached_field *field)
 {
     level->references++;
     if (field)
-        field->references++;
+        field->users++, field->pins++;
     return (pinned_snapshots){level, field};
 }
 

@@ -62,11 +62,14 @@ PyObject *field_path(FieldObject *self, FAST_ARGS)
     if (!is_given(found[3]) &&
         !pc_positions_in_level(&region, use.core, (pc_point[]){start, goal}, 2))
         region = pc_default_path_region(use.core, start, goal);
-    pc_path_cache **caches = &use.pinned.field->path_caches;
-    pc_path_cache *cache = pc_take_path_cache(caches, use.pinned.level->version);
-    WITHOUT_GIL_IF(true,
-                   status = pc_find_path(&path, use.core, cache, region, start, goal, nearest));
-    pc_return_path_cache(caches, cache);
+    /* Another thread that searches meanwhile starts a cache of its own. The last one is kept. */
+    cached_field *cached = use.pinned.field;
+    pc_path_cache *cache = cached->path_cache;
+    cached->path_cache = NULL;
+    WITHOUT_GIL_IF(true, status = pc_find_path(&path, use.core, &cache, use.pinned.level->version,
+                                               region, start, goal, nearest));
+    pc_path_cache_free(cached->path_cache);
+    cached->path_cache = cache;
     end_use(&use);
     if (status == PC_SEARCH_OK)
         return adopt_path(path);

@@ -1,15 +1,59 @@
-/* A priority queue for A*, which orders its items only roughly, but in constant time.
- *
- * Keys are the numbers of buckets. The lowest bucket is emptied first, last in, first out. A window
- * of buckets is kept as linked lists. Items beyond it wait in a heap until the window is empty.
- */
-#ifndef PC_PATH_BUCKETS_H
-#define PC_PATH_BUCKETS_H
+/* The two priority queues of a path search. A push returns false if memory ran out. */
+#ifndef PC_PATH_QUEUES_H
+#define PC_PATH_QUEUES_H
 
 #include <string.h>
 
-#include "core/search/path_containers.h"
+#include "core/base/list.h"
 
+/* The queue yields the entry with the lowest `key` first, and among those the lowest `tie`. */
+typedef struct {
+    uint64_t key;
+    uint32_t tie, item;
+} pc_queued;
+
+typedef PC_LIST(pc_queued) pc_queue; /* a binary heap */
+
+static inline bool pc_comes_before(pc_queued a, pc_queued b)
+{
+    return (a.key < b.key) | ((a.key == b.key) & (a.tie < b.tie));
+}
+
+/* Stores `entry` at `hole` or, as far as the order requires, above it. */
+static inline void pc_sift_up(pc_queued *entries, size_t hole, pc_queued entry)
+{
+    for (; hole && pc_comes_before(entry, entries[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        entries[hole] = entries[(hole - 1) / 2];
+    entries[hole] = entry;
+}
+
+static inline bool pc_queue_push(pc_queue *queue, pc_queued entry)
+{
+    if (!PC_RESERVE(*queue))
+        return false;
+    pc_sift_up(queue->items, queue->count++, entry);
+    return true;
+}
+
+/* Removes and returns the first entry. The queue must not be empty. */
+static inline pc_queued pc_queue_pop(pc_queue *queue)
+{
+    pc_queued *entries = queue->items, first = entries[0];
+    size_t count = --queue->count, hole = 0;
+    for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
+        child += pc_comes_before(entries[child + 1], entries[child]);
+        entries[hole] = entries[child];
+        if (child == count)
+            return first; /* The last entry itself has filled the hole. */
+    }
+    pc_sift_up(entries, hole, entries[count]);
+    return first;
+}
+
+/* The queue for A* orders its items only roughly, but in constant time.
+ *
+ * Keys are the numbers of buckets. The lowest bucket is emptied first, last in, first out. A window
+ * of buckets is kept as linked lists. Items beyond it wait in a heap until the window is empty. */
 enum { PC_BUCKETS = 64 * 64 };
 
 typedef struct {
@@ -38,7 +82,6 @@ static inline void pc_buckets_free(pc_buckets *queue)
     free(queue->links.items);
 }
 
-/* Returns false if memory ran out. */
 static inline bool pc_buckets_push(pc_buckets *queue, uint64_t key, uint32_t item)
 {
     const uint64_t bucket = key - queue->first, bit = (uint64_t)1 << (bucket & 63);
