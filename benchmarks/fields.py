@@ -101,6 +101,8 @@ def digs(report, large, name, places):
             start = time.thread_time()
             for at in points:
                 level.erase(disc, at)
+            for field in fields[index]:
+                field.blocked((-99, -99))  # A field marks its stale blocks when it is next read.
             times[index] = min(times[index], (time.thread_time() - start) / len(points))
     compare(report, f"a dig with 50 live fields against 1, {name}", times, 5)
 

@@ -16,7 +16,7 @@
 #include "core/simd/kernels.h"
 
 /* A block's other flags. An edit clears all but EVER_BUILT. */
-enum { CLAIMED = 2, BUILT = 4, EVER_BUILT = 8, NOT_READY = 255 - PC_BLOCK_READY };
+enum { CLAIMED = 2, BUILT = 4, EVER_BUILT = 8 };
 
 enum {
     MAX_COLLIDER_SIDE = 512,
@@ -233,7 +233,7 @@ pc_lazy_bitmap *pc_blocks_new(const pc_mask *solid, const pc_mask *collider)
     field_blocks *f = malloc(sizeof *f);
     if (!f)
         return NULL;
-    uint8_t *flags = calloc(block_count + page_count(box) + 7, 1); /* keep_flags needs the 7. */
+    uint8_t *flags = calloc(block_count + page_count(box) + 7, 1); /* Edits read 8 at a time. */
     *f = (field_blocks){
         {{box, NULL}, flags, blocks_per_strip, make_ready}, .solid = *solid, .collider = *collider};
     f->lazy.bitmap.words = (is_reserved(f) ? pc_reserve_pages : malloc)(8 * pc_word_count(box));
@@ -270,33 +270,33 @@ void pc_blocks_free(pc_lazy_bitmap *lazy)
     free(f);
 }
 
-/* Keeps only the `kept` flags of `count` adjacent blocks. It takes eight at a time, since a loop
- * whose length differs from field to field would be mispredicted. */
-static inline void keep_flags(uint8_t *flags, int32_t count, uint8_t kept)
+/* A word that has `flags` in its first `count` bytes, as they lie in memory, and 0 in the rest. */
+static uint64_t in_first_bytes(int32_t count, uint8_t flags)
 {
-    static const uint8_t ones_then_zeros[16] = {255, 255, 255, 255, 255, 255, 255, 255};
-    for (; count > 0; count -= 8, flags += 8) {
-        uint64_t eight, affected;
-        memcpy(&eight, flags, 8);
-        memcpy(&affected, ones_then_zeros + 8 - pc_min(count, 8), 8);
-        eight &= ~affected | kept * (UINT64_MAX / 255);
-        memcpy(flags, &eight, 8);
-    }
+    static const uint8_t ones_then_zeros[16] = {1, 1, 1, 1, 1, 1, 1, 1};
+    uint64_t ones;
+    memcpy(&ones, ones_then_zeros + 8 - pc_min(count, 8), 8);
+    return ones * flags;
 }
 
 void pc_blocks_invalidate(pc_lazy_bitmap *lazy, pc_rect changed)
 {
     const field_blocks *f = (field_blocks *)lazy;
     const pc_rect box = lazy->bitmap.box, at = pc_rect_sum(changed, f->mirrored.box);
-    const int32_t left = (at.x0 - box.x0) >> 6, right = (at.x1 - 1 - box.x0) >> 6;
-    const int32_t top = (at.y0 - box.y0) >> 6, end = (at.y1 + 63 - box.y0) >> 6;
-    /* The blocks to the left and above stay built, but are no longer ready. */
-    const int32_t above = pc_max(top - 1, 0);
-    keep_flags(flags_of(f, (pc_point){pc_max(left - 1, 0), above}), end - above, NOT_READY);
-    for (int32_t strip = left; strip <= right; strip++) {
-        uint8_t *flags = flags_of(f, (pc_point){strip, 0});
-        keep_flags(flags + top, end - top, EVER_BUILT);
-        flags[above] &= NOT_READY;
+    const pc_rect stale = {(at.x0 - box.x0) >> 6, (at.y0 - box.y0) >> 6, (at.x1 + 63 - box.x0) >> 6,
+                           (at.y1 + 63 - box.y0) >> 6};
+    /* The blocks to the left and above stay built, but are no longer ready. Eight flags are taken
+     * at a time, since a loop whose length differs from edit to edit would be mispredicted. */
+    for (int32_t y = pc_max(stale.y0 - 1, 0); y < stale.y1; y += 8) {
+        const uint64_t unready = in_first_bytes(stale.y1 - y, PC_BLOCK_READY);
+        const uint64_t unbuilt = in_first_bytes(stale.y1 - y, CLAIMED | BUILT) &
+                                 ~in_first_bytes(y < stale.y0, CLAIMED | BUILT);
+        for (int32_t x = pc_max(stale.x0 - 1, 0); x < stale.x1; x++) {
+            uint64_t flags;
+            memcpy(&flags, flags_of(f, (pc_point){x, y}), 8);
+            flags &= ~(unready | unbuilt * (x >= stale.x0));
+            memcpy(flags_of(f, (pc_point){x, y}), &flags, 8);
+        }
     }
 }
 

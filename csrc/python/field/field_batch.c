@@ -40,8 +40,13 @@ static bool run_queries(FieldObject *self, const batch *rows, batch_work work, q
 static void blocked_rows(const void *context, const batch *rows, Py_ssize_t start, Py_ssize_t end)
 {
     const query_job *job = context;
+    const pc_field field = *job->field; /* Writing a result cannot change this copy. */
+    /* The terrain's answers are stored without a branch, which would be mispredicted. */
     for (Py_ssize_t row = start; row < end; row++)
-        job->blocked[row] = pc_field_blocked(job->field, point_in_row(&rows->first, row));
+        job->blocked[row] = pc_field_in_terrain(&field, point_in_row(&rows->first, row));
+    for (Py_ssize_t row = start; field.members && row < end; row++)
+        job->blocked[row] =
+            job->blocked[row] || pc_field_blocked(job->field, point_in_row(&rows->first, row));
 }
 
 PyObject *field_blocked_many(FieldObject *self, FAST_ARGS)

@@ -82,7 +82,6 @@ static PyObject *base_field_of(LevelObject *level, MaskObject *collider)
     start_using(cache, cached);
     field->own.entry.collider = collider;
     field->own.cached = cached;
-    pc_field_in_level(&field->own.core, &cached->core, &level->snapshot->core);
     /* The garbage collector or another thread may have run, and made the same Field. */
     if (!(existing = existing_field(level, collider)) &&
         (add_entry(&level->fields, &field->own.entry) || no_memory())) {
@@ -124,6 +123,14 @@ FieldObject *new_view(FieldObject *field)
             Py_CLEAR(view);
     }
     return view;
+}
+
+void refresh_core(const FieldObject *field)
+{
+    live_field *live = field->live;
+    catch_up(&solid_layer(field->level)->fields, live->cached);
+    pc_field_in_level(&live->core, &live->cached->core, &field->level->snapshot->core);
+    live->version = field->level->snapshot->version;
 }
 
 static int field_traverse(FieldObject *self, visitproc visit, void *arg)
@@ -195,7 +202,7 @@ static void add_members(field_use *use, const FieldObject *field, unsigned flags
 void begin_use(field_use *use, const FieldObject *field, unsigned flags)
 {
     use->pinned = pin_snapshots(field->level->snapshot, field->live->cached);
-    use->view = field->live->core;
+    use->view = *field_core(field);
     use->core = &use->view;
     use->members = NULL;
     if (!field->base && !(flags & DROP_THROUGH))

@@ -40,10 +40,15 @@ PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down);
 /* Returns a new view that behaves like `field`, for the caller to change. */
 FieldObject *new_view(FieldObject *field);
 
+/* The slow path of field_core, for a field whose level has been edited. */
+void refresh_core(const FieldObject *field);
+
 /* The core field, without anything that a view adds. It is not pinned, so the pointer is valid only
  * until Python code runs or the GIL is released. */
 static inline const pc_field *field_core(const FieldObject *field)
 {
+    if (PC_RARELY(field->live->version != field->level->snapshot->version))
+        refresh_core(field);
     return &field->live->core;
 }
 

@@ -4,11 +4,12 @@
 enum {
     /* The limit on a layer's unused fields. The most recent one is kept, whatever its size. */
     MAX_UNUSED_BYTES = 64 << 20,
-    MIN_FIELD_BYTES = 64 << 10, /* Every edit visits each field, so none counts for less. */
+    MIN_FIELD_BYTES = 64 << 10, /* Each field slows edits a little, so none counts for less. */
     /* Address space that a lazy field has not written counts for this much less than memory. */
     RESERVED_DIVISOR = sizeof(void *) < 8 ? 2 : 32,
     /* This many unused fields are worth copying, or recomputing in part, for an edit. */
     RECENT_FIELDS = 32,
+    MAX_NOTED_EDITS = 256, /* After this many, every field catches up. */
 };
 
 static field_entry **bucket_of(const field_table *table, MaskObject *collider)
@@ -108,7 +109,8 @@ cached_field *add_field(field_cache *cache, MaskObject *collider, pc_field *core
 {
     cached_field *field = PyMem_New(cached_field, 1);
     if (field)
-        *field = (cached_field){.entry.collider = collider, .core = *core};
+        *field = (cached_field){
+            .entry.collider = collider, .edits_seen = cache->edits.count, .core = *core};
     if (!field || !add_entry(&cache->table, &field->entry)) {
         pc_field_free(core);
         PyMem_Free(field);
@@ -119,11 +121,13 @@ cached_field *add_field(field_cache *cache, MaskObject *collider, pc_field *core
     return field;
 }
 
-cached_field *copy_field(field_cache *cache, cached_field *field, const pc_level *level)
+cached_field *copy_field(field_cache *cache, const field_cache *from, cached_field *field,
+                         const pc_level *level)
 {
     pc_field core;
     if (!pc_field_copy(&core, &field->core, level))
         return NULL;
+    catch_up(from, field);
     /* The original is usually a saved game's, which may never be read again. */
     if (core.difference.lazy && !field->pins)
         pc_blocks_swap(core.difference.lazy, field->core.difference.lazy);
@@ -140,7 +144,7 @@ bool copy_recent_fields(field_cache *cache, const field_cache *from, const pc_le
     cached_field *field = from->newest;
     for (int count = 1; count < RECENT_FIELDS && field && field->older; count++)
         field = field->older;
-    while (field && copy_field(cache, field, level))
+    while (field && copy_field(cache, from, field, level))
         field = field->newer;
     return !field;
 }
@@ -150,6 +154,7 @@ void clear_field_cache(field_cache *cache)
     EACH_ENTRY(cached_field, field, &cache->table)
         free_field(field);
     PyMem_Free(cache->table.buckets);
+    free(cache->edits.items);
     free(cache->cores.items);
     *cache = (field_cache){0};
 }
@@ -168,24 +173,42 @@ void stop_using(field_cache *cache, cached_field *field)
     evict_past_limit(cache);
 }
 
-bool cache_editor(field_cache *cache, pc_level *level, pc_editor *editor)
+void catch_up(const field_cache *cache, cached_field *field)
+{
+    pc_lazy_bitmap *lazy = field->core.difference.lazy;
+    while (lazy && field->edits_seen < cache->edits.count)
+        pc_blocks_invalidate(lazy, cache->edits.items[field->edits_seen++]);
+}
+
+bool cache_editor(field_cache *cache, pc_level *level, bool grows, pc_editor *editor)
 {
     if (cache->unused_count > RECENT_FIELDS && !cache->oldest->core.difference.lazy)
         evict_oldest(cache);
-    if (!PC_RESERVE_TOTAL(cache->cores, cache->table.count))
+    if (cache->edits.count == MAX_NOTED_EDITS) {
+        EACH_ENTRY(cached_field, field, &cache->table) {
+            catch_up(cache, field);
+            field->edits_seen = 0;
+        }
+        cache->edits.count = 0;
+    }
+    if (!PC_RESERVE(cache->edits) || !PC_RESERVE_TOTAL(cache->cores, cache->table.count))
         return false;
     *editor = (pc_editor){level, cache->cores.items, 0};
-    EACH_ENTRY(cached_field, field, &cache->table) {
-        cache->cores.items[editor->field_count++] = &field->core;
-        if (pc_is_tile_layer(&level->solid))
+    EACH_ENTRY(cached_field, field, &cache->table)
+        if (grows || !field->core.difference.lazy) {
+            cache->cores.items[editor->field_count++] = &field->core;
             pc_flat_copy_reset(&field->flat);
-    }
+        }
     return true;
 }
 
-void measure_unused_fields(field_cache *cache)
+void note_edit(field_cache *cache, const pc_editor *editor, pc_rect changed)
 {
-    cache->unused_cost = 0;
+    if (!pc_rect_empty(changed))
+        cache->edits.items[cache->edits.count++] = changed;
+    if (!editor->field_count)
+        return;
+    cache->unused_cost = 0; /* The edit may have changed the sizes of those fields. */
     for (cached_field *field = cache->newest; field; field = field->older)
         cache->unused_cost += field->cost = cost_of(field);
     evict_past_limit(cache);

@@ -5,14 +5,6 @@
 #include "python/common/arguments.h"
 #include "python/common/interrupts.h"
 
-/* Brings the level's snapshot and the `core` of each of its live fields up to date. */
-static void refresh_fields(LevelObject *level)
-{
-    refresh_level_snapshot(level->snapshot);
-    EACH_ENTRY(live_field, field, &level->fields)
-        pc_field_in_level(&field->core, &field->cached->core, &level->snapshot->core);
-}
-
 /* Makes sure that nothing else refers to the level's snapshot. Its layers stay shared. */
 static bool own_level(LevelObject *level)
 {
@@ -24,7 +16,6 @@ static bool own_level(LevelObject *level)
         return false;
     level->snapshot = copy;
     release_level_snapshot(shared);
-    refresh_fields(level);
     return true;
 }
 
@@ -44,7 +35,7 @@ static bool own_solid_layer(LevelObject *level)
     layer_snapshot *copy = copy_layer_snapshot(shared);
     bool ok = copy && copy_recent_fields(&copy->fields, &shared->fields, &copy->core);
     EACH_ENTRY(live_field, field, &level->fields)
-        ok = ok && copy_field(&copy->fields, field->cached, &copy->core);
+        ok = ok && copy_field(&copy->fields, &shared->fields, field->cached, &copy->core);
     if (!ok) {
         release_layer_snapshot(copy);
         return false;
@@ -55,26 +46,22 @@ static bool own_solid_layer(LevelObject *level)
         start_using(&copy->fields, field->cached);
     }
     replace_layer(level, SOLID_LAYER, copy);
-    refresh_fields(level);
+    refresh_level_snapshot(level->snapshot);
     return true;
 }
 
-bool begin_edit(LevelObject *level, pc_editor *editor)
+bool begin_edit(LevelObject *level, bool grows, pc_editor *editor)
 {
     return (own_level(level) && own_solid_layer(level) &&
-            cache_editor(&solid_layer(level)->fields, &solid_layer(level)->core, editor)) ||
+            cache_editor(&solid_layer(level)->fields, &solid_layer(level)->core, grows, editor)) ||
            no_memory();
 }
 
-void end_edit(LevelObject *level, bool fields_changed)
+void end_edit(LevelObject *level, const pc_editor *editor, pc_rect changed)
 {
+    note_edit(&solid_layer(level)->fields, editor, changed);
+    refresh_level_snapshot(level->snapshot);
     level->edits++;
-    if (fields_changed) {
-        refresh_fields(level);
-        measure_unused_fields(&solid_layer(level)->fields);
-    } else {
-        refresh_level_snapshot(level->snapshot);
-    }
 }
 
 /* The arguments and the result of one draw or erase. */
@@ -175,7 +162,8 @@ static bool run_paint_job(void *context)
         return false;
 
     pc_editor editor = {0};
-    if (!(grows || job->layer == SOLID_LAYER ? begin_edit(level, &editor) : own_level(level)))
+    if (!(grows || job->layer == SOLID_LAYER ? begin_edit(level, grows, &editor)
+                                             : own_level(level)))
         return false;
     bool done = !grows || pc_grow(&editor, box);
     if (grows)
@@ -186,7 +174,7 @@ static bool run_paint_job(void *context)
         done = paint_other_layer(job, pc_level_box(&level->snapshot->core));
     if (grows && !done)
         pc_shrink_back(editor.level, before);
-    end_edit(level, grows || (editor.level && pc_is_tile_layer(&editor.level->solid)));
+    end_edit(level, &editor, job->layer == SOLID_LAYER ? job->changed : (pc_rect){0, 0, 0, 0});
     return done;
 }
 

@@ -81,13 +81,13 @@ PyObject *level_put_slots(LevelObject *self, FAST_ARGS)
         if (slot[i] < 0 || slot[i] > level->tile_count)
             return raise_mismatch();
     pc_editor editor;
-    if (!begin_edit(self, &editor))
+    if (!begin_edit(self, false, &editor))
         return NULL;
     pc_rect cells = pc_rect_at(
         corner, (pc_point){(int32_t)PyArray_DIM(slots, 1), (int32_t)PyArray_DIM(slots, 0)});
     PC_EACH_CELL(cell, cells)
         pc_set_tile(&editor, cell, *slot++);
-    end_edit(self, true);
+    end_edit(self, &editor, (pc_rect){0, 0, 0, 0}); /* A tile level has no lazy field. */
     Py_RETURN_NONE;
 }
 

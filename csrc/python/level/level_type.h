@@ -20,6 +20,7 @@ typedef struct {
     field_entry entry;
     cached_field *cached; /* one of the fields of the level's solid layer, which this uses */
     pc_field core;        /* that field with the level's walls and layers; it owns nothing */
+    uint64_t version;     /* that of the level's snapshot when `core` was set */
 } live_field;
 
 static inline layer_snapshot *solid_layer(const LevelObject *level)
@@ -38,10 +39,10 @@ bool parse_layer(const LevelObject *level, PyObject *name, int *index);
 
 /* Prepares the solid layer and its fields for an edit, copying them first if they are shared.
  * If this succeeds, call end_edit, and neither run Python code nor release the GIL in between. */
-bool begin_edit(LevelObject *level, pc_editor *editor);
-/* Lets the level's Fields see the edit. `fields_changed` says whether it may have resized them or
- * changed their tiles. Even a failed edit may have done that. */
-void end_edit(LevelObject *level, bool fields_changed);
+bool begin_edit(LevelObject *level, bool grows, pc_editor *editor);
+/* Lets the level's Fields see the edit. Even a failed one may have moved memory. `changed` bounds
+ * the solid pixels that it changed. */
+void end_edit(LevelObject *level, const pc_editor *editor, pc_rect changed);
 
 /* The public methods of the same names. */
 PyObject *level_draw(LevelObject *self, FAST_ARGS);

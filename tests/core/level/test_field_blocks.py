@@ -159,11 +159,30 @@ def test_an_edit_is_seen_from_every_side_of_a_block():
         x, y = x + 125, y + 126
         field.to_mask()
         level.draw(dot, (x, y))
+        field.blocked((-9, -9))  # This marks the blocks as stale, and builds none.
         level._poison_fields()
         assert field.sweep((x - 40, y), (x + 5, y)).position == (x - 3, y)
         assert field.sweep((x, y - 40), (x, y + 5)).position == (x, y - 2)
         assert field.to_mask().count() == 6
         level.erase(dot, (x, y))
+
+
+@pytest.mark.parametrize("count", [1, 255, 256, 257, 600])
+@pytest.mark.parametrize("then", ["read", "copy", "grow"])
+def test_a_field_sees_every_edit_since_it_was_last_read(count, then):
+    rng = np.random.default_rng(count)
+    level, dot = Level(np.zeros((2000, 2000))), Mask.box(1, 1)
+    held, dropped = level.field(dot), Mask.box(2, 1)
+    held.to_mask(), level.field(dropped).to_mask()
+    points = 64 * np.argwhere(np.ones((31, 31)))[rng.permutation(31 * 31)[:count]] + 9
+    for point in points.tolist():
+        level.draw(dot, point)
+    saved = copy.deepcopy(held) if then == "copy" else held
+    if then != "read":
+        level.draw(dot, (2500 if then == "grow" else 1999, 0))
+    for field in held, saved, level.field(dropped):
+        assert field.blocked_many(points).all()
+    assert saved.blocked((1999, 0)) is False
 
 
 def test_threads_build_the_same_blocks_at_once():
@@ -174,7 +193,7 @@ def test_threads_build_the_same_blocks_at_once():
 
     def play(field):
         field.sweep_many(starts[:500], starts[:500] + deltas[:500], threads=2)
-        edited = copy.deepcopy(field)  # Its edit copies the blocks that others are building.
+        edited = copy.deepcopy(field)  # Its edit must leave the blocks that others are reading.
         edited.level.draw([[1]], (1599, 0))
         edited.level.erase([[1]], (1599, 0))
         return [each.move_many(starts, deltas, threads=2) for each in (edited, field)]
