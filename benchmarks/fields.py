@@ -12,6 +12,7 @@ from harness import Report, best_times, check_equal, format_duration, resident_b
 from pixcol import Level, Mask
 
 SIDE = 8192
+DIGS = 512  # enough to include the work that a level puts off until it has had many edits
 
 
 def cars(count):
@@ -136,9 +137,10 @@ def main():
     if sys.platform == "linux":
         memory(report)
     colliders_in_turn(report, cave, large)
-    tunnel = SIDE // 2 + np.cumsum(report.rng.integers((4, -12), (16, 13), (100, 2)), axis=0)
+    steps = report.rng.integers((4, -12), (16, 13), (DIGS, 2))
+    tunnel = (0, SIDE // 2) + np.cumsum(steps, axis=0)
     digs(report, large, "along a tunnel", tunnel)
-    digs(report, large, "all over the level", report.rng.integers(0, SIDE - 32, (100, 2)))
+    digs(report, large, "all over the level", report.rng.integers(0, SIDE - 32, (DIGS, 2)))
     where_it_is_built(report, cave)
     report.finish()
 

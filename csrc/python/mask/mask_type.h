@@ -26,7 +26,12 @@ bool check_mask_box(pc_rect box, const char *what);
 PyObject *adopt_mask(bool made, pc_mask *core);
 
 /* The hash of the mask's pixels and box. It is computed once, and cannot fail. */
-Py_hash_t mask_hash(MaskObject *mask);
+static inline Py_hash_t mask_hash(MaskObject *mask)
+{
+    if (mask->hash == -1)
+        mask->hash = (Py_hash_t)((size_t)pc_mask_hash(&mask->core) >> 1);
+    return mask->hash;
+}
 
 /* Returns the argument as a Mask, converting it as Mask(...) would. Errors call it `name`. */
 static inline MaskObject *as_mask(PyObject *object, const char *name)
@@ -77,29 +82,11 @@ PyObject *mask_to_pixels(MaskObject *self, PyObject *color);
 /* _with_origin(origin): a copy with another origin. */
 PyObject *mask_with_origin(MaskObject *self, PyObject *origin);
 
-/* The public methods of the same names, from mask_edits.c. */
-PyObject *mask_invert(MaskObject *self, PyObject *unused);
-PyObject *mask_crop(MaskObject *self, FAST_ARGS);
-PyObject *mask_union(MaskObject *self, FAST_ARGS);
-PyObject *mask_intersection(MaskObject *self, FAST_ARGS);
-PyObject *mask_difference(MaskObject *self, FAST_ARGS);
-
-/* The public methods of the same names, from mask_analysis.c. */
-PyObject *mask_bounds(MaskObject *self, PyObject *unused);
-PyObject *mask_centroid(MaskObject *self, PyObject *unused);
-PyObject *mask_orientation(MaskObject *self, PyObject *unused);
-PyObject *mask_outline(MaskObject *self, PyObject *unused);
-PyObject *mask_components(MaskObject *self, FAST_ARGS);
+/* From mask_methods.c. */
+extern PyMethodDef mask_methods[];
 
 /* The public functions of the same names, from mask_minkowski.c. */
 PyObject *minkowski_sum(PyObject *module, FAST_ARGS);
 PyObject *minkowski_difference(PyObject *module, FAST_ARGS);
-
-/* The public methods of the same names, from mask_overlap.c. */
-PyObject *mask_overlaps(MaskObject *self, FAST_ARGS);
-PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS);
-PyObject *mask_overlap_point(MaskObject *self, FAST_ARGS);
-PyObject *mask_overlap_mask(MaskObject *self, FAST_ARGS);
-PyObject *mask_overlap_area_many(MaskObject *self, FAST_ARGS);
 
 #endif
