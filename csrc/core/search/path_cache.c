@@ -8,8 +8,6 @@
  * that pass near what did change. That one check covers edits to any layer, the members of a
  * world, and another region or direction of down.
  */
-#include <string.h>
-
 #include "core/search/path_search.h"
 
 enum {

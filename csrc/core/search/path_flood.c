@@ -12,8 +12,6 @@
  * To find the nearest position that can be reached, the free positions are tried as the goal in
  * order of their distance. A backward flood that runs out rules out every position that it filled.
  */
-#include <string.h>
-
 #include "core/search/path_search.h"
 
 typedef struct {
@@ -131,29 +129,27 @@ static uint64_t fill_row(uint64_t bits, uint64_t left, uint64_t right)
     return leftwards | rightwards;
 }
 
-/* Copies what a flood has reached in a block's outermost rows and columns to the four blocks whose
- * interiors those are in. `rows` has a bit for each row that changed. */
-static void pass_to_neighbours(floods *both, int side, pc_block *block, uint64_t rows)
+static pc_block *flooded_neighbour(floods *both, pc_block *block, pc_point offset)
 {
-    const uint64_t *reached = block->flood.reached[side];
-    for (int sign = -1; sign <= 1; sign += 2) {
-        const int edge = sign < 0 ? 0 : 63, inside = edge - sign * PC_INTERIOR;
-        pc_block *next;
-        if (rows >> edge & 1 &&
-            (next = flooded(
-                 both, pc_next_block(both->search, block, pc_move_number((pc_point){0, sign})))))
-            schedule(both, side, next, add_to_row(both, side, next, inside, reached[edge]));
+    return flooded(both, pc_next_block(both->search, block, pc_move_number(offset)));
+}
 
-        uint64_t at_edge = 0, added = 0;
-        for (int y = 0; y < 64; y++)
-            at_edge |= (reached[y] >> edge & 1) << y;
-        if (at_edge & rows &&
-            (next = flooded(
-                 both, pc_next_block(both->search, block, pc_move_number((pc_point){sign, 0}))))) {
-            PC_EACH_BIT(y, at_edge & rows)
-                added |= add_to_row(both, side, next, (int)y, (uint64_t)1 << inside);
-            schedule(both, side, next, added);
-        }
+/* Copies what a flood has reached in a block's first row and column, or with a `sign` of 1 its
+ * last, to the blocks whose interiors those are in. `rows` has a bit for each row that changed, and
+ * `at_edge` for those of them that have reached that column. */
+static void pass_to_neighbours(floods *both, int side, pc_block *block, int sign, uint64_t rows,
+                               uint64_t at_edge)
+{
+    const int edge = sign < 0 ? 0 : 63, inside = edge - sign * PC_INTERIOR;
+    pc_block *next;
+    if (rows >> edge & 1 && (next = flooded_neighbour(both, block, (pc_point){0, sign})))
+        schedule(both, side, next,
+                 add_to_row(both, side, next, inside, block->flood.reached[side][edge]));
+    if (at_edge && (next = flooded_neighbour(both, block, (pc_point){sign, 0}))) {
+        uint64_t added = 0;
+        PC_EACH_BIT(y, at_edge)
+            added |= add_to_row(both, side, next, (int)y, (uint64_t)1 << inside);
+        schedule(both, side, next, added);
     }
 }
 
@@ -165,7 +161,7 @@ static void spread(floods *both, int side)
     pc_block *block = both->blocks.items[pc_queue_pop(&both->pending[side]).item];
     const pc_square *square = &block->rows;
     const pc_point barred = both->search->field->down;
-    uint64_t pending = block->flood.pending_rows[side], changed = 0;
+    uint64_t pending = block->flood.pending_rows[side], changed = 0, at_left = 0, at_right = 0;
     block->flood.pending_rows[side] = 0;
     while (pending) {
         int y = pc_lowest_bit(pending);
@@ -177,6 +173,8 @@ static void spread(floods *both, int side)
                            enterable(square, side, barred, y, PC_RIGHT));
             add_to_row(both, side, block, y, row);
         }
+        at_left |= (row & 1) << y;
+        at_right |= row >> 63 << y;
         if (y > 0)
             pending |= add_to_row(both, side, block, y - 1,
                                   row & enterable(square, side, barred, y - 1, PC_UP));
@@ -184,7 +182,8 @@ static void spread(floods *both, int side)
             pending |= add_to_row(both, side, block, y + 1,
                                   row & enterable(square, side, barred, y + 1, PC_DOWN));
     }
-    pass_to_neighbours(both, side, block, changed);
+    pass_to_neighbours(both, side, block, -1, changed, at_left);
+    pass_to_neighbours(both, side, block, 1, changed, at_right);
 }
 
 /* Floods backwards from `goal`, and returns whether that meets the flood from the start. */

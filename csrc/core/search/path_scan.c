@@ -16,8 +16,6 @@
  *   worthwhile. Otherwise a short path in a large empty level would scan all of it.
  * - A run does not look for the goal, so its jumps serve later searches too.
  */
-#include <string.h>
-
 #include "core/search/path_search.h"
 
 /* A scan has up to four straight runs, and four diagonal ones that each cross a block. */
@@ -39,18 +37,28 @@ typedef struct {
     pc_rect seen; /* how far the runs have gone towards each side; none is negative */
 } scanner;
 
+/* Swaps the two off-diagonal quarters of every square of side 2 * `half`. `low` has a bit for each
+ * column in the left half of a square. */
+static inline PC_ALWAYS_INLINE void swap_quarters(uint64_t *rows, int half, uint64_t low)
+{
+    for (uint64_t *row = rows; row < rows + 64; row += 2 * half)
+        for (int i = 0; i < half; i++) {
+            const uint64_t swapped = (row[i] >> half ^ row[i + half]) & low;
+            row[i] ^= swapped << half;
+            row[i + half] ^= swapped;
+        }
+}
+
+/* With constant arguments, the compiler unrolls and vectorises each round. */
 static void transpose(uint64_t *columns, const uint64_t *rows)
 {
     memcpy(columns, rows, 64 * sizeof *rows);
-    /* Swap the two off-diagonal quarters of every square of side 2 * half. */
-    uint64_t low = UINT32_MAX;
-    for (int half = 32; half; half /= 2, low ^= low << half)
-        for (int first = 0; first < 64; first += 2 * half)
-            for (int i = first; i < first + half; i++) {
-                uint64_t swapped = (columns[i] >> half ^ columns[i + half]) & low;
-                columns[i] ^= swapped << half;
-                columns[i + half] ^= swapped;
-            }
+    swap_quarters(columns, 32, 0x00000000ffffffffu);
+    swap_quarters(columns, 16, 0x0000ffff0000ffffu);
+    swap_quarters(columns, 8, 0x00ff00ff00ff00ffu);
+    swap_quarters(columns, 4, 0x0f0f0f0f0f0f0f0fu);
+    swap_quarters(columns, 2, 0x3333333333333333u);
+    swap_quarters(columns, 1, 0x5555555555555555u);
 }
 
 /* Fills in the columns of `block`, which may be NULL. */

@@ -4,6 +4,8 @@
  * close to the shortest path that passes each obstacle on the same side, but need not be exactly
  * that.
  */
+#include <math.h>
+
 #include "core/base/line.h"
 #include "core/query/sweep.h"
 #include "core/search/path_search.h"
@@ -48,12 +50,9 @@ static void skip_waypoints(pc_search *search, pc_path *path)
 static uint64_t length_of(pc_point a, pc_point b)
 {
     int64_t dx = a.x - b.x, dy = a.y - b.y;
-    uint64_t square = (uint64_t)(dx * dx + dy * dy) << 2 * LENGTH_BITS, root = 0;
-    for (int bit = pc_highest_bit(square | 1) / 2; bit >= 0; bit--) {
-        uint64_t larger = root | (uint64_t)1 << bit;
-        root = larger * larger <= square ? larger : root;
-    }
-    return root;
+    const uint64_t square = (uint64_t)(dx * dx + dy * dy) << 2 * LENGTH_BITS;
+    const uint64_t nearest = (uint64_t)(sqrt((double)square) + 0.5);
+    return nearest - (nearest * nearest > square);
 }
 
 /* Moves the waypoint `turn[0]` along its leg towards `turn[side]`, as far as the other leg stays
