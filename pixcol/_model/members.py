@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pixcol._base.attributes import copy_attributes
 from pixcol._base.types import MaskLike, PointLike
 from pixcol._core import MoverBase
-from pixcol._model.track import Track
 from pixcol._model.world_copies import Memo, deepcopy_member
 from pixcol._model.world_links import in_two_parts, member_options, new_instance, subclass_of
 from pixcol._storage import State, declare

@@ -118,7 +118,7 @@ void pc_members_remove(pc_members *members, int32_t slot)
     members->count--;
 }
 
-static inline void shift(pc_members *members, int32_t slot, pc_point by)
+static void shift(pc_members *members, int32_t slot, pc_point by)
 {
     pc_member *member = &members->slots[slot];
     note_change(members, member);
@@ -131,12 +131,11 @@ static inline void shift(pc_members *members, int32_t slot, pc_point by)
 
 void pc_members_replace(pc_members *members, int32_t slot, const pc_member *changed)
 {
-    const pc_point by = pc_subtract(changed->position, members->slots[slot].position);
+    PC_EACH_FOLLOWER(area, members, slot)
+        shift(members, area, pc_subtract(changed->position, members->slots[slot].position));
     remove_from_index(members, slot);
     members->slots[slot] = *changed;
     add_to_index(members, slot);
-    PC_EACH_FOLLOWER(area, members, slot)
-        shift(members, area, by);
 }
 
 void pc_members_place(pc_members *members, int32_t slot, pc_point position)
@@ -144,9 +143,10 @@ void pc_members_place(pc_members *members, int32_t slot, pc_point position)
     const pc_point by = pc_subtract(position, members->slots[slot].position);
     if (!by.x && !by.y)
         return;
+    if (PC_RARELY(members->slots[slot].last_follower))
+        PC_EACH_FOLLOWER(area, members, slot)
+            shift(members, area, by);
     shift(members, slot, by);
-    PC_EACH_FOLLOWER(area, members, slot)
-        shift(members, area, by);
 }
 
 /* The link that leads back from `next` among a body's followers, or with 0, from the body. */

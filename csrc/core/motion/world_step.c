@@ -59,15 +59,17 @@ static void check_bodies(pc_update *update)
 {
     const bool has_areas = pc_box_index_has(&update->members->index, PC_AREAS);
     PC_EACH_MEMBER(slot, update->members) {
-        const unsigned category = pc_category(pc_member_in(update, slot));
-        if (!(category & PC_BODIES))
+        const pc_member *body = pc_member_in(update, slot);
+        if (!(pc_category(body) & PC_BODIES))
             continue;
-        check_for_crush(update, slot, category == PC_SOLID_BODIES ? PC_BLOCKERS : PC_SOLIDS);
-        if (has_areas) {
-            const pc_field field = pc_body_field(update, slot);
-            pc_report_areas(update, PC_WAS_INSIDE, &field, pc_member_in(update, slot)->position,
-                            NULL);
-        }
+        check_for_crush(update, slot,
+                        pc_category(body) == PC_SOLID_BODIES ? PC_BLOCKERS : PC_SOLIDS);
+        if (has_areas)
+            PC_EACH_NEAR(found, update, slot, PC_AREAS, body->mask.box) {
+                const pc_member *area = pc_member_in(update, found);
+                if (area->leader != slot && pc_overlaps(&body->mask, &area->mask))
+                    pc_report(update, PC_WAS_INSIDE, slot, found);
+            }
         if (!pc_update_poll(update))
             return;
     }
@@ -151,10 +153,10 @@ static void find_touched_bodies(world_step *step)
         const pc_member *member = pc_member_in(update, slot);
         if (!moves_bodies(member))
             continue;
-        PC_EACH_NEAR(near, update, slot, PC_BODIES, pc_rect_grown(member->mask.box, 1)) {
-            pc_member *body = pc_member_in(update, near);
+        PC_EACH_NEAR(found, update, slot, PC_BODIES, pc_rect_grown(member->mask.box, 1)) {
+            pc_member *body = pc_member_in(update, found);
             if (body->marks.listed != update->round && !pc_is_crushed(update, body) &&
-                !PC_APPEND(step->touched, (pc_found){body->order, near}))
+                !PC_APPEND(step->touched, (pc_found){body->order, found}))
                 pc_fail(update, PC_HOST_FAILED, 0);
             body->marks.listed = update->round;
         }

@@ -48,7 +48,7 @@ bool await_member(MemberObject *member)
     return done;
 }
 
-pc_member *change_state(MemberObject *member)
+inline pc_member *change_state(MemberObject *member)
 {
     if (member->world && member->world->frozen_by && !await_member(member))
         return NULL;
@@ -70,7 +70,7 @@ bool store_state(MemberObject *member, const pc_member *state)
     return members != NULL;
 }
 
-pc_member *place_member(MemberObject *member, pc_body place)
+inline pc_member *place_member(MemberObject *member, pc_body place)
 {
     pc_member *state = change_state(member);
     if (!state)

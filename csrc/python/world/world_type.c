@@ -59,17 +59,14 @@ bool await_world(WorldObject *world)
     return done;
 }
 
-pc_members *change_world(WorldObject *world)
+bool prepare_change(WorldObject *world)
 {
-    if (!secure_world(world) || (world->frozen_by && !await_world(world)))
-        return NULL;
-    if (world->frozen_by) {
+    if (!secure_world(world) || !await_world(world))
+        return false;
+    if (world->frozen_by)
         PyErr_SetString(PyExc_RuntimeError, "a world cannot be changed during its own step, or by "
                                             "the rule of a body that is being pushed");
-        return NULL;
-    }
-    return world->snapshot->references == 1 || replace_with_copy(world) ? &world->snapshot->core
-                                                                        : NULL;
+    return !world->frozen_by && (world->snapshot->references == 1 || replace_with_copy(world));
 }
 
 bool check_world(WorldObject *world)

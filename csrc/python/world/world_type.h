@@ -63,9 +63,17 @@ void unpin_members(members_snapshot *snapshot);
 
 /* Waits while another thread has the world frozen. NULL is allowed. */
 bool await_world(WorldObject *world);
-/* Does await_world, and returns the table, to be changed before any Python code runs or the GIL is
- * released. */
-pc_members *change_world(WorldObject *world);
+/* The slow path of the next function. */
+bool prepare_change(WorldObject *world);
+
+/* Does secure_world and await_world, and returns the table, to be changed before any Python code
+ * runs or the GIL is released. */
+static inline pc_members *change_world(WorldObject *world)
+{
+    const bool ready = Py_REFCNT(world) && !world->watched && !world->frozen_by &&
+                       world->snapshot->references == 1;
+    return ready || prepare_change(world) ? &world->snapshot->core : NULL;
+}
 
 /* The object in a slot, or None for slot 0, as a borrowed reference. */
 static inline PyObject *member_in_slot(const pc_members *members, int32_t slot)
