@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pixcol
 from pixcol._base.files import reading
+from pixcol._formats.detect import open_source
 from pixcol.cli import _inputs
-from pixcol.io._formats import open_source
 
 FLAGS, SHARED = [_inputs.OPTIONAL_LEVEL], _inputs.LEVEL_FLAGS
 

@@ -17,7 +17,7 @@ def check(*outputs: Path | None) -> None:
     paths, inputs = [path for path in outputs if path], list(files_read.get())
     check_outputs(paths, inputs)
     if at_risk := [path for path in paths if path.is_file() and not _is_baked(path)]:
-        from pixcol.io._references import referenced_files
+        from pixcol._formats.references import referenced_files
 
         token = files_read.set([])  # Looking through a file does not make it an input.
         try:

@@ -17,10 +17,8 @@ A file beyond one of these limits raises `ValueError`:
   all, and 2^20 cels, colours and other parts.
 """
 
-# `_formats` works out a file's format, and imports that format's module only when it is needed.
-
+from pixcol._formats import aseprite as _aseprite
 from pixcol._image.picture import other_formats as _other_formats
-from pixcol.io import _aseprite
 from pixcol.io._frames import load_frames
 from pixcol.io._load import load
 from pixcol.io._objects import load_objects

@@ -10,10 +10,10 @@ from unicodedata import normalize
 from pixcol._base.checks import file_name, integer
 from pixcol._base.files import listed, reading
 from pixcol._base.types import Color, FilePath, Origin, Point
+from pixcol._formats.options import to_names, to_size
+from pixcol._formats.reading import MAX_TILE_SIDE, check_frames
 from pixcol._image.pixels import check_threshold
 from pixcol._model.mask import Mask
-from pixcol.io._options import to_names, to_size
-from pixcol.io._reading import MAX_TILE_SIDE, check_frames
 
 
 def load_frames(
@@ -93,7 +93,7 @@ def load_frames(
     >>> frames[0].origin
     (1, 2)
     """
-    from pixcol.io._animations import open_animation
+    from pixcol._formats.animations import open_animation
 
     name, threshold = file_name(path), check_threshold(threshold)
     layers = None if layer is None else to_names(layer, "layer")

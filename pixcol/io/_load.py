@@ -12,10 +12,10 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.files import reading
 from pixcol._base.types import Color, FilePath, MaskLike, Point, Rect
 from pixcol._core import sample
+from pixcol._formats.detect import open_source
+from pixcol._formats.options import OPTION_NAMES, HasEntities, HasLetters, Options, Source
 from pixcol._model.level import Level, Outside
 from pixcol._model.mask import Mask
-from pixcol.io._formats import open_source
-from pixcol.io._options import OPTION_NAMES, HasEntities, HasLetters, Options, Source
 
 Layer: TypeAlias = str | Sequence[str] | Mapping[str, Any] | Mask | Level
 

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from pixcol._base.checks import file_name
 from pixcol._base.files import reading
 from pixcol._base.types import FilePath, Point
+from pixcol._formats.detect import open_source
+from pixcol._formats.options import OPTION_NAMES, HasObjects, Options
 from pixcol._model.file_contents import MapObject
-from pixcol.io._formats import open_source
-from pixcol.io._options import OPTION_NAMES, HasObjects, Options
 
 _MAX_OBJECT_PIXELS = 1 << 32
 

@@ -14,15 +14,15 @@ from pixcol._base.files import reading
 from pixcol._base.rects import join, moved
 from pixcol._base.types import FilePath, Origin, Point, Rect
 from pixcol._core import to_origin
+from pixcol._formats.options import to_names
+from pixcol._formats.reading import MAX_PIXELS
+from pixcol._formats.shapes import union
 from pixcol._model.file_contents import SpriteInfo
 from pixcol._model.mask import Mask
-from pixcol.io._options import to_names
-from pixcol.io._reading import MAX_PIXELS
-from pixcol.io._shapes import union
 
 if TYPE_CHECKING:
-    from pixcol.io._animations import Animation
-    from pixcol.io._aseprite.file import SliceKey, Tag
+    from pixcol._formats.animations import Animation
+    from pixcol._formats.aseprite.file import SliceKey, Tag
 
 _MAX_ENTRIES = 1 << 22
 
@@ -82,7 +82,7 @@ def load_sprite_info(
     >>> [mask.bounds() for mask in info.slices["fist"]]
     [None, None, (4, -12, 4, 3)]
     """
-    from pixcol.io._animations import open_animation
+    from pixcol._formats.animations import open_animation
 
     name, layers = file_name(path), None if layer is None else to_names(layer, "layer")
     with reading(name):

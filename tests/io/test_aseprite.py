@@ -8,8 +8,8 @@ from maps import noise, picture, write_json
 from PIL import Image
 
 from pixcol import Mask, load, load_frames, load_sprite_info
-from pixcol.io._aseprite.drawing import draw_frames
-from pixcol.io._aseprite.file import AsepriteFile
+from pixcol._formats.aseprite.drawing import draw_frames
+from pixcol._formats.aseprite.file import AsepriteFile
 
 RED, BLUE = [[[255, 0, 0, 255]]], [[[0, 0, 255, 255]]]
 

@@ -6,7 +6,7 @@ from maps import noise, picture, write_json
 from PIL import Image
 
 from pixcol import Mask, load
-from pixcol.io._formats import open_source
+from pixcol._formats.detect import open_source
 
 PIXELS = noise(9, 5)
 TILE = PIXELS[1:5, 5:9]

@@ -1,7 +1,7 @@
 """The builder that the readers of level files share."""
 
 from pixcol import Mask
-from pixcol.io._level_builder import LevelBuilder
+from pixcol._formats.level_builder import LevelBuilder
 
 
 def test_a_cropped_level_drops_what_is_outside_it():

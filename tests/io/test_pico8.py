@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from pixcol import Mask, load
-from pixcol.io._formats import open_source
+from pixcol._formats.detect import open_source
 
 # Sprite 1 is a block of colour 5 with a bar of 9, and has flag 2, as does sprite 0.
 CART = "\n".join(

@@ -12,8 +12,8 @@ import pytest
 from maps import COMPRESS, D, H, V, layer, noise, packed, picture, sheet, tmx, write_json
 
 from pixcol import Mask, load
+from pixcol._formats.detect import open_source
 from pixcol.cli import main
-from pixcol.io._formats import open_source
 
 PIXELS = noise(8, 8)
 GIDS = [[1, 0], [4 | H, 2]]

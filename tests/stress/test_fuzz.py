@@ -119,7 +119,7 @@ def tiled_xml(folder):
 
 
 def tiled_json(folder):
-    from pixcol.io._tiled.files import parse_document
+    from pixcol._formats.tiled.files import parse_document
 
     path = maps.write_json(folder / "map.tmj", parse_document(tiled_xml(folder)[0].read_bytes()))
     return path, lambda: read_tiled(path)

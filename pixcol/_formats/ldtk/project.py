@@ -15,16 +15,16 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, listed, parse_json, read_bytes, reading, whole_number
 from pixcol._base.rects import box_of
 from pixcol._base.types import Point
+from pixcol._formats.ldtk.entities import Entity
+from pixcol._formats.ldtk.layers import LayerReader, Node, list_values, values_of
+from pixcol._formats.level_builder import LevelBuilder
+from pixcol._formats.listing import details, object_lines
+from pixcol._formats.options import Options, choose
+from pixcol._formats.reading import resolve_reference
+from pixcol._formats.where import matches
+from pixcol._formats.worlds import choose_levels, join_levels
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
-from pixcol.io._ldtk.entities import Entity
-from pixcol.io._ldtk.layers import LayerReader, Node, list_values, values_of
-from pixcol.io._level_builder import LevelBuilder
-from pixcol.io._listing import details, object_lines
-from pixcol.io._options import Options, choose
-from pixcol.io._reading import resolve_reference
-from pixcol.io._where import matches
-from pixcol.io._worlds import choose_levels, join_levels
 
 
 @dataclass

@@ -14,12 +14,12 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.files import parse_json, read_bytes, whole_number
 from pixcol._base.rects import clip
 from pixcol._base.types import Point, Rect
+from pixcol._formats.aseprite.file import Slice, SliceKey, Tag
+from pixcol._formats.aseprite.frame_names import FrameName, NameReader, layer_of
+from pixcol._formats.options import choose
+from pixcol._formats.reading import MAX_TILE_SIDE, check_frames, find_reference, resolve_reference
 from pixcol._image.pillow import read_picture
 from pixcol._model.mask import Mask
-from pixcol.io._aseprite.file import Slice, SliceKey, Tag
-from pixcol.io._aseprite.frame_names import FrameName, NameReader, layer_of
-from pixcol.io._options import choose
-from pixcol.io._reading import MAX_TILE_SIDE, check_frames, find_reference, resolve_reference
 
 Node = dict[str, Any]
 

@@ -12,11 +12,11 @@ import numpy as np
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import check_cells, number, whole_number
 from pixcol._base.types import Flags, Point
+from pixcol._formats.level_builder import LevelBuilder
+from pixcol._formats.options import Options
+from pixcol._formats.reading import MAX_TILE_SIDE, read_opaque_pixels, resolve_reference
+from pixcol._formats.where import Properties, matches
 from pixcol._model.mask import Mask
-from pixcol.io._level_builder import LevelBuilder
-from pixcol.io._options import Options
-from pixcol.io._reading import MAX_TILE_SIDE, read_opaque_pixels, resolve_reference
-from pixcol.io._where import Properties, matches
 
 Node = dict[str, Any]
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from pixcol._base.errors import Message, Option
-from pixcol.io._options import Options
-from pixcol.io._tiled.files import Node
-from pixcol.io._tiled.objects import TiledObject
-from pixcol.io._tiled.properties import properties_of
-from pixcol.io._tiled.tiles import ID_BITS, Tile, TileSet
-from pixcol.io._where import matches
+from pixcol._formats.options import Options
+from pixcol._formats.tiled.files import Node
+from pixcol._formats.tiled.objects import TiledObject
+from pixcol._formats.tiled.properties import properties_of
+from pixcol._formats.tiled.tiles import ID_BITS, Tile, TileSet
+from pixcol._formats.where import matches
 
 
 class Selection:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from pixcol._base.affine import Affine
 from pixcol._base.errors import Message, Option, message_of
 from pixcol._base.types import Point, Vector
+from pixcol._formats import shapes as _shapes
+from pixcol._formats.shapes import translation
+from pixcol._formats.tiled.objects import TiledObject
+from pixcol._formats.tiled.tiles import FileCache, Tile, TileSet, flip_transform
 from pixcol._model.mask import Mask
-from pixcol.io import _shapes
-from pixcol.io._shapes import translation
-from pixcol.io._tiled.objects import TiledObject
-from pixcol.io._tiled.tiles import FileCache, Tile, TileSet, flip_transform
 
 
 class Rasterizer:

@@ -13,12 +13,12 @@ from pixcol._base.checks import integer, to_rect
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import MAX_CELLS
 from pixcol._base.types import Color, Point, Rect
+from pixcol._formats.reading import MAX_TILE_SIDE
+from pixcol._formats.where import Where, to_where
 from pixcol._image.pixels import check_threshold
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask, to_mask
-from pixcol.io._reading import MAX_TILE_SIDE
-from pixcol.io._where import Where, to_where
 
 T = TypeVar("T")
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from pixcol._base.rects import box_of, clip, join, moved
 from pixcol._base.types import Point, Rect
+from pixcol._formats.reading import check_pixels
+from pixcol._formats.where import Properties
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._reading import check_pixels
-from pixcol.io._where import Properties
 
 _MAX_TILE_PIXELS = 1 << 31  # the total area of the different tiles and shapes
 _MAX_DRAWN_PIXELS = 1 << 34  # the total area drawn, counting each use of a tile

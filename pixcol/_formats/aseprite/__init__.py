@@ -15,7 +15,7 @@ def is_aseprite(start: bytes) -> bool:
 
 
 def first_frame(data: bytes) -> Picture:
-    from pixcol.io._aseprite.drawing import draw_frames
-    from pixcol.io._aseprite.file import AsepriteFile
+    from pixcol._formats.aseprite.drawing import draw_frames
+    from pixcol._formats.aseprite.file import AsepriteFile
 
     return next(draw_frames(AsepriteFile(data), [0]))

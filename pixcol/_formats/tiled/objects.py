@@ -8,10 +8,10 @@ from pixcol._base.affine import Affine
 from pixcol._base.files import number, whole_number
 from pixcol._base.types import Vector
 from pixcol._core import pose
-from pixcol.io._tiled.files import Node
-from pixcol.io._tiled.properties import class_of, properties_of
-from pixcol.io._tiled.tiles import ID_BITS, FileCache, Tile, TileSet
-from pixcol.io._where import Properties
+from pixcol._formats.tiled.files import Node
+from pixcol._formats.tiled.properties import class_of, properties_of
+from pixcol._formats.tiled.tiles import ID_BITS, FileCache, Tile, TileSet
+from pixcol._formats.where import Properties
 
 _SHAPES = ("ellipse", "capsule", "polygon", "polyline", "point", "text")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from pixcol._base.files import number, whole_number
 from pixcol._base.types import Point
+from pixcol._formats.ldtk.layers import Node, geometry
+from pixcol._formats.reading import check_pixels
+from pixcol._formats.where import Properties
 from pixcol._model.mask import Mask
-from pixcol.io._ldtk.layers import Node, geometry
-from pixcol.io._reading import check_pixels
-from pixcol.io._where import Properties
 
 
 class Entity:

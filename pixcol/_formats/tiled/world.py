@@ -10,15 +10,15 @@ from pathlib import Path, PurePosixPath
 
 from pixcol._base.files import read_bytes, reading, whole_number
 from pixcol._base.types import Point
+from pixcol._formats.listing import details
+from pixcol._formats.options import Options, choose
+from pixcol._formats.reading import resolve_reference
+from pixcol._formats.tiled.files import Node, parse_document
+from pixcol._formats.tiled.map import MAP_OPTIONS, SOLID_PARTS, Layer, Map
+from pixcol._formats.tiled.tiles import FileCache
+from pixcol._formats.worlds import choose_levels, join_levels
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
-from pixcol.io._listing import details
-from pixcol.io._options import Options, choose
-from pixcol.io._reading import resolve_reference
-from pixcol.io._tiled.files import Node, parse_document
-from pixcol.io._tiled.map import MAP_OPTIONS, SOLID_PARTS, Layer, Map
-from pixcol.io._tiled.tiles import FileCache
-from pixcol.io._worlds import choose_levels, join_levels
 
 _SUFFIX = re.compile(r"\.(tmx|tmj|json|xml)$", re.IGNORECASE)
 # Where Tiled's patterns, which are QRegularExpressions, differ from Python's; and any other escape.

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import check_cells
+from pixcol._formats.grids.csv_cells import BLANK, count_header_lines, split_rows, to_numbers
+from pixcol._formats.options import Options
 from pixcol._model.tiles import letter_codes
-from pixcol.io._grids.csv_cells import BLANK, count_header_lines, split_rows, to_numbers
-from pixcol.io._options import Options
 
 _ONLY_NUMBERS = re.compile(r'[-+\d.eE\s,;"]+')
 _AFTER_A_NUMBER = re.compile(r'\d"?(\s*[,;]|\t| +"?[-\d])')

@@ -13,12 +13,12 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.files import MAX_CELLS
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Point, Rect
+from pixcol._formats.options import choose, is_named
+from pixcol._formats.reading import MAX_TILE_SIDE
+from pixcol._formats.shapes import union
+from pixcol._formats.where import Properties
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._options import choose, is_named
-from pixcol.io._reading import MAX_TILE_SIDE
-from pixcol.io._shapes import union
-from pixcol.io._where import Properties
 
 T = TypeVar("T")
 Placed = tuple[Level, Point]

@@ -14,20 +14,20 @@ from numpy.typing import NDArray
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import listed
 from pixcol._base.types import Point
+from pixcol._formats.grids.csv_cells import BLANK
+from pixcol._formats.grids.json_rows import find_grids, read_rows
+from pixcol._formats.grids.text import Cells, letters_of, read_cells
+from pixcol._formats.level_builder import LevelBuilder
+from pixcol._formats.listing import details
+from pixcol._formats.options import Options, choose
+from pixcol._formats.reading import read_opaque_pixels
+from pixcol._formats.shapes import resampled
+from pixcol._formats.tiled.tiles import DIAGONAL, ID_BITS, flip_transform
+from pixcol._formats.where import matches
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol.io._frames import cut
-from pixcol.io._grids.csv_cells import BLANK
-from pixcol.io._grids.json_rows import find_grids, read_rows
-from pixcol.io._grids.text import Cells, letters_of, read_cells
-from pixcol.io._level_builder import LevelBuilder
-from pixcol.io._listing import details
-from pixcol.io._options import Options, choose
-from pixcol.io._reading import read_opaque_pixels
-from pixcol.io._shapes import resampled
-from pixcol.io._tiled.tiles import DIAGONAL, ID_BITS, flip_transform
-from pixcol.io._where import matches
 
 _MAX_OBJECTS = 1 << 20
 _OPTIONS = "tile_size", "values", "empty", "header"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pixcol._base.errors import Message, Option
+from pixcol._formats.animations import named_layers
+from pixcol._formats.aseprite.drawing import draw_frames
+from pixcol._formats.aseprite.file import AsepriteFile
+from pixcol._formats.options import Options
 from pixcol._image.picture import Picture
 from pixcol._model.mask import Mask
-from pixcol.io._animations import named_layers
-from pixcol.io._aseprite.drawing import draw_frames
-from pixcol.io._aseprite.file import AsepriteFile
-from pixcol.io._options import Options
 
 
 class PictureFile:

@@ -16,8 +16,8 @@ from PIL import Image
 
 from pixcol._base.rects import clip
 from pixcol._base.types import Point
+from pixcol._formats.aseprite.file import AsepriteFile, Cel, Frame, Layer, TileSet
 from pixcol._image.picture import Array, Picture
-from pixcol.io._aseprite.file import AsepriteFile, Cel, Frame, Layer, TileSet
 
 _MAX_PICTURE_PIXELS = 1 << 26  # of the canvas, of one cel, and of all the tile sets together
 _MAX_DRAWN_PIXELS = 1 << 31

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from pixcol._base.files import read_bytes, reading
-from pixcol.io._reading import find_reference
-from pixcol.io._tiled.files import parse_document
-from pixcol.io._tiled.world import is_world, map_places
+from pixcol._formats.reading import find_reference
+from pixcol._formats.tiled.files import parse_document
+from pixcol._formats.tiled.world import is_world, map_places
 
 _INCLUDE = re.compile(rb"^[ \t]*#include[ \t]+([^\r\n:]+)", re.MULTILINE)  # in a PICO-8 cart
 _FILE_NAME = re.compile(r"[^\0\n]{0,1000}\.[^\W\d]\w*")

@@ -8,9 +8,9 @@ from typing import Any
 
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, parse_any_json, read_bytes
-from pixcol.io._aseprite import is_aseprite
-from pixcol.io._options import Source
-from pixcol.io._reading import PICTURE_SUFFIXES, text_of
+from pixcol._formats.aseprite import is_aseprite
+from pixcol._formats.options import Source
+from pixcol._formats.reading import PICTURE_SUFFIXES, text_of
 
 _TABLES = ".csv", ".tsv"
 _DOCUMENTS = ".tmx", ".tmj", ".world", ".ldtk", ".json", ".xml"
@@ -28,11 +28,11 @@ def open_source(path: Path, cart: bool = False) -> Source:
 
     A PICO-8 cart in PNG form is also a valid picture. `cart` says that PICO-8 options were given.
     """
+    from pixcol._formats.grids.grid import Grids
+    from pixcol._formats.pico8 import Cart, is_cart_sized
+    from pixcol._formats.picture import AsepritePicture, PictureFile
+    from pixcol._formats.tiled.files import parse_xml
     from pixcol._image.pillow import is_picture, read_picture
-    from pixcol.io._grids.grid import Grids
-    from pixcol.io._pico8 import Cart, is_cart_sized
-    from pixcol.io._picture import AsepritePicture, PictureFile
-    from pixcol.io._tiled.files import parse_xml
 
     data, suffix = read_bytes(path), path.suffix.lower()
     if is_aseprite(data):
@@ -62,10 +62,10 @@ def open_source(path: Path, cart: bool = False) -> Source:
 
 
 def _open_document(path: Path, document: Any, is_json: bool) -> Source:
-    from pixcol.io._grids.grid import Grids
-    from pixcol.io._ldtk.project import Project
-    from pixcol.io._tiled.map import Map
-    from pixcol.io._tiled.world import MapWorld, is_world
+    from pixcol._formats.grids.grid import Grids
+    from pixcol._formats.ldtk.project import Project
+    from pixcol._formats.tiled.map import Map
+    from pixcol._formats.tiled.world import MapWorld, is_world
 
     keys = document.keys() if isinstance(document, dict) else set()
     if "defs" in keys:

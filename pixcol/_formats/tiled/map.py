@@ -17,20 +17,20 @@ from pixcol._base.errors import Message, Option, warn
 from pixcol._base.files import MAX_CELLS, check_cells, listed, number, whole_number
 from pixcol._base.rects import join
 from pixcol._base.types import Point, Vector
+from pixcol._formats.level_builder import LevelBuilder
+from pixcol._formats.listing import details, object_lines
+from pixcol._formats.options import Options, choose
+from pixcol._formats.reading import MAX_TILE_SIDE
+from pixcol._formats.shapes import translation
+from pixcol._formats.tiled.files import Node, cells
+from pixcol._formats.tiled.objects import TiledObject
+from pixcol._formats.tiled.rasterizer import Rasterizer
+from pixcol._formats.tiled.selection import Selection
+from pixcol._formats.tiled.tiles import ID_BITS, FileCache, Tile, TileSet
+from pixcol._formats.where import Properties, matches
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._level_builder import LevelBuilder
-from pixcol.io._listing import details, object_lines
-from pixcol.io._options import Options, choose
-from pixcol.io._reading import MAX_TILE_SIDE
-from pixcol.io._shapes import translation
-from pixcol.io._tiled.files import Node, cells
-from pixcol.io._tiled.objects import TiledObject
-from pixcol.io._tiled.rasterizer import Rasterizer
-from pixcol.io._tiled.selection import Selection
-from pixcol.io._tiled.tiles import ID_BITS, FileCache, Tile, TileSet
-from pixcol.io._where import Properties, matches
 
 MAP_OPTIONS = "layer", "values", "where", "threshold", "key"
 SOLID_PARTS = "pixels", "cells", "shapes", "shapes_or_cells"

@@ -6,8 +6,8 @@ import posixpath
 import re
 from typing import Any
 
-from pixcol.io._tiled.files import Node
-from pixcol.io._where import Properties
+from pixcol._formats.tiled.files import Node
+from pixcol._formats.where import Properties
 
 _ABSOLUTE = re.compile(r"[/\\]|[a-zA-Z][-+.\w]*:")  # a root, a drive or a URL's scheme
 

@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 from pixcol._base.errors import Message, Option
 from pixcol._base.rects import clip
 from pixcol._base.types import Rect
+from pixcol._formats.options import Options
 from pixcol._image.pillow import open_image
 from pixcol._model.level import Level
-from pixcol.io._options import Options
 
 # For each section of a .p8 file, its rows and the hex digits in a row.
 _SECTIONS = {"__gfx__": (128, 128), "__map__": (64, 256), "__gff__": (2, 256)}

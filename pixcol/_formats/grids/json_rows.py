@@ -9,9 +9,9 @@ import numpy as np
 
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import check_cells
-from pixcol.io._grids.csv_cells import BLANK, cell_number
-from pixcol.io._grids.text import Cells, drawn, read_cells
-from pixcol.io._options import Options
+from pixcol._formats.grids.csv_cells import BLANK, cell_number
+from pixcol._formats.grids.text import Cells, drawn, read_cells
+from pixcol._formats.options import Options
 
 
 def find_grids(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -18,9 +18,9 @@ from pixcol._base.affine import Affine
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Flags, Rect, Vector
 from pixcol._core import line
+from pixcol._formats.reading import check_pixels
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._reading import check_pixels
 
 _BAND_PIXELS = 1 << 20
 _MAX_ROUNDED_PIXELS = 1 << 24

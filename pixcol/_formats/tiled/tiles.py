@@ -10,12 +10,17 @@ from pathlib import Path
 from pixcol._base.affine import Affine
 from pixcol._base.files import number, read_bytes, reading, whole_number
 from pixcol._base.types import Flags, Point, Vector
+from pixcol._formats.options import Options
+from pixcol._formats.reading import (
+    MAX_TILE_SIDE,
+    find_reference,
+    read_opaque_pixels,
+    resolve_reference,
+)
+from pixcol._formats.tiled.files import Node, from_base64, parse_document
+from pixcol._formats.tiled.properties import class_of, properties_of
+from pixcol._formats.where import Properties
 from pixcol._model.mask import Mask
-from pixcol.io._options import Options
-from pixcol.io._reading import MAX_TILE_SIDE, find_reference, read_opaque_pixels, resolve_reference
-from pixcol.io._tiled.files import Node, from_base64, parse_document
-from pixcol.io._tiled.properties import class_of, properties_of
-from pixcol.io._where import Properties
 
 # The top bits of a global tile id (gid) say how the tile is flipped. The rest are the id itself.
 HORIZONTAL, VERTICAL, DIAGONAL, ID_BITS = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1

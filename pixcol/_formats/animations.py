@@ -9,17 +9,17 @@ from typing import Protocol
 from pixcol._base.errors import Message, Option
 from pixcol._base.files import decode, read_bytes
 from pixcol._base.types import Point
-from pixcol._image.pillow import open_image, read_picture
-from pixcol._model.mask import Mask
-from pixcol.io._aseprite import is_aseprite
-from pixcol.io._aseprite.drawing import draw_frames
-from pixcol.io._aseprite.file import AsepriteFile, Layer, Slice, Tag
-from pixcol.io._aseprite.sheet import ExportedSheet
-from pixcol.io._options import choose, is_named
-from pixcol.io._reading import (
+from pixcol._formats.aseprite import is_aseprite
+from pixcol._formats.aseprite.drawing import draw_frames
+from pixcol._formats.aseprite.file import AsepriteFile, Layer, Slice, Tag
+from pixcol._formats.aseprite.sheet import ExportedSheet
+from pixcol._formats.options import choose, is_named
+from pixcol._formats.reading import (
     check_frames,
     text_of,
 )
+from pixcol._image.pillow import open_image, read_picture
+from pixcol._model.mask import Mask
 
 ToMask = Callable[[object], Mask]
 
