@@ -49,6 +49,11 @@ class Message(str):
         return Message(*map(replaced, self.parts))
 
 
+def refusal(*parts: str | Option) -> ValueError:
+    """A ValueError whose message mentions options."""
+    return ValueError(Message(*parts))
+
+
 def message_of(error: BaseException | str) -> Message:
     """Return the text of an error or warning, with its options if it was given a `Message`."""
     text = error.args[0] if isinstance(error, BaseException) and error.args else error

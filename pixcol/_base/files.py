@@ -22,9 +22,9 @@ MAX_CELLS = 1 << 24
 files_read: ContextVar[list[Path]] = ContextVar("files_read")
 """If set to a list, collects every file read. The command line uses it to protect its inputs."""
 
-# The encodings that chardet may choose from, unless the file names its own. Only the Western code
-# page is listed, because the few accented letters in a level's names are not enough to tell code
-# pages apart. Latin-1 reads the five bytes that Windows-1252 leaves undefined.
+# The encodings that chardet may choose from. Only the Western code page is listed, because a few
+# accented letters or symbols are not enough to tell code pages apart. Latin-1 reads the five bytes
+# that Windows-1252 leaves undefined.
 _UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _ENCODINGS = *_UNICODE, "cp1252", "latin-1"
 
@@ -110,6 +110,14 @@ def whole_number(
     if not result.is_integer():
         raise ValueError(f"{name} must be a whole number, not {value}")
     return int(result)
+
+
+def whole_pair(
+    node: Any, keys: Iterable[Any], minimum: int = -MAX_COORDINATE, maximum: int = MAX_COORDINATE
+) -> tuple[int, int]:
+    """The two whole numbers that a part of a file has under `keys`, such as "xy"."""
+    first, second = (whole_number(node[key], str(key), minimum, maximum) for key in keys)
+    return first, second
 
 
 def check_cells(columns: int, rows: int) -> None:

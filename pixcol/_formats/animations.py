@@ -1,63 +1,31 @@
-"""Opens each kind of sprite file as an `Animation`: frames, with durations, tags and slices."""
+"""Opens each kind of sprite file."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import decode, read_bytes
-from pixcol._base.types import Point
 from pixcol._formats.aseprite import is_aseprite
 from pixcol._formats.aseprite.drawing import draw_frames
-from pixcol._formats.aseprite.file import AsepriteFile, Layer, Slice, Tag
+from pixcol._formats.aseprite.file import AsepriteFile, Layer
 from pixcol._formats.aseprite.sheet import ExportedSheet
 from pixcol._formats.options import choose, is_named
-from pixcol._formats.reading import (
-    check_frames,
-    text_of,
-)
+from pixcol._formats.reading import check_frames, text_of
+from pixcol._formats.sprite_file import SpriteFile, ToMask
 from pixcol._image.pillow import open_image, read_picture
 from pixcol._model.mask import Mask
 
-ToMask = Callable[[object], Mask]
 
-
-class Animation(Protocol):
-    """A sprite file's frames. An index counts the frames that the file holds.
-
-    Tags and slices count the frames of the original sprite, and an export may leave some of those
-    out. `numbers` has the original number for each index.
-    """
-
-    @property
-    def size(self) -> Point: ...
-    @property
-    def numbers(self) -> Sequence[int]: ...
-    @property
-    def tags(self) -> Sequence[Tag]: ...
-    @property
-    def slices(self) -> Sequence[Slice]: ...
-    def __len__(self) -> int: ...
-    def corner(self, index: int) -> Point:
-        """Where a frame's top left lies on the sprite's canvas."""
-
-    def tagged(self) -> list[tuple[Tag, Sequence[int]]]:
-        """Each tag that the file holds the frames of, with their indices."""
-
-    def durations(self) -> list[int]: ...
-    def masks(self, indices: Sequence[int], to_mask: ToMask) -> Iterator[Mask]: ...
-
-
-def open_animation(path: Path, layers: list[str] | None) -> Animation:
+def open_animation(path: Path, layers: list[str] | None) -> SpriteFile:
     data = read_bytes(path)
     if is_aseprite(data):
         return _AsepriteAnimation(AsepriteFile(data), layers)
     if path.suffix.lower() == ".json" or (text_of(path, data) or "").lstrip().startswith("{"):
         return ExportedSheet(decode(data), path.parent, layers)
     if layers:
-        raise ValueError(Message(Option("layer"), " applies only to Aseprite's files"))
+        raise refusal(Option("layer"), " applies only to Aseprite's files")
     return _PillowAnimation(data)
 
 
@@ -69,10 +37,8 @@ def named_layers(file: AsepriteFile, names: list[str] | None) -> list[Layer] | N
     return [layer for layer in inside if any(is_named(name, layer.path) for name in names)]
 
 
-class _PillowAnimation:
+class _PillowAnimation(SpriteFile):
     """An animated picture, or a still one as a single frame."""
-
-    tags = slices = ()
 
     def __init__(self, data: bytes) -> None:
         with open_image(data) as image:
@@ -80,15 +46,6 @@ class _PillowAnimation:
             check_frames(self._count, self._count * image.width * image.height)
             # An animated PNG may start with a still picture that is not part of the animation.
             self.numbers = range(bool(image.info.get("default_image")), self._count)
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def corner(self, index: int) -> Point:
-        return 0, 0
-
-    def tagged(self) -> list[tuple[Tag, Sequence[int]]]:
-        return []
 
     def durations(self) -> list[int]:
         found = []
@@ -106,20 +63,11 @@ class _PillowAnimation:
                 yield to_mask(image if self._count > 1 else read_picture(self._data))
 
 
-class _AsepriteAnimation:
+class _AsepriteAnimation(SpriteFile):
     def __init__(self, file: AsepriteFile, layers: list[str] | None) -> None:
         self._file, self._layers = file, named_layers(file, layers)
         self.size, self.numbers = (file.width, file.height), range(len(file.frames))
         self.tags, self.slices = file.tags, file.slices
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def corner(self, index: int) -> Point:
-        return 0, 0
-
-    def tagged(self) -> list[tuple[Tag, Sequence[int]]]:
-        return [(tag, self.numbers[tag.first : tag.last + 1]) for tag in self.tags]
 
     def durations(self) -> list[int]:
         return [frame.duration for frame in self._file.frames]

@@ -1,4 +1,4 @@
-"""Works out the format of a level file. The module for a format is imported when it is needed."""
+"""Works out the format of a level file."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import decode, parse_any_json, read_bytes
 from pixcol._formats.aseprite import is_aseprite
-from pixcol._formats.options import Source
 from pixcol._formats.reading import PICTURE_SUFFIXES, text_of
+from pixcol._formats.source import Source
 
 _TABLES = ".csv", ".tsv"
 _DOCUMENTS = ".tmx", ".tmj", ".world", ".ldtk", ".json", ".xml"
@@ -76,7 +76,7 @@ def _open_document(path: Path, document: Any, is_json: bool) -> Source:
         return MapWorld(path, document)
     if "layerInstances" in keys:
         cause = "this is one of an LDtk project's levels; load the .ldtk file, with "
-        raise ValueError(Message(cause, Option("level")))
+        raise refusal(cause, Option("level"))
     if keys >= {"frames", "meta"}:
         raise ValueError("this describes a sprite sheet, not a level; use pixcol.load_frames")
     if is_json and (grids := Grids.from_json(document)):

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
+from typing import Any, Literal, TypeVar
 from unicodedata import normalize
 
 from pixcol._base.checks import integer, to_rect
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import MAX_CELLS
 from pixcol._base.types import Color, Point, Rect
 from pixcol._formats.reading import MAX_TILE_SIDE
 from pixcol._formats.where import Where, to_where
 from pixcol._image.pixels import check_threshold
-from pixcol._model.file_contents import MapObject
-from pixcol._model.level import Level
 from pixcol._model.mask import Mask, to_mask
 
 T = TypeVar("T")
@@ -68,47 +66,10 @@ class Options:
         for name in OPTION_NAMES:
             if name not in names and getattr(self, name) is not None:
                 taken = [part for one in names for part in (", ", Option(one))][1:]
-                raise ValueError(
-                    Message(Option(name), f" does not apply to {kind}, which takes ", *taken)
-                )
+                cause = f" does not apply to {kind}, which takes "
+                raise refusal(Option(name), cause, *taken)
         if self.solid and self.solid not in solid:
             raise ValueError(f"solid must be one of {list(solid)} for {kind}, not {self.solid!r}")
-
-
-class Source(Protocol):
-    """A parsed level file. Each format has a class with these members."""
-
-    has_layers: bool
-
-    def describe(self) -> list[str]:
-        """The lines that `pixcol info` prints."""
-
-    def read(self, options: Options) -> Level | Mask:
-        """The solid pixels that the options select."""
-
-
-@runtime_checkable
-class HasObjects(Protocol):
-    """A `Source` of a format that has objects."""
-
-    def objects(self, options: Options) -> Iterator[MapObject]:
-        """The objects that the options `layer`, `level` and `where` select."""
-
-
-@runtime_checkable
-class HasEntities(Protocol):
-    """A `Source` whose entities are solid whatever `values` says. That is an LDtk project."""
-
-    def tile_layers(self, names: list[str]) -> list[str]:
-        """Those of `names` that are not layers of entities."""
-
-
-@runtime_checkable
-class HasLetters(Protocol):
-    """A `Source` that may be a map drawn in text."""
-
-    def are_letters(self, name: object, options: Options) -> bool:
-        """Whether `name`, given in place of a layer's, is letters of the chosen map."""
 
 
 def is_named(name: str, path: Sequence[str]) -> bool:
@@ -129,7 +90,7 @@ def choose(
     if wanted is None:
         if len(found) == 1:
             return list(found)
-        raise ValueError(Message(f"name a {what} with ", Option(what), f"; it has {listing}"))
+        raise refusal(f"name a {what} with ", Option(what), f"; it has {listing}")
 
     def matches(name: str, item: T) -> bool:
         return normalize("NFC", f"/{name}/") in normalize("NFC", f"/{'/'.join(path(item))}/")
@@ -156,9 +117,9 @@ def _numbers(value: Any, name: str, maximum: int) -> list[int]:
     return [integer(item, name, 0, maximum) for item in _as_list(value, name, Real, "numbers")]
 
 
-def _text(value: Any, name: str) -> str:
+def _solid(value: Any) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{name} must be a str, not {value!r:.80}")
+        raise TypeError(f"solid must be a str, not {value!r:.80}")
     return value
 
 
@@ -189,7 +150,7 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "layer": lambda value: to_names(value, "layer"),
     "level": lambda value: value if isinstance(value, str) else to_names(value, "level"),
     "where": to_where,
-    "solid": lambda value: _text(value, "solid"),
+    "solid": _solid,
     "values": lambda value: _as_list(value, "values", (str, Integral), "numbers or names"),
     "threshold": check_threshold,
     "key": lambda value: value,

@@ -16,10 +16,11 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.rects import clip
 from pixcol._base.types import Rect
 from pixcol._formats.options import Options
+from pixcol._formats.source import Source
 from pixcol._image.pillow import open_image
 from pixcol._model.level import Level
 
@@ -34,10 +35,10 @@ def is_cart_sized(data: bytes) -> bool:
     return data[12:24] == b"IHDR" + struct.pack(">II", 160, 205)
 
 
-class Cart:
-    """A cart's sprites, map and sprite flags, with the members of `Source`."""
+class Cart(Source):
+    """A cart's sprites, map and sprite flags."""
 
-    has_layers = False
+    has_layers, choosers = False, ("flag",)
 
     def __init__(self, memory: NDArray[np.uint8]) -> None:
         sheet = np.stack([memory[:0x2000] & 15, memory[:0x2000] >> 4], axis=1)
@@ -60,11 +61,7 @@ class Cart:
     @classmethod
     def from_p8(cls, data: bytes) -> Cart:
         # A cart's code may hold any bytes, and the sections that are read here are all ASCII.
-        return cls.from_text(data.translate(None, _NOT_ASCII_TEXT).decode("ascii"))
-
-    @classmethod
-    def from_text(cls, text: str) -> Cart:
-        digits = _sections(text)
+        digits = _sections(data.translate(None, _NOT_ASCII_TEXT).decode("ascii"))
         memory = np.zeros(0x3100, np.uint8)
         memory[:0x2000] = _join_nibbles(digits["__gfx__"][:, 1::2], digits["__gfx__"][:, ::2])
         cells = _join_nibbles(digits["__map__"][:, ::2], digits["__map__"][:, 1::2])
@@ -87,13 +84,8 @@ class Cart:
     def read(self, options: Options) -> Level:
         options.allow("a PICO-8 cart", "flag", "colors", "region", solid=("pixels", "cells"))
         if options.colors and options.solid == "cells":
-            raise ValueError(
-                Message(
-                    Option("colors"),
-                    " picks pixels, so it cannot go with ",
-                    Option("solid", "cells"),
-                )
-            )
+            cause = " picks pixels, so it cannot go with "
+            raise refusal(Option("colors"), cause, Option("solid", "cells"))
         column, row, columns, rows = region = options.region or self._screens_in_use()
         if clip(region, (0, 0, 128, 64)) != region:
             raise ValueError(f"region must be cells within the 128x64 map, not {region}")
@@ -104,24 +96,15 @@ class Cart:
         chosen = self._flags & bits != 0 if bits else np.full(256, True)
         solid = np.isin(self._sprites, options.colors or range(1, 16)) | (options.solid == "cells")
         used = np.intersect1d(grid, np.flatnonzero(chosen))
-        if options.is_terrain and not (options.colors or options.solid) and solid[used].all():
-            self._check_full_tiles(used)
-        tiles = solid & chosen[:, None, None]
-        return Level.from_tiles(grid, tiles, origin=(-8 * column, -8 * row))
-
-    def _check_full_tiles(self, used: NDArray[np.intp]) -> None:
-        """Full tiles of several colours may be blocks, or slopes on a painted background."""
-        if np.ptp(self._sprites[used], axis=(1, 2)).any():
-            raise ValueError(
-                Message(
-                    "no solid tile has a transparent pixel, so some of the colours "
-                    f"{np.unique(self._sprites[used]).tolist()} may be background; name the solid "
-                    "ones with ",
-                    Option("colors"),
-                    ", or else say ",
-                    Option("solid", "cells"),
-                )
+        # Full tiles of several colours may be blocks, or slopes on a painted background.
+        is_unsure = options.is_terrain and not (options.colors or options.solid)
+        if is_unsure and solid[used].all() and np.ptp(self._sprites[used], axis=(1, 2)).any():
+            raise refusal(
+                "no solid tile has a transparent pixel, so some of the colours "
+                f"{np.unique(self._sprites[used]).tolist()} may be background; name the solid ",
+                *("ones with ", Option("colors"), ", or else say ", Option("solid", "cells")),
             )
+        return Level.from_tiles(grid, solid & chosen[:, None, None], origin=(-8 * column, -8 * row))
 
     def _screens_in_use(self) -> Rect:
         """The smallest block of whole screens, in cells, that holds every tile of rows 0 to 31."""

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, counted, refusal
 from pixcol._formats.animations import named_layers
 from pixcol._formats.aseprite.drawing import draw_frames
 from pixcol._formats.aseprite.file import AsepriteFile
 from pixcol._formats.options import Options
+from pixcol._formats.source import Source
 from pixcol._image.picture import Picture
 from pixcol._model.mask import Mask
 
 
-class PictureFile:
-    """A decoded picture, with the members of `Source`."""
-
+class PictureFile(Source):
     has_layers = False
 
     def __init__(self, picture: Picture) -> None:
@@ -33,16 +32,10 @@ class PictureFile:
         alpha = self._picture.alpha
         if not mask.count() and options.key is None and alpha is not None and alpha.any():
             cause = f"no pixel came out solid, as its alpha is at most {alpha.max()}; give a lower "
-            raise ValueError(Message(cause, Option("threshold")))
+            raise refusal(cause, Option("threshold"))
         if options.is_terrain and mask.count() == mask.width * mask.height:
-            raise ValueError(
-                Message(
-                    "every pixel came out solid, so nothing could move; name the empty colour "
-                    "with ",
-                    Option("key"),
-                    f" (the top-left is {self._top_left_color()})",
-                )
-            )
+            cause = "every pixel came out solid, so nothing could move; name the empty colour with "
+            raise refusal(cause, Option("key"), f" (the top-left is {self._top_left_color()})")
         return mask
 
     def _top_left_color(self) -> object:
@@ -50,26 +43,18 @@ class PictureFile:
         return tuple(values) if len(values) > 1 else values[0]
 
 
-class AsepritePicture:
-    """A parsed Aseprite file, with the members of `Source`."""
-
-    has_layers = True
-
+class AsepritePicture(Source):
     def __init__(self, data: bytes) -> None:
         self._file = AsepriteFile(data)
 
     def describe(self) -> list[str]:
         file = self._file
-        frames = "1 frame" if len(file.frames) == 1 else f"{len(file.frames)} frames"
-        return [
-            f"a {file.width}x{file.height} Aseprite picture with {frames}",
-            *(
-                f"layer {'/'.join(one.path)!r}" + ("" if one.is_visible else ": hidden")
-                for one in file.layers
-            ),
-            *(f"tag {tag.name!r}: frames {tag.first} to {tag.last}" for tag in file.tags),
-            *(f"slice {one.name!r}" for one in file.slices),
-        ]
+        frames = counted(len(file.frames), "frame")
+        lines = [f"a {file.width}x{file.height} Aseprite picture with {frames}"]
+        for layer in file.layers:
+            lines.append(f"layer {'/'.join(layer.path)!r}{'' if layer.is_visible else ': hidden'}")
+        lines += [f"tag {tag.name!r}: frames {tag.first} to {tag.last}" for tag in file.tags]
+        return lines + [f"slice {one.name!r}" for one in file.slices]
 
     def read(self, options: Options) -> Mask:
         options.allow("an Aseprite file", "layer", "threshold", "key")

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from pixcol._base.affine import Affine
 from pixcol._base.rects import box_of, join
-from pixcol._base.types import Flags, Rect, Vector
+from pixcol._base.types import Flags, Point, Rect, Vector
 from pixcol._core import line
-from pixcol._formats.reading import check_pixels
+from pixcol._formats.reading import check_frames, check_pixels
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 
@@ -102,6 +102,19 @@ def union(masks: Sequence[Mask]) -> Mask:
     for mask in masks:
         level.draw(mask)
     return level.to_mask()
+
+
+def cut(sheet: Mask, size: Point, margin: int, spacing: int) -> list[Mask]:
+    """Cut a sheet into cells, row by row.
+
+    Empty cells are kept, so that each index matches the sheet. Partial cells are dropped.
+    """
+    xs = range(margin, sheet.width - size[0] + 1, size[0] + spacing)
+    ys = range(margin, sheet.height - size[1] + 1, size[1] + spacing)
+    if not xs or not ys:
+        raise ValueError(f"no cell of {size} fits in the {sheet.width}x{sheet.height} picture")
+    check_frames(len(xs) * len(ys), 0)
+    return [Mask(sheet._crop((x, y, *size)), origin=(0, 0)) for y in ys for x in xs]
 
 
 def _bounding_box(points: Centres) -> Rect:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import MAX_CELLS
 from pixcol._base.rects import box_of, join
 from pixcol._base.types import Point, Rect
@@ -84,7 +84,7 @@ def join_levels(parts: Iterable[Placed], walls: frozenset[str]) -> Level:
         if side in walls and padded != length:
             cause = f"no size of tile divides the world's {length} pixels, so the {side} wall of "
             advice = f" would stand {padded - length} pixels too far out; leave that side empty"
-            raise ValueError(Message(cause, Option("outside"), advice))
+            raise refusal(cause, Option("outside"), advice)
     return world
 
 

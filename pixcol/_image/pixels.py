@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pixcol._base.checks import error_prefix
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.types import Color, Flags, Vector
 from pixcol._core import LevelBase, MaskBase
 from pixcol._image.colors import named_color, parse_key
@@ -144,13 +144,11 @@ def solid_bytes(picture: Picture, threshold: float, key: Color | None) -> tuple[
         )
     if color.shape[2] == 3 and color.size:
         corner = tuple(color[0, 0].tolist())
-        raise ValueError(
-            Message(
-                "this colour image has no alpha channel and no transparent colour, so nothing says "
-                "which pixels are empty; name the empty colour with ",
-                Option("key"),
-                f" (the top-left is {corner})",
-            )
+        raise refusal(
+            "this colour image has no alpha channel and no transparent colour, so nothing says "
+            "which pixels are empty; name the empty colour with ",
+            Option("key"),
+            f" (the top-left is {corner})",
         )
     grey = color[..., 0]
     return (grey if grey.itemsize == 1 else grey != 0), 0

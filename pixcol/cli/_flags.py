@@ -30,7 +30,7 @@ class Flag:
     ) -> None:
         self.names = [word for word in usage.split() if word.startswith("-")]
         self.dest = settings.pop("dest", None) or to_name(self.names[-1])
-        self.settings = {"dest": self.dest, "help": help, "default": None}
+        self.settings: dict[str, Any] = {"dest": self.dest, "help": help, "default": None}
         value = usage.split()[-1]
         self.usage = " ".join([*self.names[:1], value])
         if value in self.names:
@@ -94,7 +94,9 @@ def spelled(problem: BaseException | str, spellings: Mapping[str, str]) -> str:
 
     text = str(message_of(problem).replace_options(as_flag))
     # An error in the options for platforms or a sensor starts with that argument of `load`.
-    text = re.sub(r"^sensors\['(.*?)']: ", r"--sensor \1, ", text.replace("one_way: ", "one_way_"))
+    text = re.sub(r"(^|: )sensors\['(.*?)']: ", r"\1--sensor \2: ", text)
+    text = re.sub(r"(^|: )one_way: (?:--)?(flag|values|where)\b", r"\1--one-way-\2", text)
+    text = re.sub(r"(^|: )one_way: ", r"\1--one-way: ", text)
     # A check of an argument's type or range starts with its bare name.
     bare_name = r"(?:^|(?<=: ))[a-z_]+(?=( \(.*?\))? must )"
     return re.sub(bare_name, lambda name: spellings.get(name[0], name[0]), text)

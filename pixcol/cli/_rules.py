@@ -57,7 +57,7 @@ def definition(
     """The global NAME of `FILE.py:NAME`. `kind` says, for a message, what `is_suitable` accepts."""
     path, _, name = text.rpartition(":")
     if not (path and name.isidentifier()):
-        raise ValueError(f"your {kind} must be FILE.py:NAME, not {text!r}")
+        raise ValueError(f"the {kind} must be FILE.py:NAME, not {text!r}")
     if path not in options.files_run:  # It is run once, so that its definitions belong together.
         options.files_run[path] = _run(path)
     if not is_suitable(found := options.files_run[path].get(name)):

@@ -19,10 +19,8 @@ A file beyond one of these limits raises `ValueError`:
 
 from pixcol._formats import aseprite as _aseprite
 from pixcol._image.picture import other_formats as _other_formats
-from pixcol.io._frames import load_frames
-from pixcol.io._load import load
-from pixcol.io._objects import load_objects
-from pixcol.io._sprite_info import load_sprite_info
+from pixcol.io._levels import load, load_objects
+from pixcol.io._sprites import load_frames, load_sprite_info
 
 __all__ = ["load", "load_frames", "load_objects", "load_sprite_info"]
 

@@ -96,4 +96,4 @@ def test_verify_can_stop_at_the_first_fault(run):
 def test_verify_takes_down(run):
     command = ["verify", "level.csv", "1x1", "--tile-size", 1, "--values", 1, "--keeps-ground"]
     assert run(*command)[0] == 0
-    assert "down=None" in run(*command, "--down", "none")[2]
+    assert "walking on the ground" in run(*command, "--down", "none")[2]

@@ -195,6 +195,7 @@ def test_help_is_short_and_still_names_every_flag(run, monkeypatch, command):
         ("--tile-size 0", "pixcol: --tile-size must be from 1"),
         ("--flag 9", "pixcol: --flag (a number, not a bit mask) must be"),
         ("--threshold 300", "pixcol: --threshold must be"),
+        ("--one-way-flag 9", "pixcol: --one-way-flag (a number, not a bit mask) must be"),
         ("--outside middle", "pixcol: --outside must"),
         (
             "--header 1",
@@ -204,6 +205,21 @@ def test_help_is_short_and_still_names_every_flag(run, monkeypatch, command):
 )
 def test_an_error_names_the_flag(run, level, flags, start):
     assert run("sweep", level, "2x2", *SWEEP, *flags.split())[2].startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("words", "start"),
+    [
+        ("sweep a.csv level.png --collider-threshold 300", "--collider-threshold must be"),
+        ("sweep a.csv 2x2 --one-way-where a", "a.csv: --one-way-where does not apply"),
+        ("play a.csv --sensor lava:colors=1", "a.csv: --sensor lava: --colors does not apply"),
+        ("verify a.csv 2x2 --positions 1,2,3", "--positions must be"),
+    ],
+)
+def test_flags_that_stand_for_one_python_argument_are_told_apart(run, level, words, start):
+    Path("a.csv").write_text("1")
+    ends = SWEEP if words.startswith("sweep") else []
+    assert run(*words.split(), *ends, "--tile-size", 2)[2].startswith(f"pixcol: {start}")
 
 
 def test_an_error_never_advises_a_flag_that_the_command_lacks(run, monkeypatch):

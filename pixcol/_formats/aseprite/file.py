@@ -14,35 +14,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixcol._base.types import Point, Rect
+from pixcol._base.types import Point
+from pixcol._formats.sprite_file import Slice, SliceKey, Tag
 from pixcol._image.picture import Array
 
 _MAX_DEPTH = 100
 _MAX_CHUNKS = 1 << 20
 _RAW_CEL, _LINKED_CEL, _COMPRESSED_CEL, _TILEMAP_CEL = range(4)
-
-
-class Tag(NamedTuple):
-    """A range of frames, including both ends. `direction` is as in Aseprite's JSON."""
-
-    name: str
-    first: int
-    last: int
-    direction: str
-    repeat: int  # how many times it plays, where each way of a ping-pong is one; 0 is for ever
-
-
-class SliceKey(NamedTuple):
-    """A slice's rectangle from `frame` until its next key. `pivot` counts from its top left."""
-
-    frame: int
-    rect: Rect
-    pivot: Point | None
-
-
-class Slice(NamedTuple):
-    name: str
-    keys: list[SliceKey]
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,9 +138,7 @@ class AsepriteFile:
         parent = self.layers[-1] if self.layers else None
         while parent and len(parent.path) > depth:
             parent = parent.parent
-        has_opacity = self._flags & (
-            2 if kind == 1 else 1
-        )  # Groups have a header flag of their own.
+        has_opacity = self._flags & (2 if kind == 1 else 1)  # Groups have a flag of their own.
         layer = Layer(
             path=(*(parent.path if parent else ()), name),
             parent=parent,

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pixcol._formats.aseprite.file import Tag
+from pixcol._formats.sprite_file import Tag
 
 _NUMBERED = re.compile(r"(.*) ([0-9]{1,9})")
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pixcol._base.checks import error_prefix
-from pixcol._base.errors import Message, Option
-from pixcol._base.files import parse_json, read_bytes, whole_number
+from pixcol._base.errors import Option, refusal
+from pixcol._base.files import parse_json, read_bytes, whole_number, whole_pair
 from pixcol._base.rects import clip
 from pixcol._base.types import Point, Rect
-from pixcol._formats.aseprite.file import Slice, SliceKey, Tag
 from pixcol._formats.aseprite.frame_names import FrameName, NameReader, layer_of
 from pixcol._formats.options import choose
 from pixcol._formats.reading import MAX_TILE_SIDE, check_frames, find_reference, resolve_reference
+from pixcol._formats.sprite_file import Slice, SliceKey, SpriteFile, Tag, ToMask
 from pixcol._image.pillow import read_picture
 from pixcol._model.mask import Mask
 
@@ -34,9 +34,7 @@ class _Object(dict[str, Any]):
         self.pairs = pairs
 
 
-class ExportedSheet:
-    """A sheet's JSON, with the members of `Animation`."""
-
+class ExportedSheet(SpriteFile):
     def __init__(self, text: str, folder: Path, layers: list[str] | None) -> None:
         document = parse_json(text, object_pairs_hook=_Object)
         if "frames" not in document:
@@ -46,38 +44,18 @@ class ExportedSheet:
             frames = [frame | {"filename": name} for name, frame in frames.pairs]
         check_frames(len(frames), 0)
         self._all_frames: list[Node] = frames
+        self.tags = [*map(_tag, self._meta.get("frameTags", []))]
+        self.slices = [
+            Slice(str(node["name"]), [*map(_slice_key, node.get("keys", []))])
+            for node in self._meta.get("slices", [])
+        ]
         self._kept = self._on_layer(layers) if layers else range(len(frames))
         self._frames = [frames[index] for index in self._kept]
+        first = self._frames[0] if self._frames else {}
+        self.size = _rect(first.get("sourceSize") or first.get("frame", {"w": 0, "h": 0}))[2:]
 
     def __len__(self) -> int:
         return len(self._frames)
-
-    @property
-    def size(self) -> Point:
-        first = self._frames[0] if self._frames else {"frame": {"w": 0, "h": 0}}
-        return _rect(first.get("sourceSize", first["frame"]))[2:]
-
-    @cached_property
-    def tags(self) -> list[Tag]:
-        return [
-            Tag(
-                str(tag["name"]),
-                whole_number(tag["from"], "a tag's first frame", 0),
-                whole_number(tag["to"], "a tag's last frame", 0),
-                tag.get("direction", "forward"),
-                whole_number(tag.get("repeat", 0), "a tag's repeat", 0),
-            )
-            for tag in self._meta.get("frameTags", [])
-        ]
-
-    @property
-    def slices(self) -> list[Slice]:
-        def key(node: Node) -> SliceKey:
-            pivot = _point(node["pivot"]) if "pivot" in node else None
-            return SliceKey(whole_number(node["frame"], "frame", 0), _rect(node["bounds"]), pivot)
-
-        found = self._meta.get("slices", [])
-        return [Slice(str(node["name"]), [*map(key, node.get("keys", []))]) for node in found]
 
     @cached_property
     def _names(self) -> list[FrameName]:
@@ -108,20 +86,20 @@ class ExportedSheet:
         label = {source: layer_of(source, known) for source, _, _ in dict.fromkeys(self._names)}
         if not any(label.values()):
             cause = " needs a sheet exported with Split Layers, or the .aseprite file itself"
-            raise ValueError(Message(Option("layer"), cause))
+            raise refusal(Option("layer"), cause)
         chosen = choose("layer", layers, [*dict.fromkeys(label.values())], lambda name: [name])
         if len(chosen) > 1:
             raise ValueError("an exported sheet gives one layer at a time; use the .aseprite file")
         return [index for index, name in enumerate(self._names) if label[name.source] == chosen[0]]
 
     @cached_property
-    def numbers(self) -> Sequence[int]:
+    def numbers(self) -> Sequence[int]:  # type: ignore[override]
         names = [self._names[index] for index in self._kept]
         if self.tags or self.slices:
             places = {(name[1:], self.corner(index)) for index, name in enumerate(names)}
             if len(places) < len(names):
                 cause = "its tags and slices are ambiguous, as it holds several layers or sprites; "
-                raise ValueError(Message(cause, "choose one layer with ", Option("layer")))
+                raise refusal(cause, "choose one layer with ", Option("layer"))
             if "frameTags" not in self._meta and any(" #" in name.source for name in names):
                 raise ValueError("its slices count from before its tag; export it with its tags")
         return [name.number for name in names]
@@ -159,7 +137,7 @@ class ExportedSheet:
     def durations(self) -> list[int]:
         return [whole_number(frame.get("duration", 0), "duration", 0) for frame in self._frames]
 
-    def masks(self, indices: Sequence[int], to_mask: Callable[[object], Mask]) -> Iterator[Mask]:
+    def masks(self, indices: Sequence[int], to_mask: ToMask) -> Iterator[Mask]:
         """Yield the frames, restored to their size before trimming."""
         reference = self._meta["image"].replace("\\", "/")
         # Older versions of Aseprite wrote an absolute path. If it is missing, look beside the JSON.
@@ -197,10 +175,20 @@ def _cell(frame: Node) -> Point:
     return kept[:2] if kept[2:] == whole[2:] and width >= kept[2] and height >= kept[3] else (0, 0)
 
 
+def _tag(node: Node) -> Tag:
+    repeat = whole_number(node.get("repeat", 0), "a tag's repeat", 0)
+    first, last = whole_pair(node, ("from", "to"), 0)
+    return Tag(str(node["name"]), first, last, node.get("direction", "forward"), repeat)
+
+
+def _slice_key(node: Node) -> SliceKey:
+    pivot = _point(node["pivot"]) if "pivot" in node else None
+    return SliceKey(whole_number(node["frame"], "frame", 0), _rect(node["bounds"]), pivot)
+
+
 def _point(node: Node) -> Point:
-    return whole_number(node.get("x", 0), "x"), whole_number(node.get("y", 0), "y")
+    return whole_pair({"x": 0, "y": 0} | node, "xy")
 
 
 def _rect(node: Node) -> Rect:
-    width, height = (whole_number(node[side], side, 0, MAX_TILE_SIDE) for side in "wh")
-    return *_point(node), width, height
+    return *_point(node), *whole_pair(node, "wh", 0, MAX_TILE_SIDE)

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import check_cells, whole_number
 
 BLANK = -(1 << 40)  # stands for a cell with nothing in it; no value in a file can be this low
@@ -81,7 +81,7 @@ def to_numbers(
     numbers = _parse(rows, columns)
     if dropped and empty is None:
         advice = Option("empty", "blank"), " if so, or else ", Option("empty", 0)
-        raise ValueError(Message(f"{', and '.join(dropped)} could be cells; say ", *advice))
+        raise refusal(f"{', and '.join(dropped)} could be cells; say ", *advice)
     if header != 0:
         _check_for_headers(rows, numbers)
     return numbers
@@ -133,16 +133,14 @@ def _without_header(rows: Rows, header: int | None) -> Rows:
     """Remove `header` lines, and the row numbers if the last of those lines has a corner cell."""
     filled = [number for number, row in rows.items() if _is_filled(row)]
     if header is None and (count := count_header_lines(rows)):
-        raise ValueError(
-            Message(
-                f"line {filled[0]} is a title or a header, not a row of cells; skip it with ",
-                Option("header", count),
-            )
+        raise refusal(
+            f"line {filled[0]} is a title or a header, not a row of cells; skip it with ",
+            Option("header", count),
         )
     if not header:
         return rows
     if header >= len(filled):
-        raise ValueError(Message(Option("header", header), " leaves no rows"))
+        raise refusal(Option("header", header), " leaves no rows")
     last = filled[header - 1]
     body = {number: row for number, row in rows.items() if number > last}
     has_corner = not rows[last][0].strip() or (_is_text(rows[last]) and _counts_up(rows[last][1:]))
@@ -181,12 +179,10 @@ def _check_for_headers(rows: Rows, numbers: NDArray[np.int64]) -> None:
         # The last number of a header is nearly always higher than any tile's.
         if len(table[0]) > 2 and _counts_up(table[0]) and numbers[0, -1] > numbers[1:].max():
             cause = f"line {min(rows)} counts up like a header; skip it with "
-            raise ValueError(Message(cause, Option("header", 1), *settle))
+            raise refusal(cause, Option("header", 1), *settle)
         column = [row[0] for row in table]
         if len(column) > 2 and _counts_up(column) and numbers[-1, 0] > numbers[:, 1:].max():
-            raise ValueError(
-                Message("the first column counts up like row numbers; delete it", *settle)
-            )
+            raise refusal("the first column counts up like row numbers; delete it", *settle)
 
 
 def _check_for_digits(rows: Rows) -> None:
@@ -196,4 +192,4 @@ def _check_for_digits(rows: Rows) -> None:
     if len(cells) > 1 and len({*map(len, cells)}) == 1 and all(map(is_long, cells)):
         cause = "it could be one column, or have a cell for each digit; say "
         digits = Option("values", max("".join(cells))), " as text for digits"
-        raise ValueError(Message(cause, Option("header", 0), " for a column, or give ", *digits))
+        raise refusal(cause, Option("header", 0), " for a column, or give ", *digits)

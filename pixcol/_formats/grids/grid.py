@@ -11,23 +11,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import listed
 from pixcol._base.types import Point
 from pixcol._formats.grids.csv_cells import BLANK
 from pixcol._formats.grids.json_rows import find_grids, read_rows
 from pixcol._formats.grids.text import Cells, letters_of, read_cells
 from pixcol._formats.level_builder import LevelBuilder
-from pixcol._formats.listing import details
 from pixcol._formats.options import Options, choose
 from pixcol._formats.reading import read_opaque_pixels
-from pixcol._formats.shapes import resampled
+from pixcol._formats.shapes import cut, resampled
+from pixcol._formats.source import Source, details
 from pixcol._formats.tiled.tiles import DIAGONAL, ID_BITS, flip_transform
 from pixcol._formats.where import matches
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
-from pixcol.io._frames import cut
 
 _MAX_OBJECTS = 1 << 20
 _OPTIONS = "tile_size", "values", "empty", "header"
@@ -40,8 +39,8 @@ class _Layer(NamedTuple):
     cells: Callable[[Options | None], Cells]
 
 
-class Grids:
-    """A file of one or more grids, with the members of `Source`, `HasObjects` and `HasLetters`."""
+class Grids(Source):
+    """A file of one or more grids."""
 
     def __init__(self, layers: list[_Layer]) -> None:
         self._layers, self.has_layers = layers, bool(layers[0].path)
@@ -99,7 +98,7 @@ class Grids:
             rows, columns = np.nonzero(np.isin(ids, np.array([*names], np.int64)))
             if len(rows) > _MAX_OBJECTS:
                 cause = "it has more than the limit of 2^20 objects; leave out the terrain with "
-                raise ValueError(Message(cause, Option("values")))
+                raise refusal(cause, Option("values"))
             for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
                 number, position = int(ids[row, column]), (column * width, row * height)
                 yield MapObject(
@@ -146,7 +145,7 @@ def _numbers(grid: Cells, values: Iterable[int | str]) -> set[int]:
     """The tile numbers that the user's values stand for. In a drawn map, each character is one."""
     if grid.kind == "numbers":
         if any(isinstance(value, str) for value in values):
-            raise ValueError(Message("its cells are numbers, and so must be ", Option("values")))
+            raise refusal("its cells are numbers, and so must be ", Option("values"))
         return {int(value) & 0xFFFFFFFF for value in values}
     letters = letters_of("".join(map(str, values)))
     if grid.kind == "letters":
@@ -189,9 +188,7 @@ def _tile_set(options: Options) -> tuple[Point, list[Mask] | Mapping[int | str, 
         first = next(iter(source.values())) if isinstance(source, dict) else source[0]
         return options.tile_size or (first.width, first.height), source
     if options.tile_size is None:
-        raise ValueError(
-            Message("a grid does not say how large its cells are; give ", Option("tile_size"))
-        )
+        raise refusal("a grid does not say how large its cells are; give ", Option("tile_size"))
     if isinstance(source, Path):
         sheet = Mask(read_opaque_pixels(source, options.alpha_threshold, options.key))
         return options.tile_size, cut(sheet, options.tile_size, 0, 0)
@@ -219,7 +216,7 @@ def _add(
         if len(wanted) != 1:
             letters = listed([repr(chr(code)) for code in used])
             cause = "name the solid letters with ", Option("values"), f"; it has {letters}"
-            raise ValueError(Message(*cause))
+            raise refusal(*cause)
 
     def tile(number: int) -> Mask:
         if wanted and not wanted & {number, number & ID_BITS}:
@@ -229,7 +226,7 @@ def _add(
         if number & ID_BITS not in shapes:
             cause = f"it uses tile {number & ID_BITS}, but the tile set has {len(shapes)} tiles, "
             first = Option("first_id", options.first_id or 0)
-            raise ValueError(Message(cause, "counted from ", first))
+            raise refusal(cause, "counted from ", first)
         flip = flip_transform(number, size)[0]
         # A diagonal flip swaps width and height. As in Tiled, keep the tile's bottom in place.
         y_shift = size[1] - size[0] if number & DIAGONAL else 0
@@ -245,9 +242,9 @@ def _check_numbering(
     """Refuse a list of tiles unless it is clear which cell each one goes with."""
     if grid.kind == "letters":
         advice = " must be a dict of masks by letter"
-        raise ValueError(Message("its cells are letters, so ", Option("tileset"), advice))
+        raise refusal("its cells are letters, so ", Option("tileset"), advice)
     is_said = options.empty is not None or options.first_id is not None or options.values
     if not is_said and tiles[0].count() and (ids[grid.numbers == 0] < 0).any():
         cause = "0 could be an empty cell or the tile set's first tile; say "
         choices = Option("empty", 0), " if it is empty, or else ", Option("empty", -1)
-        raise ValueError(Message(cause, *choices))
+        raise refusal(cause, *choices)

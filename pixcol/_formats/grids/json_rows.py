@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import check_cells
 from pixcol._formats.grids.csv_cells import BLANK, cell_number
 from pixcol._formats.grids.text import Cells, drawn, read_cells
@@ -60,7 +60,7 @@ def read_rows(rows: list[Any], options: Options | None) -> Cells:
         cause = (
             "its rows could be cells, or a list of points or rectangles, which pixcol cannot read"
         )
-        raise ValueError(Message(cause, "; say ", Option("empty", 0), " if they are cells"))
+        raise refusal(cause, "; say ", Option("empty", 0), " if they are cells")
     grid = np.array([[*map(numbers.__getitem__, row)] for row in rows], np.int64)
     return Cells(grid.reshape(len(rows), len(rows[0]) if rows else 0), "numbers")
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import check_cells
 from pixcol._formats.grids.csv_cells import BLANK, count_header_lines, split_rows, to_numbers
 from pixcol._formats.options import Options
@@ -102,7 +102,7 @@ def _separated_letters(
     may_have_titles = long == [*table][: min(len(long), len(table) // 2)]
     if long and wants_letters and delimiter != " " and (is_table or may_have_titles):
         cause = f"line {long[0]} has a cell of several letters; if it is a title, skip it with "
-        raise ValueError(Message(cause, Option("header", len(long))))
+        raise refusal(cause, Option("header", len(long)))
     # Spaces are separators only if something else stands for an empty cell.
     if long or (delimiter == " " and (" " in letters or not letters & set(".0-"))):
         return None
@@ -135,13 +135,11 @@ def _holds_numbers(lines: list[str], wants_letters: bool, options: Options) -> b
     if len({*map(len, rows)}) > 1:
         return False
     if options.empty is None and any("  " in line.strip() for line in numeric):
-        raise ValueError(
-            Message(
-                "its spaces could be empty cells, or gaps between numbers; give ",
-                Option("values", rows[0][0][0]),
-                " as text for the first, or ",
-                Option("empty", 0),
-                " for the second",
-            )
+        raise refusal(
+            "its spaces could be empty cells, or gaps between numbers; give ",
+            Option("values", rows[0][0][0]),
+            " as text for the first, or ",
+            Option("empty", 0),
+            " for the second",
         )
     return True

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from math import ceil, copysign
 from typing import Any
 
-from pixcol._base.files import number, whole_number
+from pixcol._base.files import number, whole_number, whole_pair
 from pixcol._base.types import Point
-from pixcol._formats.ldtk.layers import Node, geometry
+from pixcol._formats.ldtk.layers import Node, geometry, point_of
 from pixcol._formats.reading import check_pixels
 from pixcol._formats.where import Properties
 from pixcol._model.mask import Mask
@@ -26,7 +26,7 @@ class Entity:
         self._node, self._definition = node, definitions.get(node.get("defUid", -1), {})
         self.id: str | None = node.get("iid")
         self.type = str(node["__identifier"])
-        x, y = (whole_number(node["px"][axis], "px") for axis in (0, 1))
+        x, y = point_of(node, "px")
         self.position: Point = left + x, top + y
         self.properties: Properties = {
             str(field["__identifier"]): self._typed(field["__type"], field["__value"])
@@ -44,14 +44,13 @@ class Entity:
     def mask(self) -> Mask:
         """The entity's rectangle, with its pivot as the origin."""
         node = self._definition | self._node
-        width, height = (whole_number(node[side], side, 0) for side in ("width", "height"))
+        width, height = whole_pair(node, ("width", "height"), 0)
         pivot = node.get("__pivot") or (node["pivotX"], node["pivotY"])
         check_pixels(width, height, "an entity")
         # LDtk rounds the edge's place on its layer, with halves away from zero.
-        places = (whole_number(node["px"][axis], "px") for axis in (0, 1))
         x, y = (
             place - _rounded(place - side * number(share, "a pivot"))
-            for place, side, share in zip(places, (width, height), pivot, strict=True)
+            for place, side, share in zip(point_of(node, "px"), (width, height), pivot, strict=True)
         )
         return Mask.box(width, height, origin=(x, y))
 
@@ -78,7 +77,7 @@ class Entity:
             return [self._typed(kind[len("Array<") : -1], item) for item in value]
         if kind == "Point":
             (left, top), side = self._layer_corner, self._cell_side
-            column, row = whole_number(value["cx"], "cx"), whole_number(value["cy"], "cy")
+            column, row = whole_pair(value, ("cx", "cy"))
             return left + column * side + side // 2, top + row * side + side // 2
         if kind == "EntityRef":
             return value["entityIid"]

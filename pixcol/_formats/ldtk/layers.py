@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pixcol._base.errors import Message, Option
-from pixcol._base.files import check_cells, number, whole_number
+from pixcol._base.errors import Option, refusal
+from pixcol._base.files import check_cells, number, whole_number, whole_pair
 from pixcol._base.types import Flags, Point
 from pixcol._formats.level_builder import LevelBuilder
 from pixcol._formats.options import Options
@@ -54,11 +54,8 @@ class LayerReader:
 
         known = values_of(self._layer_defs[layer["layerDefUid"]])
         if self._options.values is None and self._options.where is None and len(known) > 1:
-            raise ValueError(
-                Message(
-                    "name the solid ones with ", Option("values"), f"; it has {list_values(known)}"
-                )
-            )
+            listing = f"; it has {list_values(known)}"
+            raise refusal("name the solid ones with ", Option("values"), listing)
         solid = set() if self._options.values else set(known)
         for wanted in self._options.values or []:
             if not (found := {value for value, name in known.items() if wanted in (value, name)}):
@@ -80,18 +77,16 @@ class LayerReader:
         properties = {code: by_id[code % _FLIP_Y] for code in places if code % _FLIP_Y in by_id}
         tiles = self._tiles(layer, sources, properties) if places else {}
         # The tiles can be a grid only if each lies exactly on a cell of its own.
-        cells = {(x / side, y / side): code for code in places for x, y in places[code]}
-        stacked = len(cells) < sum(map(len, places.values()))
-        if stacked or not all(
-            x in range(columns) and y in range(rows) for x, y in _integer_cells(cells)
-        ):
-            for code, points in places.items():
-                builder.add(tiles[code], *((x + offset[0], y + offset[1]) for x, y in points))
-            return
         numbers = np.full((rows, columns), -1, np.int64)
-        for (column, row), code in cells.items():
-            numbers[int(row), int(column)] = code
-        builder.add_grid(numbers, offset, (side, side), tiles.__getitem__, properties)
+        for code, points in places.items():
+            for x, y in points:
+                if x % side == y % side == 0 and 0 <= x < columns * side and 0 <= y < rows * side:
+                    numbers[y // side, x // side] = code
+        if (numbers >= 0).sum() == sum(map(len, places.values())):
+            builder.add_grid(numbers, offset, (side, side), tiles.__getitem__, properties)
+            return
+        for code, points in places.items():
+            builder.add(tiles[code], *((x + offset[0], y + offset[1]) for x, y in points))
 
     def _placed_tiles(self, layer: Node) -> tuple[dict[int, list[Point]], dict[int, Node]]:
         """For each tile code, its positions in pixels, and one of the file's entries for it."""
@@ -100,9 +95,7 @@ class LayerReader:
             flips = whole_number(tile["f"], "a tile's flips", 0, 3)
             index = whole_number(tile["t"] if "t" in tile else tile["d"][-1], "a tile's id", 0)
             code = index + _FLIP_X * (flips & 1) + _FLIP_Y * (flips >> 1)
-            places[code].append(
-                (whole_number(tile["px"][0], "px"), whole_number(tile["px"][1], "px"))
-            )
+            places[code].append(point_of(tile, "px"))
             sources[code] = tile
         return places, sources
 
@@ -132,13 +125,16 @@ class LayerReader:
             raise ValueError("its tiles have a pivot, which is not supported")
         tile_set = self._tile_set(layer)
         side = whole_number(tile_set["tileGridSize"], "tileGridSize", 1, MAX_TILE_SIDE)
-        tagged = _tagged_tiles(tile_set, self._options.values) if self._options.values else None
+        wanted = self._options.values
+        known = [tag["enumValueId"] for tag in tile_set.get("enumTags", [])]
+        if unknown := [name for name in wanted or () if name not in known]:
+            raise ValueError(f"its tile set has no tag {unknown[0]!r}; it has {known}")
         sheet = None if self._options.solid == "cells" else self._sheet(tile_set)
 
         def tile(code: int, source: Node) -> Mask:
-            if tagged is not None and code % _FLIP_Y not in tagged:
-                return _EMPTY
-            if not matches(self._options.where, properties.get(code, {})):
+            own = properties.get(code, {})
+            is_tagged = not wanted or matches({"tags": wanted}, own)
+            if not (is_tagged and matches(self._options.where, own)):
                 return _EMPTY
             flip_x, flip_y = bool(code & _FLIP_X), bool(code & _FLIP_Y)
             overhang = side - geometry(layer)[2]  # A tile flips about its cell, not itself.
@@ -158,17 +154,13 @@ class LayerReader:
         return {code: tile(code, source) for code, source in sources.items()}
 
 
-def _integer_cells(cells: Mapping[tuple[float, float], int]) -> list[Point]:
-    """The (column, row) of each cell as integers, with -1 for a coordinate between two cells."""
-    return [(int(x) if x.is_integer() else -1, int(y) if y.is_integer() else -1) for x, y in cells]
+def point_of(node: Node, name: str) -> Point:
+    return whole_number(node[name][0], name), whole_number(node[name][1], name)
 
 
 def geometry(layer: Node) -> tuple[int, int, int, Point]:
     """A layer's columns and rows, and its cell size and offset in pixels."""
-    columns, rows = (
-        whole_number(layer["__cWid"], "__cWid", 0),
-        whole_number(layer["__cHei"], "__cHei", 0),
-    )
+    columns, rows = whole_pair(layer, ("__cWid", "__cHei"), 0)
     check_cells(columns, rows)
     x, y = (layer.get(f"__pxTotalOffset{axis}", layer.get(f"pxOffset{axis}", 0)) for axis in "XY")
     side = whole_number(layer["__gridSize"], "__gridSize", 1, MAX_TILE_SIDE)
@@ -193,18 +185,8 @@ def _tile_properties(tile_set: Node) -> dict[int, Properties]:
     found: dict[int, Properties] = defaultdict(dict)
     for tag in tile_set.get("enumTags") or []:
         for index in tag["tileIds"]:
-            found[whole_number(index, "a tile's id")].setdefault("tags", []).append(
-                tag["enumValueId"]
-            )
+            tags = found[whole_number(index, "a tile's id")].setdefault("tags", [])
+            tags.append(tag["enumValueId"])
     for entry in tile_set.get("customData") or []:
         found[whole_number(entry["tileId"], "a tile's id")]["data"] = entry["data"]
     return found
-
-
-def _tagged_tiles(tile_set: Node, wanted: list[int | str]) -> set[int]:
-    """The ids of the tiles that have any of the wanted enum tags."""
-    tags = {tag["enumValueId"]: tag["tileIds"] for tag in tile_set.get("enumTags", [])}
-    for name in wanted:
-        if name not in tags:
-            raise ValueError(f"its tile set has no tag {name!r}; it has {list(tags)}")
-    return {whole_number(index, "a tile's id") for name in wanted for index in tags[name]}

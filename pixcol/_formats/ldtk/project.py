@@ -11,16 +11,24 @@ from pathlib import Path
 import numpy as np
 
 from pixcol._base.checks import error_prefix
-from pixcol._base.errors import Message, Option
-from pixcol._base.files import decode, listed, parse_json, read_bytes, reading, whole_number
+from pixcol._base.errors import Option, refusal
+from pixcol._base.files import (
+    decode,
+    listed,
+    parse_json,
+    read_bytes,
+    reading,
+    whole_number,
+    whole_pair,
+)
 from pixcol._base.rects import box_of
 from pixcol._base.types import Point
 from pixcol._formats.ldtk.entities import Entity
 from pixcol._formats.ldtk.layers import LayerReader, Node, list_values, values_of
 from pixcol._formats.level_builder import LevelBuilder
-from pixcol._formats.listing import details, object_lines
 from pixcol._formats.options import Options, choose
 from pixcol._formats.reading import resolve_reference
+from pixcol._formats.source import Source, details, object_lines
 from pixcol._formats.where import matches
 from pixcol._formats.worlds import choose_levels, join_levels
 from pixcol._model.file_contents import MapObject
@@ -42,8 +50,7 @@ class _Level:
 
     @property
     def size(self) -> Point:
-        width, height = (whole_number(self.node[side], side, 0) for side in ("pxWid", "pxHei"))
-        return width, height
+        return whole_pair(self.node, ("pxWid", "pxHei"), 0)
 
     @cached_property
     def layers(self) -> list[Node]:
@@ -58,10 +65,8 @@ class _Level:
         return choose("layer", wanted, self.layers, lambda layer: [layer["__identifier"]])
 
 
-class Project:
-    """A parsed LDtk project, with the members of `Source` and `HasObjects`."""
-
-    has_layers = True
+class Project(Source):
+    choosers = ("where",)  # Its values are checked against those that the project defines.
 
     def __init__(self, path: Path, node: Node) -> None:
         self._path, self._definitions = path, node["defs"]
@@ -92,7 +97,7 @@ class Project:
         levels, in_world = self._choose_levels(options.level)
         if options.values and options.layer and not self.tile_layers(options.layer):
             cause = " does not apply to entities; choose them by type or field with "
-            raise ValueError(Message(Option("values"), cause, Option("where")))
+            raise refusal(Option("values"), cause, Option("where"))
         reader = LayerReader(self._path.parent, self._definitions, options)
 
         def read_level(level: _Level) -> tuple[Level, Point]:
@@ -112,7 +117,6 @@ class Project:
         return join_levels(map(read_level, levels), options.walls)
 
     def tile_layers(self, names: list[str]) -> list[str]:
-        """Those of `names` that are not layers of entities."""
         layers = self._definitions["layers"]
         of_entities = {layer["identifier"] for layer in layers if layer["type"] == "Entities"}
         return [name for name in names if name not in of_entities]
@@ -148,7 +152,7 @@ class Project:
         levels, in_world = choose_levels(wanted, self._levels, lambda level: level.path)
         if len(worlds := [*dict.fromkeys("".join(level.path[:-1]) for level in levels)]) > 1:
             cause = f"the levels are in the separate worlds {worlds}; choose one, as in "
-            raise ValueError(Message(cause, Option("level", f"{worlds[0]}/*")))
+            raise refusal(cause, Option("level", f"{worlds[0]}/*"))
         if isinstance(wanted, str):  # A list of names says that those levels are to be merged.
             _check_depths(levels)
         return levels, in_world
@@ -169,7 +173,7 @@ def _check_depths(levels: list[_Level]) -> None:
                 names = f"{levels[index].name!r} and {levels[other].name!r}"
                 cause = f"the levels {names} overlap at different depths; list those to join with "
                 advice = f"; at depth {depth} it has {listed([*map(repr, same)])}"
-                raise ValueError(Message(cause, Option("level"), advice))
+                raise refusal(cause, Option("level"), advice)
 
 
 def _levels_of(world: Node, path: tuple[str, ...], folder: Path) -> list[_Level]:
@@ -183,9 +187,6 @@ def _levels_of(world: Node, path: tuple[str, ...], folder: Path) -> list[_Level]
         elif layout == "LinearHorizontal" or "worldX" not in node:
             x += level.size[0]
         else:
-            level.position = (
-                whole_number(node["worldX"], "worldX"),
-                whole_number(node["worldY"], "worldY"),
-            )
+            level.position = whole_pair(node, ("worldX", "worldY"))
         levels.append(level)
     return levels

@@ -4,7 +4,6 @@ Each module uses only those listed after it:
 
 - `world` places the maps of a `.world` file.
 - `map` selects a map's layers, and builds a level or lists its objects.
-- `selection` applies the options `values` and `where`.
 - `rasterizer` makes the mask of a tile or an object.
 - `objects` fills in an object from its template and its tile.
 - `tiles` finds a tile in its tile set, and caches the files that a map refers to.

@@ -32,8 +32,11 @@ _LAYER_TYPES = {
     "imagelayer": "imagelayer",
     "group": "group",
 }
+_IMAGE_NAMES = {"source": "image", "trans": "transparentcolor"}
+_IMAGE_NAMES |= {"width": "imagewidth", "height": "imageheight"}
 _MAX_DEPTH = 100
-# In XML, the declaration says which code page the rest is in.
+# chardet follows an XML declaration only if it may choose any code page. But then it guesses, often
+# wrongly, for a Western file whose declaration still says UTF-8.
 _NAMES_A_CODE_PAGE = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)""", re.IGNORECASE)
 
 
@@ -44,10 +47,7 @@ def parse_document(data: bytes) -> Node:
 
 
 def parse_xml(data: bytes, text: str) -> Node:
-    """Parse Tiled's XML, given a file's bytes and their `decode`.
-
-    Entities are refused, because they can expand to any size.
-    """
+    """Parse Tiled's XML. Entities are refused, because they can expand to any size."""
 
     def refuse(*_: object) -> None:
         raise ValueError("it declares XML entities, which Tiled never writes and pixcol refuses")
@@ -79,13 +79,9 @@ def _to_node(element: Element, depth: int) -> Node:
             if chunks := child.findall("chunk"):
                 node["chunks"] = [chunk.attrib | _cell_data(chunk) for chunk in chunks]
         elif tag == "image":
-            names = {
-                "source": "image",
-                "trans": "transparentcolor",
-                "width": "imagewidth",
-                "height": "imageheight",
+            node |= {
+                new: child.get(old) for old, new in _IMAGE_NAMES.items() if old in child.attrib
             }
-            node |= {names[name]: value for name, value in child.items() if name in names}
             node["imagedata"] = child.findtext("data")
         elif tag in ("polygon", "polyline"):
             pairs = (pair.split(",") for pair in child.get("points", "").split())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import floor
@@ -13,20 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.checks import error_prefix
-from pixcol._base.errors import Message, Option, warn
-from pixcol._base.files import MAX_CELLS, check_cells, listed, number, whole_number
+from pixcol._base.errors import Message, Option, refusal, warn
+from pixcol._base.files import MAX_CELLS, check_cells, listed, number, whole_pair
 from pixcol._base.rects import join
 from pixcol._base.types import Point, Vector
 from pixcol._formats.level_builder import LevelBuilder
-from pixcol._formats.listing import details, object_lines
 from pixcol._formats.options import Options, choose
-from pixcol._formats.reading import MAX_TILE_SIDE
 from pixcol._formats.shapes import translation
+from pixcol._formats.source import Source, details, object_lines
 from pixcol._formats.tiled.files import Node, cells
 from pixcol._formats.tiled.objects import TiledObject
+from pixcol._formats.tiled.properties import properties_of
 from pixcol._formats.tiled.rasterizer import Rasterizer
-from pixcol._formats.tiled.selection import Selection
-from pixcol._formats.tiled.tiles import ID_BITS, FileCache, Tile, TileSet
+from pixcol._formats.tiled.tiles import ID_BITS, FileCache, Tile, TileSet, size_in
 from pixcol._formats.where import Properties, matches
 from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
@@ -51,22 +50,20 @@ class Layer:
     def name(self) -> str:
         return "/".join(self.path)
 
+    @property
+    def selectors(self) -> Properties:
+        """What `where` is compared with, for an image layer."""
+        return properties_of(self.node) | {
+            "name": self.path[-1],
+            "type": self.node.get("class", ""),
+        }
 
-class Map:
-    """A parsed Tiled map, with the members of `Source` and `HasObjects`."""
 
-    has_layers = True
-
+class Map(Source):
     def __init__(self, path: Path, node: Node) -> None:
         if (orientation := node.get("orientation", "orthogonal")) != "orthogonal":
-            raise ValueError(
-                f"the map is {orientation!s:.40}, and only orthogonal maps can be read"
-            )
-        self._path, self._node = path, node
-        self._cell = (
-            whole_number(node["tilewidth"], "tilewidth", 1, MAX_TILE_SIDE),
-            whole_number(node["tileheight"], "tileheight", 1, MAX_TILE_SIDE),
-        )
+            raise ValueError(f"the map is {orientation!s:.40}; only orthogonal maps can be read")
+        self._path, self._node, self._cell = path, node, size_in(node, "tile")
         self._infinite = node.get("infinite") in (True, "1")
         self._size = (0, 0) if self._infinite else _size_of(node)
         self.layers = list(_flatten(node, (), (0, 0)))
@@ -97,24 +94,37 @@ class Map:
     def read(self, options: Options) -> Level:
         options.allow("a Tiled map", *MAP_OPTIONS, solid=SOLID_PARTS)
         layers = choose("layer", options.layer, self.layers, lambda layer: layer.path)
-        return self.read_layers(layers, options, FileCache(options, self._path.parent))
+        return self.read_layers(layers, FileCache(options, self._path.parent))
 
     def objects(self, options: Options) -> Iterator[MapObject]:
         options.allow("a Tiled map", "layer", "where", solid=SOLID_PARTS)
         layers = self.layers
         if options.layer:
             layers = choose("layer", options.layer, layers, lambda layer: layer.path)
-        return self.objects_on(layers, options, FileCache(options, self._path.parent), (0, 0), None)
+        return self.objects_on(layers, FileCache(options, self._path.parent), (0, 0), None)
 
-    def read_layers(self, layers: list[Layer], options: Options, files: FileCache) -> Level:
-        rasterizer, tile_sets = Rasterizer(files, options.solid or "pixels"), self._tile_sets(files)
-        selection = Selection(options, tile_sets)
+    def read_layers(self, layers: list[Layer], files: FileCache) -> Level:
+        options, rasterizer, tile_sets = files.options, Rasterizer(files), self._tile_sets(files)
+        if any(isinstance(value, str) for value in options.values or []):
+            cause = "values must be tile numbers for a Tiled map; choose by class or property with "
+            raise refusal(cause, Option("where"))
+        wanted, where = set(options.values or ()), options.where
         builder = LevelBuilder((0, 0, self._size[0] * self._cell[0], self._size[1] * self._cell[1]))
 
+        def has_number(gid: int) -> bool:
+            return not wanted or gid in wanted or gid & ID_BITS in wanted
+
+        def has_tile(gid: int) -> bool:
+            return has_number(gid) and (
+                not where or matches(where, Tile.find(gid, tile_sets).selectors)
+            )
+
+        def has_object(found: TiledObject) -> bool:
+            is_listed = not (wanted and found.tile) or has_number(found.number_in(tile_sets))
+            return is_listed and (not where or matches(where, found.selectors))
+
         def cell_mask(gid: int) -> Mask:
-            if not selection.has_tile(gid):
-                return Mask.box(0, 0)
-            return rasterizer.cell(gid, tile_sets, self._cell)
+            return rasterizer.cell(gid, tile_sets, self._cell) if has_tile(gid) else Mask.box(0, 0)
 
         total_cells = 0
         # In a world, a map may lack the layer. An empty grid lets the world keep its tiles.
@@ -122,48 +132,44 @@ class Map:
             builder.add_grid(np.full(self._size[::-1], -1, np.int64), (0, 0), self._cell, cell_mask)
         for layer in layers:
             node, (x, y) = layer.node, layer.offset
+            uses: Iterable[tuple[Tile, int]] = ()
             with error_prefix(f"layer {layer.name!r}"):
                 if node["type"] == "tilelayer":
                     gids, (column, row) = self._grid(node)
                     if (total_cells := total_cells + gids.size) > 4 * MAX_CELLS:
                         raise ValueError("the layers together pass the limit of 2^26 cells")
                     corner = _rounded(x + column * self._cell[0], y + row * self._cell[1])
-                    used, counts = np.unique(gids[gids >= 0], return_counts=True)
-                    properties = _tile_properties(used.tolist(), tile_sets)
-                    builder.add_grid(gids, corner, self._cell, cell_mask, properties)
-                    if options.solid == "shapes":
-                        pairs = zip(used.tolist(), counts.tolist(), strict=True)
-                        tiles = [
-                            (Tile.find(g, tile_sets), n) for g, n in pairs if selection.has_tile(g)
-                        ]
-                        self._check_shapes(layer, tiles)
+                    used, counts = np.array(np.unique(gids[gids >= 0], return_counts=True)).tolist()
+                    builder.add_grid(
+                        gids, corner, self._cell, cell_mask, _properties(used, tile_sets)
+                    )
+                    pairs = zip(used, counts, strict=True)
+                    uses = ((Tile.find(gid, tile_sets), n) for gid, n in pairs if has_tile(gid))
                 elif node["type"] == "objectgroup":
-                    chosen = [*filter(selection.has_object, self._objects(layer, tile_sets, files))]
+                    chosen = [*filter(has_object, self._objects(layer, tile_sets, files))]
                     for found in chosen:
                         builder.add(rasterizer.object(found, translation(x, y)))
-                    if options.solid == "shapes":
-                        self._check_shapes(layer, [(one.tile, 1) for one in chosen if one.tile])
-                elif (node.get("image") or node.get("imagedata")) and selection.has_picture(node):
+                    uses = ((one.tile, 1) for one in chosen if one.tile)
+                elif (node.get("image") or node.get("imagedata")) and matches(
+                    where, layer.selectors
+                ):
                     if any(node.get(name) in (True, "1") for name in ("repeatx", "repeaty")):
                         raise ValueError("its picture repeats without end, which is not supported")
                     builder.add(Mask(files.picture(node, self._path.parent)), _rounded(x, y))
+                if options.solid == "shapes":
+                    self._check_shapes(layer, list(uses))
         return builder.finish()
 
     def objects_on(
-        self,
-        layers: list[Layer],
-        options: Options,
-        files: FileCache,
-        corner: Point,
-        level: str | None,
+        self, layers: list[Layer], files: FileCache, corner: Point, level: str | None
     ) -> Iterator[MapObject]:
         """The selected objects of some layers, for a map whose top left lies at `corner`."""
-        rasterizer, tile_sets = Rasterizer(files, options.solid or "pixels"), self._tile_sets(files)
+        rasterizer, tile_sets = Rasterizer(files), self._tile_sets(files)
         for layer in layers:
             place = translation(corner[0] + layer.offset[0], corner[1] + layer.offset[1])
             with error_prefix(f"layer {layer.name!r}"):
                 for found in self._objects(layer, tile_sets, files):
-                    if not matches(options.where, found.selectors):
+                    if not matches(files.options.where, found.selectors):
                         continue
                     x, y = place(*found.position)
                     # Before Tiled had points, a rectangle without a size served as one.
@@ -198,25 +204,14 @@ class Map:
         total = sum(count for _, count in uses)
         bare = sum(count for tile, count in uses if not tile.shapes)
         if total / 2 < bare < total:
-            warn(
-                Message(
-                    f"{self._path}: {bare} of the {total} tiles on layer {layer.name!r} have no "
-                    "collision shape, and so are empty; to make those full blocks, use ",
-                    Option("solid", "shapes_or_cells"),
-                )
-            )
+            cause = f"{self._path}: {bare} of the {total} tiles on layer {layer.name!r} have no "
+            cause += "collision shape, and so are empty; to make those full blocks, use "
+            warn(Message(cause, Option("solid", "shapes_or_cells")))
 
     def _grid(self, layer: Node) -> tuple[NDArray[np.int64], Point]:
         """A tile layer's global ids, with -1 for empty cells, and its top-left column and row."""
         chunks = layer.get("chunks", []) if self._infinite or "chunks" in layer else [layer]
-        boxes = [
-            (
-                whole_number(chunk.get("x", 0), "x"),
-                whole_number(chunk.get("y", 0), "y"),
-                *_size_of(chunk),
-            )
-            for chunk in chunks
-        ]
+        boxes = [(*whole_pair({"x": 0, "y": 0} | one, "xy"), *_size_of(one)) for one in chunks]
         left, top, columns, rows = join(*boxes)
         check_cells(columns, rows)
         if sum(box[2] * box[3] for box in boxes) > columns * rows:
@@ -229,7 +224,7 @@ class Map:
         return gids, (left, top)
 
 
-def _tile_properties(gids: list[int], tile_sets: list[TileSet]) -> dict[int, Properties] | None:
+def _properties(gids: list[int], tile_sets: list[TileSet]) -> dict[int, Properties] | None:
     """The tiles' properties, or None if a tile set is missing, which whole cells do not need."""
     try:
         return {gid: found for gid in gids if (found := Tile.find(gid, tile_sets).selectors)}
@@ -252,7 +247,7 @@ def _around(points: list[Vector]) -> tuple[float, float, float, float]:
 
 
 def _size_of(node: Node) -> Point:
-    return whole_number(node["width"], "width", 0), whole_number(node["height"], "height", 0)
+    return whole_pair(node, ("width", "height"), 0)
 
 
 def _rounded(x: float, y: float) -> Point:

@@ -28,9 +28,7 @@ class TiledObject:
             template, template_folder = files.document(folder, node["template"])
             base = template["object"]
             if "template" in base:
-                raise ValueError(
-                    f"{node['template']} itself has a template, which could be a cycle"
-                )
+                raise ValueError(f"{node['template']} has a template too, which could be a cycle")
             if any(shape in node for shape in _SHAPES):
                 base = {name: value for name, value in base.items() if name not in _SHAPES}
             if tile_sets is not None and "gid" in base and "gid" not in node:
@@ -38,13 +36,9 @@ class TiledObject:
         self._paths = files.prefix(folder), files.prefix(template_folder)
         self._own, self._base, self._node = node, base, base | node
         self.gid = whole_number(self._node.get("gid", 0), "gid", -(1 << 31), (1 << 32) - 1) % 2**32
-        self.tile = None
-        if self.gid:
-            if tile_sets is None:
-                raise ValueError(
-                    "a tile's collision shape is itself a tile, which could be a cycle"
-                )
-            self.tile = Tile.find(self.gid, tile_sets)
+        if self.gid and tile_sets is None:
+            raise ValueError("a tile's collision shape is itself a tile, which could be a cycle")
+        self.tile = Tile.find(self.gid, tile_sets or []) if self.gid else None
         self.shape = next((shape for shape in _SHAPES if self._node.get(shape)), "rectangle")
         self.position: Vector = self._number("x"), self._number("y")
         self.size: Vector = self._number("width"), self._number("height")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pixcol._base.affine import Affine
-from pixcol._base.errors import Message, Option, message_of
+from pixcol._base.errors import Option, message_of, refusal
 from pixcol._base.types import Point, Vector
-from pixcol._formats import shapes as _shapes
+from pixcol._formats import shapes
 from pixcol._formats.shapes import translation
 from pixcol._formats.tiled.objects import TiledObject
 from pixcol._formats.tiled.tiles import FileCache, Tile, TileSet, flip_transform
@@ -15,12 +15,12 @@ from pixcol._model.mask import Mask
 class Rasterizer:
     """Makes the mask for a tile or an object.
 
-    `solid` is the part of a tile that is solid: "pixels", "cells", "shapes" or "shapes_or_cells".
-    Rectangles, ellipses, polygons and polylines on an object layer are always solid.
+    The option `solid` says which part of a tile is solid. Rectangles, ellipses, polygons and
+    polylines on an object layer always are.
     """
 
-    def __init__(self, files: FileCache, solid: str) -> None:
-        self._files, self._solid = files, solid
+    def __init__(self, files: FileCache) -> None:
+        self._files, self._solid = files, files.options.solid or "pixels"
 
     def cell(self, gid: int, tile_sets: list[TileSet], cell: Point) -> Mask:
         """The mask for a tile of a tile layer. Tiled aligns it with its cell's bottom left."""
@@ -31,9 +31,7 @@ class Rasterizer:
             return Mask.box(*cell)
         size = tile.size
         if tile.tile_set.node.get("tilerendersize") == "grid" and size != cell:
-            raise ValueError(
-                "a tile set is scaled to the grid (tilerendersize), which is not supported"
-            )
+            raise ValueError("a tile is scaled by tilerendersize, which is not supported")
         flip, (_, height) = flip_transform(gid, size)
         x, y = self._offset(tile)
         return self._tile(tile, flip.then(translation(x, y + cell[1] - height)))
@@ -42,19 +40,18 @@ class Rasterizer:
         """The mask for an object's area, after `transform`. Points and text have none."""
         transform, (width, height) = found.transform.then(transform), found.size
         if found.tile:
-            return self._tile(
-                found.tile, self._fit(found.gid, found.tile, found.size).then(transform)
-            )
+            fit = self._fit(found.gid, found.tile, found.size)
+            return self._tile(found.tile, fit.then(transform))
         if found.shape == "rectangle":
-            return _shapes.rectangle(width, height, transform)
+            return shapes.rectangle(width, height, transform)
         if found.shape == "polygon":
-            return _shapes.polygon(found.corners, transform)
+            return shapes.polygon(found.corners, transform)
         if found.shape in ("ellipse", "capsule"):
             radius = min(width, height) / 2
             radii = (width / 2, height / 2) if found.shape == "ellipse" else (radius, radius)
-            return _shapes.rounded(width, height, radii, transform)
+            return shapes.rounded(width, height, radii, transform)
         if found.shape == "polyline":
-            return _shapes.polyline(found.corners, transform)
+            return shapes.polyline(found.corners, transform)
         return Mask.box(0, 0)
 
     def cover(self, found: TiledObject, transform: Affine) -> Mask:
@@ -65,17 +62,15 @@ class Rasterizer:
                 return self.object(found, transform)
             except ValueError as error:
                 advice = "; for the rectangles of tile objects, give ", Option("solid", "cells")
-                raise ValueError(Message(message_of(error), *advice)) from None
+                raise refusal(message_of(error), *advice) from None
         if found.shape == "point":
-            return _shapes.polyline([(0, 0)], placed)
+            return shapes.polyline([(0, 0)], placed)
         is_text = found.shape == "text"
-        mask = _shapes.rectangle(*found.size, placed) if is_text else self.object(found, transform)
-        # A shape can be too thin to hold the centre of any pixel.
-        return (
-            mask
-            if mask.count()
-            else _shapes.polyline(found.corners or [(0, 0), found.size], placed)
-        )
+        mask = shapes.rectangle(*found.size, placed) if is_text else self.object(found, transform)
+        if mask.count():
+            return mask
+        # It is too thin to hold the centre of any pixel.
+        return shapes.polyline(found.corners or [(0, 0), found.size], placed)
 
     def outline(self, found: TiledObject, transform: Affine) -> list[Vector]:
         """The corners of an object's polygon or line, or else of its rectangle."""
@@ -111,13 +106,11 @@ class Rasterizer:
     def _tile(self, tile: Tile, transform: Affine) -> Mask:
         """The solid part of a tile, after `transform`."""
         if self._solid == "pixels":
-            return _shapes.resampled(tile.first_frame.pixels(), _frame_scale(tile).then(transform))
+            return shapes.resampled(tile.first_frame.pixels(), _frame_scale(tile).then(transform))
         if self._solid == "cells" or (self._solid == "shapes_or_cells" and not tile.shapes):
-            return _shapes.rectangle(*tile.size, transform)
-        shapes = (
-            TiledObject(node, tile.tile_set.folder, None, self._files) for node in tile.shapes
-        )
-        return _shapes.union([self.object(shape, transform) for shape in shapes])
+            return shapes.rectangle(*tile.size, transform)
+        parts = (TiledObject(node, tile.tile_set.folder, None, self._files) for node in tile.shapes)
+        return shapes.union([self.object(part, transform) for part in parts])
 
 
 def _frame_scale(tile: Tile) -> Affine:

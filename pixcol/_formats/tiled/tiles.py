@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pixcol._base.affine import Affine
-from pixcol._base.files import number, read_bytes, reading, whole_number
+from pixcol._base.files import number, read_bytes, reading, whole_number, whole_pair
 from pixcol._base.types import Flags, Point, Vector
 from pixcol._formats.options import Options
 from pixcol._formats.reading import (
@@ -39,7 +39,7 @@ class FileCache:
     """Reads the tile sets, templates and pictures that a map refers to, once each and on demand."""
 
     def __init__(self, options: Options, folder: Path) -> None:
-        self._options, self._folder = options, folder  # that of the file which the user named
+        self.options, self._folder = options, folder  # that of the file which the user named
         self._documents: dict[Path, Node] = {}
         self._pictures: dict[tuple[Path | bytes, str | None], Flags] = {}
 
@@ -71,7 +71,7 @@ class FileCache:
             raise ValueError("a tile that it uses has no picture")
         key = "#" + str(node["transparentcolor"])[-6:] if node.get("transparentcolor") else None
         if (source, key) not in self._pictures:
-            threshold, other_key = self._options.alpha_threshold, self._options.key
+            threshold, other_key = self.options.alpha_threshold, self.options.key
             self._pictures[source, key] = read_opaque_pixels(source, threshold, key, other_key)
         return self._pictures[source, key]
 
@@ -176,15 +176,15 @@ class Tile:
     def size(self) -> Point:
         """The tile's size. As in Tiled, its picture's real size overrules the recorded one."""
         if self._on_sheet:
-            return _size_in(self.tile_set.node, "tile")
+            return size_in(self.tile_set.node, "tile")
         if "width" in self._node:
-            return _size_in(self._node, "")
+            return size_in(self._node, "")
         try:
             height, width = self._own_picture().shape
         except ValueError:  # Cells and collision shapes do not need the picture.
             if "imagewidth" not in self._node:
                 raise
-            return _size_in(self._node, "image")
+            return size_in(self._node, "image")
         return width, height
 
     def pixels(self) -> Mask:
@@ -198,9 +198,7 @@ class Tile:
             return Mask(picture[y : y + height, x : x + width])
         node = self.tile_set.node
         sheet = self.tile_set.files.picture(node, self.tile_set.folder)
-        margin, spacing = (
-            whole_number(node.get(name, 0), name, 0) for name in ("margin", "spacing")
-        )
+        margin, spacing = whole_pair({"margin": 0, "spacing": 0} | node, ("margin", "spacing"), 0)
         columns = max(sheet.shape[1] - margin + spacing, 0) // (width + spacing)
         rows = max(sheet.shape[0] - margin + spacing, 0) // (height + spacing)
         if not 0 <= self.index < columns * rows:
@@ -225,9 +223,5 @@ class Tile:
         return self.tile_set.files.picture(self._node, self.tile_set.folder)
 
 
-def _size_in(node: Node, prefix: str) -> Point:
-    width, height = (
-        whole_number(node[prefix + side], prefix + side, 1, MAX_TILE_SIDE)
-        for side in ("width", "height")
-    )
-    return width, height
+def size_in(node: Node, prefix: str) -> Point:
+    return whole_pair(node, (f"{prefix}width", f"{prefix}height"), 1, MAX_TILE_SIDE)

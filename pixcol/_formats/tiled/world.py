@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
-from pixcol._base.files import read_bytes, reading, whole_number
+from pixcol._base.files import read_bytes, reading, whole_number, whole_pair
 from pixcol._base.types import Point
-from pixcol._formats.listing import details
 from pixcol._formats.options import Options, choose
 from pixcol._formats.reading import resolve_reference
+from pixcol._formats.source import Source, details
 from pixcol._formats.tiled.files import Node, parse_document
-from pixcol._formats.tiled.map import MAP_OPTIONS, SOLID_PARTS, Layer, Map
+from pixcol._formats.tiled.map import MAP_OPTIONS, SOLID_PARTS, Map
 from pixcol._formats.tiled.tiles import FileCache
 from pixcol._formats.worlds import choose_levels, join_levels
 from pixcol._model.file_contents import MapObject
@@ -51,11 +51,7 @@ class _Entry:
             return Map(path, node)
 
 
-class MapWorld:
-    """A parsed Tiled world, with the members of `Source` and `HasObjects`."""
-
-    has_layers = True
-
+class MapWorld(Source):
     def __init__(self, path: Path, node: Node) -> None:
         if not (places := map_places(node, path.parent)):
             raise ValueError("the world has no maps")
@@ -77,7 +73,7 @@ class MapWorld:
         def read_map(entry: _Entry) -> tuple[Level, Point]:
             with reading(entry.reference):
                 layers = [layer for layer in entry.map.layers if layer.path in chosen]
-                return entry.map.read_layers(layers, options, files), entry.position
+                return entry.map.read_layers(layers, files), entry.position
 
         if not in_world:
             return read_map(entries[0])[0]
@@ -89,12 +85,10 @@ class MapWorld:
         files = FileCache(options, self._folder)
         chosen = _choose_layers(options.layer, entries) if options.layer else None
         for entry in entries:
-            layers: list[Layer] = [
-                layer for layer in entry.map.layers if chosen is None or layer.path in chosen
-            ]
+            layers = [one for one in entry.map.layers if chosen is None or one.path in chosen]
             corner = entry.position if in_world else (0, 0)
             with reading(entry.reference):
-                yield from entry.map.objects_on(layers, options, files, corner, entry.name)
+                yield from entry.map.objects_on(layers, files, corner, entry.name)
 
     def _choose_maps(self, level: str | list[str] | None) -> tuple[list[_Entry], bool]:
         """The maps that `level` names, with or without their suffix. The default is all of them."""
@@ -117,8 +111,7 @@ def map_places(world: Node, folder: Path) -> dict[str, Point]:
     """The position of each of a world's maps, by the name of its file."""
     places: dict[str, Point] = {}
     for entry in world.get("maps") or []:
-        x, y = (whole_number(entry.get(axis, 0), axis) for axis in "xy")
-        places.setdefault(entry["fileName"], (x, y))
+        places.setdefault(entry["fileName"], whole_pair({"x": 0, "y": 0} | entry, "xy"))
     for pattern in world.get("patterns") or []:
         for name, position in _matching_files(pattern, folder):
             places.setdefault(name, position)

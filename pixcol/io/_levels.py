@@ -1,4 +1,4 @@
-"""`load`: builds a level from a file's layers."""
+"""`load` and `load_objects`, which read a level's file."""
 
 from __future__ import annotations
 
@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from pixcol._base.checks import error_prefix, file_name
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.files import reading
 from pixcol._base.types import Color, FilePath, MaskLike, Point, Rect
 from pixcol._core import sample
 from pixcol._formats.detect import open_source
-from pixcol._formats.options import OPTION_NAMES, HasEntities, HasLetters, Options, Source
+from pixcol._formats.options import OPTION_NAMES, Options
+from pixcol._formats.source import Source
+from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level, Outside
 from pixcol._model.mask import Mask
 
 Layer: TypeAlias = str | Sequence[str] | Mapping[str, Any] | Mask | Level
+_MAX_OBJECT_PIXELS = 1 << 32
 
 
 def load(
@@ -210,7 +213,7 @@ def load(
         what = "one_way" if sensor is None else f"sensors[{sensor!r}]"
         changes: dict[str, Any] = dict(chosen) if isinstance(chosen, Mapping) else {"layer": chosen}
         with reading(name):
-            if isinstance(source, HasLetters) and source.are_letters(changes.get("layer"), options):
+            if source.are_letters(changes.get("layer"), options):
                 changes["values"] = changes.pop("layer")
             if "layer" in changes and not source.has_layers:
                 raise _lacks_layers(source, what, sensor)
@@ -222,9 +225,9 @@ def load(
             changes = {"solid": None, "colors": None} | changes
         with error_prefix(what):
             own = Options.checked(given | changes)
-        with reading(name):
+        with reading(name), error_prefix(what):
             # An entity has no value, so `values` alone would keep every one on the solid layers.
-            if own.layer and choices == {"values"} and isinstance(source, HasEntities):
+            if own.layer and choices == {"values"}:
                 own = replace(own, layer=source.tile_layers(own.layer) or own.layer)
             return _read(source, own)
 
@@ -241,15 +244,13 @@ def load(
 
 
 def _lacks_layers(source: Source, what: str, sensor: str | None) -> ValueError:
-    by = "values" if isinstance(source, HasLetters) else "flag"
+    by = source.choosers[0]
     text = f"a dict such as {{{by!r}: 1}}, or give a mask"
     if sensor is None:
         given, remedy = Option("one_way", text=what), Option(f"one_way_{by}", text=text)
     else:
         given, remedy = Option("sensor", sensor, what), Option("sensor", f"{sensor}:{by}=N", text)
-    return ValueError(
-        Message("it has no layers for ", given, " to name; choose tiles with ", remedy)
-    )
+    return refusal("it has no layers for ", given, " to name; choose tiles with ", remedy)
 
 
 def _walls(outside: Outside) -> frozenset[str]:
@@ -274,21 +275,108 @@ def _read(source: Source, options: Options) -> Level | Mask:
         if options.colors:
             lack = f"pixel in the colours {options.colors}"
         cause = f"none of the chosen tiles{layer} has a {lack}; to make them full blocks, give "
-        raise ValueError(Message(cause, Option("solid", "cells")))
+        raise refusal(cause, Option("solid", "cells"))
     return result
 
 
 def _check_choice(source: Source, options: Options) -> None:
     """Refuse the options that left a level with nothing to collide with, as a misspelling would."""
-    # LDtk's values are checked against those that the project defines.
-    names = ["where"] if isinstance(source, HasEntities) else ["where", "values", "flag"]
-    for name in names:
+    for name in source.choosers[::-1]:
         if getattr(options, name):
             advice = "; `pixcol info` lists what there is to choose from"
-            raise ValueError(Message("nothing matches ", Option(name), advice))
+            raise refusal("nothing matches ", Option(name), advice)
 
 
 def _has_pixels(shape: Level | Mask) -> bool:
     """Whether any pixel is solid. Sampling the whole shape as one block needs no bitmap."""
     corner = -shape.origin[0], -shape.origin[1]
     return bool(sample(shape, corner, (1, 1), max(shape.width, shape.height, 1)).any())
+
+
+def load_objects(
+    path: FilePath,
+    *,
+    layer: str | Sequence[str] | None = None,
+    level: str | Sequence[str] | None = None,
+    solid: Literal["pixels", "cells", "shapes", "shapes_or_cells"] | None = None,
+    values: Iterable[int | str] | int | str | None = None,
+    where: Mapping[str, Any] | None = None,
+    tile_size: int | Point | None = None,
+    empty: int | Literal["blank"] | None = None,
+    header: int | None = None,
+) -> list[MapObject]:
+    """List a Tiled map's objects, an LDtk project's entities, or the marked cells of a grid.
+
+    They have the coordinates of the level that `load` returns for the same `level`.
+
+    In a grid, each cell that is neither empty nor one of `values` is an object, whose name is its
+    letter or number. In a text map with no spaces between its letters, the dots, or else the
+    zeros, are the empty cells, unless `where` asks for them by name.
+
+    Parameters
+    ----------
+    path : str or Path
+        A `.tmx`, `.tmj`, `.world` or `.ldtk` file, or a grid in text, CSV or JSON.
+    layer : str or list of str, optional
+        List only the objects on this layer, or on these. By default all layers are read, but JSON
+        with several arrays of rows needs this option.
+    level : str or list of str, optional
+        LDtk, Tiled worlds: one level's name, for its own coordinates, or a list of names or `"*"`,
+        for world coordinates. Required if an LDtk project has more than one level.
+    solid : {"pixels", "cells", "shapes", "shapes_or_cells"}, optional
+        Tiled: the part of a tile object that is its mask, as for `load`. The default is `"pixels"`.
+        With `"cells"` it is the object's whole rectangle, which needs no picture.
+    values : int or str, or several, optional
+        Grids: the letters or numbers of the terrain, which are left out.
+    where : dict, optional
+        List only the objects whose properties have these values, as for `load`. The keys `"name"`
+        and `"type"` mean the object's own name and type.
+    tile_size : int or (width, height), optional
+        Grids: the size of a cell, in pixels. Required for them.
+    empty : int or "blank", optional
+        Grids: the number of an empty cell, as for `load`.
+    header : int, optional
+        Grids: how many lines of titles to skip, as for `load`.
+
+    Returns
+    -------
+    list of MapObject
+        The objects, hidden ones included, in the file's order. The list is empty if none matches.
+
+    Raises
+    ------
+    OSError
+        If `path` cannot be read.
+    ValueError
+        If the file is damaged, too large or of a format without objects, if a file that it refers
+        to is missing, or if it has no such layer or level.
+    TypeError
+        If an option has the wrong type.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> import pixcol
+    >>> text = '''<map width="8" height="8" tilewidth="8" tileheight="8"><objectgroup>
+    ... <object name="gate" type="Door" x="40" y="16" width="8" height="24"><properties>
+    ... <property name="locked" type="bool" value="true"/></properties></object>
+    ... </objectgroup></map>'''
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "map.tmx")
+    ...     _ = path.write_text(text)
+    ...     (door,) = pixcol.load_objects(path, where={"type": "Door"})
+    >>> door
+    <MapObject 'gate' of type 'Door' at (40, 16)>
+    >>> door.mask.height, door.properties["locked"]
+    (24, True)
+    """
+    given = {name: value for name, value in locals().items() if name in OPTION_NAMES}
+    name, options = file_name(path), Options.checked(given)
+    objects, pixels = [], 0
+    with reading(name):
+        for found in open_source(Path(name)).objects(options):
+            objects.append(found)
+            if (pixels := pixels + found.mask.width * found.mask.height) > _MAX_OBJECT_PIXELS:
+                raise ValueError("its objects have more than the limit of 2^32 pixels in all")
+    return objects
