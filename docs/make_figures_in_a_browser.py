@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from pixcol._draw.gif import gif_bytes
 
 DOCS = Path(__file__).parent
-sys.path.append(str(DOCS.parent / "tests/viz"))
+sys.path.append(str(DOCS.parent / "tests/support"))
 from lab_page import page_with  # noqa: E402
 
 CELL = '''

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import NamedTuple, TypeAlias
 
@@ -102,12 +102,11 @@ class Canvas:
         self._paint(sample(shape, corner, self.cells, self.factor), color, alpha)
         self._note(label, color)
 
-    def paint(self, layers: Iterable[Layer]) -> dict[str, str]:
-        """Paint layers from back to front, and return the legend. A background shows through."""
+    def paint(self, layers: Iterable[Layer]) -> None:
+        """Paint layers from back to front. A background shows through."""
         for layer in layers:
             label, shape, color, position, alpha = layer.over(self._background)
             self.fill(shape, color, position, alpha, label)
-        return self.legend
 
     def points(self, points: ArrayLike, color: str, label: str = "") -> None:
         """Paint the cell of each point."""
@@ -123,12 +122,6 @@ class Canvas:
         centres = [*map(self._centre, np.reshape(points, (-1, 2)).tolist())]
         self._pen.line([centres[0], *centres], color, width)
         self._note(label, color)
-
-    def polyline(self, points: ArrayLike, color: str) -> None:
-        self.path(points, color)
-
-    def line(self, start: Point, end: Point, color: str) -> None:
-        self.path([start, end], color, width=1)
 
     def dotted(self, start: Point, end: Point, color: str, label: str) -> None:
         """Draw dots along the part of a line that can be in view."""
@@ -177,11 +170,10 @@ class Canvas:
         self.image.paste(ImageColor.getrgb(color), mask=zoomed)
 
 
-def figure(canvas: Canvas, title: str, legend: Mapping[str, str] | None = None) -> Image.Image:
-    """Add a title above the canvas, and below it `legend` or else the canvas's own."""
-    legend = canvas.legend if legend is None else legend
+def figure(canvas: Canvas, title: str) -> Image.Image:
+    """Add a title above the canvas, and its legend below it."""
     heading, font = ImageFont.load_default(16), ImageFont.load_default(13)
-    legend = {" ".join(label.split())[:60]: color for label, color in legend.items()}
+    legend = {" ".join(label.split())[:60]: color for label, color in canvas.legend.items()}
     if canvas.factor > 1:
         title += f" (reduced 1:{canvas.factor})"
     widths = [round(font.getlength(label)) + 34 for label in legend]

@@ -80,8 +80,8 @@ def difference_layer(field: Field) -> Layer:
     return Layer("Minkowski difference", field, colors.DIFFERENCE)
 
 
-def draw_place(canvas: Canvas, place: Place, difference: bool = False) -> dict[str, str]:
-    """Draw a level, or that of a world or a field with its members. Returns the legend.
+def draw_place(canvas: Canvas, place: Place, difference: bool = False) -> None:
+    """Draw a level, or that of a world or a field with its members.
 
     With `difference`, a field's blocked positions lie behind them.
     """
@@ -95,10 +95,6 @@ def draw_place(canvas: Canvas, place: Place, difference: bool = False) -> dict[s
             canvas.path(middles(member._shape, points), colors.FAINT, "track", width=1)
     for label, shape, color, position, alpha in member_layers(members):
         canvas.fill(shape, color, position, alpha, label)
-    return canvas.legend
-
-
-terrain = draw_place
 
 
 def draw_ends(canvas: Canvas, collider: Mask, start: Point, stop: Point) -> None:

@@ -71,9 +71,9 @@ class Game:
     def __init__(self, level: Level | None, start: Point | None, player: Player = HERO) -> None:
         self.world, self.player = World(level or stage.level()), player
         self.keyboard = Keyboard(player.controller.inputs, player.read_keys)
-        self._movers = [] if level else stage.movers()
-        for mover in self._movers:
-            self.world.add(mover.solid)
+        self._movers = {} if level else stage.movers()
+        for solid in self._movers:
+            self.world.add(solid)
         field = self.world.field(player.collider, down=player.down)
         left, top, width, height = box_of(self.world.level)
         wanted = start or ((left + width // 2, top + height // 2) if level else stage.START)
@@ -107,9 +107,9 @@ class Game:
         """Returns whether the player was crushed."""
         self._body.position = self.position
         crushed = self.world.step()
-        for mover in self._movers:
-            if self.frame % mover.period == 0:
-                mover.solid.velocity = [-speed for speed in mover.solid.velocity]
+        for solid, period in self._movers.items():
+            if self.frame % period == 0:
+                solid.velocity = [-speed for speed in solid.velocity]
         if self._body.position != self.position:
             change = getattr(self.state, "_replace", None) or partial(replace, self.state)
             self.state = change(position=self._body.position)

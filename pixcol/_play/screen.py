@@ -95,9 +95,9 @@ class _Painter:
         self.paint(solid & (~above[2] | ~above[3] & (x % 3 == 0)), "turf")
         self.paint(solid & ~(above[0] & above[1]), "grass")
 
-    def platform(self, where: Flags, fill: str, underside: str) -> None:
-        """Fill `where` with the colour `fill`, and its bottom edge with `underside`."""
-        self.paint(where, fill)
+    def platform(self, where: Flags, is_one_way: bool, underside: str) -> None:
+        """Fill `where` as a plank or as metal, and its bottom edge with `underside`."""
+        self.paint(where, "plank" if is_one_way else "metal")
         self.paint(where & ~np.pad(where[1:], ((0, 1), (0, 0))), underside)
 
 
@@ -110,19 +110,13 @@ def draw(game: Game) -> Frame:
         painter.paint(painter.visible(player.field) & _CHECKER, "difference")
     for name, layer in level._layers().items():
         if name != "solid":
-            painter.platform(
-                painter.visible(layer), "plank" if name == "one_way" else "metal", "edge"
-            )
+            painter.platform(painter.visible(layer), name == "one_way", "edge")
     for place in game.player.avoid:
         if isinstance(place, Mask):  # A sensor has been drawn already.
             painter.paint(painter.visible(place), "contact")
     painter.terrain(level)
     for solid in game.world.solids:
-        painter.platform(
-            painter.visible(solid.mask, solid.position),
-            "plank" if solid.one_way else "metal",
-            "ink",
-        )
+        painter.platform(painter.visible(solid.mask, solid.position), solid.one_way, "ink")
 
     painter.paint(painter.visible(shape, position), "hero")
     if game.player is HERO and game.factor == 1:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,14 +38,6 @@ _MAP = r"""
 """
 
 
-@dataclass(frozen=True)
-class Mover:
-    """A moving platform that reverses every `period` frames."""
-
-    solid: Solid
-    period: int
-
-
 def level() -> Level:
     y, x = np.mgrid[:8, :8]
     spike = y >= 2 + 3 * np.abs(x % 4 - 1.5) - 1.5
@@ -68,7 +58,8 @@ def level() -> Level:
     )
 
 
-def movers() -> list[Mover]:
+def movers() -> dict[Solid, int]:
+    """Each moving platform, with the number of frames after which it reverses."""
     ferry = Solid(Mask.box(24, 6), (153, 136), velocity=(0.5, 0), name="ferry")
     lift = Solid(Mask.box(20, 3), (190, 112), velocity=(0, -0.5), one_way=True, name="lift")
-    return [Mover(ferry, 108), Mover(lift, 140)]
+    return {ferry: 108, lift: 140}

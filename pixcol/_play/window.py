@@ -88,17 +88,13 @@ def _frames(game: Game, caption: str) -> Generator[list[Any], None, None]:
     try:
         while True:
             events = pygame.event.get()
-            if any(
-                event.type == pygame.QUIT
-                or (event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE)
-                for event in events
-            ):
+            pressed = [event.key for event in events if event.type == pygame.KEYDOWN]
+            if pygame.K_ESCAPE in pressed or any(event.type == pygame.QUIT for event in events):
                 return
             closer = sum(_zoom_steps(pygame, event) for event in events)
             game.factor = min(max(game.factor - closer, 1), MAX_FACTOR)
             yield events
-            frame = screen.draw(game)
-            pygame.surfarray.blit_array(picture, frame.T)
+            pygame.surfarray.blit_array(picture, screen.draw(game).T)
             pygame.transform.scale(picture.convert(), size, window)
             pygame.display.flip()
             clock.tick(60)

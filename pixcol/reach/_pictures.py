@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from PIL import Image
 
 from pixcol import Area, Level, Mask, minkowski_sum
+from pixcol._base.errors import counted
 from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw import canvas as colors
-from pixcol._draw.background import Background, to_background
+from pixcol._draw.background import to_background
 from pixcol._draw.canvas import REACHED, Canvas, Layer, figure
-from pixcol._draw.figures import CELL_SIZE, extent, level_layers, member_layers, members_of
+from pixcol._draw.figures import CELL_SIZE, extent, level_layers, member_layers, members_of, middles
 from pixcol._draw.gif import animate
 from pixcol.reach._goals import pixels_of
 from pixcol.reach._states import position_of
@@ -110,34 +110,34 @@ class Picture(NamedTuple):
             near = join(whole, visited)
         return join(near, grow(box_of(self.goal), 1)) if self.goal else near
 
-    def paint(self, canvas: Canvas) -> dict[str, str]:
-        """Paints all but the route's line. Returns the legend."""
-        start = self.start
-        # The space that the collider covers is easier to read than its positions.
-        areas, in_front = [], Mask.box(0, 0)
+    @property
+    def area_layers(self) -> list[Layer]:
+        """What the collider covers in each area, which is easier to read than its positions."""
+        layers, in_front = [], Mask.box(0, 0)
         for label, positions, color in reversed(self.areas):
             if positions.count():  # Over a background, one area would show through another.
-                covered = minkowski_sum(positions, start.collider)
-                areas.append(Layer(label, covered.difference(in_front), color))
+                covered = minkowski_sum(positions, self.start.collider)
+                layers.append(Layer(label, covered.difference(in_front), color))
                 in_front = in_front.union(covered)
-        legend = canvas.paint(reversed(areas))
-        legend |= canvas.paint(start.layers)
-        legend |= canvas.paint(Layer("avoid", mask, colors.CONTACT) for mask in self.avoid)
+        return layers[::-1]
+
+    def draw(self, canvas: Canvas) -> None:
+        start = self.start
+        canvas.paint(self.area_layers + start.layers)
+        canvas.paint(Layer("avoid", mask, colors.CONTACT) for mask in self.avoid)
         if self.goal:
             canvas.fill(self.goal, colors.INK, alpha=0.35)
-            legend["goal"] = colors.FAINT
-        last = self._paint_tracks(canvas) if len(self.states) > 1 else None
-        canvas.fill(start.collider, colors.START, start.position)
-        legend["start"] = colors.START
+            canvas.legend["goal"] = colors.FAINT
+        last = self._draw_tracks(canvas) if len(self.states) > 1 else None
+        canvas.fill(start.collider, colors.START, start.position, label="start")
         if last:
-            canvas.fill(last.collider, colors.STOP, last.position)
-            legend["end"] = colors.STOP
+            canvas.fill(last.collider, colors.STOP, last.position, label="end")
+        if self.route:
+            canvas.path(self.path, colors.PATH, self.route_label)
         for label, position, color in self.marks:
-            canvas.ring(_middle(start.collider, position), color)
-            legend[label] = color
-        return legend
+            canvas.ring(_middle(start.collider, position), color, label)
 
-    def _paint_tracks(self, canvas: Canvas) -> Scene:
+    def _draw_tracks(self, canvas: Canvas) -> Scene:
         """Shows where each thing that moves goes, and ends. Returns the route's last scene."""
         view, last = _viewer(self.route), len(self.states) - 1
         tracks: dict[tuple[int, str], list[Point]] = defaultdict(list)
@@ -147,24 +147,19 @@ class Picture(NamedTuple):
                 tracks[number, color].append(_middle(shape, position))  # type: ignore[arg-type]
         for (number, color), points in tracks.items():
             if len(set(points)) > 1:
-                for segment in pairwise(points):
-                    canvas.line(*segment, color)
+                canvas.path(points, color, width=1)
                 if thing := scene.things.get(number):
                     canvas.fill(thing.shape, color, thing.position, 0.35)
         return scene
 
-    def image(self, size: Point = CELL_SIZE, background: Background | None = None) -> Image.Image:
-        canvas = Canvas(self.region, size, background=background)
-        legend, path = self.paint(canvas), self.path
-        if path:
-            canvas.polyline(path, colors.PATH)
-            legend[self.route_label] = colors.PATH
-        return figure(canvas, self.title, legend)
+    def image(self, size: Point = CELL_SIZE) -> Image.Image:
+        self.draw(canvas := Canvas(self.region, size))
+        return figure(canvas, self.title)
 
 
 def _middle(mask: Mask, position: Point) -> Point:
-    left, top, width, height = mask._bounds()
-    return position[0] + left + width // 2, position[1] + top + height // 2
+    x, y = middles(mask, position).tolist()
+    return x, y
 
 
 def _viewer(route: Any) -> Callable[[int], Scene]:
@@ -185,11 +180,12 @@ def gif_of(route: Any, fps: float, background: object = None) -> bytes:
 
     def draw(frame: int) -> Image.Image:
         scene, canvas = view(frame), Canvas(region, CELL_SIZE, background=behind)
-        found = canvas.paint(scene.layers) | {"player": colors.STOP, "route": colors.PATH}
-        legend.update(() if legend else found)  # All pictures must have the same size.
-        canvas.polyline(path[: frame + 1], colors.PATH)
-        canvas.fill(scene.collider, colors.STOP, scene.position)
-        return figure(canvas, picture.title, legend)
+        canvas.paint(scene.layers)
+        canvas.path(path[: frame + 1], colors.PATH, "route")
+        canvas.fill(scene.collider, colors.STOP, scene.position, label="player")
+        legend.update(() if legend else canvas.legend)
+        canvas.legend = legend  # All pictures must have the same size.
+        return figure(canvas, picture.title)
 
     return animate(draw, len(path), len(path) / fps)
 
@@ -218,7 +214,7 @@ def _of_verdict(found: Any, goal: object) -> Picture:
     route = found.route(goal)
     if route is None:
         return Picture(f"{name} cannot be reached", start, (reached,))
-    title = f"{name} can be reached in {len(route.inputs):,} frames"
+    title = f"{name} can be reached in {counted(len(route.inputs), 'frame')}"
     try:
         traps, to_trap, doubt = found._known_traps(goal)
     except Undecided:

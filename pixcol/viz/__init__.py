@@ -23,7 +23,7 @@ try:
     from pixcol.viz._paths import flow, path
     from pixcol.viz._reach import reach, reach_difference, route
     from pixcol.viz._shapes import collision_tiles, construction, overlap, passes
-    from pixcol.viz._workbench import Workbench
+    from pixcol.viz._workbench.widget import Workbench
 except ModuleNotFoundError as error:
     raise ImportError(
         f"pixcol.viz needs {error.name}: install pixcol's extra 'notebook', or "

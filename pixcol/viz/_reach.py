@@ -198,7 +198,5 @@ def _check_exploration(value: object, name: str) -> Exploration:
 
 def _plot(picture: Any, background: BackgroundLike | None, ax: Axes | None) -> Axes:
     (panel,) = panels(ax, picture.region, background=to_background(background, picture.level))
-    panel.legend |= picture.paint(panel)
-    if picture.path:
-        panel.path(picture.path, colors.PATH, picture.route_label)
+    picture.draw(panel)
     return panel.finish(picture.title)

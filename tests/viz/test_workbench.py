@@ -247,6 +247,7 @@ def test_a_playtest_sees_the_edits_and_its_routes_can_be_taken_over():
     assert "fault 1" in bench.labels
     assert bench.widget._controls["choices"][1:] == ["the route", "the route to fault 1"]
     bench.send(type="show", index=1)
+    assert not bench.commands("arc")  # They would be mistaken for the route.
     assert "reached the goal" in bench.send(type="seek", frame=10_000)["text"]
     bench.send(type="seek", frame=5), bench.play("", 1)
     assert bench.widget.inputs[:5] == bench.widget.playtest.route.inputs[:5]

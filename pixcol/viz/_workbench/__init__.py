@@ -1,9 +1,5 @@
 """The workbench: a widget in which to play, tune, paint and playtest a game.
 
-`widget` answers the browser. It plays a `timeline`, which holds the inputs and the `edits` that
+`widget` answers the browser. It plays a `timeline`, which holds the inputs and the edits that
 sliders and the brush have made. `arcs`, `search` and `source` read that timeline.
 """
-
-from pixcol.viz._workbench.widget import Workbench
-
-__all__ = ["Workbench"]

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterator
 from functools import partial
 
-from pixcol import Mask, minkowski_sum
 from pixcol._base.errors import counted
 from pixcol._base.types import Point
 from pixcol._draw import canvas as colors
@@ -31,13 +30,7 @@ class Findings:
     def __init__(self, run: Playtest, has_goal: bool) -> None:
         self.run, picture = run, run._picture()
         self._collider = picture.start.collider
-        self.layers: list[Layer] = []
-        in_front = Mask.box(0, 0)  # Areas must not overlap, since a background shows through them.
-        for label, positions, color in picture.areas[::-1]:
-            if positions.count():
-                covered = minkowski_sum(positions, self._collider)
-                self.layers.insert(0, Layer(label, covered.difference(in_front), color))
-                in_front = covered.union(in_front)
+        self.layers: list[Layer] = picture.area_layers
         faults = list(enumerate(run.faults[:_MAX_FAULTS_LISTED], 1))
         routes = {"the route": run.route, "the route to a trap": run.route_to_trap}
         routes |= {f"the route to fault {number}": fault.route for number, fault in faults}

@@ -41,12 +41,11 @@ def source_of(timeline: Timeline, setup: Setup, level_path: Path | None) -> str:
     if not isinstance(timeline.outcome, BaseException):
         body.append(f"assert route.positions[-1] == {timeline.play.position}")
     code = textwrap.indent("\n".join(body), "    ")
-    if "monkeypatch." in code:
-        fixtures.append("settings")
-    given = " and ".join(f"`{name}`" for name in fixtures)
+    patches = "monkeypatch." in code
+    given = " and ".join(f"`{name}`" for name in ([*fixtures, "settings"] if patches else fixtures))
     about = f'    """Needs fixtures for what the workbench was given as {given}."""'
-    if "monkeypatch." in code:
-        fixtures.append("monkeypatch")
+    if patches:
+        fixtures += ["settings", "monkeypatch"]
     imports = "\n".join(line for pattern, line in _IMPORTS.items() if re.search(pattern, code))
     return f"{imports}\n\n\ndef test_what_was_played({', '.join(fixtures)}):\n{about}\n{code}\n"
 

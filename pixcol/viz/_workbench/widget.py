@@ -20,6 +20,7 @@ from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Layer
 from pixcol._draw.figures import level_of, middles
+from pixcol._formats.options import to_size
 from pixcol._play.keyboard import Keyboard
 from pixcol.platformer import Game
 from pixcol.reach import Controller, Playtest
@@ -86,7 +87,7 @@ class Workbench(Board):
         down and jump get those keys, with Z for jump, and the others get Z, X and C in order.
     fps : float, default 60
         The game's frames per second, from 1 to 240.
-    tile_size : (width, height), optional
+    tile_size : int or (width, height), optional
         The size of a tile, for the measures of a jump. The default is the level's, if it has one.
     background : path, Pillow image or array, optional
         A picture of the level to draw behind it, as for `level`.
@@ -124,7 +125,7 @@ class Workbench(Board):
         settings: Any = None,
         keys: Callable[[frozenset[str]], Any] | None = None,
         fps: float = 60,
-        tile_size: Point | None = None,
+        tile_size: int | Point | None = None,
         background: BackgroundLike | None = None,
         check: Callable[[Any], object] | None = None,
         key: Callable[[Any], Any] | None = None,
@@ -150,7 +151,9 @@ class Workbench(Board):
         self._values = [setting.first for setting in self._settings]
         self._level_path = _path_to_own_level(first, setup.start)
         level = first.place and level_of(first.place)
-        self._tile_size = _tile_size(tile_size) if tile_size else level and level.tile_size
+        self._tile_size = (
+            to_size(tile_size, "tile_size") if tile_size else level and level.tile_size
+        )
         self._brush_controls = brush_controls(level if self._level_path else None)
         self._played = self._timeline = Timeline(first)
         self._choice, self._way, self._idle_frames = _PLAYED, "right", _IDLE_FRAMES
@@ -445,13 +448,6 @@ def _layers(given: Any, label: str, color: str) -> list[Layer]:
         return [Layer(label, given.mask, color, to_point(given.position, label), 0.5)]
     parts = given if isinstance(given, Iterable) and not isinstance(given, str) else ()
     return [layer for part in parts for layer in _layers(part, label, color)]
-
-
-def _tile_size(given: Any) -> Point:
-    size = to_point(given, "tile_size", True)
-    if min(size) < 1:
-        raise ValueError(f"tile_size must be at least (1, 1), not {size}")
-    return size
 
 
 def _path_to_own_level(play: Play, start: Any) -> paths.Path | None:
