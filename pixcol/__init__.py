@@ -37,6 +37,7 @@ from pixcol._core import (
     collide,
     collide_swept,
     colliding_pairs,
+    first_hits,
     line,
     minkowski_difference,
     minkowski_sum,
@@ -50,7 +51,7 @@ from pixcol._model.file_contents import MapObject, SpriteInfo
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area, Solid
-from pixcol._model.sprites import Impact, Poses, first_hits
+from pixcol._model.sprites import Impact, Poses
 from pixcol._model.track import Track
 from pixcol._model.world import Crush, World
 from pixcol._trace.compiled import compile_rule

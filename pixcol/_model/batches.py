@@ -9,14 +9,7 @@ from numpy.typing import NDArray
 
 from pixcol._base.types import Counts, Flags, PointArray
 from pixcol._core import register
-from pixcol._storage import (
-    State,
-    attributes,
-    each,
-    load_array,
-    save_array,
-    store,
-)
+from pixcol._storage import State, attributes, each, load_array, save_array, store
 
 
 def _columns_equal(a: Any, b: Any) -> bool:

@@ -8,14 +8,7 @@ import numpy as np
 
 from pixcol._core import Field, Flow, Move, Rules, Sweep
 from pixcol._model.level import Level
-from pixcol._storage import (
-    State,
-    attributes,
-    load_array,
-    save_array,
-    store,
-    store_keywords,
-)
+from pixcol._storage import State, attributes, load_array, save_array, store, store_keywords
 
 if TYPE_CHECKING:
     from pixcol._model.world import World

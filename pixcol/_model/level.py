@@ -14,13 +14,7 @@ from pixcol._core import MAX_SENSORS, LevelBase, to_origin, to_point
 from pixcol._model import tiles as _tiles
 from pixcol._model.file_contents import FrozenDict
 from pixcol._model.mask import Mask, to_mask
-from pixcol._storage import (
-    State,
-    each,
-    load_array,
-    save_array,
-    store,
-)
+from pixcol._storage import State, each, load_array, save_array, store
 
 Beyond: TypeAlias = Literal["empty", "solid"]
 Outside: TypeAlias = Beyond | Mapping[str, Beyond]

@@ -12,18 +12,8 @@ from pixcol._base.checks import error_prefix, file_name
 from pixcol._base.types import Color, FilePath, MaskLike, Origin, PointLike
 from pixcol._core import MaskBase, register, to_point
 from pixcol._image.colors import color_bytes, surface_color
-from pixcol._image.pixels import (
-    check_threshold,
-    near_color,
-    rect_corners,
-    solid_bytes,
-    to_picture,
-)
-from pixcol._storage import (
-    State,
-    attributes,
-    store,
-)
+from pixcol._image.pixels import check_threshold, near_color, rect_corners, solid_bytes, to_picture
+from pixcol._storage import State, attributes, store
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -268,36 +258,6 @@ class Mask(MaskBase):
         if mask is None:
             return cls(near_color(to_picture(picture), color, tolerance), origin=origin)
         return mask
-
-    @classmethod
-    def disc(cls, d: int, *, origin: Origin = None) -> Mask:
-        """Make a solid circle.
-
-        Parameters
-        ----------
-        d : int
-            The diameter in pixels, from 0 to 65,536.
-        origin : tuple of int or str, optional
-            The origin's (column, row), or a name such as "center". The default is the top left.
-
-        Returns
-        -------
-        Mask
-            A `d` by `d` mask, solid where a pixel's centre lies in the circle. For column x and
-            row y, that is where `(2x + 1 - d)^2 + (2y + 1 - d)^2 <= d^2`.
-
-        Raises
-        ------
-        ValueError
-            If `d` is out of range.
-
-        Examples
-        --------
-        >>> from pixcol import Mask
-        >>> Mask.disc(4, origin="center")
-        <Mask 4x4, origin (2, 2), 12 solid>
-        """
-        return cls._disc(d, origin)
 
     @classmethod
     def polygon(cls, points: Iterable[PointLike], *, origin: Origin = None) -> Mask:

@@ -1,4 +1,4 @@
-"""Collision queries for moving sprites, and a cache of flipped and rotated animation frames."""
+"""The result of `collide_swept`, and a cache of flipped and rotated animation frames."""
 
 from __future__ import annotations
 
@@ -8,19 +8,10 @@ from functools import lru_cache, partial
 from typing import final
 
 from pixcol._base.checks import integer, real, real_pair
-from pixcol._base.types import MaskLike, Point, PointLike, Points
+from pixcol._base.types import MaskLike, Point, PointLike
 from pixcol._core import MAX_COORDINATE, register
-from pixcol._core import first_hits as _first_hits
-from pixcol._model.batches import Hits
-from pixcol._model.level import Level
 from pixcol._model.mask import Mask, to_mask
-from pixcol._model.obstacles import Choice
-from pixcol._model.world import World
-from pixcol._storage import (
-    State,
-    store,
-    store_keywords,
-)
+from pixcol._storage import State, store, store_keywords
 
 
 @register
@@ -47,72 +38,6 @@ class Impact:
     position_b: Point
     contact: Point
     normal: Point
-
-
-def first_hits(
-    masks: MaskLike,
-    starts: Points,
-    ends: Points,
-    target_masks: MaskLike = (),
-    target_positions: Points = (),
-    *,
-    level: Level | World | None = None,
-    ignores: Choice = (),
-    includes: Choice = (),
-) -> Hits:
-    """Sweep many bullets, and find the first thing that each hits: a target, or the level.
-
-    The targets stand still, and bullets pass through one-way platforms and each other. If a bullet
-    reaches several things on the same step, it hits the target with the lowest index, and the
-    level only if there is no such target.
-
-    Parameters
-    ----------
-    masks : Mask or list of Mask
-        A mask for each bullet, or one mask for all of them.
-    starts, ends : array_like of shape (N, 2)
-        The (x, y) that each bullet moves from and to, in pixels. Fractions are rounded down.
-        Either may be a single point, which is used for every bullet.
-    target_masks : Mask or list of Mask, optional
-        A mask for each target, or one mask for all of them. By default there are no targets.
-    target_positions : array_like of shape (M, 2), optional
-        The (x, y) of each target, in pixels.
-    level : Level or World, optional
-        A level whose solid pixels also stop bullets. In a world, so do the solids and the solid
-        bodies, and `Hits.member` tells which was hit.
-    ignores : str, member or collection of those, optional
-        A world's members to pass through, such as the shooter. A string names a whole group.
-    includes : str, member or collection of those, optional
-        A world's members to hit although they are not solid, such as enemies or their hitboxes. A
-        string names all the bodies of a group. What `ignores` names is never hit.
-
-    Returns
-    -------
-    Hits
-        Arrays with a row for each bullet: whether it hit, what it hit, and where.
-
-    Raises
-    ------
-    TypeError
-        If `level` is not a `Level`, a `World` or None.
-    ValueError
-        If a bullet's mask has no solid pixel, or a group's numbers of masks and positions differ.
-
-    Examples
-    --------
-    >>> from pixcol import Level, Mask, first_hits
-    >>> bullet, ship = Mask.box(2, 2), Mask.box(10, 10)
-    >>> wall = Level(Mask.box(5, 100, origin=(-150, 0)))  # Its left side is at x = 150.
-    >>> starts, ends = [(0, 52), (0, 90)], [(400, 52), (400, 90)]
-    >>> hits = first_hits(bullet, starts, ends, ship, [(100, 50), (60, 50)], level=wall)
-    >>> hits.target.tolist()  # The first bullet hits ship 1, and the second hits the wall.
-    [1, -1]
-    >>> hits.contact.tolist()
-    [[60, 52], [150, 90]]
-    """
-    return _first_hits(
-        masks, starts, ends, target_masks, target_positions, level, ignores, includes
-    )
 
 
 @final

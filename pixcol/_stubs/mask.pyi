@@ -194,8 +194,6 @@ class MaskBase:
     ) -> Mask | None:
         """`from_color` for the usual surfaces and arguments. None for any others."""
     @staticmethod
-    def _disc(d: int, origin: Origin, /) -> Mask: ...
-    @staticmethod
     def _polygon(points: tuple[PointLike, ...], /) -> Mask: ...
     def _to_pixels(self, color: bytes, /) -> bytearray:
         """Four bytes for each pixel: `color` if it is solid, and otherwise zeros."""
@@ -328,6 +326,34 @@ class MaskBase:
         >>> from pixcol import Mask
         >>> Mask.box(8, 16, origin="midbottom")
         <Mask 8x16, origin (4, 16), 128 solid>
+        """
+    @staticmethod
+    def disc(d: int, *, origin: Origin = None) -> Mask:
+        """Make a solid circle.
+
+        Parameters
+        ----------
+        d : int
+            The diameter in pixels, from 0 to 65,536.
+        origin : tuple of int or str, optional
+            The origin's (column, row), or a name such as "center". The default is the top left.
+
+        Returns
+        -------
+        Mask
+            A `d` by `d` mask, solid where a pixel's centre lies in the circle. For column x and
+            row y, that is where `(2x + 1 - d)^2 + (2y + 1 - d)^2 <= d^2`.
+
+        Raises
+        ------
+        ValueError
+            If `d` is out of range.
+
+        Examples
+        --------
+        >>> from pixcol import Mask
+        >>> Mask.disc(4, origin="center")
+        <Mask 4x4, origin (2, 2), 12 solid>
         """
     def invert(self) -> Mask:
         """Swap the solid and the empty pixels.

@@ -24,7 +24,7 @@ static inline pc_layer *pc_edited_layer(const pc_editor *editor, size_t i)
 }
 
 /* Makes the points of `brush` solid, or empty if `solid` is false. Points outside the level are
- * ignored: see grow.h. Sets `changed` to the bounding box of the points that changed, which may be
+ * ignored: see pc_grow. Sets `changed` to the bounding box of the points that changed, which may be
  * empty. If memory runs out or the call is cancelled, returns false with the level and fields
  * unchanged. */
 bool pc_paint(const pc_editor *editor, const pc_mask *brush, bool solid, pc_rect *changed);
@@ -33,5 +33,23 @@ bool pc_paint_changes_nothing(const pc_level *level, const pc_mask *brush, bool 
 /* Puts `slot`, from 0 to `tile_count`, in a cell of a tile level, discarding anything painted on
  * that cell. The cell must be within the grid. This never allocates, so it cannot fail. */
 void pc_set_tile(const pc_editor *editor, pc_point cell, int32_t slot);
+
+/* From grow.c. */
+
+/* Sets `box` to the level's box, extended to hold each point of `brush` that is not beyond a wall.
+ * Returns false if memory ran out. */
+bool pc_box_to_hold(pc_rect *box, const pc_level *level, const pc_mask *brush);
+/* Whether a level would be within its limits if it were stored like `layer`, and covered `box`. */
+bool pc_may_cover(const pc_layer *layer, pc_rect box);
+
+/* Makes the level cover `box`, in whole cells if it has tiles. `box` must cover the level and pass
+ * pc_may_cover. If memory runs out, returns false with the level and its fields unchanged. */
+bool pc_grow(const pc_editor *editor, pc_rect box);
+/* Undoes pc_grow, if nothing was drawn in the new area. `box` is the level's earlier box. */
+void pc_shrink_back(pc_level *level, pc_rect box);
+
+/* Makes a tile level of the points of `bitmap`, whose cells line up with those of `tiles`. The box
+ * of `bitmap` must pass pc_may_cover. Returns false if memory ran out or the call was cancelled. */
+bool pc_level_on_grid(pc_level *level, const pc_mask *bitmap, const pc_layer *tiles);
 
 #endif

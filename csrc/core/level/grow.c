@@ -1,5 +1,11 @@
-/* Growing a level and its fields. See grow.h. */
-#include "core/level/grow.h"
+/* Grows a level and its fields, so that they hold what is drawn outside them.
+ *
+ * A layer that outgrows its memory takes some spare room on that side (see pc_level). So a level
+ * that grows a little in every frame, as in an endless runner, is rarely copied.
+ *
+ * A one-way or sensor layer grows in the same way, when it is held in a pc_level of its own.
+ */
+#include "core/level/edit.h"
 
 #include <stdlib.h>
 #include <string.h>

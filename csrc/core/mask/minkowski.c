@@ -46,7 +46,7 @@
 
 #include "core/base/cancel.h"
 #include "core/base/memory.h"
-#include "core/mask/minkowski_filled.h"
+#include "core/mask/minkowski_parts.h"
 
 enum {
     TABLE_COUNT = 9, /* for runs of 1, 2, 4, ... PC_STAMP_ROWS pixels */

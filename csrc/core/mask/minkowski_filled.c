@@ -11,7 +11,7 @@
  * by itself, with the piece as it is, and taken out of the source. In speckled terrain that would
  * cost more than it saves, and the piece's own stamp is used.
  */
-#include "core/mask/minkowski_filled.h"
+#include "core/mask/minkowski_parts.h"
 
 enum {
     /* Rough costs, where 1 is the cost of a lookup for one block. */

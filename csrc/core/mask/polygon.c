@@ -2,7 +2,7 @@
  * second replaces each pixel by the XOR of itself and all those on its left.
  *
  * No product here is added to anything, so no compiler can fuse the two and round differently. */
-#include "core/mask/polygon.h"
+#include "core/mask/mask.h"
 
 #include "core/base/cancel.h"
 

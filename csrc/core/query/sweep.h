@@ -23,4 +23,16 @@ pc_sweep pc_field_sweep(const pc_field *field, pc_point start, pc_point end);
  * stops the collider no later. A tie between members goes to the one that was added first. */
 void pc_sweep_members(const pc_field *field, pc_point start, pc_point end, pc_sweep *sweep);
 
+/* Sweeps `collider` from `start` to `end` against `target`, which is at its position. On a hit,
+ * sets `contact` to the topmost, then leftmost point of `target` that the collider ran into. This
+ * allocates nothing, but can be cancelled. */
+pc_sweep pc_sweep_against_mask(const pc_mask *collider, pc_point start, pc_point end,
+                               const pc_mask *target, pc_point *contact);
+
+/* Sweeps from starts[i] to ends[i] for each i below `count`, which is at most PC_SWEEP_BATCH_SIZE.
+ * Writes the results of pc_field_sweep to `sweeps`. Cancellation is not reported, so `field` should
+ * be precomputed. */
+void pc_field_sweep_batch(const pc_field *field, const pc_point *starts, const pc_point *ends,
+                          int count, const pc_sweeps *sweeps);
+
 #endif

@@ -4,8 +4,6 @@
  * could not handle it, or if a wall or a one-way platform might have stopped it sooner. The
  * members of a world are tested afterwards.
  */
-#include "core/query/sweep_batch.h"
-
 #include "core/query/sweep.h"
 
 /* The kernel needs a full batch, and a field that is one precomputed bitmap. */

@@ -17,7 +17,8 @@
 enum { PC_FLOW_STRAIGHT = 985, PC_FLOW_DIAGONAL = 1393 };
 
 /* The values of a cell. Those between PC_FLOW_GOAL and PC_FLOW_UNREACHED are PC_FLOW_GOAL plus the
- * length of the way. Those from PC_FLOW_UNREACHED up are free positions with no way. */
+ * length of the way. Those from PC_FLOW_UNREACHED up are free positions with no way.
+ * Pickles store these values, so their meaning must not change. */
 #define PC_FLOW_BLOCKED 0u
 #define PC_FLOW_GOAL 1u
 #define PC_FLOW_UNREACHED (UINT32_MAX - 1)
@@ -60,14 +61,6 @@ static inline bool pc_flow_fits(pc_rect region)
 pc_search_status pc_flow_new(pc_flow *flow, const pc_field *field, pc_rect region,
                              pc_flow_goals goals);
 void pc_flow_free(pc_flow *flow);
-
-/* Writes the value of each cell of the region, and whether it is barred, row by row. Pickles store
- * these arrays, so their meaning must not change. */
-void pc_flow_to_arrays(const pc_flow *flow, uint32_t *cells, bool *barred);
-/* The inverse of pc_flow_to_arrays, for a region that fits. The queries are safe whatever the
- * arrays hold. Returns false if memory ran out. */
-bool pc_flow_from_arrays(pc_flow *flow, pc_rect region, pc_rect inside, pc_point barred_direction,
-                         const uint32_t *cells, const bool *barred);
 
 /* The length of the way from `position`, in the units of PC_FLOW_STRAIGHT, or -1 if it has none. */
 int64_t pc_flow_distance(const pc_flow *flow, pc_point position);

@@ -3,7 +3,7 @@
 
 #include "core/motion/checked_rule.h"
 #include "core/motion/move_batch.h"
-#include "core/query/sweep_batch.h"
+#include "core/query/sweep.h"
 #include "python/field/move_columns.h"
 #include "python/rule/rules_type.h"
 

@@ -111,4 +111,9 @@ PyObject *field_to_mask(FieldObject *self, FAST_ARGS);
 PyObject *field_path(FieldObject *self, FAST_ARGS);
 PyObject *field_flow(FieldObject *self, FAST_ARGS);
 
+/* The public functions of the same names, from one_off_sweeps.c. */
+PyObject *line(PyObject *module, FAST_ARGS);
+PyObject *sweep(PyObject *module, FAST_ARGS);
+PyObject *raycast(PyObject *module, FAST_ARGS);
+
 #endif

@@ -1,5 +1,5 @@
 /* Sweeps that need no Field, and the line that they follow. */
-#include "python/field/one_off_sweeps.h"
+#include "python/field/field_type.h"
 
 #include "core/base/line.h"
 #include "python/common/arguments.h"

@@ -1,7 +1,6 @@
 /* Level.draw and Level.erase, and the copy-on-write step that comes before every edit. */
 #include "python/level/level_type.h"
 
-#include "core/level/grow.h"
 #include "python/common/arguments.h"
 #include "python/common/interrupts.h"
 

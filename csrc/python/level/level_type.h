@@ -62,4 +62,12 @@ PyObject *level_slot_at(LevelObject *self, PyObject *point);
  * a Mask of each cell that has been drawn on, in the level's coordinates. */
 PyObject *level_tile_state(LevelObject *self, PyObject *unused);
 
+/* From sample.c. */
+
+/* sample(source, corner, (columns, rows), factor): returns a bool array with an item for each block
+ * of factor x factor pixels, starting at `corner`. For a Mask or Level, an item is true if its
+ * block has a solid pixel. For a Field, it is true if the block has a position that the level
+ * blocks. */
+PyObject *sample(PyObject *module, FAST_ARGS);
+
 #endif

@@ -1,9 +1,7 @@
 /* Downsamples a mask, level or field, so that a large one can be drawn without copying it. */
-#include "python/level/sample.h"
+#include "python/field/field_type.h"
 
 #include "python/common/arguments.h"
-#include "python/field/field_type.h"
-#include "python/level/level_type.h"
 
 PyObject *sample(PyObject *Py_UNUSED(module), FAST_ARGS)
 {

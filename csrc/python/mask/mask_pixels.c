@@ -2,7 +2,6 @@
 #include "python/mask/mask_type.h"
 
 #include "core/mask/pack.h"
-#include "core/mask/polygon.h"
 #include "python/common/arguments.h"
 #include "python/mask/mask_pygame.h"
 
@@ -115,13 +114,14 @@ PyObject *mask_box(PyObject *Py_UNUSED(none), FAST_ARGS)
 
 PyObject *mask_disc(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
-    static const signature wanted = {"_disc", 2, 2, {"d", "origin"}};
+    static const signature wanted = {"disc", 1, 1, {"d", "origin"}};
     PyObject *found[2] = {0};
     int32_t d;
     pc_rect box;
     pc_mask core;
     if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_integer(found[0], "d", 0, PC_MAX_SIDE, &d) || !parse_box(d, d, found[1], &box))
+        !parse_integer(found[0], "d", 0, 65536, &d) ||
+        !parse_box(d, d, found[1] ? found[1] : Py_None, &box))
         return NULL;
     bool made = pc_mask_new(&core, box);
     if (made)

@@ -64,9 +64,8 @@ PyObject *mask_check_size(PyObject *unused, FAST_ARGS);
 PyObject *mask_from_bytes(PyObject *unused, FAST_ARGS);
 /* The constructor, Mask(...). */
 PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options);
-/* The public static method Mask.box. */
+/* The public static methods Mask.box and Mask.disc. */
 PyObject *mask_box(PyObject *unused, FAST_ARGS);
-/* _disc(d, origin): a filled disc. */
 PyObject *mask_disc(PyObject *unused, FAST_ARGS);
 /* _polygon(points): a filled polygon, from a tuple of its corners. */
 PyObject *mask_polygon(PyObject *unused, PyObject *points);

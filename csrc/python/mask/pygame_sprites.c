@@ -1,6 +1,6 @@
 /* collide_mask, and the search behind groupcollide. A sprite's shape is its `mask`, or else its
  * `image`. The shape's top left pixel lies at the corner of the sprite's `rect`. */
-#include "python/mask/pygame_sprites.h"
+#include "python/mask/sprites.h"
 
 #include <float.h>
 #include <math.h>
@@ -9,7 +9,6 @@
 #include "core/query/crowd.h"
 #include "python/common/arguments.h"
 #include "python/mask/mask_pygame.h"
-#include "python/mask/sprites.h"
 
 /* A shape's pixels, and what keeps them alive. Start with all zeros, and call release_pixels. */
 typedef struct {

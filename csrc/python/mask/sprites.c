@@ -6,7 +6,6 @@
 
 #include "core/mask/overlap.h"
 #include "core/query/crowd.h"
-#include "core/query/swept_pair.h"
 #include "python/common/batch.h"
 #include "python/world/world_queries.h"
 
@@ -234,15 +233,18 @@ static bool sweep_bullets(sprite_group *bullets, const sprite_group *targets, Py
 PyObject *first_hits(PyObject *Py_UNUSED(module), FAST_ARGS)
 {
     static const signature wanted = {"first_hits",
-                                     8,
-                                     8,
+                                     3,
+                                     5,
                                      {"masks", "starts", "ends", "target_masks", "target_positions",
                                       "level", "ignores", "includes"}};
     PyObject *found[8] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
+    static PyObject *no_targets;
+    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+        !(no_targets || (no_targets = PyTuple_New(0))))
         return NULL;
-    PyObject *masks = found[0], *starts = found[1], *ends = found[2], *target_masks = found[3],
-             *positions = found[4], *level = found[5], *result = NULL;
+    PyObject *masks = found[0], *starts = found[1], *ends = found[2], *result = NULL;
+    PyObject *target_masks = found[3] ? found[3] : no_targets;
+    PyObject *positions = found[4] ? found[4] : no_targets, *level = found[5] ? found[5] : Py_None;
     if (level != Py_None && !PyObject_TypeCheck(level, &LevelBase_Type) && !is_world(level))
         return PyErr_Format(PyExc_TypeError, "level must be a Level, a World or None, not %.80s",
                             Py_TYPE(level)->tp_name);

@@ -103,7 +103,7 @@ static PyObject *flow_direction_many(FlowObject *self, FAST_ARGS)
     return query_many(self, &wanted, POINT_COLUMN, direction_rows, args, nargs, kwnames);
 }
 
-/* _state(): the arguments of _restore. */
+/* _state(): the arguments of _restore. The arrays have an item for each position of the region. */
 static PyObject *flow_state(FlowObject *self, PyObject *Py_UNUSED(none))
 {
     const pc_flow *flow = &self->core;
@@ -114,7 +114,13 @@ static PyObject *flow_state(FlowObject *self, PyObject *Py_UNUSED(none))
         Py_XDECREF(cells);
         return NULL;
     }
-    pc_flow_to_arrays(flow, column_data(cells), column_data(barred));
+    uint32_t *cell = column_data(cells);
+    bool *is_barred = column_data(barred);
+    PC_EACH_CELL(position, flow->region) {
+        const ptrdiff_t index = pc_flow_index(flow, position);
+        *cell++ = Py_MIN(flow->cells[index], PC_FLOW_UNREACHED);
+        *is_barred++ = flow->barred && pc_flow_bit(flow->barred, index);
+    }
     return Py_BuildValue("(NNNNN)", new_rect(flow->region), new_rect(flow->inside),
                          new_down(flow->barred_direction), cells, barred);
 }
@@ -131,23 +137,36 @@ static PyObject *array_for(pc_rect region, PyObject *object, int type)
     return (PyObject *)array;
 }
 
-/* _restore(region, inside, down, cells, barred): rebuilds a pickled Flow. See pc_flow_to_arrays. */
+/* Returns a Flow like `flow`, which has no arrays yet. Its queries are safe whatever these hold. */
+static PyObject *flow_from_arrays(pc_flow flow, const uint32_t *cells, const bool *barred)
+{
+    flow.stride = pc_width(flow.region) + 2;
+    flow.cells = calloc(pc_flow_cell_count(&flow), sizeof *cells); /* The border stays blocked. */
+    flow.barred = pc_flow_new_bits(&flow);
+    if (!flow.cells || !flow.barred) {
+        pc_flow_free(&flow);
+        return PyErr_NoMemory();
+    }
+    PC_EACH_CELL(position, flow.region) {
+        const ptrdiff_t index = pc_flow_index(&flow, position);
+        flow.cells[index] = *cells++;
+        flow.barred[index >> 6] |= (uint64_t)*barred++ << (index & 63);
+    }
+    return adopt_flow(&flow);
+}
+
+/* _restore(region, inside, down, cells, barred): rebuilds a pickled Flow. */
 static PyObject *flow_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
 {
     static const signature wanted = {
         "_restore", 5, 5, {"region", "inside", "down", "cells", "barred"}};
     PyObject *given[5] = {0}, *cells = NULL, *barred = NULL, *restored = NULL;
-    pc_rect region, inside;
-    pc_point down;
-    pc_flow flow;
-    if (unpack(&wanted, args, nargs, kwnames, given) && parse_rect(given[0], &region) &&
-        parse_rect(given[1], &inside) && parse_down(given[2], &down) &&
-        (cells = array_for(region, given[3], NPY_UINT32)) &&
-        (barred = array_for(region, given[4], NPY_BOOL)) &&
-        (pc_flow_from_arrays(&flow, region, inside, down, column_data(cells),
-                             column_data(barred)) ||
-         no_memory()))
-        restored = adopt_flow(&flow);
+    pc_flow flow = {0};
+    if (unpack(&wanted, args, nargs, kwnames, given) && parse_rect(given[0], &flow.region) &&
+        parse_rect(given[1], &flow.inside) && parse_down(given[2], &flow.barred_direction) &&
+        (cells = array_for(flow.region, given[3], NPY_UINT32)) &&
+        (barred = array_for(flow.region, given[4], NPY_BOOL)))
+        restored = flow_from_arrays(flow, column_data(cells), column_data(barred));
     Py_XDECREF(cells);
     Py_XDECREF(barred);
     return restored;
