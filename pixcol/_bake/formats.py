@@ -81,11 +81,8 @@ def c_header(baked: Baked, name: str, movement: str = "") -> str:
 
 def c_lookup(baked: Baked, name: str, function: str, comment: str) -> str:
     """Return C arrays whose names start with `name`, and a function that looks a position up."""
-    (width, height), (cell_width, cell_height), (rows, columns) = (
-        baked.size,
-        baked.cell,
-        baked.grid.shape,
-    )
+    (width, height), (cell_width, cell_height) = baked.size, baked.cell
+    rows, columns = baked.grid.shape
     bits = [np.packbits(np.asarray(tile), bitorder="little").tolist() for tile in baked.tiles]
     walls = "".join(
         f"    if ({' '.join(_WALL_TESTS[side])} {limit})\n        return 1;\n"
@@ -150,31 +147,18 @@ def lua(baked: Baked, name: str, movement: str = "") -> str:
 
 def lua_lookup(baked: Baked, name: str, function: str, comment: str) -> str:
     """Return Lua tables whose names start with `name`, and a function that looks a position up."""
-    (width, height), (cell_width, cell_height), (rows, columns) = (
-        baked.size,
-        baked.cell,
-        baked.grid.shape,
-    )
+    (width, height), (cell_width, cell_height) = baked.size, baked.cell
+    rows, columns = baked.grid.shape
     (left, top), digits_per_cell = baked.corner, len(np.base_repr(len(baked.tiles), _LUA_BASE))
-    right, bottom = (
-        left + (columns - 1) * cell_width + width,
-        top + (rows - 1) * cell_height + height,
-    )
+    right = left + (columns - 1) * cell_width + width
+    bottom = top + (rows - 1) * cell_height + height
     # Everything that the Lua computes with must fit PICO-8's numbers.
-    numbers = (
-        left,
-        top,
-        right,
-        bottom,
-        *baked.limits.values(),
-        len(baked.tiles),
-        width * height // 2,
-    )
-    if max(*map(abs, numbers), digits_per_cell * columns // 2) > LUA_MAX:
+    farthest = max(map(abs, (left, top, right, bottom)))
+    counts = len(baked.tiles), width * height // 2, digits_per_cell * columns // 2
+    if max(farthest, *map(abs, baked.limits.values()), *counts) > LUA_MAX:
         raise ValueError(
             "it is too large for PICO-8's numbers: positions must be within +-16,383, and a "
-            f"collision tile under 32,768 pixels, but they reach {max(map(abs, numbers[:4]))} and "
-            f"{width}x{height}"
+            f"collision tile under 32,768 pixels, but they reach {farthest} and {width}x{height}"
         )
     tiles, grid = _lua_tables(baked, digits_per_cell)
     # The Lua expression that reads the tile number of column `c` out of the string `row`.

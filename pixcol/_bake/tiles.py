@@ -42,8 +42,7 @@ class Baked:
 
 def bake(level: Level, collider: Mask, cell: Point) -> Baked:
     """Compute the collision tiles. A level that has no tiles is first cut into cells of `cell`."""
-    cell = level.tile_size or cell
-    shapes, slots = _tiles_of(level) if level.tile_size else _cut_into_tiles(level, cell)
+    shapes, slots, cell = _tiles_of(level, cell)
     baked = _collision_tiles(level, shapes, slots, collider, cell)
     if baked is None:
         raise ValueError("the level has no solid pixel to bake")
@@ -58,8 +57,7 @@ def bake_platforms(level: Level, collider: Mask, cell: Point, down: Point | None
     """
     if down is None or (layer := level._layers().get("one_way")) is None:
         return None
-    cell = layer.tile_size or cell
-    shapes, slots = _tiles_of(layer) if layer.tile_size else _cut_into_tiles(layer, cell)
+    shapes, slots, cell = _tiles_of(layer, cell)
     # Turn the arrays so that down is towards their last row, and turn the results back.
     turns = [(0, 1), (-1, 0), (0, -1), (1, 0)].index(down)
     pixels = [np.rot90(np.asarray(shape), turns) for shape in (np.zeros(cell[::-1], bool), *shapes)]
@@ -105,22 +103,25 @@ def _collision_tiles(
     return Baked(tiles, size, table[slots], cell, corner, {})
 
 
-def _tiles_of(level: Level) -> tuple[list[Mask], NDArray[np.int32]]:
-    """A tile level's tiles, and a grid of slots: 0 for an empty cell, or else 1 + a tile's index.
+def _tiles_of(level: Level, cell: Point) -> tuple[list[Mask], NDArray[np.int32], Point]:
+    """The tiles, a grid of slots, and the size of a cell, which is `cell` for a bitmap level.
 
-    Each cell that was changed by `draw` or `erase` gets a tile of its own.
+    A slot is 0 for an empty cell, or else 1 + a tile's index. Each cell that was changed by `draw`
+    or `erase` gets a tile of its own.
     """
+    if not level.tile_size:
+        return *_cut_into_tiles(level, cell), cell
     slots, tiles, edited = level._tile_state()
     left, top, _, _ = box_of(level)
     for tile in edited:
         x, y, width, height = box_of(tile)
         tiles.append(tile)
         slots[(y - top) // height, (x - left) // width] = len(tiles)
-    return tiles, slots
+    return tiles, slots, level.tile_size
 
 
 def _cut_into_tiles(level: Level, cell: Point) -> tuple[list[Mask], NDArray[np.int32]]:
-    """Cut a bitmap level into its different tiles. The result is as for `_tiles_of`."""
+    """Cut a bitmap level into its different tiles."""
     (left, top, width, height), (cell_width, cell_height) = box_of(level), cell
     columns, rows = -(-width // cell_width), -(-height // cell_height)
     check_cells(columns, rows)
@@ -128,11 +129,9 @@ def _cut_into_tiles(level: Level, cell: Point) -> tuple[list[Mask], NDArray[np.i
     tiles: list[Mask] = []
     slots = np.zeros((rows, columns), np.int32)
     for row in range(rows):
-        cell_row = np.asarray(
-            level.to_mask(region=(left, top + row * cell_height, columns * cell_width, cell_height))
-        )
+        region = left, top + row * cell_height, columns * cell_width, cell_height
         for column, pixels in enumerate(
-            cell_row.reshape(cell_height, columns, cell_width).swapaxes(0, 1)
+            np.hsplit(np.asarray(level.to_mask(region=region)), columns)
         ):
             slots[row, column] = slot = known.setdefault(pixels.tobytes(), len(known) + 1)
             if slot > len(tiles):

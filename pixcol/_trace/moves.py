@@ -31,26 +31,15 @@ def directions_of(delta: Point) -> tuple[Point, ...]:
 
 
 def walk(
-    step: Callable[[Position, Point, Point], Position | None], at: Position, delta: Point
-) -> Iterator[tuple[Position, Point, Position | None]]:
-    """Yields (position, direction, result) for each step. A result of None ends the move.
+    step: Callable[[Position, Point, Point], Position], at: Position, delta: Point
+) -> Iterator[tuple[Position, Point, Position]]:
+    """Yields (position, direction, result) for each step of a move.
 
     `step(position, direction, delta)` gives the result, and is called only as the steps are read.
     """
     for direction in unit_steps(delta):
-        to = step(at, direction, delta)
-        yield at, direction, to
-        if to is None:
-            return
-        at = to
-
-
-def path_of(
-    step: Callable[[Position, Point, Point], Position | None], at: Position, delta: Point
-) -> Iterator[Position]:
-    """The start of a `walk`, and the position after each step that has a result."""
-    yield at
-    yield from (to for _, _, to in walk(step, at, delta) if to is not None)
+        before, at = at, step(at, direction, delta)
+        yield before, direction, at
 
 
 def gain(start: Point, end: Point, direction: Point) -> int:

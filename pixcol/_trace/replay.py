@@ -30,7 +30,7 @@ class Replay(Run):
         super().__init__({}, first.down)
         self.arguments = position, delta
         fixed = {
-            question: question._replace(at=question.at.fixed(position))
+            question: type(question)(question.at.fixed(position), *question[1:])
             for question in first.known
             if not isinstance(question, AtLeast)
         }

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pixcol._base.types import Point, Rule
 from pixcol._core import MAX_DELTA, MAX_SENSORS, Field, Move, Sweep
@@ -101,8 +103,6 @@ class _Tracer:
         self.sensors = None if scope.sensors is None else SensorList(scope.sensors)
         self.builder, self.roots = TreeBuilder(), list[int]()
         self.paths = self.questions = 0
-        few = (scope.max_speed or MAX_DELTA) <= _MAX_SPEED_FOR_SETS
-        self.deltas = {d: _DeltaSets(scope.bounds(d)) for d in DIRECTIONS if few}
         code = getattr(rule, "__code__", None) or getattr(rule.__call__, "__code__", None)
         self.first_line = code and SourceLine(code.co_filename, code.co_firstlineno)
 
@@ -143,7 +143,7 @@ class _Tracer:
             script[-1], other_sides[-1] = (script[-1][0], not script[-1][1]), node
 
     def _run(self, direction: Point, script: Script, is_open: bool) -> tuple[Run, Outcome]:
-        run = _ScriptedRun(self.scope, direction, script, is_open, self.deltas.get(direction))
+        run = _ScriptedRun(self.scope, direction, script, is_open)
         outcome = self._call(run, run.start, direction, run.delta)
         if len(run.path) < len(script):
             raise UntraceableError(_ASKS_DIFFERENTLY, self.first_line)
@@ -207,52 +207,33 @@ class _Tracer:
         return user_line(error) or self.first_line
 
 
-class _DeltaSets:
-    """Sets of the deltas within some bounds. A set is an int, with a bit for each delta."""
-
-    def __init__(self, bounds: Mapping[Expression, Bounds]) -> None:
-        ranges = (
-            np.arange(bounds[name][0], bounds[name][1] + 1, dtype=np.int64) for name in ("dx", "dy")
-        )
-        dx, dy = (axis.ravel() for axis in np.meshgrid(*ranges))
-        self._variables, self.every = {"dx": dx, "dy": dy}, (1 << len(dx)) - 1
-        self._sets: dict[tuple[Expression, int], int] = {}
-
-    def where_at_least(self, expression: Expression, value: int) -> int:
-        if (expression, value) not in self._sets:
-            holds = evaluate(expression, self._variables) >= value
-            bits = np.packbits(holds, bitorder="little").tobytes()
-            self._sets[expression, value] = int.from_bytes(bits, "little")
-        return self._sets[expression, value]
+@lru_cache(maxsize=8)
+def _deltas_within(dx: Bounds, dy: Bounds) -> NDArray[np.int64]:
+    """A row of dx and a row of dy, with a column for each delta."""
+    return np.mgrid[dx[0] : dx[1] + 1, dy[0] : dy[1] + 1].reshape(2, -1).astype(np.int64)
 
 
 class _ScriptedRun(Run):
     """Gives the answers of `script`. After those, the level is all open, or else all blocked."""
 
-    def __init__(
-        self,
-        scope: Scope,
-        direction: Point,
-        script: Script,
-        is_open: bool,
-        deltas: _DeltaSets | None,
-    ) -> None:
+    def __init__(self, scope: Scope, direction: Point, script: Script, is_open: bool) -> None:
         super().__init__(scope.bounds(direction), scope.down)
         self.may_use_position = scope.may_use_position
         self.script, self.is_open = script, is_open
-        self._deltas, self._possible = deltas, deltas.every if deltas else 0
         self.delta = Symbol(self, (("dx", 1),)), Symbol(self, (("dy", 1),))
+        are_few = (scope.max_speed or MAX_DELTA) <= _MAX_SPEED_FOR_SETS
+        self._deltas = _deltas_within(self.bounds["dx"], self.bounds["dy"]) if are_few else None
 
     def at_least(self, expression: Expression, value: int) -> bool:
         """Bounds alone would miss that `dy > dx` and `dx > 0` leave no room for `dy == 0`."""
         low, high = self.bounds_of(expression)
-        if not self._deltas or not low < value <= high or uses_position(expression):
+        if self._deltas is None or not low < value <= high or uses_position(expression):
             return super().at_least(expression, value)
-        yes = self._possible & self._deltas.where_at_least(expression, value)
-        if yes in (0, self._possible):
-            self.bounds[expression] = (value, high) if yes else (low, value - 1)
+        holds = evaluate(expression, {"dx": self._deltas[0], "dy": self._deltas[1]}) >= value
+        if (count := np.count_nonzero(holds)) in (0, len(holds)):
+            self.bounds[expression] = (value, high) if count else (low, value - 1)
         answer = super().at_least(expression, value)
-        self._possible = yes if answer else self._possible & ~yes
+        self._deltas = self._deltas.compress(holds == answer, axis=1)
         return answer
 
     def decide(self, question: Question) -> bool:

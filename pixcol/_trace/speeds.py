@@ -7,7 +7,7 @@ of one *kind*, and a check must include a delta of each kind.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -31,13 +31,13 @@ def speed_tests(questions: Iterable[Question]) -> set[AtLeast]:
     return {test for test in tests if variables_of(test.expression) & {"dx", "dy"}}
 
 
-def first_speeds(tests: Set[AtLeast], exact_up_to: int) -> list[int]:
+def first_speeds(questions: Iterable[Question], exact_up_to: int) -> list[int]:
     """For each kind of delta, the lowest speed at which it occurs, in rising order.
 
     A delta's speed is its length on its longer axis. Beyond `exact_up_to`, only speeds that are
     about 5% apart are tried, up to the greatest that a move can have.
     """
-    if tests <= _SIGN_TESTS:
+    if (tests := speed_tests(questions)) <= _SIGN_TESTS:
         return [1]
     far = np.geomspace(exact_up_to + 1, MAX_DELTA, 140).round().astype(np.int64)
     positive = np.concatenate([np.arange(1, exact_up_to + 1, dtype=np.int64), far])

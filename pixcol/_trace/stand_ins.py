@@ -177,7 +177,6 @@ class StandInMove(StandInValue):
         steps = walk(self._step, at, (0, 0) if self.start_blocked else field._checked_length(delta))
         self._visited, self.blocked_x, self.blocked_y = [at], False, False
         for before, direction, to in steps:
-            assert to is not None
             self._visited.append(to)
             if not self._gains(before, direction, to):
                 self.blocked_x |= direction[0] != 0

@@ -16,12 +16,15 @@ import math
 import operator
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, NoReturn, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from pixcol._trace.questions import Expression, evaluate, variables_of
 from pixcol._trace.refusal import kept_stand_in
+
+if TYPE_CHECKING:
+    from pixcol._trace.run import Run
 
 Terms: TypeAlias = tuple[tuple[Expression, int], ...]
 X_TERMS: Terms = (("x", 1),)
@@ -39,19 +42,6 @@ _WHOLE_FUNCTIONS = (
 )
 # On an array of Symbols, NumPy looks for these as methods of each element.
 _FLOAT_FUNCTIONS = "sqrt", "hypot", "arctan2", "rint"
-
-
-class Decider(Protocol):
-    """The run in which a Symbol is used."""
-
-    met_int32: bool
-
-    def refuse(self, reason: str) -> NoReturn: ...
-    def bounds_of(self, expression: Expression) -> tuple[int, int]: ...
-    def at_least(self, expression: Expression, value: int) -> bool: ...
-    def value_of(self, expression: Expression) -> int: ...
-    def rebased(self, symbol: Symbol) -> Any: ...
-    def stand_in_for(self, field: Any) -> Any: ...
 
 
 def _whole(value: object) -> int | None:
@@ -81,7 +71,7 @@ class Symbol:
 
     __slots__ = ("_offset", "_run", "_terms")
 
-    def __init__(self, run: Decider, terms: Terms, offset: int = 0) -> None:
+    def __init__(self, run: Run, terms: Terms, offset: int = 0) -> None:
         self._run, self._terms, self._offset = run, terms, offset
 
     @property  # type: ignore[misc]
@@ -116,10 +106,12 @@ class Symbol:
                 )
         return Symbol(self._run, terms, offset)
 
-    def _with_same_base(self, other: Symbol) -> tuple[Any, Any]:
+    def _rebased(self, other: Symbol) -> tuple[Any, Any] | None:
+        """Both numbers in terms of the same variables, or None if they already are."""
         if other._run is not self._run:
             raise kept_stand_in()
-        return self._run.rebased(self), self._run.rebased(other)
+        left, right = self._run.rebased(self), self._run.rebased(other)
+        return None if left is self and right is other else (left, right)
 
     def _combined(self, name: str, right: Expression) -> Any:
         return self._made_of((((name, self._expression(), right), 1),))
@@ -146,9 +138,8 @@ class Symbol:
 
     def __add__(self, other: Any) -> Any:
         if type(other) is Symbol:
-            left, right = self._with_same_base(other)
-            if left is not self or right is not other:
-                return left + right
+            if pair := self._rebased(other):
+                return pair[0] + pair[1]
             factors = dict(self._terms)
             for term, factor in other._terms:
                 factors[term] = factors.get(term, 0) + factor
@@ -173,9 +164,8 @@ class Symbol:
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is Symbol:
-            left, right = self._with_same_base(other)
-            if left is not self or right is not other:
-                return left * right
+            if pair := self._rebased(other):
+                return pair[0] * pair[1]
             return self._combined("*", other._expression())
         if (number := self._whole_operand(other)) is None:
             return self._with_value(operator.mul, other)
@@ -303,6 +293,9 @@ class Symbol:
     def __bool__(self) -> bool:
         return bool(self._compare(operator.ne, 0))
 
+    def __reduce_ex__(self, protocol: object) -> Any:
+        return int, (self._value(),)
+
     def __getattr__(self, name: str) -> Any:
         if name in _FLOAT_FUNCTIONS:
             return functools.partial(getattr(np, name), self)
@@ -315,6 +308,7 @@ class _Constant:
 
     __slots__ = Symbol.__slots__
     __class__ = Symbol.__dict__["__class__"]
+    __reduce_ex__ = Symbol.__reduce_ex__
     _offset: int
 
     def _value(self) -> int:
@@ -324,46 +318,29 @@ class _Constant:
         return getattr(self._offset, name)
 
 
-def _comparison(name: str) -> Callable[..., Any]:
-    return lambda self, other: self._compare(getattr(operator, name), other)
+def _define(cls: type, names: str, call: Callable[..., Any], prefix: str = "") -> None:
+    """Defines special methods, as `call(self, function, *arguments)` with Python's own function."""
+    for name in names.split():
+        modules = (builtins, name), (operator, f"__{name}__"), (math, name)
+        function = next(getattr(*place) for place in modules if hasattr(*place))
+        setattr(cls, f"__{prefix}{name}__", lambda self, *rest, f=function: call(self, f, *rest))
 
 
-def _on_value(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda self, *arguments: function(self._value(), *arguments)
+def _on_value(self: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(self._value(), *arguments)
 
 
-def _on_value_reflected(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda self, other: function(other, self._value())
+def _on_value_reflected(self: Any, function: Callable[..., Any], other: Any) -> Any:
+    return function(other, self._value())
 
 
-_COMPARING = "lt le eq ne gt ge"
-_NEEDING_VALUE = "int float index str repr format truediv"
-_REFLECTED_NEEDING_VALUE = "truediv floordiv mod divmod pow lshift rshift"
-_OTHER_BINARY = "add sub mul and or xor"
-_OTHER_UNARY = "hash bool abs neg pos invert round floor ceil trunc"
+_COMPARISON_NAMES, _CONVERSIONS = "lt le eq ne gt ge", "int float index str repr format"
+_DIVISIONS_AND_SHIFTS = "truediv floordiv mod divmod pow lshift rshift"
+_BINARY = f"{_DIVISIONS_AND_SHIFTS} add sub mul and or xor"
+_UNARY = "hash bool abs neg pos invert round floor ceil trunc"
 
-
-def _named(name: str) -> Callable[..., Any]:
-    """The function that calls the special method `__name__`."""
-    function: Callable[..., Any] = (
-        getattr(builtins, name, None)
-        or getattr(operator, f"__{name}__", None)
-        or getattr(math, name)
-    )
-    return function
-
-
-def _define(cls: type, plain: str, reflected: str) -> None:
-    """Gives a class special methods that work on its value."""
-    for name in plain.split():
-        setattr(cls, f"__{name}__", _on_value(_named(name)))
-    for name in reflected.split():
-        setattr(cls, f"__r{name}__", _on_value_reflected(_named(name)))
-    setattr(cls, "__reduce_ex__", _on_value(lambda value, _: (int, (value,))))  # noqa: B010
-
-
-for _name in _COMPARING.split():
-    setattr(Symbol, f"__{_name}__", _comparison(_name))
-_define(Symbol, _NEEDING_VALUE, _REFLECTED_NEEDING_VALUE)
-_BINARY = f"{_REFLECTED_NEEDING_VALUE} {_OTHER_BINARY}"
-_define(_Constant, f"{_COMPARING} {_NEEDING_VALUE} {_OTHER_UNARY} {_BINARY}", _BINARY)
+_define(Symbol, _COMPARISON_NAMES, Symbol._compare)
+_define(Symbol, f"{_CONVERSIONS} truediv", _on_value)
+_define(Symbol, _DIVISIONS_AND_SHIFTS, _on_value_reflected, "r")
+_define(_Constant, f"{_COMPARISON_NAMES} {_CONVERSIONS} {_UNARY} {_BINARY}", _on_value)
+_define(_Constant, _BINARY, _on_value_reflected, "r")

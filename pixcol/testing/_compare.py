@@ -24,8 +24,8 @@ from pixcol.testing._shrink import shrink
 from pixcol.testing._tracing import (
     GIVE_A_TOP_SPEED,
     fastest_form,
-    if_pure,
     raise_rule_error,
+    run_watched,
     top_speed_in,
 )
 
@@ -164,7 +164,7 @@ def compare(
     job = partial(_compare_chunk, field, list(zip(rules, fast, strict=True)), deltas)
     in_python = not all(map(runs_in_c, fast))
     for rule in (rule for rule in fast if not runs_in_c(rule)):
-        job = partial(if_pure, rule, job)
+        job = partial(run_watched, rule, job)
     for points, (differing, found) in for_each_chunk(
         job, field, region, in_python, executor, progress
     ):

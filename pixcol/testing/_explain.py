@@ -16,14 +16,16 @@ from pixcol._base.types import Point, PointLike, Rule
 from pixcol._core import to_point
 from pixcol._storage import State, attributes, store, store_keywords
 from pixcol._trace.moves import gain
+from pixcol._trace.questions import DOWN
+from pixcol._trace.stand_ins import DEFAULT_RULE
 from pixcol._trace.wording import action_of, direction_names
 from pixcol.testing._mirror import along, walking_axis
-from pixcol.testing._scene_level import DOWN, SceneLevel
+from pixcol.testing._scene_level import SceneLevel
 from pixcol.testing._shrink import at_origin, smallest_window
 
 __tracebackhide__ = True
 
-DEFAULT_RULE = Rules()
+CONTACT_FLAGS = "on_ground", "on_ceiling", "on_wall_left", "on_wall_right"
 _MAX_SWEEP_STEPS = 1 << 20
 
 
@@ -71,11 +73,8 @@ class Step:
     def _action(self) -> str:
         moved = self.result[0] - self.position[0], self.result[1] - self.position[1]
         action = action_of(self.direction, moved, self.down, bool(self.blocked_by))
-        return (
-            action
-            if gain((0, 0), moved, self.direction) in (0, 1)
-            else f"{action} to {self.result}"
-        )
+        is_near = gain((0, 0), moved, self.direction) in (0, 1)
+        return action if is_near else f"{action} to {self.result}"
 
 
 @final
@@ -207,15 +206,7 @@ class Explanation:
 
 
 def _flags(explanation: Explanation) -> dict[str, Any]:
-    names = (
-        "start_blocked",
-        "hit",
-        "normal",
-        "on_ground",
-        "on_ceiling",
-        "on_wall_left",
-        "on_wall_right",
-    )
+    names = "start_blocked", "hit", "normal", *CONTACT_FLAGS
     values = {name: getattr(explanation.result, name, False) for name in names}
     return {name: value for name, value in values.items() if value not in (False, (0, 0))}
 
@@ -325,22 +316,15 @@ def explain_sweep(field: Field, start: PointLike, end: PointLike) -> Explanation
     >>> print(explain_sweep(Scene("@.#").field, (0, 0), (5, 0)).steps[-1])
     right: blocked by pixel (2, 0); stayed
     """
-    sweep, (x, y), (end_x, end_y) = (
-        check_field(field).sweep(start, end),
-        to_point(start, "start"),
-        to_point(end, "end"),
-    )
+    sweep = check_field(field).sweep(start, end)
+    (x, y), (end_x, end_y) = to_point(start, "start"), to_point(end, "end")
     if abs(end_x - x) + abs(end_y - y) > _MAX_SWEEP_STEPS:
         raise ValueError("start and end must be within 2^20 steps of each other to be explained")
-    refused = sweep.hit and not sweep.start_blocked
-    steps = []
-    for number, (a, b) in enumerate(
-        pairwise(line(start, end)[: sweep.steps + 1 + refused].tolist())
-    ):
-        at, direction, taken = (a[0], a[1]), (b[0] - a[0], b[1] - a[1]), number < sweep.steps
-        steps.append(
-            _step(field, at, direction, (b[0], b[1]) if taken else at, [(at, direction, taken)])
-        )
+    count = sweep.steps + (sweep.hit and not sweep.start_blocked)
+    path, steps = [(x, y) for x, y in line(start, end)[: count + 1].tolist()], []
+    for number, (at, to) in enumerate(pairwise(path)):
+        direction, taken = (to[0] - at[0], to[1] - at[1]), number < sweep.steps
+        steps.append(_step(field, at, direction, to if taken else at, [(at, direction, taken)]))
     return Explanation(field, (x, y), (end_x - x, end_y - y), None, False, tuple(steps), sweep)
 
 

@@ -16,9 +16,10 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.types import Flags, Point, PointArray, Rect, Rule
 from pixcol._core import MAX_STEP, to_point
 from pixcol._trace.compiled import runs_in_c
-from pixcol._trace.moves import gain, has_route, path_of
+from pixcol._trace.moves import gain, has_route, walk
 from pixcol._trace.purity import unwatched
-from pixcol.testing._explain import DEFAULT_RULE, Step, explain_move, record_steps
+from pixcol._trace.stand_ins import DEFAULT_RULE
+from pixcol.testing._explain import Step, explain_move, record_steps
 from pixcol.testing._mirror import along, mirror_field, mirror_point, walking_axis
 from pixcol.testing._scene_level import SceneLevel, side_by_side
 from pixcol.testing._tracing import fastest_form, raise_rule_error
@@ -52,7 +53,10 @@ def chosen_properties(switches: Mapping[str, bool], down: Point | None) -> list[
         raise TypeError(f"{min(unknown)} is not an option; the properties are {', '.join(FAULTS)}")
     chosen = [name for name in FAULTS if switches.get(name, name in _ON_BY_DEFAULT)]
     for name in {"reversible", "keeps_ground"}.intersection(chosen) if down is None else ():
-        raise ValueError(f"{name} is about walking on the ground, and with down=None there is none")
+        without = Option("down", "none", "down=None")
+        raise ValueError(
+            Message(f"{name} is about walking on the ground, and with ", without, " there is none")
+        )
     return chosen
 
 
@@ -220,10 +224,10 @@ class Checker:
         bad: Flags = ~moves.on_ground & on_foot & ~_differ(walks[-1], starts)
         assert self.field.down
         rows = np.flatnonzero(bad)
-        for row, walk in zip(rows, np.stack([at[rows] for at in walks], 1).tolist(), strict=True):
-            slope = [(x, y) for x, y in reversed(walk)]
-            path = path_of(self._step, slope[0], delta)
-            bad[row] = leaves_slope(path, slope, self.field.down, self.field.can_step)
+        for row, way in zip(rows, np.stack([at[rows] for at in walks], 1).tolist(), strict=True):
+            slope = [(x, y) for x, y in reversed(way)]
+            steps = walk(self._step, slope[0], delta)
+            bad[row] = leaves_slope(steps, slope, self.field.down, self.field.can_step)
         return bad
 
     def _step(self, at: Point, direction: Point, delta: Point) -> Point:
@@ -263,17 +267,17 @@ class Checker:
 
 
 def leaves_slope(
-    path: Iterable[Point],
+    steps: Iterable[tuple[Point, Point, Point]],
     slope: Sequence[Point],
     down: Point,
     can_step: Callable[[Point, Point], object],
 ) -> bool:
-    """Whether the first step of `path` that ends in the air goes from `slope` to above it.
+    """Whether the first of `steps` that ends in the air goes from `slope` to above it.
 
     A collider that turns off onto a platform, or into a cave under the slope, has taken another
     way. It is no fault of the rule if that way ends in a drop.
     """
-    for at, to in pairwise(path):
+    for at, _, to in steps:
         if can_step(to, down):
             ahead = dict(pairwise(slope)).get(at)
             return ahead is not None and gain(to, ahead, down) >= 0

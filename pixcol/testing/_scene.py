@@ -16,7 +16,8 @@ from pixcol._base.rects import box_of
 from pixcol._base.types import Point, PointLike, Rule, Vector
 from pixcol._core import MAX_DELTA, advance, to_point
 from pixcol._model.level import Outside
-from pixcol.testing._explain import DEFAULT_RULE, Explanation, explain_sweep, record_steps
+from pixcol._trace.stand_ins import DEFAULT_RULE
+from pixcol.testing._explain import CONTACT_FLAGS, Explanation, explain_sweep, record_steps
 from pixcol.testing._mirror import mirror_outside, mirror_point, walking_axis
 from pixcol.testing._parse import parse, parse_legend
 from pixcol.testing._properties import Checker, with_advice
@@ -24,16 +25,7 @@ from pixcol.testing._scene_level import BLOCKER, PATH, SceneLevel, side_by_side
 
 __tracebackhide__ = True
 
-_MOVE_FLAGS = (
-    "start_blocked",
-    "blocked_x",
-    "blocked_y",
-    "on_ground",
-    "on_ceiling",
-    "on_wall_left",
-    "on_wall_right",
-    "touched",
-)
+_MOVE_FLAGS = ("start_blocked", "blocked_x", "blocked_y", *CONTACT_FLAGS, "touched")
 _SWEEP_FLAGS = ("start_blocked", "hit", "normal", "steps")
 _MIRRORED_FLAG = {"on_wall_left": "on_wall_right", "on_wall_right": "on_wall_left"}
 
@@ -260,12 +252,9 @@ class Scene:
                 wrong.append(f"expected to end at {expected}, but ended at {body.position}")
             for name, value in flags.items() if explanation.result is not None else ():
                 wanted = value[number - 1] if isinstance(value, list) else value
-                if (last or isinstance(value, list)) and getattr(
-                    explanation.result, name
-                ) != wanted:
-                    wrong.append(
-                        f"expected {name}={wanted}, but it is {getattr(explanation.result, name)}"
-                    )
+                found = getattr(explanation.result, name)
+                if (last or isinstance(value, list)) and found != wanted:
+                    wrong.append(f"expected {name}={wanted}, but it is {found}")
             if wrong:
                 frame = f"in frame {number} of {len(frames)}, " if len(frames) > 1 else ""
                 raise AssertionError(
@@ -282,12 +271,10 @@ class Scene:
         }
         drawing = side_by_side([title, *rows] for title, rows in panels.items())
         key = f"({PATH} is the path of the collider's top left, and {BLOCKER} a blocking pixel)"
-        deciding = (
-            explanation._line(_deciding(explanation, expected)) + "\n\n"
-            if len(explanation.steps) > 1
-            else ""
-        )
-        return f"{headline}\n\n{drawing}\n{key}\n\n{deciding}{explanation}"
+        parts = [headline, f"{drawing}\n{key}", str(explanation)]
+        if len(explanation.steps) > 1:
+            parts.insert(2, explanation._line(_deciding(explanation, expected)))
+        return "\n\n".join(parts)
 
     def __repr__(self) -> str:
         left, top, width, height = box_of(self.field.level)

@@ -20,12 +20,12 @@ from pixcol._base.types import Flags, Point, Rect
 from pixcol._core import sample
 from pixcol._model.level import Outside
 from pixcol._model.obstacles import obstacles_of
+from pixcol._trace.questions import DOWN
 
 EMPTY, SOLID, PLATFORM = ".#="
 PATH, BLOCKER = "*!"
 MAX_CELLS = 1 << 20
 MAX_COLUMNS = 100  # of a line of source, where there is a choice
-DOWN = 0, 1
 
 Legend: TypeAlias = Mapping[str, frozenset[str]]
 """For each character, the layers that have a pixel there: "solid", "one_way" or sensors."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 from pixcol import Field, Rules
@@ -12,7 +13,7 @@ from pixcol._base.types import Point, Rect, Rule
 from pixcol._core import MAX_DELTA, to_point
 from pixcol._trace.compiled import compile_for, runs_in_c
 from pixcol._trace.purity import watched
-from pixcol._trace.questions import AtLeast, uses_position
+from pixcol._trace.questions import AtLeast, Question, uses_position
 from pixcol._trace.refusal import ImpureError, UntraceableError, name_of
 from pixcol._trace.rule_tree import MAX_PATHS, Scope, trace_rule
 from pixcol._trace.speeds import first_speeds, speed_tests, speed_tests_at
@@ -30,9 +31,9 @@ _MOVES_FOR_EACH_PATH = 100
 
 
 def top_speed(
-    rule: Rule, given: int | None, least: int, tests: Callable[[], Set[AtLeast]]
+    rule: Rule, given: int | None, least: int, questions: Callable[[], Iterable[Question]]
 ) -> tuple[int, str]:
-    """A speed that includes each at which the rule changes, by what `tests` says that it asks.
+    """A speed that includes each at which the rule changes, given the `questions` that it asks.
 
     If the rule may act differently beyond that speed, the text says why. It starts with "it".
     """
@@ -41,7 +42,7 @@ def top_speed(
     if type(rule) is Rules:  # It reads only the signs of the delta.
         return least, ""
     try:
-        speeds = first_speeds(tests(), MAX_SPEED)
+        speeds = first_speeds(questions(), MAX_SPEED)
     except ImpureError:
         raise
     except UntraceableError as error:
@@ -68,10 +69,8 @@ def top_speed_in(field: Field, rule: Rule, region: Rect, given: int | None) -> t
             return found
         return watched(rule, at_each_start, (int,))
 
-    try:
+    with _if_pure(rule):
         return top_speed(rule, given, 4, tests)
-    except ImpureError as error:
-        raise _unchecked(rule, error) from None
 
 
 def fastest_form(rule: Rule, field: Field, max_speed: int, moves: int) -> Rule:
@@ -85,25 +84,24 @@ def _traced(
     """None if the rule cannot be traced, or if that is not worth while for so few `moves`."""
     scope = Scope(max_speed, tuple(field.level.sensors), field.collider, down=field.down)
     max_paths = min(MAX_PATHS, moves // _MOVES_FOR_EACH_PATH)
-    try:
+    with suppress(UntraceableError), _if_pure(rule):
         return trace(rule, scope, max_paths) if max_paths else None
-    except ImpureError as error:
-        raise _unchecked(rule, error) from None
-    except UntraceableError:
-        return None
+    return None
 
 
-def if_pure(rule: Rule, job: Callable[..., T], *arguments: Any) -> T:
+def run_watched(rule: Rule, job: Callable[..., T], *arguments: Any) -> T:
     """Runs a job that calls a rule which was not traced, and so is not known to be pure."""
-    try:
+    with _if_pure(rule):
         return watched(rule, lambda: job(*arguments))
+
+
+@contextmanager
+def _if_pure(rule: Rule) -> Iterator[None]:
+    try:
+        yield
     except ImpureError as error:
-        raise _unchecked(rule, error) from None
-
-
-def _unchecked(rule: Rule, error: ImpureError) -> ValueError:
-    advice = "Keep such state in your game, and check each rule that it chooses between."
-    return error.explained(f"{name_of(rule)} cannot be checked", advice)
+        advice = "Keep such state in your game, and check each rule that it chooses between."
+        raise error.explained(f"{name_of(rule)} cannot be checked", advice) from None
 
 
 def raise_rule_error(

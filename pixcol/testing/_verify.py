@@ -14,11 +14,11 @@ from pixcol import Field
 from pixcol._base.checks import check_field
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
-from pixcol.testing._explain import DEFAULT_RULE
+from pixcol._trace.stand_ins import DEFAULT_RULE
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
 from pixcol.testing._properties import Checker, Property
 from pixcol.testing._report import Report, describe_failure
-from pixcol.testing._tracing import if_pure, top_speed_in
+from pixcol.testing._tracing import run_watched, top_speed_in
 
 __tracebackhide__ = True
 
@@ -140,7 +140,7 @@ def verify(
     positions = 0
     job = partial(_first_in_chunk if fail_fast else _all_in_chunk, checker, deltas)
     if not checker.is_compiled:
-        job = partial(if_pure, rule, job)
+        job = partial(run_watched, rule, job)
     in_python = bool(checker.own) or not checker.is_compiled
     with closing(for_each_chunk(job, field, region, in_python, executor, progress)) as chunks:
         for _, (tried, found) in chunks:

@@ -8,7 +8,7 @@ from lupaz8 import LuaRuntime
 from maps import layer, noise, picture, sheet, tmx
 
 from pixcol import Level, Mask, load
-from pixcol.io._pico8 import Cart
+from pixcol._formats.pico8 import Cart
 
 XS, YS = range(-45, 75), range(-45, 70)
 MAIN = """#include <stdio.h>

@@ -4,7 +4,6 @@
 #include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/rule/rules_type.h"
-#include "python/rule/stand_ins.h"
 #include "python/rule/tree_rows.h"
 #include "python/rule/watch_calls.h"
 
@@ -67,29 +66,6 @@ bool prepare_tree(pc_rule_tree *tree, PyObject *rule, const LevelObject *level)
     return true;
 }
 
-/* rule(field, position, direction, delta): one step, for a Python rule that builds on this one. */
-static PyObject *compiled_rule_call(PyObject *self, PyObject *args, PyObject *kwargs)
-{
-    rule_call call;
-    if (!unpack_rule_call(&call, "rule", args, kwargs))
-        return NULL;
-    if (is_for_stand_in(call.arguments))
-        return forward_rule_call(self, call.arguments);
-    pc_rule_tree tree;
-    if (!parse_rule_call(&call) || !prepare_tree(&tree, self, call.field->level))
-        return NULL;
-    if (!call.field->log) {
-        tree.allow_blocked = true;
-        pc_point position = call.position;
-        if (run_rule_call(&call, pc_rule_from_tree(&tree), &position))
-            return new_point(position);
-    }
-    /* Python follows the same tree when the step is being explained, or to word its error. */
-    return PyObject_CallMethod(
-        self, "_call_in_python", "OONNN", call.field, call.field->log ? call.field->log : Py_None,
-        new_point(call.position), new_point(call.direction), new_point(call.delta));
-}
-
 static PyMethodDef compiled_rule_methods[] = {
     METHOD("_make", compiled_rule_make, METH_O | METH_CLASS, NULL),
     METHOD("_watch_calls", watch_calls, METH_FASTCALL | METH_KEYWORDS | METH_STATIC, NULL),
@@ -103,6 +79,6 @@ PyTypeObject CompiledRuleBase_Type = {
     .tp_basicsize = sizeof(CompiledRuleObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
     .tp_dealloc = (destructor)compiled_rule_dealloc,
-    .tp_call = compiled_rule_call,
+    .tp_call = call_rule,
     .tp_methods = compiled_rule_methods,
 };

@@ -189,44 +189,38 @@ static PyObject *rules_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
     return (PyObject *)self;
 }
 
-bool unpack_rule_call(rule_call *call, const char *name, PyObject *args, PyObject *kwargs)
+PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs)
 {
-    const signature wanted = {name, 4, 4, {"field", "position", "direction", "delta"}};
-    *call = (rule_call){0};
-    return unpack_tuple(&wanted, args, kwargs, call->arguments);
-}
-
-bool parse_rule_call(rule_call *call)
-{
-    call->field = (FieldObject *)call->arguments[0];
-    return check_field(call->arguments[0]) &&
-           parse_point(call->arguments[1], "position", POSITION, &call->position) &&
-           parse_direction(call->arguments[2], &call->direction) &&
-           parse_point(call->arguments[3], "delta", DELTA, &call->delta);
-}
-
-bool run_rule_call(const rule_call *call, pc_rule rule, pc_point *position)
-{
-    field_use use;
-    begin_use(&use, call->field, 0);
-    bool done = rule.step(rule.context, use.core, position, call->direction, call->delta);
-    end_use(&use);
-    return done;
-}
-
-/* rules(field, position, direction, delta): one step, for a Python rule that builds on Rules. */
-static PyObject *rules_call(RulesObject *self, PyObject *args, PyObject *kwargs)
-{
-    rule_call call;
-    if (!unpack_rule_call(&call, "Rules.__call__", args, kwargs))
+    const bool built_in = Py_IS_TYPE(rule, &Rules_Type);
+    const signature wanted = {
+        built_in ? "Rules.__call__" : "rule", 4, 4, {"field", "position", "direction", "delta"}};
+    PyObject *found[4] = {0};
+    if (!unpack_tuple(&wanted, args, kwargs, found))
         return NULL;
-    if (is_for_stand_in(call.arguments))
-        return forward_rule_call((PyObject *)self, call.arguments);
-    if (!parse_rule_call(&call))
+    if (is_for_stand_in(found))
+        return forward_rule_call(rule, found);
+    FieldObject *field = (FieldObject *)found[0];
+    pc_point position, direction, delta;
+    pc_rule_tree tree;
+    if (!check_field(found[0]) || !parse_point(found[1], "position", POSITION, &position) ||
+        !parse_direction(found[2], &direction) || !parse_point(found[3], "delta", DELTA, &delta) ||
+        (!built_in && !prepare_tree(&tree, rule, field->level)))
         return NULL;
-    pc_point position = call.position;
-    run_rule_call(&call, pc_rule_from(&self->core), &position);
-    return check_result(position, "the position after the step") ? new_point(position) : NULL;
+    tree.allow_blocked = true;
+    if (built_in || !field->log) {
+        const pc_rule core = built_in ? built_in_rule(rule) : pc_rule_from_tree(&tree);
+        pc_point to = position;
+        field_use use;
+        begin_use(&use, field, 0);
+        const bool done = core.step(core.context, use.core, &to, direction, delta);
+        end_use(&use);
+        if (done)
+            return check_result(to, "the position after the step") ? new_point(to) : NULL;
+    }
+    /* Python follows the same tree when the step is being explained, or to word its error. */
+    return PyObject_CallMethod(rule, "_call_in_python", "OONNN", field,
+                               field->log ? field->log : Py_None, new_point(position),
+                               new_point(direction), new_point(delta));
 }
 
 /* A pc_field.watch that lets a Python function answer. After an error, it refuses every step. */
@@ -283,7 +277,7 @@ PyTypeObject Rules_Type = {
     .tp_basicsize = sizeof(RulesObject),
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_new = rules_new,
-    .tp_call = (ternaryfunc)rules_call,
+    .tp_call = call_rule,
     .tp_repr = value_repr,
     .tp_hash = value_hash,
     .tp_richcompare = value_compare,

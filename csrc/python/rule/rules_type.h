@@ -38,19 +38,8 @@ bool refresh_field(bound_rule *rule);
 /* Releases the references and the pin that bind_rule took. */
 void unbind_rule(bound_rule *rule);
 
-/* The arguments of `rule(field, position, direction, delta)`, for a Rules or a compiled rule. */
-typedef struct {
-    PyObject *arguments[4];
-    FieldObject *field;
-    pc_point position, direction, delta;
-} rule_call;
-
-/* Fills in `call->arguments`. `name` is the function's, for errors. */
-bool unpack_rule_call(rule_call *call, const char *name, PyObject *args, PyObject *kwargs);
-/* Checks the arguments, and fills in the rest of `call`. */
-bool parse_rule_call(rule_call *call);
-/* Runs one step from `position`. Returns what `rule.step` does, and raises nothing. */
-bool run_rule_call(const rule_call *call, pc_rule rule, pc_point *position);
+/* The tp_call of a Rules and of a compiled rule: one step, for a Python rule that builds on it. */
+PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs);
 
 /* Raises TypeError unless `rule` is callable. The class Rules itself is refused too. */
 bool check_rule(PyObject *rule);

@@ -101,8 +101,8 @@ class Arguments:
         assert level.down
         if not (slope := self._walk(level, opposite(ahead), 1)[::-1]):
             return False
-        path = slope[0], self.rule.step(level, slope[0], ahead, delta)
-        return leaves_slope(path, slope, level.down, level.can_step)
+        step = slope[0], ahead, self.rule.step(level, slope[0], ahead, delta)
+        return leaves_slope([step], slope, level.down, level.can_step)
 
     def _step_makes_progress(self, direction: Point, delta: Point, level: PartialLevel) -> bool:
         to = self.rule.answer(level, ORIGIN, direction, delta)
@@ -111,12 +111,12 @@ class Arguments:
     # Definitions for a whole move
 
     def _move_never_inside(self, delta: Point, level: PartialLevel) -> Point | None:
-        steps = self.rule.answers(level, ORIGIN, delta)
-        return ORIGIN if any(to is None for _, _, to in steps) else None
+        steps = [*self.rule.answers(level, ORIGIN, delta)]
+        return ORIGIN if len(steps) < len(unit_steps(delta)) else None
 
     def _move_never_through(self, delta: Point, level: PartialLevel) -> Point | None:
         steps = self.rule.answers(level, ORIGIN, delta)
-        through = any(to and self._passes_through(level, at, to) for at, _, to in steps)
+        through = any(self._passes_through(level, at, to) for at, _, to in steps)
         return ORIGIN if through else None
 
     def _move_mirrored(self, delta: Point, level: PartialLevel) -> Point | None:
@@ -152,7 +152,7 @@ class Arguments:
         if not slope:
             return None
         start = slope[0]
-        if not leaves_slope(self.rule.path(level, start, delta), slope, level.down, level.can_step):
+        if not leaves_slope(self.rule.walk(level, start, delta), slope, level.down, level.can_step):
             return None
         at = self.rule.move(level, start, delta)
         if at[self.axis] or gain(at, ORIGIN, level.down) <= 0:
@@ -165,7 +165,7 @@ class Arguments:
 
     def _move_makes_progress(self, delta: Point, level: PartialLevel) -> Point | None:
         steps = self.rule.answers(level, ORIGIN, delta)
-        stalls = any(to and _stalls(level, at, direction, to) for at, direction, to in steps)
+        stalls = any(_stalls(level, at, direction, to) for at, direction, to in steps)
         return self._unless_aborted(level, ORIGIN, delta) if stalls else None
 
     def _passes_through(self, level: PartialLevel, start: Point, end: Point) -> bool:
@@ -189,8 +189,8 @@ class Arguments:
 
     def _unless_aborted(self, level: PartialLevel, start: Point, delta: Point) -> Point | None:
         """`start`, unless a step of the move, or of its look for walls, has a blocked result."""
-        *_, end = [start, *(to for _, _, to in self.rule.answers(level, start, delta))]
-        if end is None:
+        *before, end = [start, *(to for _, _, to in self.rule.answers(level, start, delta))]
+        if len(before) < len(unit_steps(delta)):
             return None
         sides = along(self.axis, -1), along(self.axis, 1)
         aborted = any(level.blocked(*self.rule.answer(level, end, side, side)) for side in sides)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from pixcol import Field, Level, Mask
 from pixcol._base.types import MaskLike, Point, PointLike, Rule
 from pixcol._core import MAX_DELTA, check_rule
 from pixcol._trace.moves import directions_of, has_route, unit_steps
-from pixcol._trace.questions import AtLeast
 from pixcol._trace.refusal import ImpureError, UntraceableError, name_of
 from pixcol._trace.rule_tree import Scope, trace_with_its_sensors
-from pixcol._trace.speeds import speed_tests
 from pixcol._trace.tree import Raises, Tree
 from pixcol.testing._mirror import mirror_mask, walking_axis
 from pixcol.testing._positions import deltas_up_to
@@ -145,17 +143,11 @@ def prove(
     )
     shape = None if collider is None else field.collider
     scope = Scope(MAX_DELTA, names, shape, may_use_position=False, down=field.down, may_raise=True)
-    traced: list[tuple[Tree, Scope]] = []  # A tree for every speed also serves for the proof.
-
-    def tests() -> set[AtLeast]:
-        traced.append(trace_with_its_sensors(rule, scope))
-        return speed_tests(traced[0][0].questions())
-
+    trace = cache(lambda speed: trace_with_its_sensors(rule, replace(scope, max_speed=speed)))
     try:
-        speed, uncovered = top_speed(rule, max_speed, 16, tests)
-        tree, scope = (
-            traced[0] if traced else trace_with_its_sensors(rule, replace(scope, max_speed=speed))
-        )
+        speed, uncovered = top_speed(rule, max_speed, 16, lambda: trace(MAX_DELTA)[0].questions())
+        # If there is a tree for every speed, it also serves for the proof.
+        tree, scope = trace(MAX_DELTA if trace.cache_info().currsize else speed)
         prover = _Prover(
             checker, tree, replace(scope, max_speed=speed), bool(one_way and field.down)
         )
@@ -246,7 +238,7 @@ class _Prover:
                 start = breaks(self._level(facts))
                 assert start is not None
                 path = self.arguments.rule.answers(self._level(dict(facts)), start, delta)
-                level = self._fullest(facts, [to for _, _, to in path if to])
+                level = self._fullest(facts, [to for _, _, to in path])
                 for field in level.simpler_fields():
                     if name in self.checker.only(name, field).broken_by(start, delta):
                         return self._failure(name, field, start, delta)
@@ -308,22 +300,19 @@ class _Prover:
             for delta in self.deltas
             for direction in directions_of(delta)
         }
+        messages: list[str] = []
+
+        def raises(step: tuple[Point, Point], level: PartialLevel) -> bool:
+            try:
+                rule.answer(level, ORIGIN, *step)
+            except RuleRaisesError as error:
+                messages.append(str(error))
+                return True
+            return False
+
         for step in steps.values():
-            error_in = partial(_error_in, rule, *step)
-            for facts in self._search(partial(_is_true, error_in), {}):
-                raise UntraceableError(error_in(self._level(facts)), None)
-
-
-def _is_true(function: Callable[[PartialLevel], object], level: PartialLevel) -> bool:
-    return bool(function(level))
-
-
-def _error_in(rule: TracedRule, direction: Point, delta: Point, level: PartialLevel) -> str:
-    try:
-        rule.answer(level, ORIGIN, direction, delta)
-    except RuleRaisesError as error:
-        return str(error)
-    return ""
+            for _ in self._search(partial(raises, step), {}):
+                raise UntraceableError(messages[-1], None)
 
 
 def _hints(doubts: dict[Point, list[tuple[Point, Facts]]]) -> Iterator[tuple[Point, Facts]]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from pixcol._base.types import Point
-from pixcol._trace.moves import path_of, walk
+from pixcol._trace.moves import walk
 from pixcol._trace.questions import DIRECTIONS, AtLeast, Blocked, CanStepDown, Question, evaluate
 from pixcol._trace.tree import Branch, Raises, Tree, TreeBuilder
 from pixcol.testing._mirror import mirror_point
 from pixcol.testing._prove.facts import PartialLevel
+
+Step = tuple[Point, Point, Point]  # position, direction, result
 
 
 class RuleRaisesError(Exception):
@@ -74,21 +76,15 @@ class TracedRule:
         to = self.answer(level, at, direction, delta)
         return at if level.blocked(*to) else to
 
+    def walk(self, level: PartialLevel, at: Point, delta: Point) -> Iterator[Step]:
+        return walk(partial(self.step, level), at, delta)
+
     def move(self, level: PartialLevel, at: Point, delta: Point) -> Point:
-        *_, end = self.path(level, at, delta)
-        return end
+        return [at, *(to for _, _, to in self.walk(level, at, delta))][-1]
 
-    def path(self, level: PartialLevel, at: Point, delta: Point) -> Iterator[Point]:
-        """The start, and the position after each step."""
-        return path_of(partial(self.step, level), at, delta)
-
-    def answers(
-        self, level: PartialLevel, at: Point, delta: Point
-    ) -> Iterator[tuple[Point, Point, Point | None]]:
-        """(position, direction, result) for each step. A blocked result is None, and ends it."""
-
-        def step(at: Point, direction: Point, delta: Point) -> Point | None:
-            to = self.answer(level, at, direction, delta)
-            return None if level.blocked(*to) else to
-
-        return walk(step, at, delta)
+    def answers(self, level: PartialLevel, at: Point, delta: Point) -> Iterator[Step]:
+        """The steps of a move, up to the first whose result is blocked, which aborts it."""
+        for step in walk(partial(self.answer, level), at, delta):
+            if level.blocked(*step[2]):
+                return
+            yield step
