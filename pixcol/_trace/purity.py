@@ -68,6 +68,7 @@ def unwatched(function: Callable[..., T], *arguments: Any) -> T:
 
 _ATOMS = frozenset([int, bool, float, complex, str, bytes, type(None)])
 _WRAPPERS: Any = MethodType, type([].append), partial, property, staticmethod, classmethod
+_CACHE = type(cache(abs))
 _PLAIN_OBJECTS = "types", "argparse", "collections", "functools"  # Their state is in attributes.
 _OPAQUE_STATE = random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator
 
@@ -77,8 +78,8 @@ Contents: TypeAlias = tuple[dict[str, Any], list[Any]]  # what an object holds, 
 class Snapshot:
     """The state of all that some values lead to, through their variables, attributes and items.
 
-    It does not look into a `functools` cache, or into most objects of the known libraries. Of any
-    other installed package it takes one object deep, as a widget leads on to threads that run.
+    A `functools` cache may grow. Most objects of the known libraries are left out. Those of other
+    installed packages are taken one deep, since a widget, say, leads on to running threads.
     """
 
     def __init__(self, *roots: object) -> None:
@@ -98,6 +99,11 @@ class Snapshot:
             named, items = contents = _contents(value)
             self._held[id(value)] = value, name, contents
             waiting += ((key, item, in_foreign) for key, item in named.items())
+            if type(value) is _CACHE:
+                parts = gc.get_referents(value)
+                items = [
+                    x for part in parts for x in (part.values() if type(part) is dict else [part])
+                ]
             if not _ATOMS.issuperset(map(type, items)):  # A level's rows may be long.
                 waiting += ((name, item, in_foreign) for item in items)
 
@@ -229,6 +235,8 @@ def _note(
     caller, fault = frame, None
     if not is_library(module := module_of(frame)):
         fault = _c_fault(called, frame, stand_ins) if called else _identity_fault(frame, stand_ins)
+        if {"default_rng", "RandomState"}.intersection(frame.f_code.co_names):
+            fault = _outside_fault("random", frame)  # The hook does not see calls of Cython code.
     elif not called and frame.f_back and not is_library(module_of(caller := frame.f_back)):
         fault = _outside_fault(module, caller)
     if fault and not _is_side_job(frame):
@@ -309,6 +317,7 @@ def _tested(code: CodeType) -> list[tuple[str, int, list[str]]]:
         for op in dis.get_instructions(code)
         if op.opname not in ("EXTENDED_ARG", "PUSH_NULL", "PRECALL") or op.is_jump_target
     ]
+    cleared = {op.argval for op in ops if op.opname == "LOAD_FAST_AND_CLEAR"}  # by a comprehension
     lines, found = dict(dis.findlinestarts(code)), []
     for index, op in enumerate(ops):
         if op.opname == "IS_OP":
@@ -328,7 +337,7 @@ def _tested(code: CodeType) -> list[tuple[str, int, list[str]]]:
         names, is_used = [], rest[-1].opname.startswith(("IS_OP", "CALL"))
         if is_whole and root.opname.startswith(_LOADS_A_NAME) and is_used:
             name = root.argval[-1] if isinstance(root.argval, tuple) else root.argval
-            names = [name, *(attribute.argval for attribute in rest[:-1])]
+            names = [] if name in cleared else [name, *(part.argval for part in rest[:-1])]
         line = lines[max(start for start in lines if start <= op.offset)]
         found.append((word, line or code.co_firstlineno, names))
     return found

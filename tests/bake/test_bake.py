@@ -94,7 +94,7 @@ def test_baked_tiles_match_those_drawn_in_the_reference_demo(run, shared):
     options = ["8x8", "--flag", "0", "--colors", "9", "-o"]
     assert "7 collision tiles of 15x15" in run("bake", path, *options, "out.png")[1]
     pixels, index = np.asarray(Mask.from_file("out.png")), json.loads(Path("out.json").read_text())
-    cart = Cart.from_text(path.read_text())
+    cart = Cart.from_p8(path.read_bytes())
     drawn = cart._sprites.reshape(16, 16, 8, 8).swapaxes(1, 2).reshape(128, 128)[112:] != 0
     for (row, column), number in np.ndenumerate(index["grid"]):
         flags = int(cart._flags[cart._map[row, column]])

@@ -92,22 +92,14 @@ def add_one(counts):
     return counts[0]
 
 
-NEVER_SEEN_TO_DIFFER = {
-    "a clock": lambda f, dx: time.time() < 0,
-    "clock": lambda f, dx: datetime.now().year < 2000,
-    "the system": lambda f, dx: os.urandom(9) == bytes(9),
-    "draws random": lambda f, dx: random.random() < 1e-9,
-    "draws random numbers": drawing_from(random.Random(1), lambda dice: dice.uniform(0, 1)),
-    "numpy.random": lambda f, dx: np.random.rand() < 1e-9,  # noqa: NPY002
-    "numbers from `source`": drawing_from([np.random.default_rng(0)], lambda r: r[0].random()),
-    "settings.rng": lambda f, dx: settings.rng.random() < 1e-9,
-    "random numbers": lambda f, dx: np.random.default_rng().random() < 1e-9,
-    "changes `calls`": Slots(),
-    "changes `source`": drawing_from(itertools.count(), next),
-    "`source`": drawing_from((n for n in range(10**9)), next),
-    "source`": drawing_from(np.zeros(2), add_one),
-    "source": drawing_from(defaultdict(int), add_one),
-}
+def reads_a_clock(field, dx):
+    return time.time() < 0
+
+
+def cached_dice():
+    return functools.cache(lambda: np.random.default_rng(0))
+
+
 USES = {
     "compile": lambda test: compile_rule(hops_if(test)),
     "prove": lambda test: prove(hops_if(test)),
@@ -117,11 +109,30 @@ USES = {
 }
 
 
-@pytest.mark.parametrize("words", NEVER_SEEN_TO_DIFFER)
-def test_hidden_state_and_the_outside_world_are_refused(words):
+@pytest.mark.parametrize(
+    ("words", "test"),
+    [
+        ("a clock", reads_a_clock),
+        ("a clock", lambda f, dx: datetime.now().year < 2000),
+        ("the system", lambda f, dx: os.urandom(9) == bytes(9)),
+        ("random numbers", lambda f, dx: random.random() < 1e-9),
+        ("random numbers", drawing_from(random.Random(1), lambda dice: dice.uniform(0, 1))),
+        ("from `numpy.random`", lambda f, dx: np.random.rand() < 1e-9),  # noqa: NPY002
+        ("from `source`", drawing_from([np.random.default_rng(0)], lambda rngs: rngs[0].random())),
+        ("from `settings.rng`", lambda f, dx: settings.rng.random() < 1e-9),
+        ("random numbers", lambda f, dx: np.random.default_rng().random() < 1e-9),
+        ("random numbers", drawing_from(cached_dice(), lambda dice: dice().random())),
+        ("changes `calls`", Slots()),
+        ("changes `source`", drawing_from(itertools.count(), next)),
+        ("changes `source`", drawing_from((n for n in range(10**9)), next)),
+        ("changes `source`", drawing_from(np.zeros(2), add_one)),
+        ("changes `source`", drawing_from(defaultdict(int), add_one)),
+    ],
+)
+def test_hidden_state_and_the_outside_world_are_refused(words, test):
     for use in USES.values():
         with pytest.raises(ValueError, match=f"{words}.*, so it is not pure"):
-            use(NEVER_SEEN_TO_DIFFER[words])
+            use(test)
 
 
 def test_a_rule_that_reads_the_keyboard_is_refused(monkeypatch):
@@ -146,7 +157,7 @@ def test_a_compiled_library_that_is_not_known_is_refused():
 
 
 def test_the_workers_of_an_executor_are_watched_too():
-    rule = hops_if(NEVER_SEEN_TO_DIFFER["a clock"], reads_level=True)
+    rule = hops_if(reads_a_clock, reads_level=True)
     with ThreadPoolExecutor(1) as pool, pytest.raises(ValueError, match="reads a clock"):
         verify(WALL, rule=rule, max_speed=1, executor=pool)
 
@@ -159,6 +170,7 @@ def test_the_workers_of_an_executor_are_watched_too():
         lambda field, dx: abs(dx) is HERO.dash,
         lambda field, dx: dx is [DASH][0],
         lambda field, dx: dx is (DASH if dx else None),
+        lambda field, dx: [1 for speed in [DASH] if dx is speed],
         lambda field, dx: operator.is_(dx, DASH),
         lambda field, dx: id(dx) == id(DASH),
         lambda field, dx: type(dx) is int and dx == DASH,
@@ -238,7 +250,7 @@ def test_a_profiler_neither_hides_a_clock_nor_is_lost():
     with cProfile.Profile():
         before = sys.getprofile()
         with pytest.raises(ValueError, match="reads a clock"):
-            prove(hops_if(NEVER_SEEN_TO_DIFFER["a clock"]))
+            prove(hops_if(reads_a_clock))
         assert sys.getprofile() is before
 
 
