@@ -11,7 +11,9 @@ from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._storage import store
 from pixcol._trace.refusal import name_of
-from pixcol.reach import _platformer
+from pixcol.reach._exact import platformer as _platformer
+from pixcol.reach._exact.search import MAX_STATES
+from pixcol.reach._exact.steps import Steps
 from pixcol.reach._exploration import Exploration, explore
 from pixcol.reach._goals import Goal, parts_of
 from pixcol.reach._playtest.game import Game
@@ -20,8 +22,6 @@ from pixcol.reach._playtest.result import Playtest
 from pixcol.reach._playtest.session import MAX_STEPS, session
 from pixcol.reach._playtest.source import as_source
 from pixcol.reach._route import Route
-from pixcol.reach._search import MAX_STATES
-from pixcol.reach._steps import Steps
 
 _MAX_INPUTS = 4096
 

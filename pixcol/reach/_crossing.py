@@ -15,9 +15,9 @@ from typing import Any
 from pixcol._base.types import Point
 from pixcol._core import Field, Move, line, to_point
 from pixcol._model.mask import Mask
-from pixcol._trace.controller_run import Leg, Question
 from pixcol._trace.run import Abandoned
 from pixcol._trace.stand_ins import DEFAULT_RULE
+from pixcol.reach._exact.run import Leg, Question
 from pixcol.reach._places import Places
 from pixcol.reach._states import StateClass, position_of
 

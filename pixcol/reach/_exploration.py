@@ -11,17 +11,17 @@ from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._model.mask import Mask
 from pixcol._storage import store
-from pixcol.reach._caution import Caution, StartAgain
-from pixcol.reach._checks import check_simplify, replay
-from pixcol.reach._conditions import Condition
-from pixcol.reach._fields import Fields
+from pixcol.reach._exact.caution import Caution, StartAgain
+from pixcol.reach._exact.checks import check_simplify, replay
+from pixcol.reach._exact.conditions import Condition
+from pixcol.reach._exact.fields import Fields
+from pixcol.reach._exact.limits import MAX_STATES, LimitError, escaped
+from pixcol.reach._exact.search import EDITED, Problem, Search, check_state, search
+from pixcol.reach._exact.steps import Knowledge, Steps
 from pixcol.reach._goals import Goal
-from pixcol.reach._limits import MAX_STATES, LimitError, escaped
 from pixcol.reach._region import default_region
 from pixcol.reach._route import Route
-from pixcol.reach._search import EDITED, Problem, Search, check_state, search
 from pixcol.reach._states import position_of
-from pixcol.reach._steps import Knowledge, Steps
 from pixcol.reach._undecided import Undecided
 
 __tracebackhide__ = True

@@ -14,7 +14,7 @@ import numpy as np
 from pixcol._base.types import Point
 from pixcol._core import Search, to_point
 from pixcol._trace.symbols import Symbol
-from pixcol.reach._caution import StartAgain
+from pixcol.reach._exact.caution import StartAgain
 
 
 def position_of(state: Any) -> Point:

@@ -9,7 +9,8 @@ from plain_search import PlainSearch, advance, meets
 
 from pixcol import Level, Mask, load
 from pixcol.platformer import State
-from pixcol.reach import Controller, _learner
+from pixcol.reach import Controller
+from pixcol.reach._exact import learner as _learner
 
 QUICK = "dash", "key and door", "windy", "wavy"
 UNTRACEABLE = {"wavy", "exact_type"}

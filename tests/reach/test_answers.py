@@ -10,7 +10,10 @@ from controllers import JUMPS, WAYS, Jumper, Walker, jump, walk
 
 from pixcol import Field, Level, Mask
 from pixcol.platformer import State, Tuning
-from pixcol.reach import Controller, Undecided, _checks, _limits, _search
+from pixcol.reach import Controller, Undecided
+from pixcol.reach._exact import checks as _checks
+from pixcol.reach._exact import limits as _limits
+from pixcol.reach._exact import search as _search
 
 
 def pit(depth):

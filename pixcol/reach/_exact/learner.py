@@ -11,11 +11,11 @@ from typing import Any, Generic, NoReturn, TypeVar
 from pixcol._base.errors import warn
 from pixcol._base.types import Point
 from pixcol._core import Field, Trees
-from pixcol._trace.controller_run import Anchored, ControllerRun, Probe, is_at_least
 from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
-from pixcol.reach._fields import Fields, MovingError
-from pixcol.reach._modes import Modes
+from pixcol.reach._exact.fields import Fields, MovingError
+from pixcol.reach._exact.modes import Modes
+from pixcol.reach._exact.run import Anchored, ControllerRun, Probe, is_at_least
 from pixcol.reach._places import Places
 
 Key = TypeVar("Key", bound=Hashable)

@@ -9,16 +9,16 @@ from typing import Any, NoReturn
 from pixcol._base.types import Point
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area
-from pixcol._trace.controller_run import AT_START, ControllerRun, Probe
 from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
 from pixcol.reach import _goals
-from pixcol.reach._caution import StartAgain
-from pixcol.reach._fields import Fields, check_members_still
-from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner, Tables
-from pixcol.reach._modes import NOTHING, Mode, Modes, Part
+from pixcol.reach._exact.caution import StartAgain
+from pixcol.reach._exact.fields import Fields, check_members_still
+from pixcol.reach._exact.learner import ACTS_DIFFERENTLY, Learner, Tables
+from pixcol.reach._exact.modes import NOTHING, Mode, Modes, Part
+from pixcol.reach._exact.run import AT_START, ControllerRun, Probe
+from pixcol.reach._exact.spies import Spy
 from pixcol.reach._places import is_over
-from pixcol.reach._spies import Spy
 from pixcol.reach._states import Unread
 
 

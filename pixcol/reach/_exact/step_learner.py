@@ -8,22 +8,22 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from pixcol._base.errors import add_note
 from pixcol._base.types import Point
-from pixcol._trace.controller_run import (
+from pixcol._trace.refusal import UntraceableError, name_of
+from pixcol._trace.run import Abandoned
+from pixcol.reach._crossing import Crossings, WatchedField, watch, way_to
+from pixcol.reach._exact.caution import StartAgain
+from pixcol.reach._exact.fields import Fields, check_field, place_of
+from pixcol.reach._exact.learner import ACTS_DIFFERENTLY, Learner, OnDemand
+from pixcol.reach._exact.modes import NOTHING, Mode
+from pixcol.reach._exact.run import (
     AT_START,
     Anchored,
     ControllerField,
     ControllerRun,
 )
-from pixcol._trace.refusal import UntraceableError, name_of
-from pixcol._trace.run import Abandoned
-from pixcol.reach._caution import StartAgain
-from pixcol.reach._crossing import Crossings, WatchedField, watch, way_to
-from pixcol.reach._fields import Fields, check_field, place_of
-from pixcol.reach._learner import ACTS_DIFFERENTLY, Learner, OnDemand
-from pixcol.reach._modes import NOTHING, Mode
+from pixcol.reach._exact.steps import Knowledge, Steps
 from pixcol.reach._places import Places
 from pixcol.reach._states import position_of
-from pixcol.reach._steps import Knowledge, Steps
 
 _MAX_EXAMPLES = 32  # for each mode
 _MAX_MERGED = 400

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from pixcol._base.types import Point, Rect
-from pixcol.reach._caution import StartAgain
-from pixcol.reach._conditions import Condition
-from pixcol.reach._limits import MODES_FOR_ROUNDING_ERRORS, Keyed, keys_of
+from pixcol.reach._exact.caution import StartAgain
+from pixcol.reach._exact.conditions import Condition
+from pixcol.reach._exact.limits import MODES_FOR_ROUNDING_ERRORS, Keyed, keys_of
+from pixcol.reach._exact.step_learner import StepLearner
 from pixcol.reach._route import Route
 from pixcol.reach._states import DIFFERENT, compare, position_of
-from pixcol.reach._step_learner import StepLearner
 
 _VARIANT_CALLS = 2000
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20

@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from pixcol._trace.run import Abandoned
-from pixcol.reach._modes import Part
+from pixcol.reach._exact.modes import Part
 
 
 class Spy:

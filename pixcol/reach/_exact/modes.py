@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, TypeAlias
 
 from pixcol._base.types import Point
-from pixcol.reach import _limits
+from pixcol.reach._exact import limits as _limits
 from pixcol.reach._states import FORM, SAME, StateClass, are_equal, compare
 
 NOTHING: frozenset[Any] = frozenset()

@@ -10,7 +10,7 @@ from typing import Any
 from pixcol._core import Field
 from pixcol._model.obstacles import areas_of, obstacles_of, state_of
 from pixcol._storage import reduce
-from pixcol.reach._limits import advice
+from pixcol.reach._exact.limits import advice
 
 
 class MovingError(ValueError):

@@ -21,15 +21,18 @@ from pixcol._base.rects import grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._model.members import Area
 from pixcol._model.obstacles import state_of
-from pixcol._trace.controller_run import threshold_of
 from pixcol._trace.refusal import UntraceableError, refusing_random
-from pixcol.reach import _checks, _limits
-from pixcol.reach._caution import Caution, StartAgain
-from pixcol.reach._conditions import Condition, ConditionLearner
-from pixcol.reach._fields import check_field, check_still, place_of
+from pixcol.reach._exact import checks as _checks
+from pixcol.reach._exact import limits as _limits
+from pixcol.reach._exact.caution import Caution, StartAgain
+from pixcol.reach._exact.conditions import Condition, ConditionLearner
+from pixcol.reach._exact.fields import check_field, check_still, place_of
+from pixcol.reach._exact.learner import TRACE_COST, ImpureError
+from pixcol.reach._exact.limits import MAX_STATES, LimitError
+from pixcol.reach._exact.run import threshold_of
+from pixcol.reach._exact.step_learner import StepLearner
+from pixcol.reach._exact.steps import Knowledge, Steps
 from pixcol.reach._goals import pixels_of
-from pixcol.reach._learner import TRACE_COST, ImpureError
-from pixcol.reach._limits import MAX_STATES, LimitError
 from pixcol.reach._places import Places
 from pixcol.reach._region import (
     MAX_BEYOND,
@@ -41,8 +44,6 @@ from pixcol.reach._region import (
     positions_over,
 )
 from pixcol.reach._states import StateClass, position_of
-from pixcol.reach._step_learner import StepLearner
-from pixcol.reach._steps import Knowledge, Steps
 
 __all__ = ["EDITED", "MAX_STATES", "Problem", "Search", "check_state", "search"]
 

@@ -12,7 +12,7 @@ from pixcol._base.errors import Message, Option
 from pixcol._base.types import Point
 
 if TYPE_CHECKING:
-    from pixcol.reach._modes import Mode
+    from pixcol.reach._exact.modes import Mode
 
 MAX_STATES = 200_000_000
 MAX_BYTES = 2 << 30

@@ -13,11 +13,11 @@ import numpy as np
 
 from pixcol._core import Field
 from pixcol._model.mask import Mask
-from pixcol.reach import _platformer
-from pixcol.reach._caution import Caution
-from pixcol.reach._fields import Fields
-from pixcol.reach._learner import Tables
-from pixcol.reach._modes import Modes
+from pixcol.reach._exact import platformer as _platformer
+from pixcol.reach._exact.caution import Caution
+from pixcol.reach._exact.fields import Fields
+from pixcol.reach._exact.learner import Tables
+from pixcol.reach._exact.modes import Modes
 
 _STORED_LAYOUT = 3  # Knowledge with another layout is not loaded, but is learned again.
 
