@@ -4,10 +4,7 @@ from typing import final
 
 from typing_extensions import Self
 
-from pixcol._base.types import (
-    Point,
-    Rect,
-)
+from pixcol._base.types import Point, Rect
 from pixcol._model.mask import Mask
 
 @final
@@ -16,7 +13,7 @@ class Trees:
 
     def __new__(cls, input_count: int) -> Self: ...
     def _add_question(
-        self, kind: str, operand: int | str, move: int, offset: Point, from_x: int, from_y: int
+        self, kind: int, operand: int, move: int, offset: Point, from_x: int, from_y: int
     ) -> int: ...
     def _add_paths(self, paths: object, /) -> bool: ...
 
@@ -30,7 +27,7 @@ class Search:
     def _explore(self, report: object, leaves: object, max_states: int, /) -> bool: ...
     def _summary(self) -> tuple[int, Mask, Point | None]: ...
     def _count(self, same_as: object, /) -> int: ...
-    def _samples(self, count: int, /) -> list[tuple[int, int, Point, tuple[Point, int]]]: ...
+    def _samples(self, count: int, /) -> list[tuple[int, int, Point, Point, int]]: ...
     def _route(
         self, report: object, leaves: object, goal: object, /
     ) -> list[tuple[int, Point, int]] | None: ...

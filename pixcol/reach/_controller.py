@@ -6,14 +6,14 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
 from typing import Any, final
 
+from pixcol import platformer
 from pixcol._base.checks import integer
 from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._storage import store
 from pixcol._trace.refusal import name_of
-from pixcol.reach._exact import platformer as _platformer
-from pixcol.reach._exact.search import MAX_STATES
-from pixcol.reach._exact.steps import Steps
+from pixcol.reach._exact.knowledge import PLATFORMER_INPUTS, Steps, simplify_platformer
+from pixcol.reach._exact.stops import MAX_STATES
 from pixcol.reach._exploration import Exploration, explore
 from pixcol.reach._goals import Goal, parts_of
 from pixcol.reach._playtest.game import Game
@@ -86,8 +86,8 @@ class Controller:
         reuse: bool = False,
     ) -> None:
         if step is None:
-            step, simplify = _platformer.step, simplify or _platformer.simplify
-            inputs = _platformer.INPUTS if inputs is None else inputs
+            step, simplify = platformer.step, simplify or simplify_platformer
+            inputs = PLATFORMER_INPUTS if inputs is None else inputs
         if not callable(step):
             raise TypeError(f"step must be a function (state, input), not {step!r:.80}")
         if not (simplify is None or callable(simplify)):

@@ -1,37 +1,60 @@
 """What the player crosses between two frames.
 
-In one frame, `step` may make several moves, look ahead with others, and teleport. Its way is the
+In one frame, `step` may make several moves, look ahead with others, and teleport. Its *way* is the
 chain of moves and single steps, each starting where the last ended, that leads to the new position.
-Before a teleport, it is the chain to the last place where `step` looked for sensors.
+Before a teleport, it is the chain to the last place where `step` looked for sensors. All that lies
+on the way is crossed.
+
+If the way does not lead from the old position to the new one, the player has *hopped*. `x += 4` may
+be a walk or a teleport, and nothing says which. So what lies on the straight line, or on a move
+that is no part of the way, is only noted as `hopped(it)`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from pixcol._base.attributes import copy_attributes
 from pixcol._base.types import Point
-from pixcol._core import Field, Move, line, to_point
+from pixcol._core import Field, Move, Rules, line, to_point
 from pixcol._model.mask import Mask
+from pixcol._model.members import Area
+from pixcol._model.obstacles import areas_of
 from pixcol._trace.run import Abandoned
 from pixcol._trace.stand_ins import DEFAULT_RULE
-from pixcol.reach._exact.run import Leg, Question
-from pixcol.reach._places import Places
-from pixcol.reach._states import StateClass, position_of
+from pixcol.reach._region import position_of
 
 _AROUND = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)
-_MAX_REACH = 64  # pixels
+_MAX_HOP = 64  # pixels. A longer one is a teleport.
+_CELL, _MAX_CELLS = 16, 16  # pixels, and how many cells around a position are worth testing
+
+Question = tuple[Any, ...]
+"""A call of a field's method on real numbers: its name, the position, and then the rest."""
 
 
-def way_to(
-    end: Any, legs: Sequence[Leg], start: Any, sensed: Sequence[Any]
-) -> tuple[list[Leg], bool]:
+class Leg(NamedTuple):
+    """A way that the player may have gone: a move, a step, or with no start a free position."""
+
+    start: Any
+    end: Any
+    field: Any
+    move: Any = None
+
+
+def hopped(mark: Hashable) -> Hashable:
+    return "hopped", mark
+
+
+def way_to(end: Any, legs: Sequence[Leg], start: Any) -> tuple[list[Leg], bool]:
     """The legs that lead to `end`, and whether they begin at `start`.
 
-    A position is any tuple that begins with its x and y. `sensed` has those at which `step` has
-    looked for sensors.
+    A position is any tuple that begins with its x and y.
     """
     ways: dict[Any, tuple[int, list[Leg], bool]] = {start: (-1, [], True)}  # with each one's time
     for time, leg in enumerate(legs):
@@ -44,14 +67,115 @@ def way_to(
             beside = (ways.get((x + dx, y + dy, *rest)) for dx, dy in _AROUND)
             _, before, is_whole = max(filter(None, beside), default=(0, [], False))
         ways[leg.end] = time, [*before, leg], is_whole
-    _, way, is_whole = ways.get(end, (0, [], False))
-    if is_whole or way[1:] or (way and way[0].start):
-        return way, is_whole
-    # One coordinate may have been set after a move, as by a clamp.
-    for leg in () if way else reversed(legs):
-        if leg.start and any(leg.start[axis] != leg.end[axis] == end[axis] for axis in (0, 1)):
-            return ways[leg.end][1], False
-    return next((ways[at][1] for at in reversed(sensed) if at in ways), []) + way, False
+    return ways.get(end, (0, [], False))[1:]
+
+
+def crossed_by(
+    legs: Sequence[Leg],
+    start: Any,
+    end: Any,
+    sensed: Sequence[Any],
+    met: Callable[[Leg], frozenset[Any]],
+    met_on_line: Callable[[], frozenset[Any]],
+) -> tuple[frozenset[Any], bool]:
+    """What one frame crossed or hopped, and whether its whole way is known.
+
+    `sensed` has the positions at which `step` has looked for sensors.
+    """
+    way, is_whole = way_to(end, legs, start)
+    if not (is_whole or way[1:] or (way and way[0].start)):
+        ways = (way_to(at, legs, start)[0] for at in reversed(sensed))
+        way = next(filter(None, ways), []) + way
+    crossed = frozenset().union(*map(met, way))
+    if is_whole:
+        return crossed, True
+    return crossed.union(map(hopped, met_on_line().union(*map(met, legs)) - crossed)), False
+
+
+def is_over(place: Mask | Area, field: Field, position: Point) -> bool:
+    """An area that is switched off, or that the field ignores in its world, meets nothing."""
+    if not _overlaps(place, field.collider, position):
+        return False
+    if isinstance(place, Mask):
+        return True
+    return place in areas_of(field) if field._world is place.world is not None else place.enabled
+
+
+def _overlaps(place: Mask | Area, shape: Mask, position: Point) -> bool:
+    if isinstance(place, Mask):
+        return place.overlaps(shape, position)
+    (x, y), (left, top) = position, place.position
+    return place.mask.overlaps(shape, (x - left, y - top))
+
+
+class Places:
+    """Goals and deaths that are still shapes. Each has a mark, as a sensor has a name."""
+
+    def __init__(self, marked: Iterable[tuple[Hashable, Mask | Area]] = ()) -> None:
+        self.marked = tuple(marked)
+        self._near: dict[Hashable, Sequence[tuple[Hashable, Mask | Area]]] = {}
+
+    def near(
+        self, field: Field, position: Point, reach: int
+    ) -> Sequence[tuple[Hashable, Mask | Area]]:
+        """At least those that the collider overlaps within `reach` pixels of the position."""
+        if not self.marked or reach > _CELL * _MAX_CELLS:
+            return self.marked
+        key = field.collider, position[0] // _CELL, position[1] // _CELL, reach // _CELL + 1
+        if (near := self._near.get(key)) is None:
+            (left, top, width, height), (_, column, row, cells) = field.collider._bounds(), key
+            room = (2 * cells + 1) * _CELL
+            box = Mask.box(width + room, height + room)
+            corner = left + (column - cells) * _CELL, top + (row - cells) * _CELL
+            near = self._near[key] = [it for it in self.marked if _overlaps(it[1], box, corner)]
+        return near
+
+    def met_at(self, field: Field, position: Point) -> frozenset[Any]:
+        """The sensors' names and the marks."""
+        near = self.near(field, position, 0)
+        return field.touching(position).union(
+            mark for mark, place in near if is_over(place, field, position)
+        )
+
+    def between(self, field: Field, start: Point, end: Point) -> frozenset[Any]:
+        """What is met on the straight line but not at its ends, if that is short enough to walk."""
+        has_any = self.marked or field.level.sensors
+        if not has_any or max(abs(end[0] - start[0]), abs(end[1] - start[1])) > _MAX_HOP:
+            return frozenset()
+        met = [self.met_at(field, (x, y)) for x, y in line(start, end).tolist()]
+        return frozenset().union(*met) - met[0] - met[-1]
+
+    def move(self, field: Field, position: Point, delta: Any, rule: Any, drop: bool) -> Any:
+        """Like `field.move`, but the result's `touched` also has marks."""
+        steps = int(abs(delta[0]) + abs(delta[1]))
+        near: Sequence[tuple[Hashable, Mask | Area]] = self.marked
+        if type(rule) is Rules:
+            near = self.near(field, position, steps * _longest_step(rule))
+        if not near:
+            return field.move(position, delta, rule=rule, drop=drop)
+        visited = [position]
+
+        def noting(*arguments: Any) -> Any:
+            visited.append(to := rule(*arguments))
+            return to
+
+        move = field.move(position, delta, rule=noting, drop=drop)
+        del visited[steps + 1 :]  # The last calls only feel for walls.
+        marks = {mark for mark, place in near for at in visited if is_over(place, field, at)}
+        return _MarkedMove(move, marks) if marks else move
+
+
+def _longest_step(rule: Rules) -> int:
+    shifts = rule.step_down, rule.ceiling_slide, rule.corner_correction, rule.diagonal_slide
+    return 1 + max(2 * rule.step_up, *shifts)
+
+
+class _MarkedMove:
+    def __init__(self, move: Any, marks: set[Hashable]) -> None:
+        self._move, self.touched = move, move.touched | marks
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._move, name)
 
 
 class WatchedField:
@@ -113,6 +237,11 @@ class WatchedField:
         self._legs.append(Leg(at, move.position, self._field, (delta, rule, bool(drop))))
         return _WatchedMove(move, self._sensed) if move.touched else move
 
+    def move_many(self, positions: Any, deltas: Any, *, threads: Any = None, **options: Any) -> Any:
+        for position, delta in zip(*np.broadcast_arrays(positions, deltas), strict=True):
+            self.move(position, delta, **options)
+        return self._field.move_many(positions, deltas, threads=threads, **options)
+
     def _call_rule(self, rule: Any, position: Any, direction: Any, delta: Any) -> Any:
         """C calls this when a rule of its own is given this object as its field."""
         return rule(self._field, position, direction, delta)
@@ -132,67 +261,46 @@ class _WatchedMove:
         return getattr(self._move, name)
 
 
-def watch(
-    step: Callable[[Any, Any], Any], state_class: StateClass, state: Any, input: Any, end: Point
-) -> WatchedField:
-    """Repeats a call of `step` that led to `end`. Nothing is noted if it now goes otherwise."""
-    field = WatchedField(state.field)
-    with suppress(Exception, Abandoned):
-        after = step(state_class.replaced(state, {"field": field}), input)
-        if position_of(after) == end:
-            return field
-    return WatchedField(state.field)
-
-
 class Crossings:
     """Finds what real calls of `step` cross."""
 
     def __init__(self, step: Callable[[Any, Any], Any], places: Places) -> None:
         self._step, self._places = step, places
-        self._classes: dict[type, StateClass] = {}
         self._surroundings: dict[tuple[int, int], tuple[Field, Field]] = {}
 
     def between(self, state: Any, input: Any, after: Any) -> tuple[frozenset[Any], bool]:
-        """The sensors' names and the places' marks, and whether the whole way is known.
-
-        It is not known after a teleport, or if `step` moves in a field other than the state's.
-        """
+        """As `crossed_by`. It does not see moves in a field other than the state's."""
         start, end = position_of(state), position_of(after)
         distance = abs(end[0] - start[0]) + abs(end[1] - start[1])
-        is_same_field = after.field is state.field
-        if distance <= 1 and is_same_field:
+        if distance <= 1 and after.field is state.field:
             return frozenset(), True
-        if not any(
-            self._is_near_any(field, start, distance) for field in {state.field, after.field}
-        ):
+        if not any(self._is_near_any(it, start, distance) for it in {state.field, after.field}):
             return frozenset(), True
-        watched = self._watch(state, input, end)
-        way, is_whole = way_to(end, watched._legs, start, watched._sensed)
-        met = (
-            self._places.move(leg.field, leg.start, *leg.move).touched
-            if leg.move
-            else self._places.met_at(leg.field, leg.end)
-            for leg in way
-        )
-        return frozenset().union(*met), is_whole and is_same_field
+        watched = self.watch(state, input, after)
+        on_line = partial(self._places.between, state.field, start, end)
+        return crossed_by(watched._legs, start, end, watched._sensed, self._met, on_line)
 
-    def along_line(self, state: Any, input: Any, after: Any) -> frozenset[Any]:
-        """The last resort. If `step` asks the state's field nothing, a short way is straight."""
-        (x, y), end = position_of(state), position_of(after)
-        delta = end[0] - x, end[1] - y
-        if max(map(abs, delta)) > _MAX_REACH or self._watch(state, input, end)._questions:
-            return frozenset()
-        move = self._places.move(state.field, (x, y), delta, DEFAULT_RULE, True)
-        return frozenset(move.touched) if move.position == end else frozenset()
+    def _met(self, leg: Leg) -> frozenset[Any]:
+        if leg.move:
+            return frozenset(self._places.move(leg.field, leg.start, *leg.move).touched)
+        return self._places.met_at(leg.field, leg.end)
 
-    def _watch(self, state: Any, input: Any, end: Point) -> WatchedField:
-        if type(state) not in self._classes:
-            self._classes[type(state)] = StateClass(type(state))
-        return watch(self._step, self._classes[type(state)], state, input, end)
+    def watch(self, state: Any, input: Any, after: Any) -> WatchedField:
+        """Repeats the call that gave `after`. Nothing is noted if it now goes otherwise."""
+        field = WatchedField(state.field)
+        with suppress(Exception, Abandoned):
+            if isinstance(state, tuple):
+                twin = copy_attributes(state, state._replace(field=field))  # type: ignore[attr-defined]
+            else:
+                twin = copy_attributes(state, object.__new__(type(state)))
+                object.__setattr__(twin, "field", field)
+            if position_of(self._step(twin, input)) == position_of(after):
+                return field
+        return WatchedField(state.field)
 
     def _is_near_any(self, field: Field, position: Point, distance: int) -> bool:
         """A cheap test that rules out most frames."""
-        reach = 16 if distance <= 8 else _MAX_REACH
+        reach = 16 if distance <= 8 else _MAX_HOP
         if self._places.near(field, position, max(reach, 2 * distance)):
             return True
         if not field.level.sensors:
@@ -204,4 +312,4 @@ class Crossings:
                 self._surroundings.clear()
             self._surroundings[id(field), reach] = field, field.level.field(box)
         _, wide = self._surroundings[id(field), reach]
-        return 2 * distance > _MAX_REACH or bool(wide.touching(position))
+        return 2 * distance > _MAX_HOP or bool(wide.touching(position))

@@ -11,17 +11,16 @@ from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._model.mask import Mask
 from pixcol._storage import store
-from pixcol.reach._exact.caution import Caution, StartAgain
-from pixcol.reach._exact.checks import check_simplify, replay
-from pixcol.reach._exact.conditions import Condition
-from pixcol.reach._exact.fields import Fields
-from pixcol.reach._exact.limits import MAX_STATES, LimitError, escaped
-from pixcol.reach._exact.search import EDITED, Problem, Search, check_state, search
-from pixcol.reach._exact.steps import Knowledge, Steps
+from pixcol.reach._exact.checks import check_simplify, refusing_changes, replay
+from pixcol.reach._exact.conditions import Condition, ConditionLearner
+from pixcol.reach._exact.fields import EDITED, Fields
+from pixcol.reach._exact.knowledge import Knowledge, Steps
+from pixcol.reach._exact.search import Problem, Search, search
+from pixcol.reach._exact.states import StateClass
+from pixcol.reach._exact.stops import MAX_STATES, Caution, LimitError, StartAgain, escaped
 from pixcol.reach._goals import Goal
-from pixcol.reach._region import default_region
+from pixcol.reach._region import default_region, position_of
 from pixcol.reach._route import Route
-from pixcol.reach._states import position_of
 from pixcol.reach._undecided import Undecided
 
 __tracebackhide__ = True
@@ -43,17 +42,21 @@ class Exploration:
 
     - A sensor's name, a `Mask` in level coordinates, an `Area` or a map object. The collider must
       overlap it, or have crossed it in the moves that `step` made to get there. A move that only
-      looks ahead crosses nothing. Nor does a teleport, but the move to a sensor that sets it off
-      counts. A name also counts if it is in the state's `touched`. An area never counts if it is
-      switched off, or the field ignores it. For any of these but a name, the search is repeated
-      with what it has learned.
+      looks ahead crosses nothing, but the move to a sensor that sets off a teleport counts. A name
+      also counts if it is in the state's `touched`. An area never counts if it is switched off, or
+      the field ignores it. For any of these but a name, the search is repeated with what it has
+      learned.
     - A function that takes a state, and returns whether it meets the goal. If it reads something
       that `simplify` drops, the level is searched again with that kept, which takes longer.
 
-    States count as one if their attributes are equal and of the same types. The field always
-    counts, even if `==` leaves it out, and it is quickest to make each level once, outside `step`.
-    What `__post_init__` works out is worked out again at each position. A number with
-    `compare=False`, such as a frame counter, is followed only if it decides something.
+    If `step` sets a position up to 64 pixels away, as in `x += 4`, that may be a walk or a
+    teleport. A verdict that depends on which it is raises `Undecided`. A route holds either way,
+    and `states`, `positions` and the traps are those of a teleport, which crosses nothing.
+
+    States count as one if their attributes are equal and of the same types, down to what an
+    `__eq__` leaves out. The field always counts, and it is quickest to make each level once,
+    outside `step`. What `__post_init__` works out is worked out again at each position. A number
+    with `compare=False`, such as a frame counter, is followed only if it decides something.
 
     In a notebook, it shows as a picture. It can be pickled if the controller's functions, the start
     and `avoid` can. A pickle holds what was learned and not the states, so its first question
@@ -79,6 +82,7 @@ class Exploration:
     _shows_progress: bool
     _answers: dict[Hashable, Any]
     _searches: list[Search]  # the first, and the latest that was made for the sake of a goal
+    _fields: Fields  # those of the first search
     _stored: dict[str, Any]  # after unpickling, until the search has been repeated
 
     def __init__(self) -> None:
@@ -146,17 +150,25 @@ class Exploration:
         """
         route = self._answer("route", goal, self._find_route)
         if route is None:  # It may be an answer that was kept.
-            self._searches[0].check_unedited()
+            self._fields.check_unedited()
         return route
 
     def _find_route(self, goal: Condition) -> Route | None:
-        found, frames = self._ask(goal, "_route")
+        avoid = self._problem.avoid
+        found, frames = self._ask("_route", goal, avoid)
+        modes = found.learner.modes.all
         if frames is not None:
-            return replay(found.learner, self.start, frames, self._problem.avoid, goal)
-        goal.check_sensors(found.learner.fields, found.learner.modes)
-        if doubt := _doubt_of(found):
-            raise Undecided(Message(f"no route to {goal} has been found, but ", doubt))
+            if avoid and avoid.is_hopped(modes[mode] for *_, mode in frames):
+                found, frames = self._ask("_route", goal, avoid.with_hops())
+                if frames is None:
+                    raise _depends_on_hop(avoid)
+            return replay(found.learner, self.start, frames, avoid, goal)
+        goal.check_sensors(found.learner)
+        if found.doubt:
+            raise Undecided(Message(f"no route to {goal} has been found, but ", found.doubt))
         check_simplify(found.learner)
+        if goal.is_hopped(modes) and self._ask("_route", goal.with_hops(), avoid)[1] is not None:
+            raise _depends_on_hop(goal)
         return None
 
     def traps(self, goal: Goal) -> Mask:
@@ -239,11 +251,14 @@ class Exploration:
         return self._answer("traps", goal, self._find_traps)
 
     def _find_traps(self, goal: Condition) -> _Traps:
-        found, (positions, frames, escape) = self._ask(goal, "_traps")
-        goal.check_sensors(found.learner.fields, found.learner.modes)
-        route = None
-        if frames is not None:
-            route = replay(found.learner, self.start, frames, self._problem.avoid, None)
+        avoid = self._problem.avoid
+        found, (positions, frames, escape) = self._ask("_traps", goal, avoid)
+        goal.check_sensors(found.learner)
+        route = None if frames is None else replay(found.learner, self.start, frames, avoid, None)
+        if hopped := [it for it in (goal, avoid) if it and it.is_hopped(found.learner.modes.all)]:
+            _, (_, walked, _) = self._ask("_traps", goal.with_hops(), avoid and avoid.with_hops())
+            if (walked is None) != (frames is None):
+                raise _depends_on_hop(*hopped)
         check_simplify(found.learner)
         doubt = escape and Message("there may be traps that were not found: ", escaped(escape))
         return _Traps(positions, route, doubt)
@@ -277,7 +292,7 @@ class Exploration:
                 f"{name} cannot be reached from {start}: none of the {self.states:,} states meets "
                 f"it. Their positions lie within {self.positions.bounds()}"
             )
-        self._searches[0].check_unedited()
+        self._fields.check_unedited()
         traps, route, doubt = self._known_traps(goal)
         if route:
             raise AssertionError(
@@ -298,37 +313,38 @@ class Exploration:
                 return self._answers[key]  # type: ignore[no-any-return]
             if not self._searches:
                 self._repeat_stored_search()
-            self._searches[0].check_unedited()
-            answer = find(condition)
+            self._fields.check_unedited()
+            with refusing_changes("the goal", *filter(callable, condition.parts)):
+                answer = find(condition)
             if key:
                 self._answers[key] = answer
             return answer
 
-    def _ask(self, goal: Condition, method: str) -> tuple[Search, Any]:
-        """Calls a method of the search in C, after searching again if the goal needs more."""
-        found = self._searches[0]
-        problem = found.problem._replace(region=found.region_for(goal))
-        found = self._search_again(found, Caution(), problem._replace(goal_places=goal.places))
+    def _ask(self, method: str, goal: Condition, avoid: Condition | None) -> tuple[Search, Any]:
+        """Calls a method of the search in C, after searching again if the question needs more."""
+        found, more = self._searches[0], Caution()
+        region = found.region_for(goal)
+        problem = found.problem._replace(region=region, avoid=avoid, goal_places=goal.places)
         while True:
+            found = self._search_for(problem, found, more)
             if found.limit and method == "_traps":
-                raise Undecided(
-                    Message("traps can be found only in a whole level, but ", found.limit)
-                )
+                reason = "traps can be found only in a whole level, but "
+                raise Undecided(Message(reason, found.limit))
             try:
                 with found.reporter(self._shows_progress, found.states) as report:
-                    ask = getattr(found.core, method)
-                    return found, ask(report, found.leaves, found.learner_for(goal))
+                    learner = ConditionLearner(goal, found.learner)
+                    return found, getattr(found.core, method)(report, found.leaves, learner)
             except StartAgain as again:
-                found = self._search_again(found, again.caution, found.problem)
+                problem, more = found.problem, again.caution
             except LimitError as error:
                 raise Undecided(message_of(error)) from None
 
-    def _search_again(self, found: Search, more: Caution, problem: Problem) -> Search:
-        knowledge = found.learner.knowledge
+    def _search_for(self, problem: Problem, last: Search, more: Caution) -> Search:
+        knowledge = last.learner.knowledge
         caution = knowledge.caution.joined(more)
-        for other in found, self._searches[-1]:
-            if other.learner.knowledge.caution == caution and other.is_for(problem):
-                return other
+        for found in last, self._searches[-1]:
+            if (found.learner.knowledge.caution, found.variant) == (caution, problem.variant()):
+                return found
         self._searches[1:] = []
         self._searches.append(search(problem, self._shows_progress, caution, knowledge))
         return self._searches[1]
@@ -357,15 +373,12 @@ class Exploration:
     # Pickling
 
     def _save(self) -> dict[str, Any]:
-        problem, stored = self._problem, self._stored
+        problem = self._problem
         with problem.steps.lock:
-            if self._searches:
-                learner = self._searches[0].learner
-                learned, edited = learner.knowledge.stored(learner.fields), learner.fields.changed()
-                stopped_at = self._searches[0].limit and self._searches[0].found_states
-            else:
-                learned, stopped_at = stored["learned"], stored["stopped_at"]
-                edited = stored["edited"] or stored["fields"].changed()
+            if not self._searches:
+                return self._stored | {"edited": self._stored["edited"] or self._fields.changed()}
+            first = self._searches[0]
+            learned = first.learner.knowledge.stored()
         return {
             "controller": problem.steps.stored(),
             "start": problem.start,
@@ -373,11 +386,11 @@ class Exploration:
             "region": problem.region,
             "is_region_given": problem.is_region_given,
             "max_states": problem.max_states,
-            "stopped_at": stopped_at,
+            "stopped_at": first.limit and first.found_states,
             "states": self._states,
             "positions": self._positions,
             "limit": self._doubt and str.__str__(self._doubt),
-            "edited": edited,
+            "edited": self._fields.changed(),
             "learned": learned,
         }
 
@@ -399,12 +412,12 @@ class Exploration:
         self._states, self._positions = stored["states"], stored["positions"]
         self._doubt, self._shows_progress = stored["limit"] and Message(stored["limit"]), False
         self._answers, self._searches = {}, []
-        self._stored = stored | {"fields": Fields(self.start.field)}
+        self._stored, self._fields = stored, Fields(self.start.field)
         return self
 
     def _repeat_stored_search(self) -> None:
         problem, stored = self._problem, self._stored
-        if stored["edited"] or stored["fields"].changed():
+        if stored["edited"] or self._fields.changed():
             raise ValueError(EDITED)
         knowledge = Knowledge.load(problem.steps, self.start.field, stored["learned"])
         stopped_at = stored["stopped_at"]
@@ -416,7 +429,7 @@ class Exploration:
             self._states, self._positions = found.states, found.positions
         elif (found.states, found.positions) != (self._states, self._positions):
             raise ValueError("the controller has changed since this was pickled; explore again")
-        self._searches, self._stored = [found], {}
+        self._searches, self._stored, self._fields = [found], {}, found.learner.fields
 
 
 def explore(
@@ -429,7 +442,8 @@ def explore(
 ) -> Exploration:
     """See Controller.explore."""
     limit = integer(max_states, "max_states", 1, 1 << 62)
-    check_state(start)
+    StateClass(type(start))  # Each of these raises if the start will not do.
+    Fields(start.field)
     deaths = None if avoid is None else Condition(avoid, "avoid")
     rect = default_region(start.field, position_of(start)) if region is None else region
     problem = Problem(steps, start, deaths, to_rect(rect, "region"), region is not None, limit)
@@ -438,13 +452,18 @@ def explore(
         found = search(problem, progress)
     self = object.__new__(Exploration)
     self._problem, self._states, self._positions = found.problem, found.states, found.positions
-    self._doubt, self._shows_progress = _doubt_of(found), progress is True
-    self._answers, self._searches, self._stored = {}, [found], {}
+    self._doubt, self._shows_progress = found.doubt, progress is True
+    self._answers, self._searches, self._fields = {}, [found], found.learner.fields
     return self
 
 
-def _doubt_of(found: Search) -> Message | None:
-    return found.limit or (found.escape and escaped(found.escape))
+def _depends_on_hop(*conditions: Condition) -> Undecided:
+    return Undecided(
+        f"step can take the player past {' or '.join(map(str, conditions))} by setting the "
+        "position, and the answer depends on whether that is a walk or a teleport. Walk with "
+        "field.move. To count only where frames end, give a function such as "
+        "`lambda state: name in state.field.touching(state.position)`"
+    )
 
 
 store(Exploration, 2, Exploration._save, Exploration._load)

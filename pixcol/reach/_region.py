@@ -1,20 +1,25 @@
-"""The positions that a search covers unless it is told otherwise."""
+"""The player's position, and the positions that a search covers unless it is told otherwise."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
-from pixcol._core import Field
+from pixcol._core import Field, to_point
 from pixcol._model.mask import Mask
 from pixcol._model.obstacles import areas_of, obstacles_of
 
-_MIN_ROOM, _MIN_ROOM_ABOVE = 64, 256  # pixels
+MIN_ROOM, _MIN_ROOM_ABOVE = 64, 256  # pixels
 _DRIFT = 4  # pixels sideways for each pixel of a fall
 MAX_BEYOND = 1024  # how far outside a default region a search looks for a reason to widen it
 _MAX_ROOM = 1 << 20
 _SIDES = {(-1, 0): "left", (0, -1): "top", (1, 0): "right", (0, 1): "bottom"}
+
+
+def position_of(state: Any) -> Point:
+    return to_point(state.position, "a state's position", True)
 
 
 def default_region(field: Field, start: Point, *also: Rect) -> Rect:
@@ -23,7 +28,7 @@ def default_region(field: Field, start: Point, *also: Rect) -> Rect:
     boxes += [box_of(obstacle.mask, obstacle.position) for obstacle in obstacles_of(field)]
     boxes += [box_of(area.mask, area.position) for area in areas_of(field)]
     touching = join(positions_over(join(*boxes), field), (*start, 1, 1))
-    room = max(_MIN_ROOM, 4 * max(field.collider._bounds()[2:]))
+    room = max(MIN_ROOM, 4 * max(field.collider._bounds()[2:]))
     if field.down is None:
         return grow(touching, room)
     (dx, dy), (left, top, width, height) = field.down, touching
@@ -50,11 +55,6 @@ def is_inside(position: Point, region: Rect) -> bool:
     return left <= position[0] < left + width and top <= position[1] < top + height
 
 
-def nearest_inside(position: Point, region: Rect) -> Point:
-    (x, y), (left, top, width, height) = position, region
-    return min(max(x, left), left + width - 1), min(max(y, top), top + height - 1)
-
-
 def has_fallen(position: Point, region: Rect, down: Point | None) -> bool:
     """Whether the position is beyond the side of the region that `down` points to."""
     if down is None:
@@ -65,16 +65,19 @@ def has_fallen(position: Point, region: Rect, down: Point | None) -> bool:
     return position[axis] >= region[axis] + region[2 + axis]
 
 
-def points_below(reached: Mask, region: Rect, down: Point | None) -> Iterator[Point]:
-    """A grid under the region, nearest first. It is empty unless `reached` comes near that side."""
+def points_below(reached: Mask, region: Rect, down: Point | None) -> Iterator[tuple[Point, Point]]:
+    """A grid under the region, nearest first. It is empty unless `reached` comes near that side.
+
+    Each point comes with the one above it that is level with the lowest of `reached`.
+    """
     if down is None:
         return
     left, top, width, height = reached._bounds()
     axis, corners = (0 if down[0] else 1), ((left, top), (left + width - 1, top + height - 1))
     lowest = corners[down[axis] > 0][axis]
-    if has_fallen((lowest + down[0] * _MIN_ROOM, lowest + down[1] * _MIN_ROOM), region, down):
+    if has_fallen((lowest + down[0] * MIN_ROOM, lowest + down[1] * MIN_ROOM), region, down):
         first, last = corners[0][1 - axis], corners[1][1 - axis]
-        for depth in range(_MIN_ROOM, MAX_BEYOND + 1, _MIN_ROOM):
+        for depth in range(MIN_ROOM, MAX_BEYOND + 1, MIN_ROOM):
             for across in range(first, last + 1, (last - first) // 64 + 1):
-                along = lowest + depth * down[axis]
-                yield (across, along) if axis else (along, across)
+                x, y = (across, lowest) if axis else (lowest, across)
+                yield (x + depth * down[0], y + depth * down[1]), (x, y)

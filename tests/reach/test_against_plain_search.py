@@ -10,7 +10,7 @@ from plain_search import PlainSearch, advance, meets
 from pixcol import Level, Mask, load
 from pixcol.platformer import State
 from pixcol.reach import Controller
-from pixcol.reach._exact import learner as _learner
+from pixcol.reach._exact import learner
 
 QUICK = "dash", "key and door", "windy", "wavy"
 UNTRACEABLE = {"wavy", "exact_type"}
@@ -89,7 +89,7 @@ def test_one_level(name):
 
 
 def test_a_state_that_was_answered_before_its_path_was_traced_keeps_its_successor(monkeypatch):
-    monkeypatch.setattr(_learner, "_FREE_TRACES", 0)
+    monkeypatch.setattr(learner, "_FREE_TRACES", 0)
     assert (False, True) in check_games("dash", [3])
 
 

@@ -2,6 +2,7 @@
 
 import _thread
 import threading
+from queue import SimpleQueue
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,7 @@ from controllers import JUMPS, WAYS, Jumper, Walker, jump, walk
 from pixcol import Field, Level, Mask
 from pixcol.platformer import State, Tuning
 from pixcol.reach import Controller, Undecided
-from pixcol.reach._exact import checks as _checks
-from pixcol.reach._exact import limits as _limits
-from pixcol.reach._exact import search as _search
+from pixcol.reach._exact import checks, search, stops
 
 
 def pit(depth):
@@ -77,7 +76,7 @@ def test_max_states_is_exact_and_leaves_every_no_undecided():
 
 
 def test_the_memory_limit_ends_a_search(monkeypatch):
-    monkeypatch.setattr(_limits, "MAX_BYTES", 1 << 16)
+    monkeypatch.setattr(stops, "MAX_BYTES", 1 << 16)
     found = Controller(walk, WAYS).explore(room(600))
     assert not found.complete
     with pytest.raises(Undecided, match="GiB"):
@@ -93,7 +92,7 @@ def test_too_many_modes_gets_advice_and_a_route_can_still_be_found(monkeypatch):
     def step(state, way):
         return walk(state, way)._replace(clock=state.clock + 1)
 
-    monkeypatch.setattr(_limits, "MAX_MODES", 100)
+    monkeypatch.setattr(stops, "MAX_MODES", 100)
     start, player = Timed(*room(5)[:2]), Controller(step, WAYS)
     with pytest.raises(Undecided, match=r"`clock` has 100 values.*simplify.*playtest"):
         player.explore(start).route(lambda state: False)
@@ -147,22 +146,21 @@ def test_a_wrong_simplify_is_caught_whatever_the_answer():
 )
 def test_it_gives_up_early_on_values_that_never_run_out(monkeypatch, change, words):
     def step(state, way):
-        calls.append(1)
+        calls.put(1)
         return walk(state, way)._replace(cooldown=change(state.cooldown, way))
 
-    monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 2000)
-    monkeypatch.setattr(_search, "_MODES_BEFORE_DOUBT", 200)
-    monkeypatch.setattr(_checks, "_LONG_GAME", 1500)
-    monkeypatch.setattr(_limits, "_MAX_VALUES", 500)
-    calls = []
+    monkeypatch.setattr(search, "_CALLS_BEFORE_DOUBT", 2000)
+    monkeypatch.setattr(checks, "_LONG_GAME", 1500)
+    monkeypatch.setattr(stops, "_MAX_VALUES", 500)
+    calls = SimpleQueue()  # The check that step changes nothing does not look into this.
     with pytest.raises(Undecided, match=words):
         Controller(step, WAYS).explore(room(3)).route(lambda state: False)
-    assert len(calls) < 15_000  # The limit on modes would take a million.
+    assert calls.qsize() < 15_000  # The limit on modes would take a million.
 
 
 @pytest.mark.slow
 def test_rounding_errors_are_noticed_before_the_search_has_met_most_of_them(monkeypatch):
-    monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 2000)
+    monkeypatch.setattr(search, "_CALLS_BEFORE_DOUBT", 2000)
     field = Level(np.zeros((60, 200), bool), outside="solid").field([[1]])
     tuning = Tuning(walk_speed=1.2, jump_speed=2.3, gravity=0.1)
     found = Controller().explore(State(field, (100, 59), tuning=tuning), progress=False)
@@ -175,8 +173,7 @@ def test_it_does_not_give_up_on_many_values_that_do_run_out(monkeypatch):
     def step(state, way):
         return walk(state, way)._replace(cooldown=(state.cooldown + 1) % 1000)
 
-    monkeypatch.setattr(_search, "_CALLS_BEFORE_DOUBT", 500)
-    monkeypatch.setattr(_search, "_MODES_BEFORE_DOUBT", 100)
+    monkeypatch.setattr(search, "_CALLS_BEFORE_DOUBT", 500)
     assert Controller(step, WAYS).explore(room(1)).states == 1000
 
 

@@ -1,6 +1,7 @@
 """What each kind of goal means, and what is crossed between two frames."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from controllers import Walker
 
 from pixcol import Area, Body, Level, Mask, World, load_objects
 from pixcol.platformer import Buttons, State
-from pixcol.reach import Controller
+from pixcol.reach import Controller, Undecided
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is called for each state")
 
@@ -48,13 +49,22 @@ def holds_its_field(_, x):
     return moves(FIELD, x)
 
 
-def teleports(field, x):
+def moves_many(field, x):
+    field.can_step((x, 0), (0, 1))
+    return tuple(field.move_many([(x, 0)], (8, 0)).position[0].tolist())
+
+
+def hops(field, x):
     return (x, 0) if field.blocked((x + 8, 0)) else (x + 8, 0)
 
 
-def looks_ahead(field, x):
-    field.move((x, 0), (20, 0))
-    return teleports(field, x)
+def moves_and_hops(field, x):
+    return hops(field, field.move((x, 0), (1, 0)).position[0] - 1)
+
+
+def borrows_a_body(field, x):
+    field.can_step((x, 0), (0, 1))
+    return Body(field, (x, 0)).move((8, 0)).position
 
 
 def player_of(advance, is_traceable=True):
@@ -65,21 +75,73 @@ def player_of(advance, is_traceable=True):
     return Controller(step, [0])
 
 
-@pytest.mark.parametrize("is_traceable", [True, False])
+EITHER_WAY = pytest.mark.parametrize("is_traceable", [True, False])
+BEAMS = "beam", BEAM, Area([[1]], (12, 0))
+
+
 @pytest.mark.parametrize(
-    "advance",
-    [moves, moves_twice, measures, clamps, sweeps, steps, holds_its_field, teleports, looks_ahead],
+    ("advance", "is_traceable"),
+    [
+        *product([moves, moves_twice, measures, clamps, sweeps, steps, moves_many], [True, False]),
+        (holds_its_field, True),
+    ],
 )
-@pytest.mark.parametrize("beam", ["beam", BEAM, Area([[1]], (12, 0))], ids=["name", "mask", "area"])
-def test_a_thin_place_is_met_by_crossing_it(advance, is_traceable, beam):
+def test_a_thin_place_is_met_by_crossing_it(advance, is_traceable):
     player, start = player_of(advance, is_traceable), Walker(FIELD, (0, 0))
-    found, crosses = player.explore(start), advance not in (teleports, looks_ahead)
-    route = found.route(beam)
-    assert (found.states, route and len(route.inputs)) == (6, 2 if crosses else None)
-    assert player.explore(start, avoid=beam).states == (2 if crosses else 6)
+    found = player.explore(start)
+    for beam in BEAMS:
+        assert (found.states, len(found.route(beam).inputs)) == (6, 2)
+        assert player.explore(start, avoid=beam).states == 2
 
 
-@pytest.mark.parametrize("is_traceable", [True, False])
+@EITHER_WAY
+def test_looking_ahead_or_a_long_teleport_crosses_nothing(is_traceable):
+    def step(state, teleports):
+        x, y = state.position
+        at = (x if is_traceable else int(math.fabs(x))), y
+        state.field.move(at, (0 if teleports else 20, 0))
+        return Walker(
+            hall, (90, 0) if teleports else state.field.move(at, (8 * (x < 8), 0)).position
+        )
+
+    hall = Level(np.zeros((1, 99), bool), outside="solid", sensors={"beam": BEAM}).field([[1]])
+    for teleports in False, True:
+        player, start = Controller(step, [teleports]), Walker(hall, (0, 0))
+        for beam in BEAMS:
+            assert player.explore(start).route(beam) is None
+            assert player.explore(start, avoid=beam).route(lambda it: it.position[0] > 0)
+
+
+@pytest.mark.parametrize(
+    ("advance", "is_traceable"),
+    [*product([hops, moves_and_hops, borrows_a_body], [True, False]), (holds_its_field, False)],
+)
+def test_a_verdict_that_depends_on_a_hop_is_undecided(advance, is_traceable):
+    player, start = player_of(advance, is_traceable), Walker(FIELD, (0, 0))
+    found, before, beyond = player.explore(start), BEAM.shift((-4, 0)), BEAM.shift((4, 0))
+    for beam in BEAMS:
+        careful = player.explore(start, avoid=beam)
+        for ask, goal in (found.route, beam), (found.traps, beam), (careful.route, beyond):
+            with pytest.raises(Undecided, match=r"past .* a walk or a teleport.*field\.move"):
+                ask(goal)
+        careful.assert_finishable(before)
+        assert careful.route(BEAM.shift((0, -1))) is None
+    with pytest.raises(Undecided, match="past 'beam'"):
+        player.explore(start, avoid="beam").traps(BEAM.shift((0, -1)))
+    assert found.route(lambda state: "beam" in state.field.touching(state.position)) is None
+
+
+def test_a_route_goes_round_a_death_that_a_hop_may_cross():
+    def step(state, way):
+        to = state.position[0] + way[0], state.position[1] + way[1]
+        return state if state.field.blocked(to) else Walker(state.field, to)
+
+    room = Level(np.zeros((2, 17), bool), outside="solid", sensors={"beam": BEAM}).field([[1]])
+    found = Controller(step, [(8, 0), (0, 1), (0, -1)]).explore(Walker(room, (8, 0)), avoid="beam")
+    assert found.route(BEAM.shift((4, 0))).positions == ((8, 0), (8, 1), (16, 1), (16, 0))
+
+
+@EITHER_WAY
 @pytest.mark.parametrize("advance", [moves, steps])
 def test_an_area_of_the_world_is_met_by_crossing_it(advance, is_traceable):
     world = World(Level(np.zeros((1, 41), bool), outside="solid"))
@@ -148,7 +210,7 @@ def enters_by_touching(field, x):
     return (30, 0) if field.touching(end) else end
 
 
-@pytest.mark.parametrize("is_traceable", [True, False])
+@EITHER_WAY
 @pytest.mark.parametrize("advance", [enters_by_touched, enters_by_touching])
 def test_a_sensor_that_teleports_the_player_is_met(advance, is_traceable):
     found = player_of(advance, is_traceable).explore(Walker(FIELD, (0, 0)))

@@ -3,7 +3,9 @@
 import dataclasses
 import functools
 import random
+import time
 from dataclasses import dataclass, replace
+from queue import SimpleQueue
 
 import numpy as np
 import pytest
@@ -11,12 +13,18 @@ from controllers import WAYS, Walker, walk
 from plain_search import PlainSearch
 
 from pixcol import Area, Body, Field, Level, Mask, Rules, Solid, World
+from pixcol._trace.symbols import Symbol
 from pixcol.platformer import Buttons, State, Tuning
 from pixcol.reach import Controller
 
 
 def corridor(length=10, **options):
     return Level(np.zeros((1, length), bool), outside="solid", **options)
+
+
+def tally():
+    """For real calls and for traces. The check that step changes nothing cannot see into these."""
+    return {int: SimpleQueue(), Symbol: SimpleQueue()}
 
 
 def reached(controller, start):
@@ -27,15 +35,15 @@ def reached(controller, start):
 
 def test_with_reuse_nothing_is_traced_twice():
     def step(state, way):
-        traced.append(type(state.position[0]) is not int)
+        calls[type(state.position[0])].put(1)
         return walk(state, way)
 
-    player, level, traced = Controller(step, WAYS, reuse=True), corridor(), []
+    player, level, calls = Controller(step, WAYS, reuse=True), corridor(), tally()
     assert reached(player, Walker(level.field([[1]]), (0, 0))) == 10
     level.draw([[1]], (4, 0))
     assert reached(player, Walker(level.field([[1]]), (0, 0))) == 4
     assert reached(player, Walker(corridor(30).field([[1, 1]]), (0, 0))) == 29
-    assert sum(traced) == len(WAYS)
+    assert calls[Symbol].qsize() == len(WAYS)
 
 
 def test_the_platformer_needs_no_promise_unless_its_rule_is_in_python():
@@ -55,12 +63,12 @@ def test_the_platformer_needs_no_promise_unless_its_rule_is_in_python():
 
 def test_a_controller_with_ever_new_modes_is_seldom_traced():
     def step(state, way):
-        traced.append(type(state.position[0]) is not int)
+        calls[type(state.position[0])].put(1)
         return walk(state, way)._replace(cooldown=4 * state.cooldown + 1 + WAYS.index(way))
 
-    traced = []
+    calls = tally()
     Controller(step, WAYS).explore(Walker(corridor().field([[1]]), (0, 0)), max_states=4000)
-    assert sum(traced) < len(traced) / 6
+    assert calls[Symbol].qsize() < calls[int].qsize() / 5
 
 
 @pytest.mark.parametrize("reuse", [False, True])
@@ -112,10 +120,81 @@ def test_a_rule_that_is_made_in_each_call_may_read_the_state():
     assert reached(Controller(step, [1]), Walker(corridor().field([[1]]), (0, 0))) == 5
 
 
+has_key = False
+
+
+def sets_a_global(found):
+    global has_key
+    has_key = has_key or found
+    return has_key
+
+
+def sets_a_cell():
+    key = False
+
+    def note(found):
+        nonlocal key
+        return (key := key or found)
+
+    return note
+
+
+class Bag:
+    key = False
+
+    def note(self, found):
+        self.key = self.key or found
+        return self.key
+
+    def note_for_all(self, found):
+        Bag.key = Bag.key or found
+        return Bag.key
+
+
+def fills_a_set():
+    items = set()
+    return lambda found: items.add("key") if found else items
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda: sets_a_global, "has_key"),
+        (sets_a_cell, "key"),
+        (lambda: Bag().note, "key"),
+        (lambda: Bag().note_for_all, "key"),
+        (fills_a_set, "items"),
+    ],
+)
+@pytest.mark.parametrize("role", ["step", "avoid", "goal"])
+def test_a_function_that_sets_a_shared_flag_is_refused(monkeypatch, make, name, role):
+    """Once one branch of the search had the key, the door would be open to all."""
+    monkeypatch.setitem(globals(), "has_key", False)
+    monkeypatch.setattr(Bag, "key", False)
+    note, start = make(), Walker(corridor(30).field([[1]]), (3, 0))
+
+    def is_at_shut_door(state):
+        return not note(state.position[0] == 0) and state.position[0] == 20
+
+    def step(state, way):
+        return state if is_at_shut_door(state) else walk(state, way)
+
+    player = Controller(step if role == "step" else walk, WAYS)
+    goal = is_at_shut_door if role == "goal" else Mask([[1]]).shift((25, 0))
+    with pytest.raises(ValueError, match=rf"{role}.* pure .*changes `.*{name}`.*playtest"):
+        player.explore(start, avoid=is_at_shut_door if role == "avoid" else None).route(goal)
+
+
+def test_a_step_that_reads_a_clock_is_refused():
+    player = Controller(lambda state, way: walk(state, way) if time.time() < 0 else state, WAYS)
+    with pytest.raises(ValueError, match=r"pure function.*reads a clock"):
+        player.explore(Walker(corridor().field([[1]]), (0, 0)))
+
+
 @pytest.mark.filterwarnings("ignore:.*is called for each state")
 def test_a_random_step_is_refused():
     player = Controller(lambda state, way: walk(state, (way * random.randint(1, 2), 0)), [1, -1])
-    with pytest.raises(ValueError, match=r"must be a pure function.*playtest"):
+    with pytest.raises(ValueError, match=r"(?s)must be a pure function.*playtest"):
         player.explore(Walker(corridor(60).field([[1]]), (0, 0)))
 
 

@@ -94,6 +94,20 @@ def test_a_fall_that_step_itself_ends_is_no_death(fall, lowest, is_stuck):
     assert (found.route(lambda state: state.position == (0, 4)) is None) == is_stuck
 
 
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+@pytest.mark.parametrize("left", [-60, 30])
+@pytest.mark.parametrize("whole", [int, lambda number: number], ids=["untraced", "traced"])
+def test_a_warp_far_below_that_only_some_falls_hit_is_found(whole, left):
+    def step(state, dx):
+        x, y = state.position
+        if (whole(x) - left) // 10 == 0 and whole(y) // 10 == 15:
+            return state._replace(position=(0, -9))
+        return walk(state, (dx, 6))
+
+    start = Walker(Level(box(0, 0)).field([[1]]), (0, 1))
+    assert Controller(step, [0, 3, -3]).explore(start).route(box(0, -1))
+
+
 def test_a_player_who_can_fly_back_from_any_depth_leaves_it_undecided():
     player = Controller(walk, [(0, 2), (0, -2), (0, -4)])
     level = Level([[0]], outside={"left": "solid", "right": "solid", "top": "solid"})

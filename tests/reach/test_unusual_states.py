@@ -12,7 +12,8 @@ import pytest
 
 from pixcol import Field, Level, Mask
 from pixcol.platformer import Buttons, State
-from pixcol.reach import Controller, _states
+from pixcol.reach import Controller
+from pixcol.reach._exact.states import StateClass
 
 
 class Runner(NamedTuple):
@@ -126,6 +127,34 @@ def test_what_equality_leaves_out_of_a_tuning_is_seen():
 
     player = Controller(lambda state, _: run(state, state.extra.stride), [0])
     assert [reached(player, Runner(corridor(), (0, 0), Tuning(n))) for n in (1, 3)] == [20, 8]
+
+
+class Bag:
+    def __init__(self, has_key):
+        self.owner, self.items = "me", {"key": has_key}
+
+    def __eq__(self, other):
+        return self.owner == other.owner
+
+    def __hash__(self):
+        return hash(self.owner)
+
+
+class Pouch(Bag, tuple):
+    def __new__(cls, has_key):
+        return super().__new__(cls)
+
+
+@pytest.mark.parametrize("bag", [Bag, Pouch])
+def test_a_flag_that_an_eq_leaves_out_is_seen(bag):
+    def step(state, dx):
+        x, _ = position = moved(state, dx)
+        if x == 9 and not state.extra.items["key"]:
+            return state
+        return Runner(state.field, position, bag(True) if x == 0 else state.extra)
+
+    found = Controller(step, [1, -1]).explore(Runner(corridor(), (4, 0), bag(False)))
+    assert len(found.route(at(12)).inputs) == 16
 
 
 def test_zeros_of_either_sign_that_act_differently_give_no_wrong_no():
@@ -281,13 +310,13 @@ def test_ctrl_c_while_a_mode_is_added_spoils_no_later_search(monkeypatch):
     def step(state, dx):
         return run(state, state.extra)._replace(extra=dx)
 
-    def interrupt(self, state, attributes=_states.StateClass.attributes):
+    def interrupt(self, state, attributes=StateClass.attributes):
         if state.extra == 2:
             raise KeyboardInterrupt
         return attributes(self, state)
 
     player, start = Controller(step, [2, 4], reuse=True), Runner(corridor(), (0, 0))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(_states.StateClass, "attributes", interrupt)
+        patch.setattr(StateClass, "attributes", interrupt)
         player.explore(start)
     assert reached(player, start) == 11

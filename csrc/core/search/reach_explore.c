@@ -7,9 +7,9 @@
 typedef struct {
     pc_exploration *found;
     pc_problem *problem;
-    pc_state_set seen; /* dead states too */
-    pc_cells next;     /* the states that were first seen in this frame */
-    uint64_t falls;    /* how many times states have fallen out of the region */
+    pc_state_set seen;   /* dead states too */
+    pc_cells next;       /* the states that were first seen in this frame */
+    pc_state_set fallen; /* Mode 0 marks the blocks below the region that states fell into. */
 } explorer;
 
 /* Those positions of the block at `corner` that are in the region. */
@@ -37,11 +37,16 @@ static bool leave(explorer *self, uint32_t mode, pc_point corner, uint64_t bits)
     pc_escape *escape = &self->found->escape;
     for (; problem->leaves && bits && !escape->found; bits &= bits - 1) {
         escape->position = pc_first_position(corner, bits);
-        bool ignored;
-        const bool fell = has_fallen(problem, escape->position);
-        if ((!fell || pc_popcount(++self->falls) == 1) &&
-            !problem->leaves(problem->context, mode, escape->position,
-                             fell ? &ignored : &escape->found))
+        bool ignored, *escaped = &escape->found;
+        if (has_fallen(problem, escape->position)) {
+            pc_slot *block = pc_make_slot(&self->fallen, 0, corner);
+            if (!block)
+                return false;
+            if (block->bits++)
+                continue;
+            escaped = &ignored;
+        }
+        if (!problem->leaves(problem->context, mode, escape->position, escaped))
             return false;
     }
     return true;
@@ -169,6 +174,7 @@ bool pc_explore(pc_exploration *found, pc_problem *problem, pc_walker *stop, int
     explorer self = {.found = found, .problem = problem};
     bool done = search(&self, stop, max_states);
     pc_block_table_free(&self.seen, false);
+    pc_block_table_free(&self.fallen, false);
     pc_cells_free(&self.next);
     return done;
 }

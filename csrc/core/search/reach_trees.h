@@ -27,7 +27,7 @@ typedef enum {
 } pc_question_kind;
 
 /* What PC_READ can read. The numbers below these three are the bits of pc_probe_outcome.flags. */
-enum { PC_READ_VALUE = 7, PC_READ_DX, PC_READ_DY, PC_ATTRIBUTE_COUNT };
+enum { PC_READ_VALUE = 7, PC_READ_DX, PC_READ_DY };
 
 typedef struct {
     uint8_t kind;

@@ -217,7 +217,7 @@ static PyObject *search_samples(SearchObject *self, PyObject *most)
         const pc_sample one = samples[i];
         const pc_point origin = self->steps.core.origin;
         PyObject *item =
-            Py_BuildValue("IIN(NI)", one.mode, one.input, new_point(pc_add(one.position, origin)),
+            Py_BuildValue("IINNI", one.mode, one.input, new_point(pc_add(one.position, origin)),
                           new_point(pc_add(one.next_position, origin)), one.next_mode);
         if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
             Py_CLEAR(list);
@@ -251,7 +251,7 @@ static PyObject *search_traps(SearchObject *self, FAST_ARGS)
     return end_call(&call, self, result);
 }
 
-enum { SAME, FORM, DIFFERENT }; /* See `compare` in pixcol/reach/_states.py. */
+enum { SAME, FORM, DIFFERENT }; /* See `compare` in pixcol/reach/_exact/states.py. */
 
 static bool is_plain_number(PyObject *value)
 {

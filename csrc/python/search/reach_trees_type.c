@@ -1,8 +1,6 @@
 /* The Trees type, and the calls from a walk back to Python. */
 #include "python/search/reach_trees_type.h"
 
-#include <string.h>
-
 #include "docstrings.h"
 #include "python/common/arguments.h"
 
@@ -12,13 +10,6 @@ typedef struct {
 } TreesObject;
 
 enum { LAST_MOVE = PC_FROM_START + PC_MAX_TRACED_MOVES };
-
-/* The names of each pc_question_kind, and of what PC_READ reads. The flags are those of a Move. */
-static const char *const kinds[PC_QUESTION_KINDS] = {"ask", "move", "read", "result"};
-static const char *const attributes[PC_ATTRIBUTE_COUNT] = {
-    "start_blocked",     "blocked_x",        "blocked_y",     "on_ground",
-    "on_ceiling",        "on_wall_left",     "on_wall_right", [PC_READ_VALUE] = "touched",
-    [PC_READ_DX] = "dx", [PC_READ_DY] = "dy"};
 
 static PyObject *malformed(void)
 {
@@ -45,18 +36,6 @@ static void trees_dealloc(TreesObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-/* Finds which of `count` names the object is. */
-static bool parse_name(PyObject *object, const char *const *names, int32_t count, int32_t *index)
-{
-    const char *text;
-    if (!parse_text(object, "a question's name", &text))
-        return false;
-    for (*index = 0; *index < count; ++*index)
-        if (!strcmp(text, names[*index]))
-            return true;
-    return malformed() != NULL;
-}
-
 static PyObject *trees_add_question(TreesObject *self, FAST_ARGS)
 {
     static const signature wanted = {
@@ -65,9 +44,9 @@ static PyObject *trees_add_question(TreesObject *self, FAST_ARGS)
     int32_t kind, operand, move, from_x, from_y;
     pc_point offset;
     if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_name(found[0], kinds, PC_QUESTION_KINDS, &kind) ||
-        !(kind == PC_READ ? parse_name(found[1], attributes, PC_ATTRIBUTE_COUNT, &operand)
-                          : parse_integer(found[1], "operand", 0, INT32_MAX, &operand)) ||
+        !parse_integer(found[0], "kind", 0, PC_QUESTION_KINDS - 1, &kind) ||
+        !parse_integer(found[1], "operand", 0, kind == PC_READ ? PC_READ_DY : INT32_MAX,
+                       &operand) ||
         !parse_integer(found[2], "move", 0, LAST_MOVE, &move) ||
         !parse_point(found[3], "offset", WHOLE, &offset) ||
         !parse_integer(found[4], "from_x", 0, LAST_MOVE, &from_x) ||
@@ -135,7 +114,7 @@ PyTypeObject Trees_Type = {
     .tp_methods = trees_methods,
 };
 
-enum { TREES, LEARN, PROBES, VALUES }; /* the items of python_walker.parts */
+enum { TREES, LEARN, PROBES, VALUES, NAMES, PARTS }; /* the items of python_walker.parts */
 
 /* `learn` returns None if it has added a path, or else the next position and mode. */
 static bool call_learn(void *context, const pc_gap *gap, pc_transition *answer)
@@ -158,14 +137,15 @@ static bool call_learn(void *context, const pc_gap *gap, pc_transition *answer)
 }
 
 /* Reads a Move's end and flags, and returns its `touched`. */
-static PyObject *parse_move(PyObject *move, pc_point start, pc_probe_outcome *outcome)
+static PyObject *parse_move(PyObject *move, PyObject *names, pc_point start,
+                            pc_probe_outcome *outcome)
 {
-    PyObject *end = PyObject_GetAttrString(move, "position");
+    PyObject *end = PyObject_GetAttr(move, PyTuple_GET_ITEM(names, PC_READ_VALUE + 1));
     pc_point position;
     bool done = end && parse_point(end, "position", WHOLE, &position);
     Py_XDECREF(end);
     for (int bit = 0; done && bit < PC_READ_VALUE; bit++) {
-        PyObject *flag = PyObject_GetAttrString(move, attributes[bit]);
+        PyObject *flag = PyObject_GetAttr(move, PyTuple_GET_ITEM(names, bit));
         outcome->flags |= (uint32_t)(flag == Py_True) << bit;
         done = flag;
         Py_XDECREF(flag);
@@ -173,18 +153,19 @@ static PyObject *parse_move(PyObject *move, pc_point start, pc_probe_outcome *ou
     if (!done)
         return NULL;
     outcome->moved = pc_subtract(position, start);
-    return PyObject_GetAttrString(move, attributes[PC_READ_VALUE]);
+    return PyObject_GetAttr(move, PyTuple_GET_ITEM(names, PC_READ_VALUE));
 }
 
 static bool call_probe(void *context, const pc_question *question, pc_point position,
                        pc_probe_outcome *outcome)
 {
     PyObject *parts = ((python_walker *)context)->parts;
-    PyObject *probe = PySequence_GetItem(PyTuple_GET_ITEM(parts, PROBES), question->operand);
+    PyObject *probe =
+        PyObject_CallFunction(PyTuple_GET_ITEM(parts, PROBES), "I", question->operand);
     PyObject *point = probe ? new_point(position) : NULL;
     PyObject *answer = point ? PyObject_CallOneArg(probe, point) : NULL;
     if (answer && question->kind == PC_MOVE)
-        Py_SETREF(answer, parse_move(answer, position, outcome));
+        Py_SETREF(answer, parse_move(answer, PyTuple_GET_ITEM(parts, NAMES), position, outcome));
     if (answer)
         Py_SETREF(answer, PyObject_GetItem(PyTuple_GET_ITEM(parts, VALUES), answer));
     bool done = answer && parse_integer(answer, "value", 0, INT32_MAX, &outcome->value);
@@ -197,8 +178,9 @@ static bool call_probe(void *context, const pc_question *question, pc_point posi
 bool start_walker(python_walker *walker, PyObject *learner, pc_point origin)
 {
     walker->parts = PyObject_CallMethod(learner, "parts", NULL);
-    PyObject *const *parts = walker->parts ? tuple_items(walker->parts, "parts", 4) : NULL;
-    if (!parts || !check_type(parts[TREES], "trees", &Trees_Type))
+    PyObject *const *parts = walker->parts ? tuple_items(walker->parts, "parts", PARTS) : NULL;
+    if (!parts || !check_type(parts[TREES], "trees", &Trees_Type) ||
+        !tuple_items(parts[NAMES], "names", PC_READ_VALUE + 2))
         return false;
     walker->core = (pc_walker){.trees = &((TreesObject *)parts[TREES])->core,
                                .origin = origin,

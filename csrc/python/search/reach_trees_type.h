@@ -9,10 +9,10 @@
 
 extern PyTypeObject Trees_Type;
 
-/* The core's walker for a Learner of pixcol/reach/_learner.py. It points into itself. */
+/* The core's walker for a Learner of pixcol/reach/_exact. It points into itself. */
 typedef struct {
     pc_walker core;
-    PyObject *parts; /* the Learner's (trees, learn, probes, values); NULL if not started */
+    PyObject *parts; /* the Learner's parts(); NULL if not started */
 } python_walker;
 
 /* Fills in `walker`, which must be zero. `origin` is the region's top left corner. */

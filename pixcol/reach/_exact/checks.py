@@ -3,22 +3,56 @@
 from __future__ import annotations
 
 import random
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 from pixcol._base.types import Point, Rect
-from pixcol.reach._exact.caution import StartAgain
+from pixcol._trace.purity import Snapshot
+from pixcol._trace.refusal import ImpureError
 from pixcol.reach._exact.conditions import Condition
-from pixcol.reach._exact.limits import MODES_FOR_ROUNDING_ERRORS, Keyed, keys_of
-from pixcol.reach._exact.step_learner import StepLearner
+from pixcol.reach._exact.learner import StepLearner, TwoResultsError, impure
+from pixcol.reach._exact.states import DIFFERENT, NOTHING, compare, differing
+from pixcol.reach._exact.stops import Keyed, StartAgain
+from pixcol.reach._region import MAX_BEYOND, has_fallen, position_of
 from pixcol.reach._route import Route
-from pixcol.reach._states import DIFFERENT, compare, position_of
 
-_VARIANT_CALLS = 2000
+_MAX_CALLS = 2000  # of each kind of check
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
+_SECONDS_FOR_EARLY_CHECKS = 0.1
 _LONG_GAME = 12_000  # frames
-_FALLS, _LONGEST_FALL, _FRAMES_AT_THE_BOTTOM = 3, 2048, 300
+_FEW_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 300
+_SQUARE, _FALLS_A_SQUARE = 8, 2  # pixels a side, and how many falls go on through one
+
+
+@contextmanager
+def refusing_changes(name: str, *roots: object) -> Iterator[Callable[[], None]]:
+    """Raises ValueError if the block changes what the roots lead to.
+
+    It gives a check to make now and then, as a flag may be reset before the end.
+    """
+    snapshot, spent = Snapshot(*roots), 0.0
+
+    def check_if_cheap() -> None:
+        nonlocal spent
+        if spent < _SECONDS_FOR_EARLY_CHECKS:
+            began = time.process_time()
+            snapshot.check()
+            spent += time.process_time() - began
+
+    try:
+        try:
+            yield check_if_cheap
+        except TwoResultsError:
+            snapshot.check()  # This names the cause.
+            raise
+        snapshot.check()
+    except ImpureError as error:
+        where = f"\n{error.line}" if error.line else ""
+        raise ValueError(impure(name, error.reason) + where) from None
 
 
 def replay(
@@ -29,7 +63,7 @@ def replay(
     goal: Condition | None,
 ) -> Route:
     """`frames` has each input's index, and the position and mode that the search expects of it."""
-    steps, states, crossed = learner.steps, [start], frozenset[Any]()
+    steps, states, crossed = learner.steps, [start], NOTHING
 
     def diverged(how: str) -> ValueError:
         cause = "step is not a pure function of the state, or has changed since the search"
@@ -43,7 +77,7 @@ def replay(
     for input, expected, mode in frames:
         states.append(steps.step(states[-1], steps.inputs[input]))
         crossed = learner.modes.all[mode].crossed
-        if (position := position_of(steps.simplified(states[-1]))) != expected:
+        if (position := position_of(learner.simplified(states[-1]))) != expected:
             raise diverged(f"the player is at {position} and not at {expected}")
         if avoid and avoid.is_met(states[-1], crossed):
             raise diverged("the player meets avoid")
@@ -53,63 +87,56 @@ def replay(
 
 
 def check_samples(
-    learner: StepLearner, samples: Sequence[tuple[int, int, Point, tuple[Point, int]]]
+    learner: StepLearner, samples: Sequence[tuple[int, int, Point, Point, int]]
 ) -> None:
     """Each sample is a mode, an input and a position, and where the search says that they lead."""
     modes = learner.modes
-    for mode, input, position, (end, to) in samples:
+    for mode, input, position, end, to in samples:
         _, after, field = learner.call(modes.all[mode], input, position)
         if (position_of(after), modes.number(after, field, modes.all[to].crossed)) != (end, to):
             if not learner.refusal:  # This starts again if the tracer is to blame.
                 learner.add_trace(mode, input, position)
-            raise learner.impure()
-        _check_derived(after, learner.state(modes.all[to], end), modes.all[to].state_class.derived)
-
-
-def _check_derived(real: Any, made: Any, names: set[str]) -> None:
-    for name in names:
-        value = getattr(real, name, None)
-        has_equality = type(value).__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
-        if has_equality and compare(value, getattr(made, name, None)) == DIFFERENT:
-            raise ValueError(
-                f"the state's `{name}` changes, but __post_init__ does not work it out from the "
-                "other attributes. To explore, declare it as an ordinary attribute"
-            )
+            raise learner.two_results()
+        made = learner.state(modes.all[to], end)
+        for name in modes.all[to].state_class.derived:
+            value = getattr(after, name, None)
+            has_equality = type(value).__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
+            if has_equality and compare(value, getattr(made, name, None)) == DIFFERENT:
+                raise ValueError(
+                    f"the state's `{name}` changes, but __post_init__ does not work it out from "
+                    "the other attributes. To explore, declare it as an ordinary attribute"
+                )
 
 
 def check_variants(learner: StepLearner) -> None:
     """Starts again if the form of a number matters, as the sign of 0.0 does to `math.copysign`."""
-    modes, checked, budget = learner.modes, set(), _VARIANT_CALLS
-    while budget > 0:
+    modes, checked = learner.modes, set[Any]()
+    while len(checked) < _MAX_CALLS:  # These calls may find more variants.
         trials = [
-            (number, index, example)
+            (modes.all[number], variant, example)
             for number, variants in modes.variants.items()
-            for index in range(len(variants))
+            for variant in variants
             for example in modes.all[number].examples
-            if (number, index, example) not in checked
         ]
-        if not trials:
+        if not (trials := [trial for trial in trials if trial not in checked]):
             return
-        trials = random.Random(0).sample(trials, min(len(trials), budget))
-        checked.update(trials)
-        budget -= len(trials)
-        for number, index, (input, position) in trials:
-            variant, results = modes.variants[number][index], set()
-            for mode in modes.all[number], variant:
-                _, after, field = learner.call(mode, input, position)
-                results.add((position_of(after), modes.number(after, field)))
-            if len(results) > 1:
-                raise StartAgain(exact=modes.differing(number, variant.key))
+        for mode, variant, example in _some(trials, _MAX_CALLS - len(checked)):
+            checked.add((mode, variant, example))
+            results = (learner.call(one, *example) for one in (mode, variant))
+            if len({(position_of(it), modes.number(it, field)) for _, it, field in results}) > 1:
+                raise StartAgain(exact=differing(mode, variant.key))
 
 
 def check_simplify(learner: StepLearner) -> None:
     """Looks for a state that acts unlike its simplified form, since a "no" has no replay."""
-    rng, steps, merged = random.Random(0), learner.steps, learner.merged
-    trials = min(_SIMPLIFY_TRIALS, 10 * len(merged))
-    for call in [merged[trial * len(merged) // trials] for trial in range(trials)]:
-        first, _, _ = learner.call(*call)
+    rng, steps = random.Random(0), learner.steps
+    modes = learner.modes.all if steps.simplify else ()
+    calls = _some([(mode, *it) for mode in modes for it in mode.examples], _MAX_CALLS)
+    results = (learner.call(*call) for call in calls)
+    merged = [full for full, simple, _ in results if compare(full, simple) == DIFFERENT]
+    for first in (merged * 10)[:_SIMPLIFY_TRIALS]:
         full, simple, played = first, learner.simplified(first), []
-        for _, input in zip(range(_FRAMES_A_TRIAL), _random_play(rng, steps.inputs), strict=False):
+        for input in islice(_random_play(rng, steps.inputs), _FRAMES_A_TRIAL):
             played.append(input)
             full, simple = steps.step(full, input), learner.simplified(steps.step(simple, input))
             if position_of(learner.simplified(full)) != position_of(simple):
@@ -119,28 +146,41 @@ def check_simplify(learner: StepLearner) -> None:
                 )
 
 
-def ends_of_falls(
-    learner: StepLearner, fallen: Sequence[tuple[int, Point]], avoid: Condition | None
-) -> Iterator[Rect]:
-    """Follows a few falls out of the region, and gives the lowest point of each that ends alive.
+def end_of_a_fall(
+    learner: StepLearner,
+    fallen: list[Any],
+    avoid: Condition | None,
+    level: Rect,
+    everywhere: bool,
+) -> Point | None:
+    """Plays on from states that fell out of the region. Gives the lowest point of one that ends.
 
-    A game may have a floor in its code, or wrap round at the bottom of the screen.
+    A game may have a floor in its code, or wrap round at the bottom of the screen, and a few falls
+    show that. With `everywhere`, falls also spread through each square below, to find a warp.
     """
-    rng, steps = random.Random(0), learner.steps
-    for mode, first in rng.sample(fallen, min(len(fallen), _FALLS)):
-        state = learner.state(learner.modes.all[mode], first)
-        (dx, dy), lowest, depth, frames = state.field.down, first, 0, 0
+    rng, steps, visits = random.Random(0), learner.steps, Counter[Point]()
+    falls = [(state, 0) for state in (fallen if everywhere else _some(fallen, _FEW_FALLS))]
+    for state, depth in falls:
+        (dx, dy), lowest, frames = state.field.down, position_of(state), 0
         with suppress(Exception):  # A game need not allow for a player who is far below it.
             for input in _random_play(rng, steps.inputs):
-                if depth > _LONGEST_FALL or (avoid and avoid.is_met(state)):
+                if depth > MAX_BEYOND * (1 if everywhere else 2) or (avoid and avoid.is_met(state)):
                     break
                 state, frames = steps.step(state, input), frames + 1
                 x, y = position_of(state)
-                if (below := (x - first[0]) * dx + (y - first[1]) * dy) > depth:
-                    lowest, depth, frames = (x, y), below, 0
-                if frames > _FRAMES_AT_THE_BOTTOM:
-                    yield *lowest, 1, 1
-                    return
+                if frames > _FRAMES_AT_THE_BOTTOM or not has_fallen((x, y), level, (dx, dy)):
+                    return lowest
+                if (further := (x - lowest[0]) * dx + (y - lowest[1]) * dy) <= 0:
+                    continue
+                last = lowest[0] // _SQUARE, lowest[1] // _SQUARE
+                lowest, depth, frames = (x, y), depth + further, 0
+                if everywhere and (square := (x // _SQUARE, y // _SQUARE)) != last:
+                    visits[square] += 1
+                    if visits[square] > _FALLS_A_SQUARE:
+                        break
+                    if visits[square] == 1:
+                        falls.append((state, depth))
+    return None
 
 
 def play_long_game(
@@ -148,7 +188,7 @@ def play_long_game(
 ) -> Iterator[Keyed]:
     """Plays at random, and rewinds after each death. Gives each state's names and key."""
     rng, states = random.Random(0), [start]
-    for _, input in zip(range(_LONG_GAME), _random_play(rng, learner.steps.inputs), strict=False):
+    for input in islice(_random_play(rng, learner.steps.inputs), _LONG_GAME):
         after = learner.simplified(learner.steps.step(states[-1], input))
         if is_dead(after):
             del states[max(1, len(states) - rng.choice([1, 4, 16, 64, 256])) :]
@@ -158,21 +198,8 @@ def play_long_game(
             yield state_class.names, state_class.key(after)
 
 
-def modes_ahead(learner: StepLearner, start: Any, is_dead: Callable[[Any], bool]) -> set[Keyed]:
-    """The known modes, and some that the search would find later, as this tries each only once."""
-    found, tried, states = {*keys_of(learner.modes.all)}, set(), [start]
-    for state in states:
-        if len(found) >= MODES_FOR_ROUNDING_ERRORS:
-            break
-        for input in learner.steps.inputs:
-            after = learner.simplified(learner.steps.step(state, input))
-            state_class = learner.modes.class_of(after)
-            mode = state_class.names, state_class.key(after)
-            if mode not in tried and not is_dead(after):
-                tried.add(mode)
-                found.add(mode)
-                states.append(after)
-    return found
+def _some(items: list[Any], most: int) -> list[Any]:
+    return random.Random(0).sample(items, min(len(items), most))
 
 
 def _random_play(rng: random.Random, inputs: Sequence[Any]) -> Iterator[Any]:

@@ -1,69 +1,76 @@
-"""Goals and deaths in the exact search: what they mean for one state, and how they are learned."""
+"""Goals and deaths: what they mean for one state, and how they are learned."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from types import FunctionType
 from typing import Any, NoReturn
 
 from pixcol._base.types import Point
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area
-from pixcol._trace.refusal import UntraceableError
 from pixcol._trace.run import Abandoned
 from pixcol.reach import _goals
-from pixcol.reach._exact.caution import StartAgain
-from pixcol.reach._exact.fields import Fields, check_members_still
-from pixcol.reach._exact.learner import ACTS_DIFFERENTLY, Learner, Tables
-from pixcol.reach._exact.modes import NOTHING, Mode, Modes, Part
+from pixcol.reach._crossing import hopped, is_over
+from pixcol.reach._exact.fields import check_members_still
+from pixcol.reach._exact.knowledge import Tables
+from pixcol.reach._exact.learner import ACTS_DIFFERENTLY, Learner, StepLearner
 from pixcol.reach._exact.run import AT_START, ControllerRun, Probe
-from pixcol.reach._exact.spies import Spy
-from pixcol.reach._places import is_over
-from pixcol.reach._states import Unread
+from pixcol.reach._exact.states import NOTHING, Mode, Part, Unread
+from pixcol.reach._exact.stops import StartAgain
 
 
 class Condition:
-    """It is met if any of its parts is. `name` is that of the user's argument."""
+    """It is met if any of its parts is. `name` is that of the user's argument.
 
-    def __init__(self, given: object, name: str) -> None:
+    With `counts_hops`, it is also met by a frame that only may have crossed it: see _crossing.
+    """
+
+    def __init__(self, given: object, name: str, counts_hops: bool = False) -> None:
         self.parts, self.name = _goals.parts_of(given, name), name
-        self.mark = (name,)  # All goals have one mark, so that they share modes and trees.
-        self.places = tuple(
-            (self.mark, part) for part in self.parts if isinstance(part, Mask | Area)
-        )
-        self.refusal: UntraceableError | None = None  # If given, it is not traced.
+        mark = (name,)  # All goals have one mark, so that they share modes and trees.
+        self.places = tuple((mark, part) for part in self.parts if isinstance(part, Mask | Area))
+        marks = {*dict(self.places), *(part for part in self.parts if isinstance(part, str))}
+        self._hops = set(map(hopped, marks))
+        self.marks = marks | self._hops if counts_hops else marks
+        self.refusal: str | None = None  # If given, it is not traced.
         check_members_still(part for part in self.parts if isinstance(part, Area))
 
     def is_met(self, state: Any, crossed: frozenset[Any] = NOTHING) -> bool:
-        return self.is_among(crossed) or any(_is_met(part, state) for part in self.parts)
+        return bool(self.marks & crossed) or any(_is_met(part, state) for part in self.parts)
 
-    def is_among(self, crossed: frozenset[Any]) -> bool:
-        if self.places and self.mark in crossed:
-            return True
-        return any(isinstance(part, str) and part in crossed for part in self.parts)
+    def is_hopped(self, modes: Iterable[Mode]) -> bool:
+        return any(self._hops & mode.crossed for mode in modes)
 
-    def check_sensors(self, fields: Fields, modes: Modes) -> None:
-        known = {name for field in fields.all for name in field.level.sensors}
+    def with_hops(self) -> Condition:
+        return Condition(self.parts if self.name == "avoid" else self.parts[0], self.name, True)
+
+    def check_sensors(self, learner: Learner) -> None:
+        known = {name for field in learner.fields.all for name in field.level.sensors}
         if any(isinstance(part, str) and part not in known for part in self.parts):
             # `step` may put names of its own into `touched`.
-            own = (mode.attributes.get("touched") or () for mode in modes.all)
-            known |= {name for names in own for name in names} - modes.sensors
+            own = (mode.attributes.get("touched") or () for mode in learner.modes.all)
+            known |= {name for names in own for name in names} - learner.modes.sensors
             _goals.check_sensors(self.parts, self.name, known)
 
     def __str__(self) -> str:
-        (part,) = self.parts
-        return repr(part) if isinstance(part, str | Area) else "the goal"
+        if all(isinstance(part, str | Area) for part in self.parts):
+            return " or ".join(map(repr, self.parts))
+        return "the goal" if self.name == "goal" else self.name
 
 
 def _is_met(part: _goals.Part, state: Any) -> bool:
     if callable(part):
         return bool(part(state))
-    if isinstance(part, str) and part in (getattr(state, "touched", None) or ()):
-        return True
-    return is_at(part, state.field, state.position)
+    return _is_touched(part, state) or _is_at(part, state.field, state.position)
 
 
-def is_at(part: Any, field: Any, position: Point) -> bool:
+def _is_touched(part: _goals.Part, state: Any) -> bool:
+    return isinstance(part, str) and part in (getattr(state, "touched", None) or ())
+
+
+def _is_at(part: Any, field: Any, position: Point) -> bool:
     """Whether the collider overlaps a sensor, a mask or an area."""
     if isinstance(part, str):
         return part in field.touching(position)
@@ -73,10 +80,10 @@ def is_at(part: Any, field: Any, position: Point) -> bool:
 class ConditionLearner(Learner):
     """The trees have one input, and the resulting mode is whether the condition is met."""
 
-    def __init__(self, condition: Condition, steps: Learner, is_simplified: bool) -> None:
+    def __init__(self, condition: Condition, steps: StepLearner) -> None:
         super().__init__(condition.name, Tables(1), steps.modes, steps.fields)
         self.condition, self.refusal, self.uses = condition, condition.refusal, steps.uses
-        self._is_simplified = is_simplified
+        self._is_simplified = bool(steps.steps.simplify)
         self._read: set[Part] | None = set()  # of the states' attributes. None stands for all.
         self._templates: dict[Any, Mode] = {}
 
@@ -91,34 +98,30 @@ class ConditionLearner(Learner):
             template.state_class.suspect_unread()
             raise
         if self._is_simplified and self._read is not None:
-            self._note_reads(template, state, met)
+            self._note_reads(template, state, met, self._read)
         if self.is_worth_tracing(answered, waiting):
             run, traced = self.trace(position, partial(self._traced_call, template))
             if traced is not None:
                 if traced != met:
-                    self.distrust(UntraceableError(ACTS_DIFFERENTLY, None))
+                    self.distrust(ACTS_DIFFERENTLY)
                 self.add_path(run, mode, input, AT_START, met)
                 return None
-            self.warn_once(run.refusal)
+            self.note_opaque(run.refusal)
         return position, met
 
     def _traced_call(self, mode: Mode, run: ControllerRun) -> bool:
+        if self.condition.marks & mode.crossed:
+            return True
         # Most goals look only at the position, so all modes can share their answers.
         kind = mode.key[:2], mode.field
         self._templates.setdefault(kind, mode)
-        if self.condition.is_among(mode.crossed):
-            return True
-        state = None
+        state = partial(mode.state, self.field(mode.field), run.start)
+        has_touched = "touched" in mode.attributes or hasattr(mode.state_class.cls, "touched")
         for index, part in enumerate(self.condition.parts):
-            if isinstance(part, str) and _has_touched(mode):
-                touched = mode.state(self.field(mode.field), run.start).touched
-                if part in (touched or ()):
-                    return True
+            if has_touched and isinstance(part, str) and _is_touched(part, state()):
+                return True
             met = run.probe(("position", index, kind), AT_START)
-            if met is None:
-                state = mode.state(self.field(mode.field), run.start) if state is None else state
-                met = _is_met(part, state)
-            if met:
+            if met or (met is None and _is_met(part, state())):
                 return True
         return False
 
@@ -128,34 +131,31 @@ class ConditionLearner(Learner):
         part, mode = self.condition.parts[probe[1]], self._templates[probe[2]]
         if callable(part):
             return partial(self._verdict_by_position, part, mode)
-        return partial(is_at, part, self.field(mode.field))
+        return partial(_is_at, part, self.field(mode.field))
 
     def _verdict_by_position(self, function: Any, mode: Mode, position: Point) -> bool | None:
         """None if the verdict at this position needs more of the state."""
-        state_class, field = mode.state_class, self.field(mode.field)
         # A Spy misses `type(state)`, and an Unread misses `is None`, so the function gets both.
         unread = {name: Unread(name) for name in mode.attributes}
-        blank = state_class.assemble(
-            unread | {"position": mode.attributes["position"]}, field, position
-        )
+        attributes = unread | {"position": mode.attributes["position"]}
+        blank = mode.state_class.assemble(attributes, self.field(mode.field), position)
         read: set[Part] = set()
         try:
-            met = bool(function(Spy(blank, read, only_position=True)))
+            met = bool(function(_Spy(blank, read)))
             return met if not read and bool(function(blank)) == met else None
         except (Abandoned, StartAgain, Exception):  # A call with a real state raises a real error.
             return None
 
-    def _note_reads(self, mode: Mode, state: Any, met: bool) -> None:
-        assert self._read is not None
-        count = len(self._read)
+    def _note_reads(self, mode: Mode, state: Any, met: bool, read: set[Part]) -> None:
+        count = len(read)
         try:
-            if self.condition.is_met(Spy(state, self._read), mode.crossed) != met:
-                self._read = None
+            is_seen = self.condition.is_met(_Spy(state, read), mode.crossed) == met
         except (Abandoned, Exception):
-            self._read = None
-        if self._read is None or len(self._read) > count:
-            if self._read and not mode.state_class.derived.isdisjoint(dict(self._read)):
-                self._read = None  # Such an attribute may be derived from any other.
+            is_seen = False
+        if not is_seen or len(read) > count:
+            # A derived attribute may come from any other.
+            if not is_seen or not mode.state_class.derived.isdisjoint(dict(read)):
+                self._read = None
             self.check_nothing_dropped()
 
     def check_nothing_dropped(self) -> None:
@@ -164,10 +164,62 @@ class ConditionLearner(Learner):
         if hidden := dropped if self._read is None else dropped & self._read:
             raise StartAgain(unsimplified=frozenset(name for name, _ in hidden))
 
-    def distrust(self, reason: UntraceableError) -> NoReturn:
+    def distrust(self, reason: str) -> NoReturn:
         self.condition.refusal = reason
         raise StartAgain
 
 
-def _has_touched(mode: Mode) -> bool:
-    return "touched" in mode.attributes or hasattr(mode.state_class.cls, "touched")
+class _Spy:
+    """Passes for a state, and notes which attributes are read. It abandons any other use."""
+
+    def __init__(self, state: Any, read: set[Part]) -> None:
+        self.field, self.position = state.field, state.position
+        self.__state, self.__read = state, read
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self.__state)
+
+    def __getattr__(self, name: str) -> Any:
+        cls = type(self.__state)
+        if name not in getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())):
+            member = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+            if isinstance(member, property | FunctionType):
+                return member.__get__(self)
+            if hasattr(member, "__get__"):
+                self.__use()
+        if type(value := getattr(self.__state, name)) is tuple:
+            return _TupleSpy(value, name, self.__read)
+        self.__read.add((name, None))
+        return value
+
+    def __use(self, *_: object) -> NoReturn:
+        self.__read.add(("", None))
+        raise Abandoned
+
+    __eq__ = __hash__ = __repr__ = __bool__ = __reduce_ex__ = __use
+    __len__ = __iter__ = __getitem__ = __use
+
+
+def _on_all_items(function: Any) -> Callable[..., Any]:
+    def method(self: _TupleSpy, *arguments: Any) -> Any:
+        self._read.add((self._name, None))
+        return function(self._items, *arguments)
+
+    return method
+
+
+class _TupleSpy:
+    """So that `state.velocity[1]` does not count as reading all of the velocity."""
+
+    def __init__(self, items: tuple[Any, ...], name: str, read: set[Part]) -> None:
+        self._items, self._name, self._read = items, name, read
+
+    def __getitem__(self, index: Any) -> Any:
+        item = self._items[index]
+        self._read.add((self._name, index % len(self._items) if type(index) is int else None))
+        return item
+
+    __iter__, __len__, __hash__, __repr__ = map(_on_all_items, (iter, len, hash, repr))
+    __eq__ = _on_all_items(tuple.__eq__)
+    __class__ = tuple  # type: ignore[assignment]

@@ -10,7 +10,9 @@ from typing import Any
 from pixcol._core import Field
 from pixcol._model.obstacles import areas_of, obstacles_of, state_of
 from pixcol._storage import reduce
-from pixcol.reach._exact.limits import advice
+from pixcol.reach._exact.stops import advice
+
+EDITED = "the level or its world has changed since it was explored; explore again"
 
 
 class MovingError(ValueError):
@@ -34,7 +36,8 @@ class Fields:
         number = self._by_identity.get(id(field))
         if number is not None:
             return number
-        check_field(field)
+        if type(field) is not Field:
+            raise TypeError(f"a state's field must be a Field, not {field!r:.80}")
         view, is_new_place = _view(field), id(place_of(field)) not in self._places
         if view in self._by_view:
             return self._by_view[view]
@@ -56,7 +59,7 @@ class Fields:
                 self._by_contents.setdefault(contents, number)
 
     def _add(self, field: Field) -> int:
-        check_still(field)
+        check_members_still([*(it.member for it in obstacles_of(field)), *areas_of(field)])
         number = self._by_view[_view(field)] = self._by_identity[id(field)] = len(self.all)
         self.all.append(field)
         self._places.add(id(place_of(field)))
@@ -70,14 +73,9 @@ class Fields:
         """Whether a level has been edited, or a world changed, since its field was met."""
         return self._contents != [*map(_contents, self.all)]
 
-
-def check_field(field: object) -> None:
-    if type(field) is not Field:
-        raise TypeError(f"a state's field must be a Field, not {field!r:.80}")
-
-
-def check_still(field: Field) -> None:
-    check_members_still([*(obstacle.member for obstacle in obstacles_of(field)), *areas_of(field)])
+    def check_unedited(self) -> None:
+        if self.changed():
+            raise ValueError(EDITED)
 
 
 def check_members_still(members: Iterable[Any]) -> None:

@@ -11,8 +11,9 @@ the controller relates that end to another position.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, NoReturn, Protocol
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from pixcol._base.types import Point
 from pixcol._core import (
@@ -28,9 +29,13 @@ from pixcol._trace.questions import AtLeast, Down, Expression, evaluate, variabl
 from pixcol._trace.run import ANYWHERE, MAX_OFFSET, Run
 from pixcol._trace.stand_ins import DEFAULT_RULE, StandInField, StandInValue, whole_delta
 from pixcol._trace.symbols import X_TERMS, Y_TERMS, Symbol, Terms
+from pixcol.reach._crossing import Leg, Question, crossed_by, way_to
+
+if TYPE_CHECKING:
+    from pixcol.reach._exact.learner import Learner
 
 FROM_ZERO, FROM_START = 0, 1  # The anchors after these are the ends of moves.
-_FLAGS = (
+FLAGS = (
     *("start_blocked", "blocked_x", "blocked_y"),
     *("on_ground", "on_ceiling", "on_wall_left", "on_wall_right"),
 )
@@ -66,38 +71,6 @@ Probe = tuple[Any, ...]
 """A question to the level without its position: its name, and then its arguments."""
 
 
-Question = tuple[Any, ...]
-"""A call of a field's method on real numbers: its name, the position, and then the rest."""
-
-
-class Leg(NamedTuple):
-    """A way that the player may have gone: a move, a step, or with no start a free position."""
-
-    start: Any
-    end: Any
-    field: Any
-    move: Any = None
-
-
-class Host(Protocol):
-    """What a run needs from the search that it serves."""
-
-    fixed_rules: list[Any]  # Python rules that are the same in every run, and so hold no stand-in
-
-    @property
-    def question(self) -> Callable[[str, Any, int, Anchored], int]: ...
-    @property
-    def value_number(self) -> Callable[[Hashable], int]: ...
-    @property
-    def probe(self) -> Callable[[Probe], Callable[[Point], Any]]: ...
-    @property
-    def field_number(self) -> Callable[[Field], int]: ...
-    @property
-    def field(self) -> Callable[[int], Field]: ...
-    def depends_on(self, what: str) -> None:
-        """Notes that the controller has read its field's "collider", or more of the "level"."""
-
-
 def is_at_least(expression: Expression, value: int, position: Point) -> bool:
     """The probe for a comparison. The expression's variables all belong to one position."""
     variables = {name: position[_VARIABLES[name][0]] for name in variables_of(expression)}
@@ -105,17 +78,15 @@ def is_at_least(expression: Expression, value: int, position: Point) -> bool:
 
 
 def threshold_of(probe: Probe) -> tuple[int, int] | None:
-    """The axis and the number, if the probe compares a bare coordinate with one."""
-    if probe[0] == "at least" and probe[1] in _VARIABLES:
-        return _VARIABLES[probe[1]][0], probe[2]
-    return None
+    """The axis and the number, if an "at least" probe compares a bare coordinate with one."""
+    return (_VARIABLES[probe[1]][0], probe[2]) if probe[1] in _VARIABLES else None
 
 
 class ControllerRun(Run):
     has_compared = False  # a coordinate with anything
     _asked_last: tuple[Field, ControllerField] | None = None
 
-    def __init__(self, host: Host, start: Point) -> None:
+    def __init__(self, host: Learner, start: Point) -> None:
         super().__init__({})
         self.host = host
         self.answers: dict[int, int] = {}  # the path so far, by the number of each question
@@ -138,7 +109,7 @@ class ControllerRun(Run):
     def stand_in_for(self, field: Field) -> ControllerField:
         if self._asked_last is None or self._asked_last[0] is not field:
             self.host.depends_on("level")
-            self._asked_last = field, ControllerField(self, self.host.field_number(field))
+            self._asked_last = field, ControllerField(self, self.host.fields.number(field))
         return self._asked_last[1]
 
     # Questions
@@ -147,13 +118,13 @@ class ControllerRun(Run):
         self.count_question()
         host = self.host
         answer = host.probe(probe)(self.real(at))
-        self.probes_asked.append(number := host.question("ask", probe, 0, at))
-        self.answers[number] = host.value_number(answer)
+        self.probes_asked.append(number := host.tables.question("ask", probe, 0, at))
+        self.answers[number] = host.tables.values[answer]
         return answer
 
     def can_run_whole(self, rule: Any) -> bool:
         """Whether the next move can be one question. If not, it is taken apart into steps."""
-        if not (isinstance(rule, Rules | CompiledRuleBase) or rule in self.host.fixed_rules):
+        if not (isinstance(rule, Rules | CompiledRuleBase) or rule in self.host.tables.rules):
             check_rule(rule)
             if isinstance(rule, Hashable) and rule not in self.new_rules:
                 self.new_rules.append(rule)
@@ -163,14 +134,14 @@ class ControllerRun(Run):
     def add_move(self, probe: Probe, at: Anchored, end: Point) -> int:
         """Returns the anchor for the move's end."""
         move = len(self._ends)
-        self.probes_asked.append(number := self.host.question("move", probe, move, at))
+        self.probes_asked.append(number := self.host.tables.question("move", probe, move, at))
         self.answers[number] = 0
         self._ends.append(end)
         self._starts.append(at)
         return move
 
     def read(self, move: int, attribute: str, answer: int) -> None:
-        self.answers[self.host.question("read", attribute, move, AT_START)] = answer
+        self.answers[self.host.tables.question("read", attribute, move, AT_START)] = answer
 
     def decide(self, question: AtLeast) -> bool:
         self.has_compared = True
@@ -200,10 +171,31 @@ class ControllerRun(Run):
 
     # Positions
 
-    def from_start(self, at: Anchored) -> Anchored:
+    def crossed(self, field: int, end: Anchored) -> frozenset[Any]:
+        """What the player met on its way to `end`, from a start in this field. See _crossing."""
+        last = self.legs[-1] if self.legs else None
+        if last and last.move and last.start == AT_START and last.end == end:  # the usual case
+            return last.move._met()  # type: ignore[no-any-return]
+        legs, sensed = self.legs, self.sensed
+        if not way_to(end, legs, AT_START)[1]:  # They may link up by how far each move went.
+            end, sensed = self._resolved(end), [*map(self._resolved, sensed)]
+            legs = [
+                leg._replace(
+                    start=leg.start and self._resolved(leg.start), end=self._resolved(leg.end)
+                )
+                for leg in legs
+            ]
+
+        def met(leg: Leg) -> Any:
+            return leg.move._met() if leg.move else self.probe(("met", leg.field), leg.end)
+
+        line = partial(self.probe, ("line", field, tuple(end)), AT_START)
+        return crossed_by(legs, AT_START, end, sensed, met, line)[0]
+
+    def _resolved(self, at: Anchored) -> Any:
         """The same position, counted from the start or from zero."""
         x, y = self._from_start(0, at.from_x) + at.x, self._from_start(1, at.from_y) + at.y
-        return self.place((x, y))  # type: ignore[no-any-return]
+        return self.place((x, y))
 
     def place(self, position: Any, name: str = "position", whole: bool = False) -> Any:
         if position is self.start and type(position[0]) is Symbol is type(position[1]):
@@ -317,7 +309,7 @@ class ControllerMove(StandInValue):
 
     def _met(self) -> frozenset[Any]:
         """The sensors' names, and whatever else the host's probe has put among them."""
-        self._run.read(self._anchor, "touched", self._run.host.value_number(self._move.touched))
+        self._run.read(self._anchor, "touched", self._run.host.tables.values[self._move.touched])
         return self._move.touched
 
     @property
@@ -346,5 +338,5 @@ def _flag(name: str) -> property:
     return property(read)
 
 
-for _name in _FLAGS:
+for _name in FLAGS:
     setattr(ControllerMove, _name, _flag(_name))
