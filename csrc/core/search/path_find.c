@@ -2,37 +2,28 @@
 #include "core/query/sweep.h"
 #include "core/search/path_search.h"
 
-/* The positions of `all` that are at least `distance` out from the edge of `region` on `side`. */
-static pc_rect beyond(pc_rect all, pc_rect region, pc_point side, int32_t distance)
-{
-    const pc_rect inner = pc_rect_grown(region, distance - 1);
-    return (pc_rect){side.x > 0 ? inner.x1 : all.x0, side.y > 0 ? inner.y1 : all.y0,
-                     side.x < 0 ? inner.x0 : all.x1, side.y < 0 ? inner.y0 : all.y1};
-}
+typedef struct {
+    const pc_field *field;
+    pc_rect positions;
+} growing_region;
 
-/* How far an edge of `region` must move out, so that no moving solid is at or beyond it. */
-static int32_t margin_for_solids(const pc_field *field, pc_rect all, pc_rect region, pc_point side)
+static bool add_way_round(void *context, int32_t slot)
 {
-    int32_t low = 0, high = 2 * PC_MAX_COORDINATE + 1; /* Nothing of `all` is as far as `high`. */
-    for (int32_t distance = 0; low < high; distance = low + (high - low) / 2) {
-        pc_rect outer = beyond(all, region, side, distance);
-        if (!pc_rect_empty(outer) && pc_field_platforms_or_solids_near(field, outer, true))
-            low = distance + 1;
-        else
-            high = distance;
-    }
-    return low;
+    growing_region *region = context;
+    const pc_rect solid = pc_field_member(region->field, slot)->mask.box;
+    const pc_rect blocked = pc_rect_difference(solid, region->field->collider.box);
+    region->positions = pc_rect_join(region->positions, pc_rect_grown(blocked, 1));
+    return false;
 }
 
 pc_rect pc_default_path_region(const pc_field *field, pc_point start, pc_point goal)
 {
     const pc_rect all = pc_rect_grown((pc_rect){0, 0, 1, 1}, PC_MAX_COORDINATE);
-    const pc_rect region =
-        pc_rect_clip(pc_rect_join(pc_field_surroundings(field), pc_rect_between(start, goal)), all);
-    return (pc_rect){region.x0 - margin_for_solids(field, all, region, PC_LEFT),
-                     region.y0 - margin_for_solids(field, all, region, PC_UP),
-                     region.x1 + margin_for_solids(field, all, region, PC_RIGHT),
-                     region.y1 + margin_for_solids(field, all, region, PC_DOWN)};
+    growing_region region = {
+        field, pc_rect_join(pc_field_surroundings(field), pc_rect_between(start, goal))};
+    pc_field_search(field, PC_BLOCKERS, pc_rect_sum(all, field->collider.box), add_way_round,
+                    &region);
+    return region.positions;
 }
 
 /* Makes the path of at most one leg from the start to `goal`, if that leg is clear. */
