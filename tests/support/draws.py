@@ -56,16 +56,16 @@ def positions(rng, mask, count, margin=4):
 def within_walls(level):
     """A function that tells whether a point is not beyond a side that is solid now."""
     outside = level.outside
-    left, top = np.negative(level.origin)
+    left, top = -level.origin[0], -level.origin[1]
     right, bottom = left + level.width, top + level.height
 
-    def inside(point):
-        x, y = point
-        past = {"left": x < left, "top": y < top, "right": x >= right, "bottom": y >= bottom}
-        walls = outside if isinstance(outside, dict) else dict.fromkeys(past, outside)
-        return not any(past[side] and walls[side] == "solid" for side in past)
+    def edge(side, wall, no_wall):
+        beyond = outside[side] if isinstance(outside, dict) else outside
+        return wall if beyond == "solid" else no_wall
 
-    return inside
+    left, top = edge("left", left, -np.inf), edge("top", top, -np.inf)
+    right, bottom = edge("right", right, np.inf), edge("bottom", bottom, np.inf)
+    return lambda point: left <= point[0] < right and top <= point[1] < bottom
 
 
 @st.composite

@@ -112,20 +112,18 @@ def moves_in(field, region):
     A diagonal move cuts no corner: both orders of its two steps must be allowed.
     """
     free = {position for position in positions_in(region) if not field.blocked(position)}
+    # For each step, the positions from which it can be taken.
     steps = {
-        (position, step)
-        for position in free
+        step: {at for at in free if add(at, step) in free and field.can_step(at, step)}
         for step in DIRECTIONS
-        if add(position, step) in free and field.can_step(position, step)
     }
 
-    def allowed(position, x, y):
-        if not (x and y):
-            return (position, (x, y)) in steps
-        orders = ((x, 0), (0, y)), ((0, y), (x, 0))
-        return all((position, a) in steps and (add(position, a), b) in steps for a, b in orders)
+    def then(first, second):
+        return {at for at in steps[first] if add(at, first) in steps[second]}
 
-    return {at: [add(at, move) for move in MOVES if allowed(at, *move)] for at in sorted(free)}
+    diagonals = {(x, y): then((x, 0), (0, y)) & then((0, y), (x, 0)) for x, y in MOVES if x and y}
+    allowed = steps | diagonals
+    return {at: [add(at, move) for move in MOVES if at in allowed[move]] for at in sorted(free)}
 
 
 def reversed_moves(moves):

@@ -38,9 +38,10 @@ def first(found):
     return min(found, key=lambda point: point[::-1], default=None)
 
 
-def line(start, end):
-    """The points of the textbook Bresenham line, with each diagonal split into x and then y."""
-    (x, y), path = start, [tuple(start)]
+def follow_line(start, end):
+    """Yield the textbook Bresenham line, with each diagonal split into x and then y."""
+    x, y = start
+    yield x, y
     nx, ny = abs(end[0] - x), abs(end[1] - y)
     sx, sy = (1 if end[0] > x else -1), (1 if end[1] > y else -1)
     err = nx - ny
@@ -48,11 +49,14 @@ def line(start, end):
         e2 = 2 * err
         if e2 > -ny:
             x, err = x + sx, err - ny
-            path.append((x, y))
+            yield x, y
         if e2 < nx:
             y, err = y + sy, err + nx
-            path.append((x, y))
-    return path
+            yield x, y
+
+
+def line(start, end):
+    return list(follow_line(start, end))
 
 
 def steps(delta):
@@ -85,18 +89,20 @@ class Field:
 
     def covered(self, position):
         """The points that the collider covers at `position`."""
-        return {add(point, position) for point in self.collider}
+        left, top = position
+        return {(left + x, top + y) for x, y in self.collider}
 
     def contact(self, position):
         covered = self.covered(position)
         return first((covered & self.solid) | {p for w in self.walls for p in covered if w(*p)})
 
     def blocked(self, position):
-        return self.contact(position) is not None
+        covered = self.covered(position)
+        return bool(covered & self.solid) or any(w(*p) for w in self.walls for p in covered)
 
     def can_step(self, position, direction):
         target = add(position, direction)
-        if direction == self.down:
+        if direction == self.down and self.edges:
             covered = self.covered(target)
             lowest = max(dot(point, direction) for point in covered)
             if {point for point in covered if dot(point, direction) == lowest} & self.edges:
@@ -108,7 +114,8 @@ class Field:
 
     def sweep(self, start, end):
         position, normal, taken, start_blocked = start, (0, 0), 0, self.blocked(start)
-        for step in [] if start_blocked else steps(subtract(end, start)):
+        for before, after in [] if start_blocked else pairwise(follow_line(start, end)):
+            step = subtract(after, before)
             if not self.can_step(position, step):
                 normal = subtract((0, 0), step)
                 break

@@ -236,3 +236,16 @@ def test_a_field_takes_memory_only_where_it_is_used():
     assert field.sweep_many((3200, 3200), [(9000, y) for y in range(0, 8192, 64)]).hit.all()
     assert field.path((3010, 3010), (3400, 3400)) is not None
     assert sum(level._field_bytes()) < MB / 4
+
+
+@pytest.mark.skipif(sys.platform == "emscripten", reason="it cannot reserve pages")
+def test_a_saved_game_keeps_no_blocks_once_the_level_is_edited():
+    level = Level(terrain(np.random.default_rng(0), 2000, 2000))
+    field = level.field(Mask.disc(9))
+    before, (built,) = field.to_mask(), level._field_bytes()
+    saved = copy.deepcopy(field)
+    level.draw(Mask.box(50, 50), (700, 700))
+    assert level._field_bytes() == [built]
+    assert sum(saved.level._field_bytes()) < built / 100
+    saved.level._poison_fields()
+    assert saved.to_mask() == before != field.to_mask()

@@ -88,8 +88,8 @@ def bounds(points):
     """The (x, y, width, height) around the points, or None if there are none."""
     if not points:
         return None
-    low, high = np.min(list(points), axis=0), np.max(list(points), axis=0)
-    return (*low, *(high - low + 1))
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
 
 
 def test_a_contact_point_gives_its_cell_and_tile():

@@ -36,10 +36,11 @@ def test_crop_trim_bounds_and_centroid(mask, corner, width, height):
     if not points:
         assert mask.bounds() is mask.centroid() is None
         return
-    low, high = np.min(list(points), axis=0), np.max(list(points), axis=0)
+    array = np.array(list(points))
+    low, high = array.min(axis=0), array.max(axis=0)
     assert mask.bounds() == (*low, *(high - low + 1))
     assert (mask.trim().width, mask.trim().height) == mask.bounds()[2:]
-    assert mask.centroid() == pytest.approx(np.mean(list(points), axis=0))
+    assert mask.centroid() == pytest.approx(array.mean(axis=0))
 
 
 @given(draws.masks())

@@ -15,13 +15,18 @@ ATTRIBUTES = "position", "hit", "normal", "blocked_at", "steps", "start_blocked"
 FLIPS = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
 
 
+def column(sweeps, name):
+    array = getattr(sweeps, name)
+    return array.tolist() if array.ndim == 1 else list(zip(*array.T.tolist(), strict=True))
+
+
 def assert_matches_single_sweeps(field, starts, ends):
     """Check `sweep_many` against one `sweep` for each row, and return its result."""
     many = field.sweep_many(starts, ends)
     pairs = zip(*(side.tolist() for side in np.broadcast_arrays(starts, ends)), strict=True)
     singles = [field.sweep(*pair) for pair in pairs]
     for name in ATTRIBUTES:
-        np.testing.assert_array_equal(getattr(many, name), [getattr(one, name) for one in singles])
+        assert column(many, name) == [getattr(one, name) for one in singles]
     return many
 
 
@@ -38,9 +43,9 @@ def test_batches_match_the_model(width, height, rng):
     solid = Mask(rng.random((height, width)) < 0.02, origin=(9, -4))
     starts, ends = np.reshape(draws.positions(rng, solid, 128, margin=1), (2, 64, 2)).tolist()
     many, slow = Level(solid).field(POINT).sweep_many(starts, ends), model.Field(solid, POINT)
-    for row in range(64):
-        expected = slow.sweep(tuple(starts[row]), tuple(ends[row]))
-        assert all(np.array_equal(getattr(many, name)[row], expected[name]) for name in ATTRIBUTES)
+    expected = [slow.sweep(tuple(a), tuple(b)) for a, b in zip(starts, ends, strict=True)]
+    for name in ATTRIBUTES:
+        assert column(many, name) == [one[name] for one in expected]
 
 
 def test_every_direction_from_one_start_and_back():

@@ -42,9 +42,15 @@ def check_against_dijkstra(rng, max_side, starts, goals):
     moves, everywhere = mazes.moves_in(field, region), mazes.positions_in(region)
 
     @cache
+    def moves_within(box):
+        if box == region:
+            return moves
+        kept = moves.keys() & mazes.positions_in(box)
+        return {at: [to for to in moves[at] if to in kept] for at in kept}
+
+    @cache
     def search(start, box):
-        kept = set(mazes.positions_in(box)) & moves.keys()
-        return mazes.dijkstra({at: [to for to in moves[at] if to in kept] for at in kept}, [start])
+        return mazes.dijkstra(moves_within(box), [start]) if start in moves else {}
 
     def ways(start, goal):
         """The region that the path may use, and the distances from `start` within it."""
