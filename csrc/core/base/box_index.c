@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKETS_PER_SLOT = 4 };
-
 #define EACH_BOX(slot, index)                                          \
     for (int grid = 0; grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++) \
         for (int32_t slot = (index)->grids[grid].first; slot;          \
@@ -40,6 +38,11 @@ static uint32_t bucket_of(const pc_box_index *index, int32_t grid, pc_point cell
     return ((uint32_t)cell.x * 0xC13FA9A9u + (uint32_t)cell.y * 0x91E10DA5u +
             (uint32_t)grid * 0x9E3779B1u) >>
            index->hash_shift;
+}
+
+static size_t bucket_bytes(const pc_box_index *index)
+{
+    return sizeof *index->buckets << (32 - index->hash_shift);
 }
 
 static int32_t next_run(const pc_box_index *index, int32_t head)
@@ -124,7 +127,7 @@ void pc_box_index_add_grouped(pc_box_index *index, int32_t slot, int category, p
     index->grouped[slot].groups = groups;
     if (groups.ignored && !index->has_runs) {
         index->has_runs = true;
-        memset(index->buckets, 0, (size_t)index->capacity * BUCKETS_PER_SLOT * sizeof(int32_t));
+        memset(index->buckets, 0, bucket_bytes(index));
         EACH_BOX(other, index)
             add_to_bucket(index, other);
     }
@@ -161,9 +164,10 @@ void pc_box_index_shift(pc_box_index *index, int32_t slot, pc_point by)
     }
 }
 
-static bool allocate(pc_box_index *index, int32_t capacity, int halvings)
+/* More buckets make a search read fewer boxes of other cells, but take longer to clear. */
+static bool allocate(pc_box_index *index, int32_t capacity, int buckets_per_slot, int halvings)
 {
-    const size_t buckets = (size_t)capacity * BUCKETS_PER_SLOT;
+    const size_t buckets = (size_t)capacity * (size_t)buckets_per_slot;
     *index = (pc_box_index){.boxes = calloc((size_t)capacity, sizeof *index->boxes),
                             .buckets = calloc(buckets, sizeof *index->buckets),
                             .capacity = capacity,
@@ -181,7 +185,7 @@ bool pc_box_index_new(pc_box_index *index, int32_t count, int32_t side)
     int halvings = 0;
     while (halvings < 3 && side <= 8 >> halvings)
         halvings++;
-    return allocate(index, 2 << pc_highest_bit((uint64_t)count | 1), halvings);
+    return allocate(index, 2 << pc_highest_bit((uint64_t)count | 1), 4, halvings);
 }
 
 static void *duplicate(const void *items, size_t size)
@@ -197,10 +201,9 @@ bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t ca
     if (alike) {
         *copy = *index;
         copy->boxes = duplicate(index->boxes, slots * sizeof *index->boxes);
-        copy->buckets =
-            duplicate(index->buckets, slots * BUCKETS_PER_SLOT * sizeof *index->buckets);
+        copy->buckets = duplicate(index->buckets, bucket_bytes(index));
         copy->grouped = duplicate(index->grouped, slots * sizeof *index->grouped);
-    } else if (allocate(copy, capacity, index->halvings)) {
+    } else if (allocate(copy, capacity, 8, 0)) {
         copy->grouped = calloc(slots, sizeof *copy->grouped);
     } else {
         return false;
