@@ -74,10 +74,10 @@ typedef struct {
 
     pc_groups groups;
     pc_member_kind kind;
-    int32_t leader; /* of an area: the body that it follows, or 0 */
-    pc_point down;  /* that of a body's field */
-    int64_t order;  /* greater for a member that was added later; 0 in a free slot */
-    void *owner;    /* for the caller's use */
+    int32_t leader;      /* of an area: the body that it follows, or 0 */
+    pc_point down;       /* that of a body's field */
+    int64_t order;       /* greater for a member that was added later; 0 in a free slot */
+    void *owner, *field; /* for the caller's use */
 
     const struct pc_track *track; /* if not NULL, it sets `velocity`. The caller owns it. */
     pc_velocity velocity;         /* of a solid or an area */

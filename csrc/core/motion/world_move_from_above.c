@@ -141,9 +141,12 @@ bool pc_walk_from_above(pc_update *update, int32_t slot, pc_body *body, pc_veloc
     surroundings around;
     around.update = update;
     around.field = &field;
-    if (!pc_is_short_move(delta) ||
-        !look_around(&around, pc_rect_grown(pc_rect_between(start, pc_add(start, delta)), 1)) ||
-        is_blocked(&around, start))
+    /* A body that stands still, as each does after steering, asks only about its left and right. */
+    const pc_rect positions =
+        delta.x || delta.y || fraction.y
+            ? pc_rect_grown(pc_rect_between(start, pc_add(start, delta)), 1)
+            : pc_rect_between(pc_add(start, PC_LEFT), pc_add(start, PC_RIGHT));
+    if (!pc_is_short_move(delta) || !look_around(&around, positions) || is_blocked(&around, start))
         return false;
 
     if (around.is_open && !around.count) {

@@ -13,6 +13,14 @@ enum {
     EFFORT_NS = 100, /* a rough time for one such step */
 };
 
+/* Hints that the rows of the flow just above and below a position will soon be read. */
+static inline PC_ALWAYS_INLINE void prefetch_flow(const pc_flow *flow, pc_point position)
+{
+    if (pc_rect_has(pc_rect_grown(flow->region, -2), position))
+        for (int row = -2; row <= 2; row++)
+            pc_prefetch(&flow->cells[pc_flow_index(flow, position) + row * flow->stride]);
+}
+
 /* Makes the walker of one of the crowd's own bodies, and brings its state up to date. */
 static void join(pc_crowd *crowd, int32_t slot, int64_t speed)
 {
@@ -27,6 +35,7 @@ static void join(pc_crowd *crowd, int32_t slot, int64_t speed)
     state->claim = walker->sits_out ? state->claim : 0;
     state->credit = (state->credit < PC_ONE ? state->credit : PC_ONE - 1) + speed;
 
+    prefetch_flow(crowd->flow, body->position);
     const uint32_t distance = pc_way_from(crowd, body->position);
     if (distance == state->distance)
         return;

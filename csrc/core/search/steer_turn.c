@@ -39,18 +39,13 @@ static bool follow_flow(pc_lookout *view, pc_point from)
     return true;
 }
 
-static bool is_met(void *field, int32_t slot)
-{
-    return pc_field_meets(field, slot);
-}
-
 /* Takes the next few of the flow's moves at once, if there is nothing at all on the way. It only
  * saves time. Returns false if there is something. */
 static bool stride(pc_lookout *view, pc_point from)
 {
     pc_crowd *crowd = view->crowd;
     pc_steering *state = &view->walker->state;
-    const pc_field *field = &view->field;
+    pc_field *field = &view->field;
     if (state->waited || pc_body_of(crowd, view->walker)->last_follower ||
         (field->level->one_way && pc_field_has_down(field)))
         return false;
@@ -68,9 +63,13 @@ static bool stride(pc_lookout *view, pc_point from)
         way = pc_rect_join(way, pc_rect_between(to, to));
         credit -= move.x && move.y ? PC_ONE + DIAGONAL_EXTRA : PC_ONE;
     }
-    if (pc_same(to, from) || !pc_clear_of_sensors_and_limits(field, way) ||
-        pc_box_index_search(&field->members->index, &field->viewer.groups, PC_BLOCKERS | PC_AREAS,
-                            pc_rect_sum(way, field->collider.box), is_met, (void *)field) ||
+    if (pc_same(to, from) || !pc_clear_of_sensors_and_limits(field, way))
+        return false;
+    /* If something is in the way, the rest of the turn looks at what this has found. */
+    const pc_rect covered = pc_rect_sum(way, field->collider.box);
+    if ((pc_field_use_cache(field, &view->nearby, PC_BLOCKERS | PC_AREAS,
+                            pc_rect_grown(covered, 1)) &&
+         pc_field_search(field, PC_BLOCKERS | PC_AREAS, covered, pc_any_slot, NULL)) ||
         !pc_save(crowd->update, view->walker->slot))
         return false;
     pc_members_place(crowd->update->members, view->walker->slot, to);

@@ -66,6 +66,7 @@ static bool give_field(BodyObject *body, FieldObject *field, WorldObject *world,
     state.position = position;
     state.mask = pc_mask_moved(&field->collider->core, position);
     state.down = field->down;
+    state.field = base_field(field);
     if (body->field && body->field->level != field->level)
         state.touched = 0;
     member_list followers = {0};
@@ -87,7 +88,7 @@ static bool give_field(BodyObject *body, FieldObject *field, WorldObject *world,
 /* Returns the field of the same level, collider and down, with nothing else added. */
 static FieldObject *plain_field(FieldObject *field)
 {
-    FieldObject *base = field->base ? field->base : field;
+    FieldObject *base = base_field(field);
     if (pc_same(field->down, PC_DOWN))
         return (FieldObject *)Py_NewRef(base);
     FieldObject *view = new_view(base);

@@ -25,6 +25,13 @@ static inline bool is_body(PyObject *object)
     return PyObject_TypeCheck(object, &BodyBase_Type);
 }
 
+/* What a body's state has as its `field`. A crowd shares it, so it is quicker to reach than a
+ * body's own. */
+static inline FieldObject *base_field(FieldObject *field)
+{
+    return field->base ? field->base : field;
+}
+
 /* Returns a field that sees the members of the body's world as the body does, or outside a world,
  * `field` itself. That must be in the body's level and in no world. */
 FieldObject *view_for(BodyObject *body, FieldObject *field);

@@ -88,8 +88,9 @@ static bool run_call(const motion_call *call, FieldObject *field, PyObject *give
 /* Whether a move may be simple enough for pc_walk_from_above. */
 static bool walks_from_above(const BodyObject *body, const pc_motion *motion)
 {
-    return motion->kind == PC_WALK && !body->field->down.x && !body->field->down.y && body->rule &&
-           Py_IS_TYPE(body->rule, &Rules_Type) && member_state(&body->member)->enabled &&
+    const pc_member *state = member_state(&body->member);
+    return motion->kind == PC_WALK && !state->down.x && !state->down.y && body->rule &&
+           Py_IS_TYPE(body->rule, &Rules_Type) && state->enabled &&
            !((const pc_rules *)built_in_rule(body->rule).context)->diagonal_slide;
 }
 

@@ -151,8 +151,9 @@ static bool link_member(const copying *copy, const pc_member *state)
 }
 
 /* Gives a body of the twin its field in the twin's level. */
-static bool move_to_level(copying *copy, BodyObject *body)
+static bool move_to_level(copying *copy, pc_member *state)
 {
+    BodyObject *body = state->owner;
     const FieldObject *old = body->field;
     FieldObject *field = copy->last_field;
     if (field && field->collider == old->collider && pc_same(field->down, old->down))
@@ -160,6 +161,7 @@ static bool move_to_level(copying *copy, BodyObject *body)
     else if (!(field = (FieldObject *)field_of(copy->twin->level, old->collider, old->down)))
         return false;
     Py_SETREF(body->field, copy->last_field = field);
+    state->field = base_field(field);
     return true;
 }
 
@@ -180,8 +182,8 @@ static bool copy_members(copying *copy)
         PyGC_Enable();
     if (twin->level != world->level)
         PC_EACH_MEMBER(slot, world_members(twin)) {
-            const pc_member *state = &world_members(twin)->slots[slot];
-            done = done && (state->kind != PC_BODY || move_to_level(copy, state->owner));
+            pc_member *state = &world_members(twin)->slots[slot];
+            done = done && (state->kind != PC_BODY || move_to_level(copy, state));
         }
     return done && (!copy->memo || add_to_memo(copy->memo, world, twin));
 }

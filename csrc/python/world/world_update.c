@@ -5,7 +5,7 @@
 
 static const pc_field *field_of_body(void *Py_UNUSED(context), const pc_member *body)
 {
-    return field_core(((BodyObject *)body->owner)->field);
+    return field_core(body->field);
 }
 
 /* Python code may edit the level, and may let other threads run. So in the middle of an update, it
