@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import dis
 import gc
+import inspect
 import operator
 import pickle
 import random
@@ -22,7 +23,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import cache, cached_property, lru_cache, partial
 from traceback import walk_stack
-from types import CodeType, FrameType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -188,7 +189,7 @@ def _attributes(value: Any) -> dict[str, Any]:
 def _special_attributes(kind: Any) -> tuple[list[Any], set[str]]:
     """The slots of a class, and the names of its cached properties."""
     members = [member for base in kind.__mro__ for member in vars(base).items()]
-    slots = [slot for _, slot in members if type(slot) is MemberDescriptorType]
+    slots = [slot for _, slot in members if inspect.ismemberdescriptor(slot)]
     return slots, {name for name, member in members if type(member) is cached_property}
 
 
@@ -205,6 +206,8 @@ def _items(value: Any) -> list[Any]:
     if issubclass(kind, _OPAQUE_STATE) or kind.__name__ in ("Rect", "FRect", "Vector2", "array"):
         with suppress(Exception):  # SystemRandom has no state, and a class may be the user's own.
             return [pickle.dumps(value)]
+    if kind.__name__ == "generator" and value.gi_frame:
+        return [value.gi_frame.f_lasti, *value.gi_frame.f_locals.values()]
     if issubclass(kind, Iterator) and is_library(kind.__module__):
         return [repr(value), operator.length_hint(value), *gc.get_referents(value)]
     return gc.get_referents(value) if issubclass(kind, _WRAPPERS) else []
@@ -332,7 +335,7 @@ def _tested(code: CodeType) -> list[tuple[str, int, list[str]]]:
             continue
         root, *rest = ops[first : end + 1]
         is_whole = not any(later.is_jump_target for later in rest)
-        if is_whole and root.opname == "LOAD_CONST" and type(root.argval) in (bool, type(None)):
+        if is_whole and "CONST" in root.opname and root.argrepr in ("None", "True", "False"):
             continue
         names, is_used = [], rest[-1].opname.startswith(("IS_OP", "CALL"))
         if is_whole and root.opname.startswith(_LOADS_A_NAME) and is_used:

@@ -200,6 +200,7 @@ class _Tracer:
         along = run.bounds["dx" if direction[0] else "dy"]
         in_a_move = max(sum(direction) * speed for speed in along) > 0
         if in_a_move and not run.known.get(Blocked(START)) and not self.scope.may_raise:
+            self._replay(run, direction, outcome)  # A stand-in may be to blame.
             raise UntraceableError(reason, self._line_of(outcome)) from outcome
         return Raises(str(UntraceableError(reason, self._line_of(outcome))))
 

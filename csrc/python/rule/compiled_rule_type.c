@@ -68,7 +68,7 @@ bool prepare_tree(pc_rule_tree *tree, PyObject *rule, const LevelObject *level)
 
 static PyMethodDef compiled_rule_methods[] = {
     METHOD("_make", compiled_rule_make, METH_O | METH_CLASS, NULL),
-    METHOD("_watch_calls", watch_calls, METH_FASTCALL | METH_KEYWORDS | METH_STATIC, NULL),
+    FAST_METHOD_WITH("_watch_calls", watch_calls, METH_STATIC, NULL),
     {0},
 };
 

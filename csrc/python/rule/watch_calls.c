@@ -1,6 +1,8 @@
 /* A profiling hook that reports each pair of a caller and a callee once. */
 #include "python/rule/watch_calls.h"
 
+#include <frameobject.h>
+
 #include "python/common/arguments.h"
 
 /* `watch` is (note, settled). The keys of `settled` are the addresses of a pair's two functions,
