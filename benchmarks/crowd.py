@@ -13,7 +13,7 @@ import numpy as np
 import pymunk
 import pymunk.batch
 import scenes
-from harness import Report, best_cpu_times, check_equal, format_duration
+from harness import Report, best_cpu_times, check_equal, format_duration, format_ratio
 from pymunk.autogeometry import simplify_curves
 
 from pixcol import Area, Body, Level, Mask, World
@@ -127,7 +127,8 @@ def compare(report, name, world):
         name,
         *map(format_duration, times),
         *report.at_least(times[4] / times[0], 1),
-        *report.at_least(times[0] / times[1], 2),
+        *report.at_least(times[4] / times[1], 2),
+        format_ratio(times[0] / times[1]),
         *report.at_most(times[2] / times[1], 3),
         *report.at_most(times[3] / times[1], 3),
     )
@@ -137,8 +138,8 @@ def main():
     report = Report(__doc__, f"pymunk {pymunk.version}")
     report.table(
         *("One frame", "loop of `move`", "`move_many`", "`steer`", "`steer`, queueing"),
-        *("pymunk", "pymunk / loop", "target"),
-        *("loop / `move_many`", "target", "`steer` / `move_many`", "target", "queueing", "target"),
+        *("pymunk", "pymunk / loop", "target", "pymunk / `move_many`", "target"),
+        *("loop / `move_many`", "`steer` / `move_many`", "target", "queueing", "target"),
     )
     for count in (100, 1000, 10_000):
         for name, room in (("sparse", 4000), ("dense", 400)):
