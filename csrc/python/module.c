@@ -11,16 +11,13 @@
 #include "python/common/batch.h"
 #include "python/common/free_threading.h"
 #include "python/common/interrupts.h"
-#include "python/field/one_off_sweeps.h"
 #include "python/field/results.h"
 #include "python/gpu/gpu_pairs_type.h"
 #include "python/gpu/gpu_renderer_type.h"
 #include "python/gpu/gpu_sprite_type.h"
 #include "python/level/level_type.h"
-#include "python/level/sample.h"
 #include "python/mask/mask_poses.h"
 #include "python/mask/mask_pygame.h"
-#include "python/mask/pygame_sprites.h"
 #include "python/mask/sprites.h"
 #include "python/rule/compiled_rule_type.h"
 #include "python/rule/rules_type.h"
@@ -161,7 +158,9 @@ static PyMethodDef module_functions[] = {
                 "collide_swept(a, start_a, end_a, b, start_b, end_b)\n--\n\n" DOC_collide_swept),
     FAST_METHOD("collide_mask", collide_mask, "collide_mask(left, right)\n--\n\n" DOC_collide_mask),
     FAST_METHOD("overlapping_sprites", overlapping_sprites, DOC_overlapping_sprites),
-    FAST_METHOD("first_hits", first_hits, DOC_first_hits),
+    FAST_METHOD("first_hits", first_hits,
+                "first_hits(masks, starts, ends, target_masks=(), target_positions=(), *, "
+                "level=None, ignores=(), includes=())\n--\n\n" DOC_first_hits),
     METHOD("check_rule", check_rule_function, METH_O, DOC_check_rule),
     FAST_METHOD("pose", pose, DOC_pose),
     FAST_METHOD("to_origin", to_origin, DOC_to_origin),

@@ -17,7 +17,7 @@
 #include "core/motion/update.h"
 #include "core/query/crowd.h"
 #include "core/query/nearby.h"
-#include "core/query/sweep_batch.h"
+#include "core/query/sweep.h"
 
 enum { SIDE = 320, BODIES = 24, SOLIDS = 4, FIELDS = 3, TILE = 16 };
 

@@ -7,7 +7,6 @@
 #include "core/base/cancel.h"
 #include "core/mask/overlap.h"
 #include "core/query/box_tree.h"
-#include "core/query/swept_pair.h"
 
 enum {
     LONG_SHOT_STEPS = 128, /* A shot with more steps than this is long. */

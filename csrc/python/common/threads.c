@@ -10,7 +10,7 @@
 
 #include <time.h>
 
-#include "core/query/sweep_batch.h"
+#include "core/query/sweep.h"
 
 #if defined(HAVE_FORK) && !defined(__EMSCRIPTEN__)
 #define USE_POSIX_THREADS
