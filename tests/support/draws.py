@@ -26,9 +26,9 @@ def points(limit):
 
 def pixels(rng, width, height):
     """A boolean array of random density: noise, or blocks that give long runs and solid areas."""
-    grain = rng.choice([1, 1, 3, 20])
+    grain = (1, 1, 3, 20)[rng.integers(4)]
     coarse = rng.random((height // grain + 1, width // grain + 1))
-    solid = coarse < rng.choice([0.003, 0.03, 0.2, 0.5, 0.9, 1])
+    solid = coarse < (0.003, 0.03, 0.2, 0.5, 0.9, 1)[rng.integers(6)]
     return solid.repeat(grain, 0).repeat(grain, 1)[:height, :width]
 
 

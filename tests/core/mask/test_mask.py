@@ -35,9 +35,10 @@ def test_alpha_above_the_threshold_is_solid(rng, width, threshold, channels):
 
 @given(draws.masks(), draws.rngs)
 def test_the_in_operator_takes_points_relative_to_the_origin(mask, rng):
-    solid = model.points(mask)
-    for point in draws.positions(rng, mask, 50):
-        assert (point in mask) == (point in solid)
+    solid = np.pad(mask, 4)
+    for point in draws.positions(rng, mask, 50, margin=4):
+        column, row = model.add(point, mask.origin)
+        assert (point in mask) == solid[row + 4, column + 4]
 
 
 def test_the_origin_pixel_is_at_0_0():

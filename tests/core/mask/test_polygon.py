@@ -10,23 +10,23 @@ import pytest
 from pixcol import Level, Mask
 
 
-def inside(x, y, corners):
-    """Whether an odd number of edges cross the centre's row at or before the centre."""
-    x, y = x + Fraction(1, 2), y + Fraction(1, 2)
+def inside(columns, y, corners):
+    """The pixels of a row whose centre has an odd number of edges crossing at or before it."""
+    middle = y + Fraction(1, 2)
     edges = zip(corners, [*corners[1:], corners[0]], strict=True)
     crossings = [
-        x0 + (y - y0) * (x1 - x0) / (y1 - y0)
+        x0 + (middle - y0) * (x1 - x0) / (y1 - y0) - Fraction(1, 2)
         for (x0, y0), (x1, y1) in edges
-        if (y0 <= y) != (y1 <= y)
+        if (y0 <= middle) != (y1 <= middle)
     ]
-    return sum(crossing <= x for crossing in crossings) % 2
+    return {(x, y) for x in columns if sum(crossing <= x for crossing in crossings) % 2}
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_polygons(seed):
     halves = np.random.default_rng(seed).integers((-150, -5), (150, 7), (3 + seed, 2))
     corners = [(Fraction(x, 2), Fraction(y, 2)) for x, y in halves.tolist()]
-    expected = {(x, y) for x in range(-76, 76) for y in range(-3, 4) if inside(x, y, corners)}
+    expected = {at for y in range(-3, 4) for at in inside(range(-76, 76), y, corners)}
     assert model.points(Mask.polygon(halves / 2)) == expected != set()
 
 

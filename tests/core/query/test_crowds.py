@@ -37,9 +37,10 @@ def test_pairs_are_right_when_cells_share_a_hash_bucket():
     rng = np.random.default_rng(0)
     sizes = [Mask.box(side, side) for side in (3, 8, 30)]
     places = rng.integers(0, 1500, (1500, 2))
+    apart = np.maximum(*(np.abs(axis[:, None] - axis) for axis in places.T.astype(np.int16)))
     for box in sizes:
-        near = (np.abs(places[:, None] - places) < box.width).all(axis=2)
-        assert np.array_equal(colliding_pairs(box, places), np.argwhere(np.triu(near, 1)))
+        near = np.argwhere(apart < box.width)
+        assert np.array_equal(colliding_pairs(box, places), near[near[:, 0] < near[:, 1]])
 
 
 def test_one_mask_can_stand_for_every_sprite_of_a_group():

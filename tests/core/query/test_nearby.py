@@ -1,5 +1,7 @@
 """`Field.nearest_free` and `Field.surface_normal`."""
 
+import math
+
 import draws
 import numpy as np
 import pytest
@@ -25,8 +27,8 @@ def test_nearest_free_matches_an_exhaustive_search(solid, collider, outside, wit
 
 def degrees_off(normal, truth):
     """The angle between a unit normal and the true direction, in degrees."""
-    assert np.hypot(*normal) == pytest.approx(1)
-    return np.degrees(np.arccos(min(1, np.dot(normal, truth) / np.hypot(*truth))))
+    assert math.isclose(math.hypot(*normal), 1)
+    return math.degrees(math.acos(min(1, np.dot(normal, truth) / math.hypot(*truth))))
 
 
 @pytest.mark.parametrize("collider", [*BALLS, Mask.box(8, 8)])
