@@ -71,7 +71,7 @@ _ATOMS = frozenset([int, bool, float, complex, str, bytes, type(None)])
 _WRAPPERS: Any = MethodType, type([].append), partial, property, staticmethod, classmethod
 _CACHE = type(cache(abs))
 _PLAIN_OBJECTS = "types", "argparse", "collections", "functools"  # Their state is in attributes.
-_OPAQUE_STATE = random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator
+_DICE = random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator
 
 Contents: TypeAlias = tuple[dict[str, Any], list[Any]]  # what an object holds, with a name or not
 
@@ -117,7 +117,7 @@ class Snapshot:
                 map(_differ, items, new_items)
             )
             if changed or len(items) != len(new_items) or not is_same:
-                is_dice = isinstance(value, _OPAQUE_STATE)
+                is_dice = isinstance(value, _DICE)
                 deed = "draws random numbers from" if is_dice else "changes"
                 raise ImpureError(f"it {deed} `{min(changed, default=name)}`", None)
 
@@ -203,7 +203,11 @@ def _items(value: Any) -> list[Any]:
         return [*value]
     if issubclass(kind, np.ndarray):
         return [*value.flat] if value.dtype == object else [zlib.crc32(value.tobytes())]
-    if issubclass(kind, _OPAQUE_STATE) or kind.__name__ in ("Rect", "FRect", "Vector2", "array"):
+    if kind is random.Random:
+        return [hash(value.getstate())]
+    if kind is np.random.RandomState:
+        return [pickle.dumps(value.get_state(legacy=False))]
+    if issubclass(kind, _DICE) or kind.__name__ in ("Rect", "FRect", "Vector2", "array"):
         with suppress(Exception):  # SystemRandom has no state, and a class may be the user's own.
             return [pickle.dumps(value)]
     if kind.__name__ == "generator" and value.gi_frame:

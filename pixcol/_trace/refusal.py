@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 import linecache
-import pickle
-import random
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from types import FrameType
 from typing import NamedTuple
 
-import numpy as np
-
-USES_RANDOM = "it uses random numbers, so it is not pure"
 _LIBRARIES = frozenset(["pixcol", "numpy", "pygame", "_pytest", *sys.stdlib_module_names])
 
 
@@ -62,19 +55,6 @@ def kept_stand_in() -> UntraceableError:
         "it keeps a position or a delta from one call for a later one, so it is not pure",
         user_line(),
     )
-
-
-@contextmanager
-def refusing_random() -> Iterator[None]:
-    """A rare draw would seldom show in a replay, so this refuses a block that makes any draw."""
-
-    def states() -> tuple[object, ...]:
-        return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))  # noqa: NPY002
-
-    before = states()
-    yield
-    if states() != before:
-        raise UntraceableError(USES_RANDOM, None)
 
 
 def module_of(frame: FrameType) -> str:

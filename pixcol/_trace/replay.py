@@ -6,7 +6,6 @@ unlike an int, as an array of NumPy's may.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
 
@@ -45,12 +44,12 @@ class Replay(Run):
         return bool(self._answers[question])
 
 
-def replays_of(run: Run) -> Iterator[Replay]:
-    """A Replay for each of a few positions and deltas that lead down the path of `run`."""
+def replay_of(run: Run) -> Replay | None:
+    """A Replay at a position and a delta that lead down the path of `run`, if one is found."""
     conditions = tuple(step for step in run.path if isinstance(step[0], AtLeast))
-    for x, y, dx, dy in _examples(tuple(run.bounds[name] for name in VARIABLES), conditions):
-        if (replay := Replay(run, (x, y), (dx, dy))).is_possible:
-            yield replay
+    examples = _examples(tuple(run.bounds[name] for name in VARIABLES), conditions)
+    replays = (Replay(run, (x, y), (dx, dy)) for x, y, dx, dy in examples)
+    return next((replay for replay in replays if replay.is_possible), None)
 
 
 @cache
@@ -70,10 +69,9 @@ def _offsets() -> NDArray[np.int64]:
 def _examples(
     bounds: tuple[Bounds, ...], conditions: tuple[tuple[AtLeast, bool], ...]
 ) -> list[list[int]]:
-    """Values of VARIABLES, within `bounds`, that meet `conditions`: a small and a large set.
+    """Values of VARIABLES, within `bounds`, that meet `conditions`: a large set, and a small one.
 
-    NumPy's narrow types wrap round, so a rule can behave differently near zero and far from it. The
-    list is empty if the search finds none.
+    Large numbers show best where NumPy's types wrap round. The list is empty if none are found.
     """
     low, high = np.array(bounds).T[..., None]
     values = np.clip(np.clip([[3], [5], [0], [0]], low, high) + _offsets(), low, high)
@@ -85,4 +83,4 @@ def _examples(
         return []
     # The large one is negative where it can be, which an unsigned type cannot hold.
     largest = int(np.argmax((np.log1p(abs(values)) + (values < 0)).sum(axis=0)))
-    return [values[:, i].tolist() for i in sorted({0, largest})]
+    return [values[:, i].tolist() for i in (largest, 0)]

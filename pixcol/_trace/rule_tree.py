@@ -29,7 +29,7 @@ from pixcol._trace.questions import (
     uses_position,
 )
 from pixcol._trace.refusal import SourceLine, UntraceableError, user_line
-from pixcol._trace.replay import ACTS_DIFFERENTLY, replays_of
+from pixcol._trace.replay import ACTS_DIFFERENTLY, replay_of
 from pixcol._trace.run import ANYWHERE, Abandoned, Bounds, Run
 from pixcol._trace.sensors import SensorList
 from pixcol._trace.stand_ins import StandInField
@@ -182,16 +182,18 @@ class _Tracer:
             )
 
     def _replay(self, run: Run, direction: Point, outcome: Outcome) -> None:
-        for replay in replays_of(run):
-            position, delta = replay.arguments
-            real = self._call(replay, position, direction, delta)
-            if isinstance(outcome, Place) and isinstance(real, Place):
-                if real[:2] != outcome.resolve(position) or replay.expected - replay.known.keys():
-                    raise UntraceableError(ACTS_DIFFERENTLY, self.first_line)
-            elif type(real) is not type(outcome):
-                error = outcome if isinstance(outcome, Exception) else real
-                assert isinstance(error, Exception)
-                raise UntraceableError(ACTS_DIFFERENTLY, self._line_of(error)) from error
+        if not (replay := replay_of(run)):
+            return
+        position, delta = replay.arguments
+        real = self._call(replay, position, direction, delta)
+        if type(real) is not type(outcome):
+            error = outcome if isinstance(outcome, Exception) else real
+            assert isinstance(error, Exception)
+            raise UntraceableError(ACTS_DIFFERENTLY, self._line_of(error)) from error
+        if isinstance(outcome, Place) and (
+            real != outcome.fixed(position) or replay.expected - replay.known.keys()
+        ):
+            raise UntraceableError(ACTS_DIFFERENTLY, self.first_line)
 
     def _leaf(self, run: Run, direction: Point, outcome: Outcome) -> Result | Raises:
         if isinstance(outcome, Place):

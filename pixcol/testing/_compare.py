@@ -15,6 +15,7 @@ from pixcol._base.checks import check_field, integer
 from pixcol._base.errors import Message
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
+from pixcol._core import check_rule
 from pixcol._storage import State, attributes, load_array, save_array, store, store_keywords
 from pixcol._trace.compiled import runs_in_c
 from pixcol._trace.refusal import name_of
@@ -156,11 +157,14 @@ def compare(
     cases, rules = integer(cases, "cases", 0, 1000), (first, second)
     counts, moves = np.zeros(region[:1:-1], np.int32), 0
     kinds: Kinds = {}
-    for rule in rules:
-        field.move_many([], (0, 0), rule=rule)  # checks the rule's type
+    for name, rule in zip(("first", "second"), rules, strict=True):
+        try:
+            check_rule(rule)
+        except TypeError as error:
+            raise TypeError(str(error).replace("rule", name, 1)) from None
     max_speed = max(_top_speed(rule, field, region, max_speed) for rule in rules)
     deltas = deltas_up_to(max_speed)
-    fast = [fastest_form(rule, field, max_speed, counts.size * len(deltas)) for rule in rules]
+    fast = [fastest_form(rule, field, max_speed, region) for rule in rules]
     job = partial(_compare_chunk, field, list(zip(rules, fast, strict=True)), deltas)
     in_python = not all(map(runs_in_c, fast))
     for rule in (rule for rule in fast if not runs_in_c(rule)):
@@ -235,8 +239,7 @@ def _save_comparison(comparison: Comparison) -> State:
 
 
 def _load_comparison(state: State) -> Comparison:
-    state = state | {"counts": load_array(state["counts"])}
-    return Comparison(**state)
+    return Comparison(**state | {"counts": load_array(state["counts"])})
 
 
 store(Comparison, 1, _save_comparison, _load_comparison)

@@ -14,7 +14,7 @@ from pixcol import Field, Move, Moves
 from pixcol._base.checks import check_field, integer
 from pixcol._base.errors import Message, Option
 from pixcol._base.types import Flags, Point, PointArray, Rect, Rule
-from pixcol._core import MAX_STEP, to_point
+from pixcol._core import MAX_STEP, check_rule, to_point
 from pixcol._trace.compiled import runs_in_c
 from pixcol._trace.moves import gain, has_route, walk
 from pixcol._trace.purity import unwatched
@@ -68,13 +68,14 @@ class Checker:
         field: Field,
         *,
         rule: Rule = DEFAULT_RULE,
-        region: Rect | None = None,
         properties: Mapping[str, Property] | None = None,
         detour: int = 1,
         **switches: bool,
     ) -> None:
-        check_field(field).move_many([], (0, 0), rule=rule)  # checks the rule's type
-        self.field, self.rule, self.region = field, rule, region
+        check_field(field)
+        check_rule(rule)
+        self.field, self.rule = field, rule
+        self.region: Rect | None = None
         self._fast_rule = self._fast_mirror_rule = rule
         self._axis = walking_axis(field.down)
         self.detour = integer(detour, "detour", 0, 64)
@@ -85,12 +86,13 @@ class Checker:
         if taken := self.own.keys() & FAULTS.keys():
             raise ValueError(f"properties must not reuse the built-in name {min(taken)!r}")
 
-    def compile(self, max_speed: int, moves: int) -> None:
-        """Makes `check` quicker if it can. After this, no delta may exceed `max_speed`."""
-        self._fast_rule = fastest_form(self.rule, self.field, max_speed, moves)
+    def compile(self, max_speed: int, region: Rect) -> None:
+        """Makes `check` quicker if it can, for starts in `region` and deltas up to `max_speed`."""
+        self.region = region
+        self._fast_rule = fastest_form(self.rule, self.field, max_speed, region)
         self._fast_mirror_rule = self._fast_rule
         if "mirrored" in self.built_in and self._fast_rule is not self.rule:
-            self._fast_mirror_rule = fastest_form(self.rule, self._mirror, max_speed, moves)
+            self._fast_mirror_rule = fastest_form(self.rule, self._mirror, max_speed, region)
 
     @property
     def is_compiled(self) -> bool:

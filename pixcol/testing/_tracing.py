@@ -73,8 +73,9 @@ def top_speed_in(field: Field, rule: Rule, region: Rect, given: int | None) -> t
         return top_speed(rule, given, 4, tests)
 
 
-def fastest_form(rule: Rule, field: Field, max_speed: int, moves: int) -> Rule:
+def fastest_form(rule: Rule, field: Field, max_speed: int, region: Rect) -> Rule:
     """One that acts as `rule` does in `field`, for deltas up to `max_speed`. It may be `rule`."""
+    moves = region[2] * region[3] * (2 * max_speed + 1) ** 2
     return rule if runs_in_c(rule) else _traced(compile_for, rule, field, max_speed, moves) or rule
 
 

@@ -120,7 +120,6 @@ def verify(
     checker = Checker(
         field,
         rule=rule,
-        region=region,
         never_inside=never_inside,
         never_through=never_through,
         mirrored=mirrored,
@@ -133,7 +132,7 @@ def verify(
     )
     max_speed, uncovered = top_speed_in(field, rule, region, max_speed)
     deltas = deltas_up_to(max_speed)
-    checker.compile(max_speed, region[2] * region[3] * len(deltas))
+    checker.compile(max_speed, region)
     names = (*checker.built_in, *checker.own)
     counts: Counter[str] = Counter()
     examples: dict[str, Example] = {}

@@ -220,7 +220,7 @@ def test_the_report_is_the_same_with_and_without_tracing(rule, monkeypatch):
         return repr(verify(COURSE, rule=rule, **how)), found.cases, found.counts.tolist()
 
     monkeypatch.setattr(_tracing, "_MOVES_FOR_EACH_PATH", 1)
-    assert _tracing.fastest_form(rule, COURSE, 3, 3000) is not rule
+    assert _tracing.fastest_form(rule, COURSE, 3, (10, 0, 10, 8)) is not rule
     traced = results()
     monkeypatch.setattr(_tracing, "MAX_PATHS", 0)
     assert results() == traced
@@ -329,6 +329,13 @@ def test_progress_and_ctrl_c():
         idle.submit = lambda *_: futures.append(Interrupted()) or futures[-1]
         verify(COURSE, **how, executor=idle)
     assert [future.cancelled() for future in futures] == [True] * 4
+
+
+def test_an_error_names_the_argument_that_was_given():
+    with pytest.raises(TypeError, match=r"^second must be Rules"):
+        compare(COURSE, Rules(), Rules)
+    with pytest.raises(TypeError, match=r"^region is not an option"):
+        Scene("@.").verify(move=(1, 0), region=(0, 0, 1, 1))
 
 
 def test_compare():
