@@ -46,8 +46,10 @@ def verify(
 ) -> Report:
     """Check a movement rule on one level, from every free position and with every delta.
 
-    A rule written in Python must be pure. It is compiled first if it can be traced, which only
-    saves time. To check a rule on every level at once, use `prove`.
+    A rule written in Python must be pure: it may change nothing outside itself, and may not use a
+    clock, input, files, random numbers, or compiled libraries other than NumPy and pygame. It is
+    compiled first if it can be traced, which only saves time. To check a rule on every level at
+    once, use `prove`.
 
     Parameters
     ----------

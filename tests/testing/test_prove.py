@@ -9,6 +9,8 @@ import pytest
 from random_rules import random_rule
 
 from pixcol import Level, Mask, Rules, compile_rule
+from pixcol._trace.compiled import compile_for
+from pixcol._trace.rule_tree import Scope
 from pixcol.testing import Scene, prove, verify
 from pixcol.testing._prove import prover
 
@@ -55,10 +57,9 @@ def test_a_planted_fault_is_found_with_no_level(rule, name, options):
 
 @pytest.mark.parametrize("rule", [faulty.trips_at_one_place_and_speed, faulty.hops_on_one_column])
 def test_a_fault_that_hides_at_a_position_is_never_proved_away(rule):
-    for form in (rule, compile_rule(rule)):
-        with pytest.raises(ValueError, match="cannot be proved"):
-            prove(form)
-    with pytest.raises(ValueError, match=r"faulty\.py(.|\n)*position"):
+    with pytest.raises(ValueError, match="cannot be proved"):
+        prove(compile_for(rule, Scope()))
+    with pytest.raises(ValueError, match=r"(?s)cannot be proved.*faulty\.py.*position"):
         prove(rule)
 
 

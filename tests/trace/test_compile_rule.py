@@ -145,7 +145,8 @@ SLOPE = Level(Mask.from_text("......\n......\n....##\n....##\n######")).field([[
 
 
 def test_a_fault_at_one_place_and_speed_is_kept():
-    field, fast = Level([[0]]).field([[1]]), compile_rule(faulty.trips_at_one_place_and_speed)
+    field = Level([[0]]).field([[1]])
+    fast = compile_for(faulty.trips_at_one_place_and_speed, Scope())
     assert field.move((17, 2), (3, -2), rule=fast).position == (17, 2)
     assert field.move((18, 2), (3, -2), rule=fast).position == (21, 0)
 
@@ -156,7 +157,7 @@ def test_every_short_delta_and_the_first_long_ones():
         return position if refused else walk(field, position, direction, delta)
 
     field = Level(np.eye(80, dtype=bool)).field(Mask.box(2, 2))
-    fast = compile_rule(limps)
+    fast = compile_for(limps, Scope())
     for dx in range(-18, 19):
         for dy in range(-18, 19):
             expected = field.move((40, 30), (dx, dy), rule=limps)
@@ -181,7 +182,7 @@ def test_bodies_and_explanations():
 
 def test_a_blocked_result_raises_the_functions_own_error():
     field, messages = Level(np.ones((3, 1))).field([[1]]), []
-    for rule in faulty.climbs_without_looking, compile_rule(faulty.climbs_without_looking):
+    for rule in faulty.climbs_without_looking, compile_for(faulty.climbs_without_looking, Scope()):
         for move in field.move, field.move_many:
             with pytest.raises(ValueError) as caught:
                 move((-2, 2), (2, 0), rule=rule)

@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 import pytest
 
-from pixcol import Field, Level, Mask, Rules, compile_rule
+from pixcol import Field, Level, Mask, Rules
 from pixcol._trace.compiled import compile_for
 from pixcol._trace.rule_tree import Scope
 from pixcol.testing import compare, prove, verify
@@ -47,7 +47,7 @@ def assert_agree(rule, fast):
     ],
 )
 def test_at_any_speed(test):
-    assert_agree(rule_from(test), compile_rule(rule_from(test)))
+    assert_agree(rule_from(test), compile_for(rule_from(test), Scope()))
 
 
 def after_friction(speed):
@@ -79,7 +79,7 @@ def test_a_cache_gives_the_right_numbers_during_a_trace_and_after_it(cache):
     rule = rule_from(
         lambda f, x, y, dx, dy: reach(max(-2, min(dx, 3))) > reach(max(-2, min(dy, 3))) + table()[0]
     )
-    assert_agree(rule, compile_rule(rule))
+    assert_agree(rule, compile_for(rule, Scope()))
     assert {type(reach(speed)) for speed in range(-2, 4)} == {int}
 
 
@@ -87,7 +87,7 @@ def test_a_cached_argument_serves_as_a_number_in_later_calls():
     same = functools.cache(lambda speed: speed)
     rule = rule_from(lambda f, x, y, dx, dy: f.blocked((x + same(dx % 3), 2 * same(dy % 3) + y)))
     for _ in range(2):
-        assert_agree(rule, compile_rule(rule))
+        assert_agree(rule, compile_for(rule, Scope()))
     assert (same(2) * 1.5, -same(1), f"{same(2)}", [5, 6, 7][same(1)]) == (3.0, -1, "2", 6)
     assert FIELD.move((0, -9), (same(2), same(0))).position == (2, -9)
 

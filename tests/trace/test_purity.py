@@ -22,6 +22,8 @@ import numpy as np
 import pytest
 
 from pixcol import Field, Level, Rules, compile_rule
+from pixcol._trace.compiled import compile_for
+from pixcol._trace.rule_tree import Scope
 from pixcol.testing import compare, prove, verify
 
 walk, slide = Rules(), Rules(step_up=0, step_down=0)
@@ -101,7 +103,7 @@ def cached_dice():
 
 
 USES = {
-    "compile": lambda test: compile_rule(hops_if(test)),
+    "compile": lambda test: compile_for(hops_if(test), Scope()),
     "prove": lambda test: prove(hops_if(test)),
     "verify": lambda test: verify(WALL, rule=hops_if(test)),
     "untraced": lambda test: verify(WALL, rule=hops_if(test, reads_level=True), max_speed=1),
