@@ -1,6 +1,6 @@
 """Playtest a game: where can the player get to, by which route, and can they get stuck?"""
 
-# Playtesting is explained in _playtest, and the exact search in _search.py.
+# Playtesting is explained in _playtest, and the exact search in _exact.
 
 from pixcol.reach._controller import Controller
 from pixcol.reach._exploration import Exploration

@@ -214,8 +214,9 @@ class Controller:
     ) -> Exploration:
         """Find every state that the player can reach from `start`.
 
-        `step`, `simplify` and `avoid` must be pure functions. A state that meets `avoid`, or has
-        fallen out of the level, is a death. It is not counted, meets no goal and leads nowhere.
+        `step`, `simplify` and `avoid` must be pure functions: they change nothing but a `functools`
+        cache, and read no clock, keys or random numbers. A state that meets `avoid`, or has fallen
+        out of the level, is a death. It is not counted, meets no goal and leads nowhere.
 
         Parameters
         ----------
@@ -227,7 +228,9 @@ class Controller:
             The positions to search; any other is a death. By default they are those of the level,
             its world's members and any other level that `step` leads to, with room on every side.
             Only a fall out of that is a death, and an answer that depends on another way out of it
-            raises `Undecided`.
+            raises `Undecided`. A sample of falls is played on, and the region grows if `step` ends
+            one, as with a floor or a warp. Give a region that covers any warp which is more than
+            512 pixels below, or is under 8 pixels wide.
         max_states : int, default 200,000,000
             The search stops when it has found this many states. It also stops at 2 GiB of memory,
             at 250,000 combinations of the attributes other than the position, or when it is clear
@@ -247,7 +250,8 @@ class Controller:
             If `start`, or what `step` returns, is not a state.
         ValueError
             If the start is blocked or is a death, the level lacks a sensor that `avoid` names, the
-            world has a crate or a member that moves, or a function is found not to be pure.
+            world has a crate or a member that moves, or a function is not pure. The message
+            names what it changed, which is not put back.
 
         Examples
         --------

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, final
 
 from pixcol._base.checks import integer, to_rect
-from pixcol._base.errors import Message, message_of
+from pixcol._base.errors import Message, counted, message_of
 from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._model.mask import Mask
@@ -134,9 +134,11 @@ class Exploration:
         Raises
         ------
         Undecided
-            If no route was found and the exploration is not `complete`.
+            If no route was found and the exploration is not `complete`, or the answer depends on
+            whether `step` walks or teleports.
         ValueError
-            If the level has no such sensor, the replay diverges, or the level has been edited.
+            If the level has no such sensor or has been edited, the goal is not a pure function, or
+            the replay diverges.
 
         Examples
         --------
@@ -191,8 +193,9 @@ class Exploration:
         Raises
         ------
         Undecided
-            If the search stopped at a limit, or before meeting the goal the player can leave the
-            default region other than by a fall.
+            If the search stopped at a limit, before meeting the goal the player can leave the
+            default region other than by a fall, or the answer depends on whether `step` walks or
+            teleports.
         ValueError
             If the level has no such sensor, or has been edited.
 
@@ -297,8 +300,8 @@ class Exploration:
         if route:
             raise AssertionError(
                 f"{name} can be reached from {start}, but the player can get stuck at "
-                f"{traps.count():,} positions within {traps.bounds()}. That can happen after "
-                f"{len(route.inputs):,} frames, at {position_of(route.states[-1])}. "
+                f"{counted(traps.count(), 'position')} within {traps.bounds()}. That can happen "
+                f"after {counted(len(route.inputs), 'frame')}, at {route.positions[-1]}. "
                 "route_to_trap gives the inputs"
             )
         if doubt:
@@ -350,7 +353,7 @@ class Exploration:
         return self._searches[1]
 
     def __repr__(self) -> str:
-        found = f"{self.states:,} states at {self.positions.count():,} positions"
+        found = f"{counted(self.states, 'state')} at {counted(self.positions.count(), 'position')}"
         return f"<Exploration of {found}{'' if self.complete else ', not complete'}>"
 
     def _picture(self, goal: Goal | None = None) -> Any:

@@ -18,7 +18,7 @@ from pixcol._draw.canvas import REACHED, Canvas, Layer, figure
 from pixcol._draw.figures import CELL_SIZE, extent, level_layers, member_layers, members_of, middles
 from pixcol._draw.gif import animate
 from pixcol.reach._goals import pixels_of
-from pixcol.reach._states import position_of
+from pixcol.reach._region import position_of
 from pixcol.reach._undecided import Undecided
 
 _SMALL_LEVEL = 480, 320  # A level up to this size is always drawn whole.

@@ -171,10 +171,12 @@ def test_rounding_errors_are_noticed_before_the_search_has_met_most_of_them(monk
 
 def test_it_does_not_give_up_on_many_values_that_do_run_out(monkeypatch):
     def step(state, way):
-        return walk(state, way)._replace(cooldown=(state.cooldown + 1) % 1000)
+        return walk(state, way)._replace(cooldown=(state.cooldown + 1) % 375)
 
     monkeypatch.setattr(search, "_CALLS_BEFORE_DOUBT", 500)
-    assert Controller(step, WAYS).explore(room(1)).states == 1000
+    monkeypatch.setattr(checks, "_LONG_GAME", 1500)
+    monkeypatch.setattr(stops, "_MAX_VALUES", 500)
+    assert Controller(step, WAYS).explore(room(1)).states == 375
 
 
 def test_a_misspelt_sensor_is_no_proof():

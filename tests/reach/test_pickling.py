@@ -3,7 +3,7 @@
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -47,19 +47,25 @@ def test_a_pickled_result_keeps_its_limit_and_notices_an_edit():
         pickle.loads(pickle.dumps(found)).route(GOAL)
 
 
+explore = partial(Controller(jump, JUMPS).explore, region=(-4, -8, 28, 25), progress=False)
+
+
+@cache
+def answers_in_one_process():
+    return [answers(explore(start)) for start in starts()]
+
+
 @pytest.mark.slow
 def test_levels_can_be_spread_over_a_process_pool():
-    explore = partial(Controller(jump, JUMPS).explore, progress=False)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         results = list(pool.map(explore, starts()))
-    assert [*map(answers, results)] == [answers(explore(start)) for start in starts()]
+    assert [*map(answers, results)] == answers_in_one_process()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("scheduler", ["threads", "processes"])
 def test_levels_can_be_spread_with_dask(scheduler):
     dask = pytest.importorskip("dask")
-    explore = partial(Controller(jump, JUMPS).explore, progress=False)
     tasks = [dask.delayed(explore)(start) for start in starts()]
     results = dask.compute(*tasks, scheduler=scheduler, num_workers=2)
-    assert [*map(answers, results)] == [answers(explore(start)) for start in starts()]
+    assert [*map(answers, results)] == answers_in_one_process()

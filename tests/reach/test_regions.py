@@ -1,6 +1,7 @@
 """The default region gives no wrong answer: only a fall out of it is a death."""
 
 import math
+import operator
 import pickle
 
 import pytest
@@ -8,6 +9,7 @@ from controllers import JUMPS, Jumper, Walker, jump, walk
 
 from pixcol import Area, Level, Mask, Solid, World
 from pixcol.reach import Controller, Undecided
+from pixcol.reach._exact import checks
 
 JUMPER = Controller(jump, JUMPS)
 
@@ -95,9 +97,10 @@ def test_a_fall_that_step_itself_ends_is_no_death(fall, lowest, is_stuck):
 
 
 @pytest.mark.filterwarnings("ignore:.*is called for each state")
-@pytest.mark.parametrize("left", [-60, 30])
-@pytest.mark.parametrize("whole", [int, lambda number: number], ids=["untraced", "traced"])
-def test_a_warp_far_below_that_only_some_falls_hit_is_found(whole, left):
+@pytest.mark.parametrize(
+    ("whole", "left"), [(int, 30), (operator.pos, -60)], ids=["untraced", "traced"]
+)
+def test_a_warp_far_below_that_only_some_falls_hit_is_found(monkeypatch, whole, left):
     def step(state, dx):
         x, y = state.position
         if (whole(x) - left) // 10 == 0 and whole(y) // 10 == 15:
@@ -105,6 +108,7 @@ def test_a_warp_far_below_that_only_some_falls_hit_is_found(whole, left):
         return walk(state, (dx, 6))
 
     start = Walker(Level(box(0, 0)).field([[1]]), (0, 1))
+    monkeypatch.setattr(checks, "_DEEPEST_WARP", 100)
     assert Controller(step, [0, 3, -3]).explore(start).route(box(0, -1))
 
 

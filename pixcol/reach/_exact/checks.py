@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import random
 import time
-from collections import Counter
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from pixcol._base.types import Point, Rect
@@ -17,7 +17,7 @@ from pixcol.reach._exact.conditions import Condition
 from pixcol.reach._exact.learner import StepLearner, TwoResultsError, impure
 from pixcol.reach._exact.states import DIFFERENT, NOTHING, compare, differing
 from pixcol.reach._exact.stops import Keyed, StartAgain
-from pixcol.reach._region import MAX_BEYOND, has_fallen, position_of
+from pixcol.reach._region import has_fallen, position_of
 from pixcol.reach._route import Route
 
 _MAX_CALLS = 2000  # of each kind of check
@@ -25,7 +25,7 @@ _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
 _SECONDS_FOR_EARLY_CHECKS = 0.1
 _LONG_GAME = 12_000  # frames
 _FEW_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 300
-_SQUARE, _FALLS_A_SQUARE = 8, 2  # pixels a side, and how many falls go on through one
+_LONGEST_FALL, _DEEPEST_WARP, _SQUARE = 2048, 512, 8  # pixels
 
 
 @contextmanager
@@ -34,6 +34,9 @@ def refusing_changes(name: str, *roots: object) -> Iterator[Callable[[], None]]:
 
     It gives a check to make now and then, as a flag may be reset before the end.
     """
+    if not roots:
+        yield lambda: None
+        return
     snapshot, spent = Snapshot(*roots), 0.0
 
     def check_if_cheap() -> None:
@@ -146,41 +149,51 @@ def check_simplify(learner: StepLearner) -> None:
                 )
 
 
-def end_of_a_fall(
-    learner: StepLearner,
-    fallen: list[Any],
-    avoid: Condition | None,
-    level: Rect,
-    everywhere: bool,
-) -> Point | None:
-    """Plays on from states that fell out of the region. Gives the lowest point of one that ends.
+class Falls:
+    """Plays on from states that fell out of the region, to see whether `step` ends their falls."""
 
-    A game may have a floor in its code, or wrap round at the bottom of the screen, and a few falls
-    show that. With `everywhere`, falls also spread through each square below, to find a warp.
-    """
-    rng, steps, visits = random.Random(0), learner.steps, Counter[Point]()
-    falls = [(state, 0) for state in (fallen if everywhere else _some(fallen, _FEW_FALLS))]
-    for state, depth in falls:
+    def __init__(self, learner: StepLearner, avoid: Condition | None, level: Rect) -> None:
+        self._steps, self._avoid, self._level = learner.steps, avoid, level
+        self.end: Point | None = None  # the lowest point of a fall that ended alive
+
+    def follow_some(self, fallen: list[Any]) -> None:
+        """This finds a floor in the game's code, a screen that wraps round, or wings."""
+        play = _random_play(random.Random(0), self._steps.inputs)
+        for state in _some(fallen, _FEW_FALLS):
+            deque(self._fall(state, 0, play, _LONGEST_FALL), 0)
+
+    def spread(self, fallen: list[Any]) -> None:
+        """This finds a warp, as it holds each input in each square that a fall can come to."""
+        held: set[tuple[int, int, int]] = set()  # squares, with an input's index, or -1 for any
+        starts = [(state, 0) for state in fallen]
+        for start in starts:
+            for index, input in enumerate(self._steps.inputs):
+                last = None
+                for state, depth in self._fall(*start, repeat(input), _DEEPEST_WARP):
+                    x, y = position_of(state)
+                    if (square := (x // _SQUARE, y // _SQUARE)) != last:
+                        if (*square, index) in held:
+                            break
+                        if last and (*square, -1) not in held:
+                            starts.append((state, depth))
+                        held |= {(*square, index), (*square, -1)}
+                        last = square
+
+    def _fall(
+        self, state: Any, depth: int, inputs: Iterator[Any], deepest: int
+    ) -> Iterator[tuple[Any, int]]:
+        """Gives each state that is lower than those before it, with its depth."""
         (dx, dy), lowest, frames = state.field.down, position_of(state), 0
+        yield state, depth
         with suppress(Exception):  # A game need not allow for a player who is far below it.
-            for input in _random_play(rng, steps.inputs):
-                if depth > MAX_BEYOND * (1 if everywhere else 2) or (avoid and avoid.is_met(state)):
-                    break
-                state, frames = steps.step(state, input), frames + 1
+            while not (self.end or depth > deepest or (self._avoid and self._avoid.is_met(state))):
+                state, frames = self._steps.step(state, next(inputs)), frames + 1
                 x, y = position_of(state)
-                if frames > _FRAMES_AT_THE_BOTTOM or not has_fallen((x, y), level, (dx, dy)):
-                    return lowest
-                if (further := (x - lowest[0]) * dx + (y - lowest[1]) * dy) <= 0:
-                    continue
-                last = lowest[0] // _SQUARE, lowest[1] // _SQUARE
-                lowest, depth, frames = (x, y), depth + further, 0
-                if everywhere and (square := (x // _SQUARE, y // _SQUARE)) != last:
-                    visits[square] += 1
-                    if visits[square] > _FALLS_A_SQUARE:
-                        break
-                    if visits[square] == 1:
-                        falls.append((state, depth))
-    return None
+                if frames > _FRAMES_AT_THE_BOTTOM or not has_fallen((x, y), self._level, (dx, dy)):
+                    self.end = lowest
+                elif (further := (x - lowest[0]) * dx + (y - lowest[1]) * dy) > 0:
+                    lowest, depth, frames = (x, y), depth + further, 0
+                    yield state, depth
 
 
 def play_long_game(

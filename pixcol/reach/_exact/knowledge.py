@@ -129,6 +129,7 @@ class Knowledge:
         self.caution = caution
         self.tables, self.modes = Tables(len(steps.inputs)), Modes(caution.exact)
         self.fields = Fields(field) if caution.real_fields else None  # None stands for any.
+        self.replayed: set[tuple[int, ...]] = set()  # the mode, input and probes of those paths
         self.down = field.down
         self.collider: Mask | None = None  # if the controller has read it
 

@@ -37,7 +37,7 @@ TRACE_COST = 8
 _FREE_TRACES = 30
 _USES_A_CALL = 2  # Once the trees save this much, every new path is traced at once.
 _MAX_EXAMPLES = 32  # for each mode
-_ALWAYS_REPLAYED = 10_000  # paths
+_ALWAYS_REPLAYED = 10_000  # kinds of path
 
 ACTS_DIFFERENTLY = "it acts differently on real numbers than on the tracer's stand-ins"
 
@@ -114,7 +114,7 @@ class Learner:
     def is_worth_tracing(self, answered: int, waiting: int) -> bool:
         self.calls += 1
         if self.calls >= self._check_at and self.check_unchanged:  # A flag may be reset later.
-            self._check_at = self.calls * 5 // 4
+            self._check_at = 2 * self.calls
             self.check_unchanged()
         if self.refusal:
             self.note_opaque(self.refusal)
@@ -191,7 +191,6 @@ class StepLearner(Learner):
         self.is_built_in = steps.is_built_in(start)
         self.places, self._crossings = places, Crossings(steps.step, places)
         self._may_cross = cache(self._has_anything_to_cross)
-        self._replayed: set[tuple[int, ...]] = set()
         self._last: tuple[Any, Any, Any] = None, None, None
 
     def _has_anything_to_cross(self, field: int) -> bool:
@@ -288,13 +287,13 @@ class StepLearner(Learner):
         return True
 
     def _needs_replay(self, run: ControllerRun, mode: int, input: int) -> bool:
-        """A large search skips a path that differs from a replayed one only in a move's flags."""
+        """Large trees skip a path that differs from a replayed one only in a move's flags."""
         if self.is_built_in:
             return False
-        shape = mode, input, *run.probes_asked
-        is_new = shape not in self._replayed
-        self._replayed.add(shape)
-        return is_new or run.has_compared or self.traces < _ALWAYS_REPLAYED
+        shape, replayed = (mode, input, *run.probes_asked), self.knowledge.replayed
+        is_new = shape not in replayed
+        replayed.add(shape)
+        return is_new or run.has_compared or len(replayed) < _ALWAYS_REPLAYED
 
     def _replays_alike(self, call: Call, run: ControllerRun, trace: _Trace) -> bool:
         """Whether the call, on real numbers, asks the trace's questions and gives its result."""

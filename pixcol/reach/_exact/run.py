@@ -78,8 +78,10 @@ def is_at_least(expression: Expression, value: int, position: Point) -> bool:
 
 
 def threshold_of(probe: Probe) -> tuple[int, int] | None:
-    """The axis and the number, if an "at least" probe compares a bare coordinate with one."""
-    return (_VARIABLES[probe[1]][0], probe[2]) if probe[1] in _VARIABLES else None
+    """The axis and the number, if the probe compares a bare coordinate with one."""
+    if probe[0] == "at least" and probe[1] in _VARIABLES:
+        return _VARIABLES[probe[1]][0], probe[2]
+    return None
 
 
 class ControllerRun(Run):

@@ -49,6 +49,7 @@ class Problem(NamedTuple):
     is_region_given: bool  # If so, every way out of it is a death. If not, only a fall is.
     max_states: int
     goal_places: tuple[Any, ...] = ()  # a goal's, if the search is made for its sake
+    is_deep_enough: bool = False  # An earlier search has followed the falls out of the region.
 
     def check_start(self) -> None:
         start, position = self.start, position_of(self.start)
@@ -77,7 +78,8 @@ def search(
 ) -> Search:
     """Hold `problem.steps.lock`. `knowledge` is that of an earlier search of the same problem."""
     steps, field, avoid = problem.steps, problem.start.field, problem.avoid
-    may_reuse = knowledge is None and (steps.reuse or steps.is_built_in(problem.start))
+    is_built_in = steps.is_built_in(problem.start)
+    may_reuse = knowledge is None and (steps.reuse or is_built_in)
     if may_reuse:
         kept, steps.knowledge = steps.knowledge, None  # An error may leave it half updated.
         knowledge = kept if kept and kept.holds_for(field) else None
@@ -85,8 +87,8 @@ def search(
         caution = caution._replace(real_fields=True)
     deaths = [*filter(callable, avoid.parts)] if avoid else []
     name = name_of(steps.step) + (" or avoid" if deaths else "")
-    roots = steps.step, steps.simplify, steps.inputs, problem.start, deaths
-    with checks.refusing_changes(name, *roots) as check_unchanged:
+    roots = () if is_built_in else (steps.step, steps.simplify, steps.inputs, problem.start)
+    with checks.refusing_changes(name, *roots, *deaths) as check_unchanged:
         found = _attempts(problem, progress, caution, knowledge, check_unchanged)
     knowledge = found.learner.knowledge
     if may_reuse and not (knowledge.caution.unsimplified or found.has_too_many_modes):
@@ -123,6 +125,7 @@ def _attempts(
         elif (region := attempt.region_needed()) != problem.region:
             problem = problem._replace(region=region)
         elif not (bottom := attempt.end_of_a_fall()):
+            attempt.problem = problem._replace(is_deep_enough=not attempt.doubt)
             return attempt
         elif (deepenings := deepenings + 1) <= _MAX_DEEPENINGS:
             problem = problem._replace(region=attempt.region_needed((*bottom, 1, 1)))
@@ -209,9 +212,6 @@ class Search:
             return False
         return not (problem.avoid and problem.avoid.is_met(state, mode.crossed))
 
-    def _thresholds(self) -> list[tuple[int, int] | None]:
-        return [threshold_of(it) for it in self.learner.tables.probes if it[0] == "at least"]
-
     def region_needed(self, *goals: Rect) -> Rect:
         """A default region must cover the goals, and each level or way down that the player has.
 
@@ -223,7 +223,7 @@ class Search:
         first, start = fields[0], position_of(problem.start)
         near = grow(default_region(first, start), MAX_BEYOND)
         marks = list(goals)
-        for axis, value in filter(None, self._thresholds()):
+        for axis, value in filter(None, map(threshold_of, self.learner.tables.probes)):
             mark = (start[0], value) if axis else (value, start[1])
             if is_inside(mark, near) and not is_inside(mark, grow(problem.region, -1)):
                 marks.append((*mark, 1, 1))
@@ -237,12 +237,14 @@ class Search:
     def end_of_a_fall(self) -> Point | None:
         """A place under the region from which the player does not fall on."""
         learner, start = self.learner, self.problem.start
-        if self.doubt or learner.is_built_in or not self._fallen:
+        if self.doubt or learner.is_built_in or self.problem.is_deep_enough or not self._fallen:
             return None
         level = grow(default_region(start.field, position_of(start)), -MIN_ROOM)
-        follow = partial(checks.end_of_a_fall, learner, self._fallen, self.problem.avoid, level)
-        is_unseen = learner.is_opaque or None in self._thresholds()  # what `step` looks out for
-        return follow(False) or (follow(True) if is_unseen else None)
+        falls = checks.Falls(learner, self.problem.avoid, level)
+        falls.follow_some(self._fallen)
+        if learner.is_opaque or any(probe[0] == "at least" for probe in learner.tables.probes):
+            falls.spread(self._fallen)  # What `step` does depends on where the player is.
+        return falls.end
 
     def region_for(self, goal: Condition) -> Rect:
         """The region, with more room if the goal lies outside a default one."""
