@@ -117,6 +117,8 @@ def read_player(options: Namespace, level: Level, keys: str | None = None) -> Pl
     """`keys` is the name of the function in the controller's file that reads the keyboard."""
     if not options.controller and (options.state or keys):
         raise ValueError(f"--{'keys' if keys else 'state'} needs --controller")
+    if not options.controller and options.down not in (None, "0,1"):
+        raise ValueError(f"--down {options.down} needs --controller, as the platformer falls down")
     path = (options.controller or "").rpartition(":")[0]
 
     def defined(name: str, kind: str) -> Any:

@@ -93,7 +93,7 @@ class Board(anywidget.AnyWidget):
 
     def _on_hello(self, message: Message) -> None:
         """A new view of the widget has none of the pictures."""
-        self._pictures.clear()
+        self._pictures.send_again()
 
     def _on_view(self, message: Message) -> None:
         """Pan and zoom, so that the level's `point` ends up at the screen position `at`."""

@@ -31,6 +31,7 @@ _MAX_CROP_FACTOR = 8
 
 class _Entry(NamedTuple):
     number: int  # by which the browser knows the picture
+    png: bytes
     contents: object = None  # of a tile
 
 
@@ -47,9 +48,8 @@ class PictureCache:
         self._dropped: list[int] = []
         self._used = 0  # pictures, since the last call of `changes`
 
-    def clear(self) -> None:
-        self._dropped += [entry.number for entry in self._entries.values()]
-        self._entries.clear()
+    def send_again(self) -> None:
+        self._added = {str(entry.number): entry.png for entry in self._entries.values()}
 
     def changes(self) -> dict[str, Any]:
         """The new pictures as PNGs by number, and the numbers of those that can be forgotten."""
@@ -85,7 +85,7 @@ class PictureCache:
             image = Image.new("RGB", cells, layer.color)
             covered = sample(mask, corner, cells, factor)
             image.putalpha(Image.fromarray(covered * np.uint8(255 * layer.alpha)))
-            entry = _Entry(self._add(image))
+            entry = self._add(image)
         self._keep(key, entry)
         box = moved((*corner, cells[0] * factor, cells[1] * factor), layer.position)
         return ["picture", entry.number, *box]
@@ -105,7 +105,7 @@ class PictureCache:
                 canvas = Canvas(box, (_TILE, _TILE), 1, self._background)
                 canvas.paint(layer for layer, part in parts if part.count())
                 self._dropped += [entry.number] if entry else []
-                entry = _Entry(self._add(canvas.image), contents)
+                entry = self._add(canvas.image, contents)
             self._right.add(box)
         self._keep(box, entry)
         return entry.number
@@ -124,8 +124,8 @@ class PictureCache:
         self._entries[key] = entry
         self._used += 1
 
-    def _add(self, image: Image.Image) -> int:
-        number = next(self._numbers)
+    def _add(self, image: Image.Image, contents: object = None) -> _Entry:
         image.save(file := BytesIO(), "PNG", compress_level=1)
-        self._added[str(number)] = file.getvalue()
-        return number
+        entry = _Entry(next(self._numbers), file.getvalue(), contents)
+        self._added[str(entry.number)] = entry.png
+        return entry

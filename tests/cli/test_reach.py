@@ -134,6 +134,7 @@ def test_a_changed_copy_of_the_platformer_needs_no_more_flags(run):
         (["--controller", "game.py:walker"], "no class or function 'State'"),
         ([*OWN, "--step-up", 2], "no class 'Tuning'"),
         (["--state", "Walker"], "--state needs --controller"),
+        (["--down", "none"], "--down none needs --controller"),
         (["--seed", 1], "need --playtest"),
         (["--playtest", "--max-states", 9], "takes --max-steps"),
         (["--png", "level.csv"], "level.csv"),
