@@ -6,19 +6,7 @@
  */
 #include "python/common/free_threading.h"
 
-#if !FREE_THREADED
-
-bool add_locked_type(PyObject *module, PyTypeObject *type)
-{
-    return PyModule_AddType(module, type) == 0;
-}
-
-bool lock_module(PyObject *Py_UNUSED(module))
-{
-    return true;
-}
-
-#else
+#if FREE_THREADED
 
 #ifdef HAVE_FORK
 #include <pthread.h>
@@ -162,40 +150,22 @@ static PyObject *new_slot(PyTypeObject *type, PyObject *args, PyObject *keywords
     return result;
 }
 
-static int init_slot(PyObject *self, PyObject *args, PyObject *keywords)
-{
-    int status;
-    WITH_LOCK(status = written(Py_TYPE(self))->tp_init(self, args, keywords));
-    return status;
-}
+/* Defines `name`_slot, which takes the lock and calls the tp_`name` that the type was written with.
+ */
+#define LOCKED_SLOT(Result, name, parameters, ...)                          \
+    static Result name##_slot parameters                                    \
+    {                                                                       \
+        Result result;                                                      \
+        WITH_LOCK(result = written(Py_TYPE(self))->tp_##name(__VA_ARGS__)); \
+        return result;                                                      \
+    }
 
-static PyObject *call_slot(PyObject *self, PyObject *args, PyObject *keywords)
-{
-    PyObject *result;
-    WITH_LOCK(result = written(Py_TYPE(self))->tp_call(self, args, keywords));
-    return result;
-}
-
-static PyObject *repr_slot(PyObject *self)
-{
-    PyObject *result;
-    WITH_LOCK(result = written(Py_TYPE(self))->tp_repr(self));
-    return result;
-}
-
-static Py_hash_t hash_slot(PyObject *self)
-{
-    Py_hash_t hash;
-    WITH_LOCK(hash = written(Py_TYPE(self))->tp_hash(self));
-    return hash;
-}
-
-static int clear_slot(PyObject *self)
-{
-    int status;
-    WITH_LOCK(status = written(Py_TYPE(self))->tp_clear(self));
-    return status;
-}
+LOCKED_SLOT(int, init, (PyObject * self, PyObject *args, PyObject *keywords), self, args, keywords)
+LOCKED_SLOT(PyObject *, call, (PyObject * self, PyObject *args, PyObject *keywords), self, args,
+            keywords)
+LOCKED_SLOT(PyObject *, repr, (PyObject * self), self)
+LOCKED_SLOT(Py_hash_t, hash, (PyObject * self), self)
+LOCKED_SLOT(int, clear, (PyObject * self), self)
 
 static void dealloc_slot(PyObject *self)
 {

@@ -23,11 +23,16 @@
 #define FREE_THREADED 0
 #endif
 
+#if FREE_THREADED
 /* PyModule_AddType, which also makes the type's methods, attributes and slots take the lock. */
 bool add_locked_type(PyObject *module, PyTypeObject *type);
 /* Makes the module's functions take the lock, and tells Python that it does not need the GIL. Call
  * this once, after adding every function. */
 bool lock_module(PyObject *module);
+#else
+#define add_locked_type(module, type) (PyModule_AddType(module, type) == 0)
+#define lock_module(module) true
+#endif
 
 /* Call this on an object before storing a pointer to it for new_reference_if_alive. */
 static inline PyObject *allow_borrowing(PyObject *object)

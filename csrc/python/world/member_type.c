@@ -20,14 +20,6 @@ MemberObject *new_member(PyTypeObject *type)
     return member;
 }
 
-static void free_own_state(MemberObject *member)
-{
-    if (member->own && !member->in_last_table)
-        PyMem_Free(member->own);
-    member->own = NULL;
-    member->in_last_table = false;
-}
-
 bool check_member(const MemberObject *member)
 {
     if (!member->mask)
@@ -119,18 +111,20 @@ bool set_world(MemberObject *member, WorldObject *world, pc_member state)
         state.position = position_of(member);
     }
     int32_t slot = 0;
-    if ((old && !change_world(old)) ||
-        !(world ? (slot = add_state(member, world, state)) != 0
-                : (member->own = PyMem_Malloc(sizeof state)) || no_memory()))
+    pc_member *own = NULL;
+    if ((old && !change_world(old)) || !(world ? (slot = add_state(member, world, state)) != 0
+                                               : (own = PyMem_Malloc(sizeof state)) || no_memory()))
         return false;
     if (old) {
         pc_members_remove(&old->snapshot->core, member->slot);
         old->steps_to_tidy = 2;
     }
+    if (!member->slot)
+        PyMem_Free(member->own);
+    member->own = own;
     member->slot = slot;
     member->world = world;
     if (world) {
-        free_own_state(member);
         member->settled_in = world->frame;
         world->has_had_areas |= state.kind == PC_AREA;
         world->steps_to_tidy = member->contacts.crossed.count ? 2 : world->steps_to_tidy;
@@ -315,7 +309,8 @@ void member_dealloc(MemberObject *self)
 {
     PyObject_GC_UnTrack(self);
     member_clear(self);
-    free_own_state(self);
+    if (!self->slot)
+        PyMem_Free(self->own);
     Py_XDECREF(self->mask);
     Py_XDECREF(self->group);
     Py_XDECREF(self->ignores);

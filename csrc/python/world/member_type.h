@@ -13,9 +13,8 @@ typedef struct MemberObject {
     /* In a world, the member's state is in that world's table. Otherwise it is in `own`. */
     WorldObject *world; /* ownership.c says when this is a reference */
     pc_member *own;
-    int32_t slot;
-    bool in_last_table;        /* `own` points into the table of a world that is being freed */
-    bool marked;               /* for core/motion/contacts.h */
+    int32_t slot; /* 0 outside a world, unless `own` is that slot of a world that is being freed */
+    bool marked;  /* for core/motion/contacts.h */
     Py_ssize_t found;          /* for ownership.c; 0 outside it */
     Py_ssize_t uncounted;      /* see the same */
     MaskObject *mask;          /* owns the words of the state's mask; NULL until __init__ has run */

@@ -162,14 +162,14 @@ void member_finalize(MemberObject *member)
 /* Gives a member that may outlive its world a state of its own. Returns false if memory ran out. */
 static bool keep_state(MemberObject *member)
 {
-    if (!member->in_last_table ||
+    if (member->world || !member->slot ||
         (Py_REFCNT(member) == 1 && Py_TYPE(member)->tp_finalize == MemberBase_Type.tp_finalize))
         return true;
     pc_member *own = PyMem_Malloc(sizeof *own);
     if (own) {
         *own = *member->own;
         member->own = own;
-        member->in_last_table = false;
+        member->slot = 0;
     }
     return own != NULL;
 }
@@ -183,7 +183,6 @@ void release_members(WorldObject *world)
         MemberObject *member = members.slots[slot].owner;
         member->world = NULL;
         member->own = &members.slots[slot];
-        member->in_last_table = true;
     }
     const Py_ssize_t references = world->kept_by_members ? members.count : 0;
     bool table_in_use = false;
