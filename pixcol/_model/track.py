@@ -87,6 +87,11 @@ class Track:
         loop: bool = False,
         pause: float | Iterable[float] = 0,
     ) -> None:
+        if not isinstance(points, Iterable):
+            raise TypeError(
+                "points must be a list of (x, y), such as a map object's `points`, "
+                f"not {type(points).__name__}"
+            )
         places = tuple(to_point(point, "each of points") for point in points)
         if not places:
             raise ValueError(

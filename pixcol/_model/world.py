@@ -67,6 +67,11 @@ class World(WorldBase):
     member's `data`, `rule` and `track`. It shares the attributes that a subclass adds too, except
     those that lead to the world or a member: those are copied, and lead into the new world.
 
+    A member that you hold keeps its world whole. Once you have dropped the world and its members,
+    they are freed at once, with the level. They wait for Python's garbage collector only if your
+    own objects form a cycle, if you used the world through a member after dropping it, if a
+    subclass has a `__del__`, or on a free-threaded Python.
+
     Parameters
     ----------
     level : Level

@@ -123,6 +123,7 @@ def test_a_function_s_bad_answer_moves_nothing(answer, error):
     ("make", "error", "message"),
     [
         (lambda: Track([], speed=1), ValueError, "at least one point"),
+        (lambda: Track(PLANK.width, speed=1), TypeError, "points must be a list"),
         (lambda: Track([1, 2], speed=1), TypeError, "each of points"),
         (lambda: Track([(0, 0)], speed=0), ValueError, "above 0"),
         (lambda: Track([(0, 0)], speed=math.nan), ValueError, "speed must be"),
