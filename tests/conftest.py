@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -27,6 +28,14 @@ def shared():
     if not (folder / "samples").is_dir():
         skip_and_report("the tests of third-party sample files, which are not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def quick_collector():
+    """Has `gc.collect` look only at the objects that the test makes."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 def skip_and_report(what):

@@ -27,7 +27,7 @@ VALUE_ERRORS = [
     (r"row 0.*2\^29", lambda: field.blocked_many(np.array([[2**63, 0]], "u8"))),
     (r"width.*1048576", lambda: Mask.box(2**20 + 1, 1)),
     (r"2\^32 pixels", lambda: Mask.box(2**16, 2**16 + 1)),
-    (r"2\^32 pixels", lambda: Mask.disc(2**16 + 1)),
+    ("0 to 65536, not 65537", lambda: Mask.disc(2**16 + 1)),
     (r"2\^20", lambda: Mask(ones_without_memory(1, 2**20 + 1))),
     (r"2\^32 pixels", lambda: Mask(ones_without_memory(2**17, 2**17))),
     (r"2\^32 pixels", lambda: pixcol.minkowski_sum(Mask.box(2**17, 1), Mask.box(1, 2**17))),

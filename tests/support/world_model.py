@@ -19,7 +19,8 @@ FAR = 80  # further than any two shapes of the tests reach
 
 @lru_cache(1 << 16)
 def placed(shape, position):
-    return frozenset(add(point, position) for point in shape)
+    left, top = position
+    return frozenset((left + x, top + y) for x, y in shape)
 
 
 def times(step, count):

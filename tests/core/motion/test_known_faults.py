@@ -3,6 +3,7 @@
 import copy
 import pickle
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -16,15 +17,21 @@ FLOOR = Y >= 50
 SIGNS = [-1, 1]
 
 
+@cache
+def tiled(packed):
+    tiles = np.frombuffer(packed, bool).reshape(25, 8, 25, 8).swapaxes(1, 2).reshape(-1, 8, 8)
+    return Level.from_tiles(np.arange(625).reshape(25, 25), tiles, origin=(100, 100))
+
+
 @pytest.fixture(params=["bitmap", "tiles"])
 def level(request):
     """A function that makes a level centred on (0, 0), from a bitmap or from tiles."""
 
-    def tiled(pixels):
-        tiles = pixels.reshape(25, 8, 25, 8).swapaxes(1, 2).reshape(-1, 8, 8)
-        return Level.from_tiles(np.arange(625).reshape(25, 25), tiles, origin=(100, 100))
+    def layer(pixels):
+        if request.param == "tiles":
+            return tiled(pixels.tobytes())
+        return Mask(pixels, origin=(100, 100))
 
-    layer = tiled if request.param == "tiles" else lambda pixels: Mask(pixels, origin=(100, 100))
     return lambda solid, one_way=X < -999: Level(layer(solid), one_way=layer(one_way))
 
 
