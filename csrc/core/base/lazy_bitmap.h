@@ -51,4 +51,16 @@ static inline void pc_need_window(const pc_lazy_bitmap *lazy, int32_t x, int32_t
     pc_need_block(lazy, lazy->flags, pc_block_index(lazy->blocks_per_strip, x, y));
 }
 
+/* Whether `p` is set, in a bitmap that has flags. `p` may lie outside the box. */
+static inline bool pc_lazy_has(const pc_lazy_bitmap *lazy, pc_point p)
+{
+    const pc_rect box = lazy->bitmap.box;
+    const uint32_t x = (uint32_t)p.x - (uint32_t)box.x0, y = (uint32_t)p.y - (uint32_t)box.y0;
+    if (x >= (uint32_t)pc_width(box) || y >= (uint32_t)pc_height(box))
+        return false;
+    const uint64_t *word = lazy->bitmap.words + (size_t)(x >> 6) * (uint32_t)pc_height(box) + y;
+    pc_need_window(lazy, (int32_t)x, (int32_t)y);
+    return *word >> (x & 63) & 1;
+}
+
 #endif

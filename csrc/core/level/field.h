@@ -181,7 +181,7 @@ static inline bool pc_field_in_terrain(const pc_field *field, pc_point position)
 {
     if (!pc_rect_has(field->allowed_bounds, position))
         return true;
-    if (field->precomputed)
+    if (field->difference.lazy || field->precomputed) /* The usual case needs only one test. */
         return pc_layer_has(&field->difference, position);
     pc_mask placed = pc_mask_moved(&field->collider, position);
     return pc_layer_overlaps(&field->level->solid, &placed);

@@ -145,11 +145,9 @@ static inline const pc_lazy_bitmap *pc_layer_for_kernel(const pc_layer *layer,
 /* Whether `p` is set. */
 static inline bool pc_layer_has(const pc_layer *layer, pc_point p)
 {
-    if (pc_is_tile_layer(layer))
-        return pc_tile_layer_has(layer, p);
-    const pc_rect box = layer->bitmap.box;
-    return pc_rect_has(box, p) &&
-           pc_mask_has(&(pc_mask){box, pc_layer_bitmap_at(layer, p)->words}, p);
+    if (layer->lazy)
+        return pc_lazy_has(layer->lazy, p);
+    return pc_is_tile_layer(layer) ? pc_tile_layer_has(layer, p) : pc_mask_has(&layer->bitmap, p);
 }
 
 /* Reads `rect`, which is from 1x1 to 64x64, into one word of `rows` for each of its rows. Bit 0 is

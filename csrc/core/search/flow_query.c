@@ -49,14 +49,19 @@ int64_t pc_flow_distance(const pc_flow *flow, pc_point position)
 
 pc_point pc_flow_direction(const pc_flow *flow, pc_point position)
 {
-    if (pc_flow_distance(flow, position) > 0) {
-        const ptrdiff_t index = pc_flow_index(flow, position);
-        PC_EACH_BIT(move,
-                    moves_at(flow, index, false) & ~outward_moves(flow->inside, position, false)) {
-            uint64_t next = flow->cells[index + pc_flow_offset(flow, (int)move)];
-            if (next + pc_flow_length((int)move) == flow->cells[index])
-                return pc_move_offset((int)move);
-        }
+    if (pc_flow_distance(flow, position) <= 0)
+        return (pc_point){0, 0};
+    const ptrdiff_t index = pc_flow_index(flow, position);
+    const uint32_t *cell = &flow->cells[index];
+    /* The few moves that lead the right way are found without a branch. */
+    unsigned blocked = 0, nearer = 0;
+    for (int move = 8; move >= 0; move--) {
+        const uint64_t next = cell[pc_flow_offset(flow, move)];
+        blocked = 2 * blocked + (next == PC_FLOW_BLOCKED);
+        nearer = 2 * nearer + (next + pc_flow_length(move) == *cell);
     }
-    return (pc_point){0, 0};
+    nearer &= flow->barred ? moves_at(flow, index, false) : pc_unblocked_moves(blocked);
+    if (!pc_rect_has(pc_rect_grown(flow->inside, -1), position))
+        nearer &= ~outward_moves(flow->inside, position, false);
+    return pc_move_offset(nearer ? pc_lowest_bit(nearer) : PC_NO_MOVE);
 }

@@ -11,12 +11,11 @@
 
 /* Parses (other, offset), and returns `other` as a Mask. `placed` becomes that mask moved by the
  * offset. It shares the Mask's pixels, so it is valid only while the returned reference is held. */
-static inline MaskObject *parse_other(const char *function, FAST_ARGS, pc_mask *placed)
+static inline MaskObject *parse_other(const signature *wanted, FAST_ARGS, pc_mask *placed)
 {
-    const signature wanted = {function, 1, 2, {"other", "offset"}};
     PyObject *found[2] = {0};
     pc_point offset = {0, 0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
+    if (!unpack(wanted, args, nargs, kwnames, found) ||
         (found[1] && !parse_point(found[1], "offset", POSITION, &offset)))
         return NULL;
     MaskObject *other = as_mask(found[0], "other");
@@ -27,8 +26,9 @@ static inline MaskObject *parse_other(const char *function, FAST_ARGS, pc_mask *
 
 static PyObject *mask_overlaps(MaskObject *self, FAST_ARGS)
 {
+    static const signature wanted = {"overlaps", 1, 2, {"other", "offset"}};
     pc_mask placed;
-    MaskObject *other = parse_other("overlaps", args, nargs, kwnames, &placed);
+    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
     if (!other)
         return NULL;
     bool overlaps = pc_overlaps(&self->core, &placed);
@@ -38,8 +38,9 @@ static PyObject *mask_overlaps(MaskObject *self, FAST_ARGS)
 
 static PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS)
 {
+    static const signature wanted = {"overlap_area", 1, 2, {"other", "offset"}};
     pc_mask placed;
-    MaskObject *other = parse_other("overlap_area", args, nargs, kwnames, &placed);
+    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
     if (!other)
         return NULL;
     int64_t area = pc_overlap_area(&self->core, &placed);
@@ -49,8 +50,9 @@ static PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS)
 
 static PyObject *mask_overlap_point(MaskObject *self, FAST_ARGS)
 {
+    static const signature wanted = {"overlap_point", 1, 2, {"other", "offset"}};
     pc_mask placed;
-    MaskObject *other = parse_other("overlap_point", args, nargs, kwnames, &placed);
+    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
     if (!other)
         return NULL;
     pc_point point;
@@ -63,8 +65,9 @@ static PyObject *mask_overlap_point(MaskObject *self, FAST_ARGS)
 
 static PyObject *mask_overlap_mask(MaskObject *self, FAST_ARGS)
 {
+    static const signature wanted = {"overlap_mask", 1, 2, {"other", "offset"}};
     pc_mask placed, common;
-    MaskObject *other = parse_other("overlap_mask", args, nargs, kwnames, &placed);
+    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
     if (!other)
         return NULL;
     bool made = pc_overlap_mask(&common, &self->core, &placed);
@@ -133,10 +136,10 @@ static pc_rect result_box(pc_rect a, pc_rect b, pc_blend blend)
     return pc_rects_meet(a, b) ? pc_rect_clip(a, b) : (pc_rect){0, 0, 0, 0};
 }
 
-static PyObject *combine(MaskObject *self, const char *function, pc_blend blend, FAST_ARGS)
+static PyObject *combine(MaskObject *self, const signature *wanted, pc_blend blend, FAST_ARGS)
 {
     pc_mask placed, combined;
-    MaskObject *other = parse_other(function, args, nargs, kwnames, &placed);
+    MaskObject *other = parse_other(wanted, args, nargs, kwnames, &placed);
     if (!other)
         return NULL;
     PyObject *result = NULL;
@@ -156,17 +159,20 @@ static PyObject *combine(MaskObject *self, const char *function, pc_blend blend,
 
 static PyObject *mask_union(MaskObject *self, FAST_ARGS)
 {
-    return combine(self, "union", PC_DRAW, args, nargs, kwnames);
+    static const signature wanted = {"union", 1, 2, {"other", "offset"}};
+    return combine(self, &wanted, PC_DRAW, args, nargs, kwnames);
 }
 
 static PyObject *mask_intersection(MaskObject *self, FAST_ARGS)
 {
-    return combine(self, "intersection", PC_KEEP, args, nargs, kwnames);
+    static const signature wanted = {"intersection", 1, 2, {"other", "offset"}};
+    return combine(self, &wanted, PC_KEEP, args, nargs, kwnames);
 }
 
 static PyObject *mask_difference(MaskObject *self, FAST_ARGS)
 {
-    return combine(self, "difference", PC_ERASE, args, nargs, kwnames);
+    static const signature wanted = {"difference", 1, 2, {"other", "offset"}};
+    return combine(self, &wanted, PC_ERASE, args, nargs, kwnames);
 }
 
 static PyObject *mask_bounds_or_zeros(MaskObject *self, PyObject *Py_UNUSED(none))
