@@ -22,7 +22,7 @@ from pixcol.reach._route import Route
 
 _MAX_CALLS = 2000  # of each kind of check
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
-_SECONDS_FOR_EARLY_CHECKS = 0.1
+_SHARE_FOR_EARLY_CHECKS = 0.02  # of the time
 _LONG_GAME = 12_000  # frames
 _FEW_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 300
 _LONGEST_FALL, _DEEPEST_WARP, _SQUARE = 2048, 512, 8  # pixels
@@ -37,14 +37,13 @@ def refusing_changes(name: str, *roots: object) -> Iterator[Callable[[], None]]:
     if not roots:
         yield lambda: None
         return
-    snapshot, spent = Snapshot(*roots), 0.0
+    snapshot, next_check = Snapshot(*roots), 0.0
 
     def check_if_cheap() -> None:
-        nonlocal spent
-        if spent < _SECONDS_FOR_EARLY_CHECKS:
-            began = time.process_time()
+        nonlocal next_check
+        if (began := time.perf_counter()) >= next_check:
             snapshot.check()
-            spent += time.process_time() - began
+            next_check = began + (time.perf_counter() - began) / _SHARE_FOR_EARLY_CHECKS
 
     try:
         try:

@@ -60,7 +60,7 @@ class Modes:
         self.sensors: set[str] = set()  # the names of those in every level that was searched
         self._exact = exact
         self._classes: dict[type, StateClass] = {}
-        self._equal: dict[Hashable, tuple[int, ...]] = {}  # the modes that == cannot tell apart
+        self._equal: dict[Hashable, list[int]] = {}  # the modes that == cannot tell apart
         self._has_twins = False
 
     def class_of(self, state: Any) -> StateClass:
@@ -89,7 +89,7 @@ class Modes:
         state_class = self._classes.get(type(state)) or self.class_of(state)
         key, modes = state_class.key(state), self.all
         try:
-            equal = self._equal.get((key, field, crossed), ())
+            equal = self._equal.setdefault((key, field, crossed), [])
         except TypeError as error:
             raise TypeError(
                 f"to explore, a state's attributes must be hashable, so use tuples and frozensets "
@@ -99,13 +99,13 @@ class Modes:
             return equal[0]
         if equal and (number := self.find(state, key, field, crossed)) is not None:
             return number
-        if (number := len(modes)) >= stops.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
+        if len(modes) >= stops.MAX_MODES or len(equal) >= _MAX_EQUAL_MODES:
             raise stops.too_many_modes(self.latest())
         if crossed or equal:
             self._has_twins = True
+        equal.append(len(modes))
         modes.append(Mode(state_class, state, key, field, crossed))
-        self._equal[key, field, crossed] = (*equal, number)
-        return number
+        return equal[-1]
 
     def latest(self) -> list[Keyed]:
         """Enough of them to show which attributes vary."""
