@@ -30,6 +30,7 @@ import numpy as np
 
 from pixcol._core import CompiledRuleBase
 from pixcol._trace.refusal import (
+    CompiledCodeError,
     ImpureError,
     SourceLine,
     UntraceableError,
@@ -51,10 +52,11 @@ def watched(function: object, action: Callable[[], T], stand_ins: tuple[type, ..
         result: T = CompiledRuleBase._watch_calls(partial(_note, faults, stand_ins), action)
     except UntraceableError as error:
         faults.append(error)
-    for fault in faults:
-        if isinstance(fault, ImpureError):
-            raise fault
-    before.check()
+    faults.sort(
+        key=lambda fault: (type(fault) is not ImpureError, not isinstance(fault, ImpureError))
+    )
+    if not (faults and type(faults[0]) is ImpureError):
+        before.check()
     if faults:
         raise faults[0]
     return result
@@ -141,7 +143,9 @@ def _contents(value: Any) -> Contents:
     kind = type(value)
     if kind is list or kind is tuple:
         return {}, [*value]
-    if kind is FunctionType and not is_library(value.__globals__.get("__name__")):
+    if kind is FunctionType:
+        if is_library(value.__globals__.get("__name__")):
+            return dict(vars(value)), []  # A wrapper holds the user's function there.
         defaults = [value.__defaults__, value.__kwdefaults__]
         return _variables(value) | vars(value), defaults
     if issubclass(kind, type):
@@ -150,7 +154,7 @@ def _contents(value: Any) -> Contents:
         members = vars(value).items()
         return {k: v for k, v in members if not k.startswith("__") or callable(v)}, [*value.__mro__]
     is_plain = not is_library(kind.__module__) or kind.__module__ in _PLAIN_OBJECTS
-    named = _attributes(value) if is_plain or kind is FunctionType else {}
+    named = _attributes(value) if is_plain else {}
     return named, [kind, *_items(value)]
 
 
@@ -189,7 +193,11 @@ def _attributes(value: Any) -> dict[str, Any]:
 def _special_attributes(kind: Any) -> tuple[list[Any], set[str]]:
     """The slots of a class, and the names of its cached properties."""
     members = [member for base in kind.__mro__ for member in vars(base).items()]
-    slots = [slot for _, slot in members if inspect.ismemberdescriptor(slot)]
+    slots = [
+        slot
+        for _, slot in members
+        if inspect.ismemberdescriptor(slot) and "__slots__" in vars(slot.__objclass__)
+    ]
     return slots, {name for name, member in members if type(member) is cached_property}
 
 
@@ -271,8 +279,8 @@ def _c_fault(
     module = called.__module__ or (bases[-1] if bases else owner.__module__)
     if is_library(module):
         return _outside_fault(module, caller)
-    reason = f"it calls {module}.{called.__name__}, which is compiled code that may read anything"
-    return ImpureError(reason, _line(caller))
+    reason = f"it calls {module}.{called.__name__}, which is compiled code that may not be pure"
+    return CompiledCodeError(reason, _line(caller))
 
 
 def _is_side_job(frame: FrameType) -> bool:

@@ -46,6 +46,12 @@ class ImpureError(UntraceableError):
         return f"{self.reason}, so it is not pure" + (f"\n{self.line}" if self.line else "")
 
 
+class CompiledCodeError(ImpureError):
+    """The function calls compiled code, of which it is not known whether it is pure."""
+
+    __str__ = UntraceableError.__str__
+
+
 def name_of(function: object) -> str:
     return str(getattr(function, "__name__", None) or repr(function))[:80]
 

@@ -239,7 +239,8 @@ def _save_comparison(comparison: Comparison) -> State:
 
 
 def _load_comparison(state: State) -> Comparison:
-    return Comparison(**state | {"counts": load_array(state["counts"])})
+    state = state | {"counts": load_array(state["counts"])}
+    return Comparison(**state)
 
 
 store(Comparison, 1, _save_comparison, _load_comparison)

@@ -12,10 +12,11 @@ import os
 import random
 import sys
 import time
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from types import ModuleType, SimpleNamespace
+from unittest import mock
 
 import faulty
 import numpy as np
@@ -31,6 +32,8 @@ WALL = Level([[0, 0, 1, 0, 0]] * 2, outside="solid").field([[1]])
 DASH, HERO = 37, SimpleNamespace(sliding=WALL, dash=37)
 settings = ModuleType("settings")
 settings.rng = np.random.default_rng(0)
+
+Pair = namedtuple("Pair", "x y")
 
 
 class Impure:
@@ -238,6 +241,15 @@ def test_what_lies_behind_a_widget_is_not_the_rules_state():
         return slider.value > 0
 
     assert prove(hops_if(is_raised), max_speed=1)
+
+
+def test_a_librarys_own_variables_are_not_the_rules_state():
+    def imports(field, dx):
+        sys.modules[f"lazy_{len(sys.modules)}"] = settings  # as a first import does
+        return Pair(dx, 0)._replace(x=0).x
+
+    with mock.patch.dict(sys.modules):
+        assert prove(hops_if(imports), max_speed=1)
 
 
 def test_a_property_or_a_progress_function_need_not_be_pure():
