@@ -10,6 +10,7 @@ from queue import SimpleQueue
 import numpy as np
 import pytest
 from controllers import WAYS, Walker, walk
+from PIL import Image
 from plain_search import PlainSearch
 
 from pixcol import Area, Body, Field, Level, Mask, Rules, Solid, World
@@ -183,6 +184,12 @@ def test_a_function_that_sets_a_shared_flag_is_refused(monkeypatch, make, name, 
     goal = is_at_shut_door if role == "goal" else Mask([[1]]).shift((25, 0))
     with pytest.raises(ValueError, match=rf"{role}.* pure .*changes `.*{name}`.*playtest"):
         player.explore(start, avoid=is_at_shut_door if role == "avoid" else None).route(goal)
+
+
+def test_a_step_may_call_a_compiled_library():
+    pixels = Image.new("L", (1, 1), 3).im
+    player = Controller(lambda state, _: walk(state, (pixels.getpixel((0, 0)), 0)), [0])
+    assert reached(player, Walker(corridor().field([[1]]), (0, 0))) == 4
 
 
 def test_a_step_that_reads_a_clock_is_refused():

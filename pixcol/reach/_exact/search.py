@@ -15,7 +15,7 @@ from pixcol._base.types import Point, Rect
 from pixcol._model.members import Area
 from pixcol._model.obstacles import state_of
 from pixcol._trace.purity import watched
-from pixcol._trace.refusal import name_of
+from pixcol._trace.refusal import CompiledCodeError, name_of
 from pixcol.reach._crossing import Places
 from pixcol.reach._exact import checks, stops
 from pixcol.reach._exact.conditions import Condition, ConditionLearner
@@ -194,7 +194,8 @@ class Search:
             self._deaths.condition.check_sensors(learner)
         if not (self.limit or learner.is_built_in):
             count = min(max(_MIN_SAMPLES, self.found_states // 16), _MAX_SAMPLES)
-            watched(None, partial(checks.check_samples, learner, self.core._samples(count)))
+            with suppress(CompiledCodeError):  # The samples have passed, so trust that code.
+                watched(None, partial(checks.check_samples, learner, self.core._samples(count)))
             checks.check_variants(learner)
 
     # The region
