@@ -28,7 +28,10 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from pixcol._core import CompiledRuleBase
+from pixcol._core import CompiledRuleBase, Field
+from pixcol._model.body import Body
+from pixcol._model.level import Level
+from pixcol._model.members import Area, Solid
 from pixcol._trace.refusal import (
     CompiledCodeError,
     ImpureError,
@@ -41,13 +44,19 @@ from pixcol._trace.refusal import (
 T = TypeVar("T")
 
 
-def watched(function: object, action: Callable[[], T], stand_ins: tuple[type, ...] = ()) -> T:
+def watched(
+    function: object,
+    action: Callable[[], T],
+    stand_ins: tuple[type, ...] = (),
+    given: object = None,
+) -> T:
     """Returns `action()`, unless `function` breaks the contract as `action` calls it.
 
     That raises ImpureError. `stand_ins` are the types that the function is given stand-ins for, and
-    code that could tell those from the real ones raises UntraceableError.
+    code that could tell those from the real ones raises UntraceableError. `given` is a real
+    argument, which the function must not change either.
     """
-    before, faults = Snapshot(function), list[UntraceableError]()
+    before, faults = Snapshot(function, given), list[UntraceableError]()
     try:
         result: T = CompiledRuleBase._watch_calls(partial(_note, faults, stand_ins), action)
     except UntraceableError as error:
@@ -211,6 +220,12 @@ def _items(value: Any) -> list[Any]:
         return [*value]
     if issubclass(kind, np.ndarray):
         return [*value.flat] if value.dtype == object else [zlib.crc32(value.tobytes())]
+    if kind is Field:
+        return [value.level]
+    if issubclass(kind, Level):
+        return [value._edits]
+    if issubclass(kind, Body | Solid | Area):
+        return [*value.position]
     if kind is random.Random:
         return [hash(value.getstate())]
     if kind is np.random.RandomState:

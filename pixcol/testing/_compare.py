@@ -168,7 +168,7 @@ def compare(
     job = partial(_compare_chunk, field, list(zip(rules, fast, strict=True)), deltas)
     in_python = not all(map(runs_in_c, fast))
     for rule in (rule for rule in fast if not runs_in_c(rule)):
-        job = partial(run_watched, rule, job)
+        job = partial(run_watched, rule, field, job)
     for points, (differing, found) in for_each_chunk(
         job, field, region, in_python, executor, progress
     ):

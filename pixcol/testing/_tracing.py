@@ -67,7 +67,7 @@ def top_speed_in(field: Field, rule: Rule, region: Rect, given: int | None) -> t
         found = speed_tests(tree.questions()) if tree else set()
         if tree and not any(uses_position(test.expression) for test in found):
             return found
-        return watched(rule, at_each_start, (int,))
+        return watched(rule, at_each_start, (int,), field)
 
     with _if_pure(rule):
         return top_speed(rule, given, 4, tests)
@@ -90,10 +90,10 @@ def _traced(
     return None
 
 
-def run_watched(rule: Rule, job: Callable[..., T], *arguments: Any) -> T:
+def run_watched(rule: Rule, field: Field, job: Callable[..., T], *arguments: Any) -> T:
     """Runs a job that calls a rule which was not traced, and so is not known to be pure."""
     with _if_pure(rule):
-        return watched(rule, lambda: job(*arguments))
+        return watched(rule, lambda: job(*arguments), given=field)
 
 
 @contextmanager

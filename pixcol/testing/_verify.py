@@ -141,7 +141,7 @@ def verify(
     positions = 0
     job = partial(_first_in_chunk if fail_fast else _all_in_chunk, checker, deltas)
     if not checker.is_compiled:
-        job = partial(run_watched, rule, job)
+        job = partial(run_watched, rule, field, job)
     in_python = bool(checker.own) or not checker.is_compiled
     with closing(for_each_chunk(job, field, region, in_python, executor, progress)) as chunks:
         for _, (tried, found) in chunks:

@@ -22,7 +22,7 @@ import faulty
 import numpy as np
 import pytest
 
-from pixcol import Field, Level, Rules, compile_rule
+from pixcol import Field, Level, Rules, Solid, compile_rule
 from pixcol._trace.compiled import compile_for
 from pixcol._trace.rule_tree import Scope
 from pixcol.testing import compare, prove, verify
@@ -97,6 +97,11 @@ def add_one(counts):
     return counts[0]
 
 
+def push(crate):
+    crate.position = crate.position[0] + 1, 0
+    return 0
+
+
 def reads_a_clock(field, dx):
     return time.time() < 0
 
@@ -127,6 +132,7 @@ USES = {
         ("from `settings.rng`", lambda f, dx: settings.rng.random() < 1e-9),
         ("random numbers", lambda f, dx: np.random.default_rng().random() < 1e-9),
         ("random numbers", drawing_from(cached_dice(), lambda dice: dice().random())),
+        ("changes `source`", drawing_from(Solid([[1]], (0, 0)), push)),
         ("changes `calls`", Slots()),
         ("changes `source`", drawing_from(itertools.count(), next)),
         ("changes `source`", drawing_from((n for n in range(10**9)), next)),
@@ -159,6 +165,14 @@ def test_a_compiled_library_that_is_not_known_is_refused():
 
     with pytest.raises(ValueError, match=r"it calls PIL\._imaging\.get_stats"):
         prove(hops_if(lambda field, dx: not Image.core.get_stats()))
+
+
+@pytest.mark.parametrize("max_speed", [None, 1])
+def test_a_rule_that_digs_is_not_verified(max_speed):
+    rule = hops_if(lambda field, dx: field.level.erase([[1]], (2, 0)))
+    field = Level([[0, 0, 1, 0]], outside="solid").field([[1]])
+    with pytest.raises(ValueError, match="changes `Field`, so it is not pure"):
+        verify(field, rule=rule, max_speed=max_speed)
 
 
 def test_the_workers_of_an_executor_are_watched_too():
