@@ -19,6 +19,10 @@ _OFFLINE = (
 def _server(folder):
     homes = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
     environment = os.environ | {name: str(folder / name) for name in homes}
+    # Otherwise a question about news covers a corner of the page.
+    settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     local = ["--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={secrets.token_hex()}"]
     command = [
         sys.executable,

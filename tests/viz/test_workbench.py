@@ -100,7 +100,7 @@ def test_keys_play_the_controller_and_scrubbing_shows_each_frame():
 
 def test_the_clock_plays_a_tap_and_waits_for_the_page():
     bench = viz.Workbench(Controller(), START, fps=240)
-    run = {"type": "run", "mode": "play", "run": 1, "seen": -475}  # It may run 480 ticks ahead.
+    run = {"type": "run", "mode": "play", "run": 1, "seen": -355}  # It may run 360 ticks ahead.
     with bench._lock:
         bench._handle(run | {"keys": ["right", "z"]})
         bench._handle(run | {"keys": ["right"]})

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 _MAX_FRAMES_A_TICK = 4  # A game that cannot keep up slows down, rather than skip more pictures.
-_SECONDS_AHEAD = 2
+_SECONDS_AHEAD = 1.5  # The page reports once a second.
 
 
 class Clock:
