@@ -44,7 +44,8 @@ class Level(LevelBase):
     level can be edited, with `draw` and `erase`. For a tile map, use `Level.from_tiles`.
 
     `copy.copy` and `copy.deepcopy` both make an independent level, and take the same short time
-    for any size. The copies share each layer, and their fields, until one of them edits it.
+    for any size. The copies share each layer, and their fields, until one of them edits it. That
+    one keeps what a bitmap level's fields have computed, and the others compute it again if needed.
 
     Each layer below may be a mask, anything that `Mask()` accepts, or another level, whose solid
     pixels are then used. The pixels keep their coordinates, and later edits to that other level do

@@ -4,7 +4,8 @@
 
 #include "core/level/field.h"
 
-/* A level with all of its precomputed fields. */
+/* A level with all of its precomputed fields. Unless the level grows, the caller may leave out lazy
+ * ones, and call pc_blocks_invalidate before they are next read. */
 typedef struct {
     pc_level *level;
     pc_field *const *fields;

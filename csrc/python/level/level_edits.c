@@ -25,7 +25,8 @@ static void replace_layer(LevelObject *level, int index, layer_snapshot *layer)
     level->snapshot->layers[index] = layer;
 }
 
-/* Does the same for the solid layer, with the fields that the level is likely to want. */
+/* Makes sure that nothing else refers to the solid layer. Its copy gets the fields that the level
+ * is likely to want. */
 static bool own_solid_layer(LevelObject *level)
 {
     layer_snapshot *shared = solid_layer(level);
@@ -173,7 +174,7 @@ static bool run_paint_job(void *context)
         done = paint_other_layer(job, pc_level_box(&level->snapshot->core));
     if (grows && !done)
         pc_shrink_back(editor.level, before);
-    end_edit(level, &editor, job->layer == SOLID_LAYER ? job->changed : (pc_rect){0, 0, 0, 0});
+    end_edit(level, &editor, done && job->layer == SOLID_LAYER ? job->changed : (pc_rect){0});
     return done;
 }
 

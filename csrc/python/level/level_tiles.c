@@ -87,7 +87,7 @@ PyObject *level_put_slots(LevelObject *self, FAST_ARGS)
         corner, (pc_point){(int32_t)PyArray_DIM(slots, 1), (int32_t)PyArray_DIM(slots, 0)});
     PC_EACH_CELL(cell, cells)
         pc_set_tile(&editor, cell, *slot++);
-    end_edit(self, &editor, (pc_rect){0, 0, 0, 0}); /* A tile level has no lazy field. */
+    end_edit(self, &editor, (pc_rect){0}); /* A tile level has no lazy field. */
     Py_RETURN_NONE;
 }
 

@@ -19,7 +19,7 @@ extern PyTypeObject LevelBase_Type;
 typedef struct {
     field_entry entry;
     cached_field *cached; /* one of the fields of the level's solid layer, which this uses */
-    pc_field core;        /* that field with the level's walls and layers; it owns nothing */
+    pc_field core;        /* that field in this level; it owns nothing. Read it with field_core. */
     uint64_t version;     /* that of the level's snapshot when `core` was set */
 } live_field;
 

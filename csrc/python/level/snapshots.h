@@ -1,5 +1,5 @@
-/* Reference-counted, copy-on-write levels. They make a copy of a level cheap, and let
- * threads share a level without locks.
+/* Reference-counted, copy-on-write levels. They make a copy of a level cheap, and let threads
+ * share a level without locks.
  *
  *     Level --> level_snapshot --> solid:    layer_snapshot --> cached_field --> ...
  *                                  one-way:  layer_snapshot         ^
