@@ -57,9 +57,8 @@ def add_flags(parser: ArgumentParser, own: Sequence[Flag], shared: Groups, in_fu
     for title, flags in shared.items():
         group = parser.add_argument_group(title)
         for flag in flags:
-            group.add_argument(
-                *flag.names, **flag.settings | ({} if in_full else {"help": SUPPRESS})
-            )
+            settings = flag.settings if in_full else {**flag.settings, "help": SUPPRESS}
+            group.add_argument(*flag.names, **settings)
         lines.append(wrap(f"{title}: {', '.join(flag.names[0] for flag in flags)}"))
     if shared and not in_full:
         parser.epilog = "\n".join([f"more flags, which {HELP_ALL} describes:", *lines])
