@@ -180,17 +180,16 @@ bool update_contacts(const world_update *update)
     const bool tidy_bodies = world->steps_to_tidy > 0;
     world->steps_to_tidy -= tidy_bodies;
     member_list dropped = {0};
-    if (tidy_bodies || world->has_had_areas)
-        PC_EACH_MEMBER(slot, members) {
-            const pc_member_kind kind = members->slots[slot].kind;
-            MemberObject *member = members->slots[slot].owner;
-            if (!(kind == PC_AREA || (kind == PC_BODY && tidy_bodies)) ||
-                member->settled_in == world->frame - 1)
-                continue;
-            drop_contacts(&member->contacts.crossed, world, kind == PC_AREA, &dropped);
-            if (kind == PC_AREA)
-                drop_contacts(&member->contacts.inside, world, true, &dropped);
-        }
+    PC_EACH_MEMBER(slot, members) {
+        const pc_member_kind kind = members->slots[slot].kind;
+        MemberObject *member = members->slots[slot].owner;
+        if (!(kind == PC_AREA || (kind == PC_BODY && tidy_bodies)) ||
+            member->settled_in == world->frame - 1)
+            continue;
+        drop_contacts(&member->contacts.crossed, world, kind == PC_AREA, &dropped);
+        if (kind == PC_AREA)
+            drop_contacts(&member->contacts.inside, world, true, &dropped);
+    }
     const bool done = note_crossings(update);
     clear_members(&dropped);
     return done;

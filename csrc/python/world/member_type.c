@@ -126,7 +126,6 @@ bool set_world(MemberObject *member, WorldObject *world, pc_member state)
     member->world = world;
     if (world) {
         member->settled_in = world->frame;
-        world->has_had_areas |= state.kind == PC_AREA;
         world->steps_to_tidy = member->contacts.crossed.count ? 2 : world->steps_to_tidy;
         Py_INCREF(member);
         if (world->kept_by_members)

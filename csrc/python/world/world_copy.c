@@ -169,7 +169,6 @@ static bool copy_members(copying *copy)
 {
     WorldObject *world = copy->world, *twin = copy->twin;
     twin->frame = world->frame;
-    twin->has_had_areas = world->has_had_areas;
     twin->has_track_functions = world->has_track_functions;
     twin->steps_to_tidy = world->steps_to_tidy;
     /* With the collector off, no Python code runs, so the world cannot change meanwhile. */

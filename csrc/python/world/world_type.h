@@ -31,7 +31,6 @@ typedef struct {
     /* While Python code runs in the middle of a step or a push, the world must not change. This is
      * then the thread that runs it, and otherwise NULL. */
     PyThreadState *frozen_by;
-    bool has_had_areas;       /* whether an area has ever been added */
     bool has_track_functions; /* whether a member has ever had a function for its track */
     int steps_to_tidy;    /* for how many more steps a body may remember an area that has left */
     bool kept_by_members; /* whether each member has a reference to it; see ownership.c */
