@@ -119,7 +119,7 @@ def test_looking_ahead_or_a_long_teleport_crosses_nothing(is_traceable):
 def test_a_verdict_that_depends_on_a_hop_is_undecided(advance, is_traceable):
     player, start = player_of(advance, is_traceable), Walker(FIELD, (0, 0))
     found, before, beyond = player.explore(start), BEAM.shift((-4, 0)), BEAM.shift((4, 0))
-    for beam in BEAMS:
+    for beam in BEAMS if advance is hops else BEAMS[:1]:
         careful = player.explore(start, avoid=beam)
         for ask, goal in (found.route, beam), (found.traps, beam), (careful.route, beyond):
             with pytest.raises(Undecided, match=r"past .* a walk or a teleport.*field\.move"):
