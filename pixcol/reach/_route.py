@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, final
 
+from pixcol._base.errors import counted
 from pixcol._base.types import Point
 from pixcol._storage import store_keywords
-from pixcol.reach._states import position_of
+from pixcol.reach._region import position_of
 
 
 class PlayedStates(Sequence[Any]):
@@ -62,7 +63,7 @@ class Route:
 
     def __repr__(self) -> str:
         first, last = self.positions[0], self.positions[-1]
-        return f"<Route of {len(self.inputs):,} frames from {first} to {last}>"
+        return f"<Route of {counted(len(self.inputs), 'frame')} from {first} to {last}>"
 
     def _picture(self) -> Any:
         from pixcol.reach._pictures import of_route

@@ -8,7 +8,8 @@ bottom up:
 - `features` guesses which values are progress, such as a key, and which are timers.
 - `archive` keeps some states for each cell of the `grid`, and notes which cell leads to which.
   `search` plays on from the cell that `schedule` chooses. `traps` and `audit` look for soft-locks.
-- `routes` has what was found tidied and replayed. `windows` measures a route's timing, and `easing`
-  widens it.
+- `planning` plays a route afresh without its wandering, by its `guide` and the player's `gait`, and
+  `tidying` takes out needless changes of input. `windows` measures a route's timing, and `easing`
+  widens it. `routes` has that done, and the result replayed.
 - `session` runs all that in order, and `result` is what the user gets.
 """

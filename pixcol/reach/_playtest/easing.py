@@ -2,165 +2,213 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, pairwise, repeat
+from operator import itemgetter
+from typing import NamedTuple
 
-from pixcol._base.rects import grow, join
-from pixcol._base.types import Point
-from pixcol.reach._playtest.draft import Draft, Edit, changes_in
-from pixcol.reach._playtest.game import Play
-from pixcol.reach._playtest.grid import Grid
-from pixcol.reach._playtest.result import WIDEST_WINDOW
-from pixcol.reach._playtest.windows import Timing
-from pixcol.reach._region import is_inside
+from pixcol.reach._playtest.archive import Moment
+from pixcol.reach._playtest.draft import Draft, Edit, changes_in, wins
+from pixcol.reach._playtest.gait import Gait, Script, Walk
+from pixcol.reach._playtest.guide import Guide, Heeded, Trace
+from pixcol.reach._playtest.planning import LONGEST_FLIGHT, RUN_UP, Planner, Stop
+from pixcol.reach._playtest.result import WIDEST_WINDOW, Window
+from pixcol.reach._playtest.search import Search
+from pixcol.reach._playtest.windows import Footholds, Timing
 
-_EASY = 10  # frames. Other inputs are tried for a narrower window.
-_NEAR = 60  # frames
-_RUN_UP = 16  # frames
-_MOST_INPUTS = 16
+_ONE_FRAME = 2000  # frames that are worth spending to avoid a window of one
+_STRIDE, _ROOM, _EASY, _BEFORE = 4, 5, 10, 150  # frames
+_EFFORT = 5  # times that for a short route
 
 
-def ease(draft: Draft, timing: Timing, grid: Grid, limit: int) -> None:
-    _wait_before_run_ups(draft, grid)
-    frame = 0
-    while draft.game.steps < limit:
-        frame = next((at for at in changes_in(draft.inputs) if at > frame), 0)
-        if not frame:
+class Eased(NamedTuple):
+    draft: Draft
+    windows: tuple[Window, ...]
+    width: int  # of the narrowest
+    frame: int
+
+
+def _cost_of(width: float) -> float:
+    return float(_ONE_FRAME * (width**-0.75 - WIDEST_WINDOW**-0.75))
+
+
+class EasyPlanner(Planner):
+    """To it, a narrow window costs as much as a long way round.
+
+    It counts a jump's window along a run, frame by frame. A jump from standing at the very edge can
+    come at any time, and a held jump may clear a gap by luck; either would hide how tight it is.
+    """
+
+    def __init__(
+        self, search: Search, gait: Gait, guide: Guide, footholds: Footholds, root: Moment
+    ) -> None:
+        super().__init__(search, gait, guide, wins, root)
+        self._footholds = footholds
+
+    def _holds(self) -> list[int]:
+        return [self._grid.idle, *self._gait.runs.values()]
+
+    def _tries_in_order(self, stop: Stop, forward: int) -> Iterator[None]:
+        for way in (way for way in (forward, -forward) if way in self._gait.runs):
+            for index, leap in enumerate(self._gait.leaps(way)):
+                self._scan(stop, self._walk(stop), self._gait.runs[way], leap, index > 0)
+                yield
+
+    def _smooth(self, stop: Stop) -> None:
+        """What has worked once is tried in the middle of the first spells in which it works."""
+        draft = self._tidied(stop)
+        stop.cost += _cost_of(0.8)  # As it stands, it is the last resort.
+        tried = groupby(self._other_waits(stop, draft, 60), itemgetter(1))
+        spells = islice(([walk for walk, _ in spell] for arrives, spell in tried if arrives), 2)
+        walks = [spell[len(spell) // 2] for spell in spells]
+        for walk in walks or ([self._walk_of(draft)] if draft.inputs else []):
+            self._vary_the_take_off(stop, walk)
+
+    def _vary_the_take_off(self, stop: Stop, walk: Walk) -> None:
+        gait, inputs, across = self._gait, walk.inputs, self._grid.across
+        if (take_off := self._take_off_in(inputs)) is None:
+            self._keep(self._instead_of(stop, walk), self._measure)
             return
-        if timing.width(frame) < _EASY and (start := _jump_plainly(draft, timing, grid, frame)):
-            frame = max(frame, start)
-        elif timing.width(frame) < _EASY:
-            _try_other_inputs(draft, timing, grid, frame)
-        if frame in changes_in(draft.inputs):
-            frame = _centre(draft, timing, frame)
+        assert stop.before
+        way = 1 if walk.play.position[across] >= stop.before.moment.position[across] else -1
+        run, start = gait.runs.get(way, self._grid.idle), take_off
+        while start > max(take_off - RUN_UP // 2, 0) and inputs[start - 1] == run:
+            start -= 1
+        run_up, flight = self._paused(stop.before, self._waiting_in(inputs)), inputs[take_off:]
+        run_up.take(inputs[len(run_up.inputs) : start])
+        for leap in gait.leaps(way)[:1] if start and way in gait.runs else ():
+            self._scan(stop.before, run_up, run, leap)
+        self._scan(stop.before, run_up, run, lambda _: chain(flight, repeat(flight[-1])), True)
+
+    def _take_off_in(self, inputs: list[int]) -> int | None:
+        return next((at for at, input in enumerate(inputs) if self._gait.is_jump(input)), None)
+
+    def _scan(
+        self, stop: Stop, first: Walk, run: int, leap: Script, is_steered: bool = False
+    ) -> None:
+        """Tries the take-offs along a run. Those that lie together and are safe make a window."""
+        landings: dict[int, Stop] = {}
+        is_safe: dict[int, bool] = {}
+
+        def take_off(frames: Iterable[int]) -> None:
+            wanted, walk, in_the_air = set(frames) - is_safe.keys(), first.copy(), 0
+            running = walk.follow(repeat(run))
+            for frame in range(max(wanted, default=-1) + 1):
+                if frame in wanted:
+                    landing, is_safe[frame] = self._leap(stop, walk.copy(), leap)
+                    landings.update({frame: landing} if landing else {})
+                in_the_air = 0 if next(running) else in_the_air + 1
+                is_blocked = frame > 4 and walk.play.position == walk.play.before
+                if walk.outcome or is_blocked or in_the_air > 12:  # Some games allow a late jump.
+                    is_safe[frame + 1] = walk.outcome == "goal" or is_blocked
+                    return
+
+        def spells() -> list[list[int]]:
+            return [[*spell] for safe, spell in groupby(sorted(is_safe), is_safe.get) if safe]
+
+        take_off(range(0, RUN_UP + 1, _STRIDE))
+        unsure = ((a, b) for a, b in pairwise(sorted(is_safe)) if not (is_safe[a] and is_safe[b]))
+        take_off([frame for a, b in unsure for frame in range(a, b)])
+        take_off([(spell[0] + spell[-1]) // 2 for spell in spells()])
+        widths = dict.fromkeys(landings, 1)
+        for spell in spells() if not all(is_safe.values()) else [[-RUN_UP, RUN_UP]]:
+            first_frame, last_frame = spell[0], spell[-1] if spell[-1] < RUN_UP else 2 * RUN_UP
+            for frame in range(first_frame, last_frame + 1):
+                room = min(frame - first_frame, last_frame - frame)
+                widths[frame] = min(last_frame - first_frame + 1, 2 * room + 2, WIDEST_WINDOW)
+        for frame in sorted(landings, key=widths.__getitem__, reverse=True):
+            landings[frame].cost += _cost_of(widths[frame])
+            self._keep(landings[frame], self._measure if is_steered else None)
+
+    def _leap(self, stop: Stop, walk: Walk, leap: Script) -> tuple[Stop | None, bool]:
+        """Where it lands, and whether the player is safe there."""
+        has_flown, has_fallen, depth = False, False, self._grid.depth
+        for frame, stands in enumerate(islice(walk.follow(leap(walk.play)), LONGEST_FLIGHT)):
+            if walk.outcome == "goal":
+                return self._stop(stop, walk, None), True
+            if stands and (has_flown or frame > 3) and not walk.outcome:
+                square = self._guide.square_of(walk.play)
+                return self._stop(stop, walk, square), self._footholds.holds(walk.play)
+            has_flown, fall = not stands, depth(walk.play.position) - depth(walk.play.before)
+            if has_fallen and fall < 0 and not changes_in(walk.inputs[-20:]):
+                break  # A held jump has bounced.
+            has_fallen = fall > 0
+        return None, False
+
+    def _measure(self, stop: Stop) -> None:
+        """Adds the cost of the changes of input other than a take-off."""
+        draft = self._draft_of(stop)
+        timing, take_off = (
+            Timing(self._search, self._footholds, draft),
+            self._take_off_in(draft.inputs),
+        )
+        widths = (timing.width(at) for at in changes_in(draft.inputs) if at != take_off)
+        stop.cost += _cost_of(min(widths, default=WIDEST_WINDOW))
 
 
-def _wait_before_run_ups(draft: Draft, grid: Grid) -> None:
-    """A jump from standing at the very edge can come at any time, which hides how tight it is."""
-    for take_off in draft.take_offs(draft.positions):
-        inputs, positions, stop = draft.inputs, draft.positions, take_off
-        while 0 < stop < len(inputs) and positions[stop - 1] == positions[stop]:
-            stop -= 1
-        landed = _level_since(draft, grid, stop)
-        start = max(stop - _RUN_UP, landed + _EASY // 2)  # It must not wait at the other edge.
-        choices = draft.game.inputs[:_MOST_INPUTS] if start < stop < take_off else ()
-        for running in range(len(choices)):
-            play, middle = draft.play_at(start), [grid.idle] * (take_off - stop)
-            middle += [running] * (stop - start)
-            has_ended = any(play.advance(draft.game.inputs[input]) for input in middle)
-            is_there = not has_ended and play.position == positions[stop]
-            if is_there and draft.edit(Edit(start, middle, take_off)):
-                break
+def ease(search: Search, draft: Draft, gait: Gait, heeded: Heeded) -> Eased:
+    """It plans the route again, and then from a little before its tightest place while that helps.
+
+    Only the first plan is made whether or not the search has steps left.
+    """
+    best = (gait.can_jump and _replanned(search, draft, gait, heeded, 0)) or _centred(search, draft)
+    failures = 0
+    while gait.can_jump and best.width < _EASY and failures < 2 and search.can_go_on:
+        other = _replanned(search, best.draft, gait, heeded, max(best.frame - _BEFORE, 0))
+        if other and other.width > best.width:
+            best = other
+        else:
+            failures += 2 if other and other.width == best.width else 1
+    return best
 
 
-def _level_since(draft: Draft, grid: Grid, frame: int) -> int:
-    """The frame from which the player has had the height that it has at `frame`."""
-    rows = [position[grid.down] for position in draft.positions[: frame + 1]]
-    return next((at + 1 for at in range(frame, -1, -1) if rows[at] != rows[frame]), 0)
+def _replanned(search: Search, old: Draft, gait: Gait, heeded: Heeded, start: int) -> Eased | None:
+    trace, draft = Trace(search, old.inputs), Draft(search.first, wins, search.grid)
+    start = next(frame for frame in range(start, -1, -1) if trace.frames[frame].stands)
+    root = Moment(search.root, old.inputs, old.play_at(start), None) if start else search.root
+    guide, footholds = Guide(trace, heeded), Footholds(search, old.positions)
+    planner = EasyPlanner(search, gait, guide, footholds, root)
+    inputs = planner.plan(len(old.inputs) - start, _EFFORT, persists=True)
+    return _centred(search, draft) if inputs and draft.reset(inputs) else None
 
 
-def _centre(draft: Draft, timing: Timing, frame: int) -> int:
-    """Puts a change in the middle of its window. Returns its frame afterwards."""
-    earlier, later = timing.leeway(frame)
-    shift, count = int((later - earlier) / 2), len(changes_in(draft.inputs))
-    if earlier + 1 + later == WIDEST_WINDOW:  # It may have no end, and waiting longer is no use.
-        room = _EASY // 2
-        shift = max(room - earlier, 0) * (earlier < frame) - max(room - later, 0)
-    for by in filter(None, (shift, int(shift / 2))):
-        for edit in timing.shifted(frame, by):
+def _centred(search: Search, draft: Draft) -> Eased:
+    _stand_still(draft, search.grid.idle)
+    timing = Timing(search, Footholds(search, draft.positions), draft)
+    for _ in range(3):  # To move one change may make room for the one before.
+        before = draft.inputs
+        _centre(draft, timing)
+        windows = timing.windows()
+        width, frame = min(((it.frames, it.frame) for it in windows), default=(WIDEST_WINDOW, 0))
+        if width >= _EASY or draft.inputs == before:
+            break
+    return Eased(draft, windows, width, frame)
+
+
+def _stand_still(draft: Draft, idle: int) -> None:
+    """Where the player paces up and down, it waits instead. It keeps a run-up."""
+    start = 0
+    while start < len(draft.inputs):
+        inputs, positions = draft.inputs, draft.positions
+        later = range(min(len(inputs) - 1, start + 600), start + 2 * _ROOM, -1)
+        backs = (at for at in later if positions[at] == positions[start])
+        for end in islice((at for at in backs if draft.end_of_run(at) > at + 3 * _ROOM), 1):
+            if draft.edit(Edit(start, [idle] * (end - start), end), must_gain=True):
+                start = end
+        start += _ROOM
+
+
+def _centre(draft: Draft, timing: Timing) -> None:
+    """Puts each change of input in the middle of its window."""
+    frame = 0
+    while frame := next((at for at in changes_in(draft.inputs) if at > frame), 0):
+        earlier, later = timing.leeway(frame)
+        shift, count = int((later - earlier) / 2), len(changes_in(draft.inputs))
+        if earlier + 1 + later == WIDEST_WINDOW:  # It may have no end, and to wait is no use.
+            shift = max(_ROOM - earlier, 0) * (earlier < frame) - max(_ROOM - later, 0)
+        shifts = filter(None, (shift, int(shift / 2)))
+        edits = ((by, edit) for by in shifts for edit in timing.shifted(frame, by))
+        for by, edit in edits:
             if len(changes_in(edit.applied_to(draft.inputs))) == count and draft.edit(edit):
-                return frame + by
-    return frame
-
-
-def _try_other_inputs(draft: Draft, timing: Timing, grid: Grid, frame: int) -> None:
-    """A route that was tidied for speed may have cut a jump short, or let go of a direction."""
-    first, end = draft.inputs, draft.end_of_run(frame)
-    best, widest = first, _narrowest(draft, timing, frame, frame + _NEAR)
-    edits = [Edit(end, [first[frame]] * more, end + more) for more in (30, 12, 4)]
-    others = range(min(len(draft.game.inputs), _MOST_INPUTS))
-    edits += [Edit(frame, [input] * (end - frame), end) for input in others if input != grid.idle]
-    for edit in edits:
-        inputs = edit.applied_to(first)
-        if widest < _EASY and inputs != first:
-            has_arrived = draft.edit(Edit(frame, inputs[frame:], len(draft.inputs)))
-            if has_arrived and (width := _narrowest(draft, timing, frame, frame + _NEAR)) > widest:
-                best, widest = draft.inputs, width
-    if draft.inputs != best:
-        draft.reset(best)
-
-
-def _jump_plainly(draft: Draft, timing: Timing, grid: Grid, frame: int) -> int | None:
-    """Tries a run-up and one held jump in place of a tight stretch. Returns its take-off frame."""
-    first, positions = draft.inputs, draft.positions
-    start, end = timing.span_of(frame)
-    start = max(start - _NEAR // 2, _level_since(draft, grid, start))
-    narrowest = _narrowest(draft, timing, start, end)
-    way = 1 if positions[end][grid.across] > positions[start][grid.across] else -1
-    gains = {}  # how far each input goes that way, by whether it rises
-    for input, choice in enumerate(draft.game.inputs[:_MOST_INPUTS]):
-        play = draft.play_at(start)
-        if not any(play.advance(choice) for _ in range(4)):
-            rises = grid.depth(play.position) < grid.depth(positions[start])
-            gains[rises, input] = way * play.position[grid.across]
-    running, jumping = (
-        max((key for key in gains if key[0] == rises), key=gains.__getitem__, default=(0, None))[1]
-        for rises in (False, True)
-    )
-    if running is None or jumping is None:
-        return None
-    flights, run_up = {}, draft.play_at(start)
-    for frames in range(1, 2 * _NEAR):
-        if run_up.advance(draft.game.inputs[running]) or not grid.is_level(run_up):
-            break
-        if flight := _flight(draft, timing, run_up.copy(), (jumping, running), end):
-            flights[frames] = flight
-    spells = groupby(range(2 * _NEAR), flights.__contains__)
-    longest = max(([*spell] for lands, spell in spells if lands), key=len, default=[])
-    for frames in longest[len(longest) // 2 :][:3] if len(longest) > narrowest else ():
-        inputs, joins = [running] * frames + flights[frames][0], flights[frames][1]
-        for waiting in sorted({0, max(joins - start - len(inputs), 0)}):  # to keep in time
-            if draft.edit(Edit(start, [grid.idle] * waiting + inputs, joins)):
-                if _narrowest(draft, timing, start, start + waiting + len(inputs)) > narrowest:
-                    return start + waiting + frames
-                draft.reset(first)
-    return None
-
-
-def _flight(
-    draft: Draft, timing: Timing, play: Play, held: tuple[int, int], end: int
-) -> tuple[list[int], int] | None:
-    """Holds one input until it lands, and the other until it meets the route at `end` or later."""
-    inputs, has_landed = list[int](), False
-    later = {at: frame for frame, at in enumerate(draft.positions[end : end + 2 * _NEAR], end)}
-    while len(inputs) < 2 * _NEAR:
-        inputs.append(held[has_landed])
-        outcome = play.advance(draft.game.inputs[inputs[-1]])
-        if outcome:
-            return (inputs, len(draft.inputs)) if outcome == "goal" else None
-        if len(inputs) > 2 and timing.has_foothold(play):
-            has_landed, (x, y) = True, play.position
-            near = (x, y), (x + 1, y), (x - 1, y)
-            if joins := next(filter(None, map(later.get, near)), None):
-                return inputs, joins
-        elif has_landed:
-            break
-    return None
-
-
-def _narrowest(draft: Draft, timing: Timing, start: int, end: int) -> int:
-    near = (at for at in changes_in(draft.inputs) if start <= at <= end)
-    return min(map(timing.width, near), default=WIDEST_WINDOW)
-
-
-def barrier(flight: list[Point], grain: int) -> Callable[[Play], bool]:
-    """A test for a box across the middle of a jump, with which to look for another way."""
-    _, top, width, height = join(*((x, y, 1, 1) for x, y in flight))
-    x, y = flight[len(flight) // 2]
-    speed = max((abs(a[0] - b[0]) for a, b in pairwise(flight)), default=0)
-    reach = max(grain, speed, max(width, height) // 8)
-    if 2 * width >= height:
-        box = x - reach, top - height, 2 * reach + 1, 2 * height
-    else:
-        box = grow((x, y, 1, 1), reach)
-    return lambda play: is_inside(play.position, box)
+                frame += by
+                break

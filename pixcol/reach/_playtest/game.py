@@ -13,10 +13,9 @@ from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Layer
 from pixcol._trace.stand_ins import DEFAULT_RULE
-from pixcol.reach._crossing import Crossings
+from pixcol.reach._crossing import Crossings, Places, hopped, is_over
 from pixcol.reach._goals import Part, check_sensors, parts_of
 from pixcol.reach._pictures import Scene, things_of
-from pixcol.reach._places import Places, is_over
 from pixcol.reach._playtest.copying import Copier, is_media
 from pixcol.reach._playtest.outside import constants_among
 from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
@@ -29,7 +28,7 @@ Outcome: TypeAlias = Literal["goal", "death", "outside", "crash"] | None
 
 GAME_ERRORS = Exception, SystemExit  # Many a game calls sys.exit when the player dies.
 _WITHOUT_A_LEVEL = 1 << 14  # pixels of the default region, on each side of the start
-_BYTES_A_COPY = 1500
+_BYTES_A_COPY, _STEPS_A_REPORT = 1500, 2000
 _EVERYWHERE = -(1 << 20), -(1 << 20), 1 << 21, 1 << 21
 _FALLS_TO_FOLLOW, _LONGEST_FALL = 3, 400  # and frames, beyond the default region
 _LONGEST_SWEEP = 64  # pixels. If the moves cannot be seen, a longer one is taken for a teleport.
@@ -55,7 +54,8 @@ class Game:
         region: Rect | None = None,
     ) -> None:
         self.step, self.inputs, self.player, self.start = step, inputs, player, start
-        self.steps = 0
+        self.steps = self.shown = 0
+        self.show: Callable[[], object] = lambda: None  # the progress
         self.goal = [] if goal is None else parts_of(goal, "goal")
         self.avoid = [] if avoid is None else parts_of(avoid, "avoid")
         self.finder = Finder(player, start)
@@ -182,6 +182,9 @@ class Play:
 
     def copy(self) -> Play:
         game, twin = self.game, object.__new__(Play)
+        if game.steps >= game.shown + _STEPS_A_REPORT:  # No part of a search goes long without one.
+            game.shown = game.steps
+            game.show()
         twin.game, twin.frame, twin.error, twin.size = game, self.frame, None, _BYTES_A_COPY
         twin.position, twin.before, twin._areas_before = self.position, self.before, []
         twin._log, twin._crossed = [], frozenset()
@@ -306,11 +309,11 @@ class Play:
         """Whether to take the player to have gone in a straight line since the last frame."""
         return _is_short(self.before, self.position)
 
-    def _has_crossed(self, part: str | Mask | Area) -> bool:
+    def _has_crossed(self, part: str | Mask | Area, kills: bool) -> bool:
         """As the exact search judges it, by calling `step` again with a field that takes notes."""
         if self._crossed is None:
             self._crossed = self.game.crossings.between(*self._last, self.state)[0]
-        return part in self._crossed
+        return part in self._crossed or (kills and hopped(part) in self._crossed)
 
     def has_touched(self, sensor: str, kills: bool) -> bool:
         field = self.field
@@ -328,14 +331,14 @@ class Play:
                 self._passes(sensor, *ends) for ends in self._placings(kills)
             )
         if self.game.is_plain:
-            return not self.game.is_built_in and self._has_crossed(sensor)
+            return not self.game.is_built_in and self._has_crossed(sensor, kills)
         return not self.game.has_touched and self._passes(sensor, self.before, self.position)
 
     def has_met_mask(self, mask: Mask, kills: bool) -> bool:
         if mask.overlaps(self.collider, self.position):
             return True
         if self.game.is_plain:
-            return self._has_crossed(mask)
+            return self._has_crossed(mask, kills)
         if not self.game.finder.body_of:
             return self._passes(mask, self.before, self.position)
         ways, at = self._placings(kills), self.before
@@ -377,7 +380,9 @@ class Play:
                 if _is_short(start, end) and collide_swept(*way) is not None:
                     return True
         elif self.game.is_plain:
-            return is_over(area, self.state.field, self.position) or self._has_crossed(area)
+            return is_over(area, self.state.field, self.position) or self._has_crossed(
+                area, first in self.game.avoid
+            )
         elif before is not None and (self._has_swept() or self.before == self.position):
             ways = self.collider, self.before, self.position, area.mask, before, area.position
             if max(abs(before[i] - area.position[i]) for i in (0, 1)) <= _LONGEST_SWEEP:

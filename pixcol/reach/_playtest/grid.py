@@ -9,7 +9,8 @@ from typing import Any
 from pixcol._base.types import Point
 from pixcol.reach._playtest.game import Play
 
-_FRAMES_AN_INPUT, _MOST_INPUTS = 12, 32
+MOST_INPUTS = 32  # that are tried one by one, wherever that is done
+_FRAMES_AN_INPUT = 12
 
 
 class Grid:
@@ -17,7 +18,7 @@ class Grid:
 
     def __init__(self, first: Play, limit: int) -> None:
         game, distances, speeds, errors = first.game, [], [], []
-        for input in game.inputs[:_MOST_INPUTS]:
+        for input in game.inputs[:MOST_INPUTS]:
             play, distance = first.copy(), 0
             for _ in range(min(_FRAMES_AN_INPUT, limit - game.steps)):
                 outcome = play.advance(input)
@@ -62,4 +63,6 @@ def _buttons_in(input: Any) -> int:
         input = [*input.values()]
     if isinstance(input, tuple | list | set | frozenset):
         return sum(map(_buttons_in, input))
-    return bool(input) if isinstance(input, int | float | str | Flag | None) else 1
+    if isinstance(input, Flag):
+        return input.value.bit_count()
+    return bool(input) if isinstance(input, int | float | str | None) else 1

@@ -9,7 +9,7 @@ from typing import Any, final
 
 from pixcol import Mask
 from pixcol._base.checks import integer
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Message, Option, counted
 from pixcol._base.types import Point
 from pixcol._draw import canvas as colors
 from pixcol._storage import State, store, store_keywords
@@ -54,8 +54,8 @@ class Fault:
     route: Route
 
     def __repr__(self) -> str:
-        frames, error = len(self.route.inputs), _describe(self.error)
-        return f"<Fault after {frames:,} frames, at {self.route.positions[-1]}: {error}>"
+        frames, error = counted(len(self.route.inputs), "frame"), _describe(self.error)
+        return f"<Fault after {frames}, at {self.route.positions[-1]}: {error}>"
 
     def _picture(self) -> Picture:
         marks = (Mark("fault", self.route.positions[-1], colors.CONTACT),)
@@ -67,7 +67,7 @@ class Fault:
 
 
 def _end_of(route: Route) -> str:
-    return f"at {route.positions[-1]}, after {len(route.inputs):,} frames"
+    return f"at {route.positions[-1]}, after {counted(len(route.inputs), 'frame')}"
 
 
 def _describe(error: BaseException) -> str:
@@ -138,7 +138,7 @@ class Playtest:
     >>> walker = Controller(inputs=[Buttons.LEFT, Buttons.RIGHT])
     >>> run = walker.playtest(State(field, (1, 0)), Mask.from_text("#"))
     >>> run.route, (2, 2) in run.traps
-    (<Route of 1 frames from (1, 0) to (0, 0)>, True)
+    (<Route of 1 frame from (1, 0) to (0, 0)>, True)
     """
 
     route: Route | None
@@ -241,7 +241,7 @@ class Playtest:
 
     def _verdict(self) -> str:
         if self.route:
-            found = [f"a route of {len(self.route.inputs):,} frames"]
+            found = [f"a route of {counted(len(self.route.inputs), 'frame')}"]
         else:
             found = ["no route found"] if self._goal else [f"{self.positions.count():,} positions"]
         found += ["a trap"] if self.route_to_trap else []

@@ -2,44 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
 
 from pixcol.reach._playtest.archive import Cell, Moment
-from pixcol.reach._playtest.draft import Arrives, Draft
+from pixcol.reach._playtest.draft import Arrives, Draft, changes_in, wins
+from pixcol.reach._playtest.easing import ease
 from pixcol.reach._playtest.faults import Inspector, kind_of
+from pixcol.reach._playtest.gait import Gait, Walk
 from pixcol.reach._playtest.game import Game, Outcome, Play
+from pixcol.reach._playtest.guide import Guide, Heeded, Trace
+from pixcol.reach._playtest.planning import Planner
 from pixcol.reach._playtest.repeats import Watch
 from pixcol.reach._playtest.replay import beginning_of, play_through
-from pixcol.reach._playtest.result import Fault
+from pixcol.reach._playtest.result import Fault, Window
 from pixcol.reach._playtest.search import Search
-from pixcol.reach._playtest.tidying import Tidier
+from pixcol.reach._playtest.tidying import tidy
 from pixcol.reach._playtest.values import values_in
 from pixcol.reach._route import Route
 
-_TIDYING_STEPS, _TIDYING_STEPS_A_FRAME = 12_000, 12
+_TIDYING_STEPS = 400  # for each change of input
 _SAMPLES = 8  # states that are played again from the start, to see that the game repeats
 
 
-def wins(play: Play, outcome: Outcome) -> bool:
-    return outcome == "goal"
+def _gait_on(search: Search, draft: Draft) -> Gait:
+    walk = Walk(search.grid, search.first.copy())
+    standing = [frame for frame, stands in enumerate(walk.follow(draft.inputs[:-1]), 1) if stands]
+    return Gait(search.grid, map(draft.play_at, standing[:: len(standing) // 3 + 1]))
+
+
+def _straighten(search: Search, draft: Draft, gait: Gait) -> Heeded:
+    """Returns the progress that turned out to matter."""
+    trace = Trace(search, draft.inputs)
+    for heeded in (kinds := trace.kinds_of_progress()):
+        planner = Planner(search, gait, Guide(trace, heeded), draft.arrives, search.root)
+        inputs = planner.plan(len(draft.inputs), persists=heeded is kinds[-1])
+        if inputs and draft.reset(inputs):
+            break
+    tidy(draft, search.grid, _TIDYING_STEPS * (8 + len(changes_in(draft.inputs))))
+    return heeded
 
 
 class Routes:
-    def __init__(self, game: Game, watch: Watch, tick: Callable[[], object]) -> None:
-        self._game, self._watch, self._tick = game, watch, tick
+    def __init__(self, game: Game, watch: Watch) -> None:
+        self._game, self._watch = game, watch
         self._beginning = beginning_of(game)
 
-    def tidied(
-        self, search: Search, moment: Moment, arrives: Arrives, effort: int = 1, jump_cost: int = 0
-    ) -> Draft:
-        inputs = moment.inputs_since()
-        draft = Draft(search.first, arrives, search.grid, jump_cost)
+    def _draft(self, search: Search, moment: Moment, arrives: Arrives) -> Draft:
+        draft, inputs = Draft(search.first, arrives, search.grid), moment.inputs_since()
         if inputs and not draft.reset(inputs):
             raise self._ended_otherwise(moment)
-        steps = _TIDYING_STEPS + _TIDYING_STEPS_A_FRAME * len(draft.inputs)
-        Tidier(draft, search.grid, self._tick).tidy(effort * steps)
         return draft
+
+    def tidied(self, search: Search, moment: Moment, arrives: Arrives) -> Draft:
+        draft = self._draft(search, moment, arrives)
+        if draft.inputs:
+            _straighten(search, draft, _gait_on(search, draft))
+        return draft
+
+    def eased(self, search: Search, moment: Moment) -> tuple[Route, tuple[Window, ...]]:
+        draft = self._draft(search, moment, wins)
+        if not draft.inputs:
+            return self.replayed(None), ()
+        heeded = _straighten(search, draft, gait := _gait_on(search, draft))
+        eased = ease(search, draft, gait, heeded)
+        return self.replayed(eased.draft), eased.windows
 
     def to_trap(self, search: Search, traps: list[Cell]) -> Route:
         cells, grid = [cell for cell in traps if cell.stands] or traps, search.grid
@@ -57,7 +84,7 @@ class Routes:
 
     def to_moment(self, search: Search, last: Moment) -> Route:
         """To that very state, and so with no tidying."""
-        return self.replayed(self.tidied(search, last, lambda play, _: play.frame == last.frame, 0))
+        return self.replayed(self._draft(search, last, lambda play, _: play.frame == last.frame))
 
     def to_fault(self, search: Search, inspector: Inspector, kind: Hashable) -> Fault:
         errors: list[BaseException] = []

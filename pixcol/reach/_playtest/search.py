@@ -120,7 +120,18 @@ class Search:
             base = base.parent
         if not self._can_afford(base):
             return
-        features.study(self.snapshots.play_of(base), moment.inputs_since(base) + inputs)
+        self._study(base, moment.inputs_since(base) + inputs)
+
+    def study_route(self, inputs: list[int]) -> None:
+        play = self.first.copy()
+        for input in inputs[:-1]:
+            play.advance(self.game.inputs[input])
+        if self.features.scan(play.state):
+            self._study(self.root, inputs)
+
+    def _study(self, moment: Moment, inputs: list[int]) -> None:
+        features = self.features
+        features.study(self.snapshots.play_of(moment), inputs)
         has_more, has_fewer = features.judge()
         if has_fewer:
             self._merge(features.without_the_unwatched)

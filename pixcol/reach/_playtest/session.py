@@ -13,16 +13,15 @@ from pixcol._base.errors import Message, Option, add_note, message_of
 from pixcol._base.progress import Progress, reporting
 from pixcol.reach._pictures import of_route, with_goals
 from pixcol.reach._playtest.audit import late_states
-from pixcol.reach._playtest.easing import barrier, ease
+from pixcol.reach._playtest.draft import wins
 from pixcol.reach._playtest.faults import Inspector
-from pixcol.reach._playtest.game import Game, Play, Test
+from pixcol.reach._playtest.game import Game, Play
 from pixcol.reach._playtest.repeats import Watch
-from pixcol.reach._playtest.result import TIGHT, Playtest, Window, not_found
-from pixcol.reach._playtest.routes import Routes, wins
+from pixcol.reach._playtest.result import Playtest, not_found
+from pixcol.reach._playtest.routes import Routes
 from pixcol.reach._playtest.search import Search
 from pixcol.reach._playtest.source import as_source
 from pixcol.reach._playtest.traps import Traps
-from pixcol.reach._playtest.windows import Timing
 from pixcol.reach._route import Route
 from pixcol.reach._undecided import Undecided
 
@@ -32,10 +31,6 @@ MAX_STEPS = 3_000_000
 _PATIENCE_WITHOUT_A_ROUTE = 5  # times that with one
 _BEFORE_THE_EXACT_SEARCH = 100_000  # steps
 _SHARE_FOR_TRAPS = 0.4  # of the steps that are left, once there is a route
-# In many games, a held button jumps again on landing. A route that hops all the way may clear a gap
-# by luck, with no change of input there, and so with no window. An eased route runs where it can.
-_JUMP_COST = 24  # frames
-_OTHER_WAYS = 3  # that are tried if a route is tight
 
 
 @contextmanager
@@ -47,18 +42,17 @@ def session(
         raise TypeError(f"key must be a function of the game, not {key!r:.80}")
     rng = Random(integer(seed, "seed", 0, 1 << 64))
     with reporting(progress, limit, "steps", is_limit=True) as show:
-        yield Session(game, key, limit, rng, show)
-        show(min(game.steps, limit))
+        game.show = lambda: show(min(game.steps, limit))
+        yield Session(game, key, limit, rng)
+        game.show()
 
 
 class Session:
-    def __init__(
-        self, game: Game, key: Key, limit: int, rng: Random, show: Callable[[int], object]
-    ) -> None:
-        self._game, self._key, self._limit, self._rng, self._show = game, key, limit, rng, show
-        self._shown, self._watch = 0, Watch(game)
+    def __init__(self, game: Game, key: Key, limit: int, rng: Random) -> None:
+        self._game, self._key, self._limit, self._rng = game, key, limit, rng
+        self._watch = Watch(game)
         self._watch.check_function(key)
-        self._routes = Routes(game, self._watch, self._tick)
+        self._routes = Routes(game, self._watch)
         names = (repr(part) if isinstance(part, str) else "the goal" for part in game.goal)
         self._goal_name = next(names, None)
         first = game.begin()
@@ -69,15 +63,14 @@ class Session:
             )
         if (outcome := first.outcome()) == "death":
             raise ValueError(
-                f"the start {first.position} is already a death: it meets avoid, or lies "
-                "outside the region"
+                Message(
+                    f"the start {first.position} is already a death: it meets ",
+                    Option("avoid", text="avoid"),
+                    ", or lies outside ",
+                    Option("region", text="the region"),
+                )
             )
         self._has_won = outcome == "goal"
-
-    def _tick(self) -> None:
-        if self._game.steps >= self._shown + 2000:
-            self._shown = self._game.steps
-            self._show(min(self._shown, self._limit))
 
     def _search(self, inspector: Inspector | None, limit: int, first: Play | None = None) -> Search:
         first = first or self._game.begin()
@@ -87,9 +80,7 @@ class Session:
 
     def _rounds(self, search: Search, patience: int) -> Iterator[None]:
         """The patience is for as long as no route has been found."""
-        for _ in search.rounds(lambda: 1 if search.goal or not self._game.goal else patience):
-            self._tick()
-            yield
+        return search.rounds(lambda: 1 if search.goal or not self._game.goal else patience)
 
     def _check(self) -> None:
         self._game.check_sensors()
@@ -159,7 +150,7 @@ class Session:
         if search.goal and is_done and not (stuck or self._has_won):
             to_trap, trapped = self._late_trap(search)
             is_done = search.can_go_on
-        route, windows = self._eased(search) if search.goal else (None, ())
+        route, windows = routes.eased(search, search.goal) if search.goal else (None, ())
         faults = [routes.to_fault(search, inspector, kind) for kind in search.faults]
         for found in filter(None, (route, to_trap)):
             search.positions.recent.update(found.positions)
@@ -191,8 +182,8 @@ class Session:
                     has_dried_up = False
                     break
             ground = search.new_ground
-            for _ in traps.rounds() if game.goal else ():
-                self._tick()
+            if game.goal:
+                traps.try_to_escape()
             # The way out of a trap may have led to new ground.
             if not (search.can_go_on and has_dried_up and search.new_ground > ground):
                 return search.can_go_on and has_dried_up
@@ -204,24 +195,3 @@ class Session:
             if not any(other.has_ended for _ in rounds) and other.can_go_on:
                 return self._routes.to_moment(search, moment), other.positions.to_mask()
         return None, Mask.box(0, 0)
-
-    def _eased(self, search: Search) -> tuple[Route, tuple[Window, ...]]:
-        """If the route stays tight, it looks for others that keep clear of the tight places."""
-        game, effort = self._game, max(self._game.steps // 3, 30_000)
-        tests, moment, found = game.tests, search.goal, []
-        while moment:
-            draft = self._routes.tidied(search, moment, wins, 2, _JUMP_COST)
-            barriers, game.tests, moment = game.tests, tests, None
-            timing = Timing(search, draft, self._tick)
-            ease(draft, timing, search.grid, game.steps + 2 * effort)
-            windows = timing.windows()
-            width, frame = min(((one.frames, one.frame) for one in windows), default=(TIGHT, 0))
-            found.append((width, draft, windows))
-            if width < TIGHT and len(found) <= (_OTHER_WAYS if search.can_go_on else 1):
-                tight_place = barrier(timing.flight_at(frame), search.grid.grain)
-                game.tests = [Test(tight_place, "death"), *barriers]
-                other = self._search(None, game.steps + effort)
-                moment = next((other.goal for _ in self._rounds(other, 1) if other.goal), None)
-        game.tests = tests
-        _, draft, windows = max(found, key=lambda one: one[0])
-        return self._routes.replayed(draft), windows

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import count
 
 from pixcol import Mask
@@ -58,13 +57,12 @@ class Traps:
         else:
             cell.suspects[self._search.rng.randrange(_STATES_A_CELL)] = moment
 
-    def rounds(self) -> Iterator[None]:
-        """Plays until each suspect is safe or has been tried enough. Yields after each play."""
-        search = self._search
-        while search.can_go_on and self.verdict()[1]:  # A state may move to another cell.
-            yield from self._one_pass()
+    def try_to_escape(self) -> None:
+        """Plays until each suspect is safe or has been tried enough."""
+        while self._search.can_go_on and self.verdict()[1]:  # A state may move to another cell.
+            self._one_pass()
 
-    def _one_pass(self) -> Iterator[None]:
+    def _one_pass(self) -> None:
         search = self._search
         self._begin()
         news, steps = self._news, search.game.steps
@@ -82,7 +80,6 @@ class Traps:
                 search.play_from(cell, search.rng.choice(cell.suspects), self._add)
                 if search.version != self._version:
                     self._begin()
-                yield
 
     def verdict(self) -> tuple[list[Cell], list[Cell]]:
         """The traps, and the cells of which it is too early to say."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from math import dist
 
@@ -19,28 +19,46 @@ _REST = 16  # frames for which it must then be able to do nothing
 _RANDOM_CORRECTIONS = 16
 
 
-class Timing:
-    """A mistimed change works if the player comes to rest on a *foothold*.
+class Footholds:
+    """The places from which the search has seen the player get to the goal."""
 
-    That is a place from which the search has seen the player get to the goal.
-    """
-
-    def __init__(self, search: Search, draft: Draft, tick: Callable[[], object]) -> None:
-        self._grid, self._rng, self._draft, self._tick = search.grid, search.rng, draft, tick
-        self._search, self._choices = search, draft.game.inputs
+    def __init__(self, search: Search, route: list[Point]) -> None:
+        self._search, self._grid = search, search.grid
         onward = leading_to(cell for cell in search.cells.values() if cell.wins)
         floor = {cell.place for cell in search.cells.values() if cell.stands}
-        known = {cell.place for cell in onward} | {*map(search.grid.place_of, draft.positions)}
-        self._footholds = floor & known
+        known = {cell.place for cell in onward} | {*map(search.grid.place_of, route)}
+        self.places = floor & known
         for way in (1, -1):  # Not every link has been seen, but the player can walk along a floor.
             for column, row in sorted(floor, reverse=way < 0):
-                if (column - way, row) in self._footholds:
-                    self._footholds.add((column, row))
+                if (column - way, row) in self.places:
+                    self.places.add((column, row))
         # A platform that moves has been seen at only some of its heights.
         rows = range(-search.grid.grain, search.grid.grain + 1)
-        self._near = {
-            (x + dx, y + dy) for x, y in self._footholds for dx in (-1, 0, 1) for dy in rows
-        }
+        self._near = {(x + dx, y + dy) for x, y in self.places for dx in (-1, 0, 1) for dy in rows}
+
+    def are_under(self, play: Play) -> bool:
+        if not (self._grid.place_of(play.position) in self._near and self._grid.stands(play)):
+            return False
+        cell = self._search.cells.get(self._search.key_of(play))  # It may have missed a key.
+        return not (cell and cell.aimed and not cell.is_safe)
+
+    def holds(self, play: Play) -> bool:
+        """Whether the player is on one, and can rest there."""
+        if not self.are_under(play):
+            return False
+        grid, row, play = self._grid, play.position[self._grid.down], play.copy()
+        for _ in range(_REST):
+            if outcome := play.advance(play.game.inputs[grid.idle]):
+                return outcome == "goal"
+        return grid.stands(play) and (bool(play.field) or row == play.position[grid.down])
+
+
+class Timing:
+    """A mistimed change works if the player comes to rest on a foothold."""
+
+    def __init__(self, search: Search, footholds: Footholds, draft: Draft) -> None:
+        self._grid, self._rng, self._draft = search.grid, search.rng, draft
+        self._footholds, self._choices = footholds, draft.game.inputs
         self._known: dict[tuple[int, ...], tuple[int, int]] = {}
 
     def windows(self) -> tuple[Window, ...]:
@@ -62,7 +80,6 @@ class Timing:
                     leeway[way] += 1
                 else:
                     open_ways.remove(way)
-                self._tick()
             self._known[key] = leeway[-1], leeway[1]
         return self._known[key]
 
@@ -77,19 +94,13 @@ class Timing:
         yield Edit(frame, [old] * by + tap, frame + by + len(tap))
         yield Edit(frame, [old] * by, frame)
 
-    def has_foothold(self, play: Play) -> bool:
-        if not (self._grid.place_of(play.position) in self._near and self._grid.stands(play)):
-            return False
-        cell = self._search.cells.get(self._search.key_of(play))  # It may have missed a key.
-        return not (cell and cell.aimed and not cell.is_safe)
-
     def span_of(self, frame: int) -> tuple[int, int]:
         """The frame at which the route last stood by this change, and the next after it."""
         positions, grid = self._draft.positions, self._grid
 
         def stands(at: int) -> bool:
             rows = {position[grid.down] for position in positions[max(at - 1, 0) : at + 2]}
-            return len(rows) <= 2 and grid.place_of(positions[at]) in self._footholds
+            return len(rows) <= 2 and grid.place_of(positions[at]) in self._footholds.places
 
         before = next(filter(stands, range(frame, 0, -1)), 0)
         take_off = next((at for at in range(before, len(positions)) if not stands(at)), frame)
@@ -138,18 +149,11 @@ class Timing:
             still = still + 1 if position == play.before else 0
             if still > 2 * _REST:
                 return False
-            if play.frame >= next_test and self.has_foothold(play):
-                if self._rests(play.copy()):
+            if play.frame >= next_test and self._footholds.are_under(play):
+                if self._footholds.holds(play):
                     is_back = flight and dist(position, flight[0]) < dist(position, flight[-1])
                     return not (is_back and was_flying)
                 next_test = play.frame + 3
         # In a game with no ground, it is enough to be alive and near the route.
         near = (dist(play.position, at) <= 4 * grid.grain for at in self._draft.positions)
-        return not self._footholds and any(near)
-
-    def _rests(self, play: Play) -> bool:
-        grid, row = self._grid, play.position[self._grid.down]
-        for _ in range(_REST):
-            if outcome := play.advance(self._choices[grid.idle]):
-                return outcome == "goal"
-        return grid.stands(play) and (bool(play.field) or row == play.position[grid.down])
+        return not self._footholds.places and any(near)
