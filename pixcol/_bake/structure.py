@@ -16,17 +16,7 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from pixcol._base.types import Point
-from pixcol._trace.questions import (
-    DOWN,
-    LEFT,
-    RIGHT,
-    START,
-    UP,
-    AtLeast,
-    Blocked,
-    Place,
-    Question,
-)
+from pixcol._trace.questions import DOWN, LEFT, RIGHT, START, UP, AtLeast, Blocked, Place, Question
 from pixcol._trace.tree import Branch, Node, Result, Tree, TreeBuilder
 
 FORWARDS = AtLeast("s", 1)  # The step is to the right, or down.

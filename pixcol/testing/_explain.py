@@ -26,6 +26,7 @@ from pixcol.testing._shrink import at_origin, smallest_window
 __tracebackhide__ = True
 
 CONTACT_FLAGS = "on_ground", "on_ceiling", "on_wall_left", "on_wall_right"
+_MIN_ZOOM_FOR_A_GRID = 6
 _MAX_SWEEP_STEPS = 1 << 20
 
 
@@ -199,10 +200,25 @@ class Explanation:
         return ", ".join([f"ended at {end}", *flags])
 
     def _repr_html_(self) -> str:
-        from pixcol.testing._display import explanation_html
+        from pixcol._draw import canvas as colors
+        from pixcol._draw.canvas import Canvas, figure
+        from pixcol._draw.figures import draw_ends, draw_place, html, region_to_draw
 
+        field, path = self.field, self.path
         blockers = {step.blocked_by for step in self.steps if step.blocked_by}
-        return explanation_html(self.field, self.path, blockers, str(self))
+        canvas = Canvas(region_to_draw(field, path, close=True), (480, 320), max_zoom=32)
+        draw_place(canvas, field)
+        draw_ends(canvas, field.collider, path[0], path[-1])
+        if blockers:
+            canvas.points(list(blockers), colors.CONTACT, "blocking pixel")
+        if canvas.zoom >= _MIN_ZOOM_FOR_A_GRID:
+            canvas.grid()
+        else:  # One pixel is too small to find by its colour alone.
+            for pixel in blockers:
+                canvas.ring(pixel, colors.CONTACT)
+        canvas.path(path, colors.PATH, "path of the origin")
+        title, _, text = str(self).partition("\n")
+        return html(figure(canvas, title.capitalize()), title, text)
 
 
 def _flags(explanation: Explanation) -> dict[str, Any]:

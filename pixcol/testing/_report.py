@@ -214,15 +214,6 @@ def _load_report(state: State) -> Report:
     return Report(**state) if "uncovered" in state else Report(**state, uncovered="")
 
 
+_COVERAGE = "positions", "moves", "max_speed", "scope", "uncovered"
 store(Failure, 2, _save_failure, _load_failure)
-_REPORT_KEYS = (
-    "positions",
-    "moves",
-    "properties",
-    "failures",
-    "max_speed",
-    "scope",
-    "undecided",
-    "uncovered",
-)
-store(Report, 3, attributes(*_REPORT_KEYS), _load_report)
+store(Report, 3, attributes(*_COVERAGE, "properties", "failures", "undecided"), _load_report)

@@ -139,7 +139,7 @@ def verify(
     counts: Counter[str] = Counter()
     examples: dict[str, Example] = {}
     positions = 0
-    job = partial(_first_in_chunk if fail_fast else _all_in_chunk, checker, deltas)
+    job = partial(_check_chunk, checker, deltas, fail_fast)
     if not checker.is_compiled:
         job = partial(run_watched, rule, field, job)
     in_python = bool(checker.own) or not checker.is_compiled
@@ -166,30 +166,20 @@ def verify(
     return Report(positions, moves, names, failures, max_speed, "", undecided, uncovered)
 
 
-def _all_in_chunk(
-    checker: Checker, deltas: list[Point], starts: PointArray
+def _check_chunk(
+    checker: Checker, deltas: list[Point], fail_fast: bool, starts: PointArray
 ) -> tuple[int, dict[str, tuple[int, Example]]]:
-    """The number of starts tried, and for each broken property, how often and its shortest move."""
-    found: dict[str, tuple[int, Example]] = {}
-    for index, delta in enumerate(deltas):
-        for name, bad in checker.check(starts, delta).items():
-            if bad.any():
-                x, y = min(starts[bad].tolist())
-                count, example = found.get(name, (0, (index, (x, y))))
-                found[name] = count + int(bad.sum()), example
-    return len(starts), found
+    """The number of starts tried, and for each broken property, how often and its shortest move.
 
-
-def _first_in_chunk(
-    checker: Checker, deltas: list[Point], starts: PointArray
-) -> tuple[int, dict[str, tuple[int, Example]]]:
-    """The same, but only for the first start that breaks any property."""
+    With `fail_fast`, that is only for the first start that breaks any property.
+    """
     found: dict[str, tuple[int, Example]] = {}
-    tried = len(starts)
     for index, delta in enumerate(deltas):
         for name, bad in checker.check(starts, delta).items():
             if (rows := np.flatnonzero(bad[: len(starts)])).size:
-                x, y = starts[rows[0]].tolist()
-                found, tried = {name: (1, (index, (x, y)))}, int(rows[0]) + 1
-                starts = starts[: rows[0]]
-    return tried, found
+                x, y = starts[rows[0]].tolist() if fail_fast else min(starts[rows].tolist())
+                if fail_fast:
+                    found, starts, rows = {}, starts[: rows[0]], rows[:1]
+                count, example = found.get(name, (0, (index, (x, y))))
+                found[name] = count + len(rows), example
+    return len(starts) + (fail_fast and bool(found)), found

@@ -197,8 +197,12 @@ PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs)
     PyObject *found[4] = {0};
     if (!unpack_tuple(&wanted, args, kwargs, found))
         return NULL;
-    if (is_for_stand_in(found))
-        return forward_rule_call(rule, found);
+    PyObject *stand_in = stand_in_field(found[0], found[1], found[3]);
+    if (stand_in)
+        Py_SETREF(stand_in, PyObject_CallMethod(stand_in, "_call_rule", "OOOO", rule, found[1],
+                                                found[2], found[3]));
+    if (stand_in || PyErr_Occurred())
+        return stand_in;
     FieldObject *field = (FieldObject *)found[0];
     pc_point position, direction, delta;
     pc_rule_tree tree;

@@ -13,28 +13,11 @@ PyObject *forward_field_call(PyObject *field, const char *method, PyObject *posi
     return result;
 }
 
-/* A stand-in within the position or the delta, or NULL. */
-static PyObject *coordinate_of(PyObject *const arguments[4])
+PyObject *stand_in_field(PyObject *field, PyObject *position, PyObject *delta)
 {
-    PyObject *in_position = stand_in_within(arguments[1]);
-    return in_position ? in_position : stand_in_within(arguments[3]);
-}
-
-bool is_for_stand_in(PyObject *const arguments[4])
-{
-    return Py_IS_TYPE(arguments[0], &Field_Type) ? coordinate_of(arguments) != NULL
-                                                 : stands_in(arguments[0], "_call_rule");
-}
-
-PyObject *forward_rule_call(PyObject *rule, PyObject *const arguments[4])
-{
-    PyObject *field =
-        Py_IS_TYPE(arguments[0], &Field_Type)
-            ? PyObject_CallMethod(coordinate_of(arguments), "_field_for", "(O)", arguments[0])
-            : Py_NewRef(arguments[0]);
-    PyObject *result = field ? PyObject_CallMethod(field, "_call_rule", "OOOO", rule, arguments[1],
-                                                   arguments[2], arguments[3])
-                             : NULL;
-    Py_XDECREF(field);
-    return result;
+    if (!Py_IS_TYPE(field, &Field_Type))
+        return stands_in(field, "_call_rule") ? Py_NewRef(field) : NULL;
+    PyObject *coordinate = stand_in_within(position);
+    coordinate = coordinate ? coordinate : stand_in_within(delta);
+    return coordinate ? PyObject_CallMethod(coordinate, "_field_for", "(O)", field) : NULL;
 }

@@ -31,8 +31,8 @@ static inline PyObject *stand_in_within(PyObject *point)
 /* Passes on a call of a Field's method. `position` must have a stand-in within it. */
 PyObject *forward_field_call(PyObject *field, const char *method, PyObject *position, FAST_ARGS);
 
-/* These two take the arguments of `rule(field, position, direction, delta)`. */
-bool is_for_stand_in(PyObject *const arguments[4]);
-PyObject *forward_rule_call(PyObject *rule, PyObject *const arguments[4]);
+/* Returns the object that answers a rule's call with these arguments. NULL without an error means
+ * that none of them is a stand-in. */
+PyObject *stand_in_field(PyObject *field, PyObject *position, PyObject *delta);
 
 #endif

@@ -120,10 +120,8 @@ class Arguments:
         return ORIGIN if through else None
 
     def _move_mirrored(self, delta: Point, level: PartialLevel) -> Point | None:
-        differ = self.rule.move(level, ORIGIN, delta) != self.mirrored_rule.move(
-            level, ORIGIN, delta
-        )
-        return self._unless_aborted(level, ORIGIN, delta) if differ else None
+        ends = {rule.move(level, ORIGIN, delta) for rule in (self.rule, self.mirrored_rule)}
+        return self._unless_aborted(level, ORIGIN, delta) if len(ends) > 1 else None
 
     def _move_splittable(self, delta: Point, level: PartialLevel) -> Point | None:
         end, length = self.rule.move(level, ORIGIN, delta), delta[self.axis]
