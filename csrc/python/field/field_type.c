@@ -83,7 +83,7 @@ static PyObject *base_field_of(LevelObject *level, MaskObject *collider)
     field->own.entry.collider = collider;
     field->own.cached = cached;
     /* The garbage collector or another thread may have run, and made the same Field. */
-    if (!(existing = existing_field(level, collider)) &&
+    if (!(cached->users > 1 && (existing = existing_field(level, collider))) &&
         (add_entry(&level->fields, &field->own.entry) || no_memory())) {
         field->live = &field->own;
         return allow_borrowing((PyObject *)field);

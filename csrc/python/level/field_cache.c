@@ -58,8 +58,9 @@ void remove_entry(field_table *table, field_entry *entry)
 static size_t cost_of(const cached_field *field)
 {
     const pc_layer *layer = &field->core.difference;
-    const size_t memory = pc_layer_bytes(layer) + 8 * pc_word_count(field->flat.bitmap.box) +
-                          pc_path_cache_bytes(field->path_cache);
+    const size_t flat = field->flat.bitmap.words ? 8 * pc_word_count(layer->bitmap.box) : 0;
+    const size_t paths = field->path_cache ? pc_path_cache_bytes(field->path_cache) : 0;
+    const size_t memory = pc_layer_bytes(layer) + flat + paths;
     const size_t reserved = layer->lazy ? 8 * pc_word_count(layer->bitmap.box) : 0;
     return Py_MAX(Py_MAX(memory, reserved / RESERVED_DIVISOR), (size_t)MIN_FIELD_BYTES);
 }
