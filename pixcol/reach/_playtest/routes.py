@@ -21,7 +21,7 @@ from pixcol.reach._playtest.tidying import tidy
 from pixcol.reach._playtest.values import values_in
 from pixcol.reach._route import Route
 
-_TIDYING_STEPS = 400  # for each change of input
+_MOST_TO_TIDY = 60_000  # steps
 _SAMPLES = 8  # states that are played again from the start, to see that the game repeats
 
 
@@ -39,7 +39,7 @@ def _straighten(search: Search, draft: Draft, gait: Gait) -> Heeded:
         inputs = planner.plan(len(draft.inputs), persists=heeded is kinds[-1])
         if inputs and draft.reset(inputs):
             break
-    tidy(draft, search.grid, _TIDYING_STEPS * (8 + len(changes_in(draft.inputs))))
+    tidy(draft, search.grid, min(10_000 + 25 * len(changes_in(draft.inputs)) ** 2, _MOST_TO_TIDY))
     return heeded
 
 

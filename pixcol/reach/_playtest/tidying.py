@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pixcol.reach._playtest.draft import SHORT, Draft, Edit
+from pixcol.reach._playtest.draft import CHANGE, SHORT, Draft, Edit, changes_in
 from pixcol.reach._playtest.grid import MOST_INPUTS, Grid
 
 
@@ -13,7 +13,7 @@ def tidy(draft: Draft, grid: Grid, steps: int) -> None:
     end, before = draft.game.steps + steps, None
     while before != draft.inputs:
         before = draft.inputs
-        for edits_at in _stretches, _fewer_changes, _fewer_frames, _fewer_buttons:
+        for edits_at in _stretches, _pacing, _fewer_changes, _fewer_frames, _fewer_buttons:
             start = 0
             while start < len(draft.inputs):
                 for edit in edits_at(draft, grid, start, draft.end_of_run(start)):
@@ -33,6 +33,17 @@ def _stretches(draft: Draft, grid: Grid, start: int, end: int) -> Iterator[Edit]
     if frames < SHORT:
         sizes = (frames // parts for parts in (2, 4, 8))
         yield from (Edit(start, [], start + size) for size in sizes if size > end - start)
+
+
+def _pacing(draft: Draft, grid: Grid, start: int, end: int) -> Iterator[Edit]:
+    """Puts this run and a wait in place of several, so that whatever moves stays in time."""
+    input, across = draft.inputs[start], [position[grid.across] for position in draft.positions]
+    speed = (across[end] - across[start]) / (end - start)
+    for stop in [at for at in changes_in(draft.inputs) if at > end][:6][::-1]:
+        frames = round((across[stop] - across[start]) / speed) if speed else 0
+        if 0 <= frames < stop - start - CHANGE:
+            run, wait = [input] * frames, [grid.idle] * (stop - start - frames)
+            yield from (Edit(start, run + wait, stop), Edit(start, wait + run, stop))
 
 
 def _fewer_changes(draft: Draft, grid: Grid, start: int, end: int) -> Iterator[Edit]:
