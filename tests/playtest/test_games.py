@@ -1,6 +1,7 @@
 """Whole games, unchanged. Each route is checked by playing it on the user's own object."""
 
 import pickle
+from itertools import groupby, pairwise
 
 import pytest
 from games import harbour, meadow, summit, warehouse
@@ -26,6 +27,9 @@ def test_a_ferry_is_waited_for():
     route = tester.find_route(game, won, avoid=lambda game: game.dead, progress=False)
     assert game.frame == 0
     assert played(game, route).won and not game.dead
+    # Whatever random play did while the ferry was away, the route only waits.
+    assert sum(max(a[0] - b[0], 0) for a, b in pairwise(route.positions)) < 3 * harbour.TILE
+    assert len([*groupby(route.inputs)]) <= 8
 
 
 @slow
@@ -34,6 +38,7 @@ def test_sprites_and_groups(text):
     tester, game = Controller(meadow.Game.update, meadow.INPUTS, player="player"), meadow.Game(text)
     route = pickle.loads(pickle.dumps(tester.find_route(game, won, progress=False)))
     assert played(game, route).won and route.states[-1].won
+    assert len(route.inputs) < 300 and len([*groupby(route.inputs)]) <= 6
     assert {"walls", "exits"} <= {layer.label for layer in route._picture().start.layers}
 
 

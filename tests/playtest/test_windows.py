@@ -51,23 +51,20 @@ def take_off_frames(controller, start, run, jump):
 
 
 @pytest.mark.parametrize(
-    ("name", "gap"),
+    ("name", "gap", "seed"),
     [
-        ("hopper", 30),
-        *(pytest.param(*it, marks=pytest.mark.slow) for it in [("hopper", 20), ("platformer", 56)]),
+        ("hopper", 20, 0),
+        *(pytest.param("hopper", 30, seed, marks=pytest.mark.slow) for seed in range(3)),
+        pytest.param("platformer", 50, 0, marks=pytest.mark.slow),
+        pytest.param("platformer", 56, 1, marks=pytest.mark.slow),
     ],
 )
-def test_the_narrowest_window_is_that_of_the_gap(name, gap):
+def test_the_narrowest_window_is_that_of_the_gap(name, gap, seed):
     controller, make, run, jump = PLAYERS[name]
     start = make(level_with(gap).field(Mask.box(8, 8)), (10, 0))
     frames = take_off_frames(controller, start, run, jump)
-    result = controller.playtest(
-        start,
-        "exit",
-        region=REGION,
-        max_steps=25_000 if name == "hopper" else 80_000,
-        progress=False,
-    )
+    options = {"region": REGION, "max_steps": 30_000, "seed": seed, "progress": False}
+    result = controller.playtest(start, "exit", **options)
     narrowest = min(result.windows, key=lambda window: window.frames)
     assert 1 < len(frames) < 15 and abs(narrowest.frames - len(frames)) <= 2
     middle = controller.replay(start, [run] * frames[len(frames) // 2]).positions[-1]
@@ -87,3 +84,12 @@ def test_a_tight_short_cut_does_not_count_if_there_is_an_easy_way_round():
         level_with(30, Mask.box(30, 1).shift((70, 40)), *stairs).field(Mask.box(8, 8)), (10, 0)
     )
     hopper.playtest(start, "exit", region=(0, -60, 200, 120)).assert_finishable(min_window=6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stepping_stone_is_used_whether_or_not_random_play_jumped_over_it(seed):
+    """The whole gap has a window of two or three frames."""
+    start = Hopper(level_with(34, Mask.box(6, 1).shift((84, 0))).field(Mask.box(8, 8)), (10, 0))
+    run = hopper.playtest(start, "exit", region=REGION, max_steps=30_000, seed=seed)
+    assert min(window.frames for window in run.windows) >= 6
