@@ -1,13 +1,16 @@
-"""Playtesting: the steps to a route, the share of the time in the game, and agreement with explore.
+"""Playtesting: steps to a route, time in the game, windows, memory, and agreement with explore.
 
 It plays a third-party game from the folder named `shared` beside the checkout, and takes about a
 quarter of an hour.
 """
 
+import multiprocessing
+import resource
 import statistics
 import sys
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +19,10 @@ from harness import Report
 from pixcol.reach import Controller, Undecided
 
 ROOT = Path(__file__).parents[1]
-sys.path += [str(ROOT / "tests"), str(ROOT / "tests/support"), str(ROOT.parent / "shared/games")]
+sys.path += [str(ROOT / it) for it in ("tests", "tests/support", "notebooks", "../shared/games")]
 
 import controllers  # noqa: E402
+import hills  # noqa: E402
 import pirates  # noqa: E402
 from games import harbour, meadow, summit  # noqa: E402
 
@@ -92,6 +96,42 @@ def other_games(report):
             report.row(name.lower(), f"{statistics.median(steps):,}")
 
 
+def windows(report):
+    report.table("The narrowest window, seeds 0 to 4", "frames", "median steps")
+    tester = Controller(hills.Game.update, hills.INPUTS, player="body")
+    for coyote in 0, 4:
+        game = hills.Game(hills.load_level(ledges=True), hills.Tuning(coyote_frames=coyote))
+        options = {"avoid": "spikes", "max_steps": 100_000, "progress": False}
+        runs = [tester.playtest(game, "flag", seed=seed, **options) for seed in range(5)]
+        widths = (min(window.frames for window in run.windows) for run in runs)
+        steps = statistics.median(run.steps for run in runs)
+        report.row(f"hills, {coyote} frames of coyote time", str([*widths]), f"{steps:,}")
+
+
+class Rocket:
+    """It finds new places for ever, and each copy of it is large."""
+
+    def __init__(self):
+        self.x, self.y, self.cargo = 0, 0, list(range(5000))
+
+    def update(self, way):
+        self.x, self.y = self.x + way[0], self.y + way[1]
+
+
+def peak_of_an_endless_playtest():
+    tester = Controller(Rocket.update, [(3, 0), (-3, 0), (0, 3), (0, -3), (3, -3)])
+    tester.playtest(Rocket(), lambda rocket: False, max_steps=10**9, progress=False)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def memory(report):
+    report.table("Peak memory of the process", "MiB", "target")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        peak = pool.submit(peak_of_an_endless_playtest).result()
+    report.missed += peak > 1024
+    report.row("a level with no end", f"{peak:,.0f}", "1,024" + (" MISSED" if peak > 1024 else ""))
+
+
 def verdicts(name, seed):
     """Whether there is a route and whether there is a trap, by each search."""
     level = controllers.random_level(np.random.default_rng(seed))
@@ -126,5 +166,7 @@ if __name__ == "__main__":
     report = Report(__doc__)
     routes(report)
     other_games(report)
+    windows(report)
+    memory(report)
     agreement(report)
     report.finish()
