@@ -71,6 +71,7 @@ static void add_to_index(pc_members *members, int32_t slot)
 {
     pc_member *member = &members->slots[slot];
     member->category = category_of(member);
+    members->reshaping += member->reshaping;
     note_change(members, member);
     if (pc_category(member))
         pc_box_index_add_grouped(&members->index, slot, pc_lowest_bit(pc_category(member)),
@@ -79,6 +80,7 @@ static void add_to_index(pc_members *members, int32_t slot)
 
 static void remove_from_index(pc_members *members, int32_t slot)
 {
+    members->reshaping -= members->slots[slot].reshaping;
     note_change(members, &members->slots[slot]);
     if (pc_category(&members->slots[slot]))
         pc_box_index_remove(&members->index, slot);

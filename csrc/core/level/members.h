@@ -92,8 +92,8 @@ typedef struct {
 /* All zeros is an empty table. */
 typedef struct {
     pc_member *slots;
-    int32_t first, last; /* the ends of the list `in_order` */
-    int32_t count;
+    int32_t first, last;           /* the ends of the list `in_order` */
+    int32_t count, reshaping;      /* of all the members, and of those that are `reshaping` */
     int32_t last_used, first_free; /* The free slots are linked by `in_order.next`. */
     int64_t clock;                 /* the last number given out as an `order` or a stamp */
     int64_t version;               /* grows whenever the broad phase changes */
@@ -124,7 +124,7 @@ int32_t pc_members_add(pc_members *members, const pc_member *member);
 /* The areas that followed the member stay, and follow nothing. */
 void pc_members_remove(pc_members *members, int32_t slot);
 /* Overwrites a member with a changed copy of itself. Any change to a member's mask, `enabled`,
- * `solid` or `pushable` must go through here, to keep the broad phase right. */
+ * `solid`, `pushable` or `reshaping` must go through here, to keep the broad phase right. */
 void pc_members_replace(pc_members *members, int32_t slot, const pc_member *changed);
 /* Changes the position of a member and its followers, and nothing else. */
 void pc_members_place(pc_members *members, int32_t slot, pc_point position);

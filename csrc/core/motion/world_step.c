@@ -305,9 +305,10 @@ bool pc_world_step(pc_update *update)
 {
     world_step step = {.update = update};
     update->stamp = ++update->members->clock;
-    PC_EACH_MEMBER(slot, update->members)
-        if (pc_member_in(update, slot)->reshaping && pc_update_poll(update))
-            pc_reshape(update, slot);
+    if (update->members->reshaping)
+        PC_EACH_MEMBER(slot, update->members)
+            if (pc_member_in(update, slot)->reshaping && pc_update_poll(update))
+                pc_reshape(update, slot);
     check_bodies(update);
     if (find_destinations(&step) && start_movers(&step))
         while (step.movers.count && pc_update_poll(update))

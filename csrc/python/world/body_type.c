@@ -302,14 +302,14 @@ static int body_traverse(BodyObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(self->field);
     Py_VISIT(self->rule);
-    Py_VISIT(self->log);
+    Py_VISIT(self->member.log);
     return member_traverse(&self->member, visit, arg);
 }
 
 static int body_clear(BodyObject *self)
 {
     Py_CLEAR(self->rule);
-    Py_CLEAR(self->log);
+    Py_CLEAR(self->member.log);
     return member_clear(&self->member);
 }
 
@@ -318,7 +318,7 @@ static void body_dealloc(BodyObject *self)
     PyObject_GC_UnTrack(self);
     forget_view(self);
     Py_CLEAR(self->rule);
-    Py_CLEAR(self->log);
+    Py_CLEAR(self->member.log);
     Py_XDECREF(self->field);
     member_dealloc(&self->member);
 }
@@ -337,7 +337,7 @@ static PyGetSetDef body_attributes[] = {
 };
 
 static PyMemberDef body_fields[] = {
-    {"_log", T_OBJECT, offsetof(BodyObject, log), 0, NULL},
+    {"_log", T_OBJECT, offsetof(BodyObject, member.log), 0, NULL},
     {0},
 };
 

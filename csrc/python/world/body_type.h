@@ -13,8 +13,6 @@ typedef struct {
     FieldObject *field;
     FieldObject *view; /* a borrowed pointer to that view while it exists, or NULL */
     PyObject *rule;    /* a Rules, or a Python callable */
-    PyObject *log;     /* NULL, None, or a list that gets each move's result, and (from, to) when
-                          `position` is set */
     pc_flight flight;
 } BodyObject;
 

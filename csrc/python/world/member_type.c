@@ -171,11 +171,12 @@ static int set_position(MemberObject *self, PyObject *value, void *Py_UNUSED(clo
         (self->follows && !offset_from(self->follows, position, &offset)))
         return -1;
     const pc_point before = member_state(self)->position;
-    const pc_member *state = place_member(self, (pc_body){.position = position});
-    if (state && self->follows)
+    if (!place_member(self, (pc_body){.position = position}))
+        return -1;
+    if (self->follows)
         ((MoverObject *)self)->offset = offset;
-    if (!state || state->kind != PC_BODY || !((BodyObject *)self)->log)
-        return state ? 0 : -1;
+    if (!self->log)
+        return 0;
     PyObject *ends =
         logged((BodyObject *)self, Py_BuildValue("NN", new_point(before), new_point(position)));
     Py_XDECREF(ends);

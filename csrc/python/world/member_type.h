@@ -11,7 +11,10 @@
 typedef struct MemberObject {
     PyObject_HEAD
     /* In a world, the member's state is in that world's table. Otherwise it is in `own`. */
-    WorldObject *world; /* ownership.c says when this is a reference */
+    WorldObject *world;           /* ownership.c says when this is a reference */
+    struct MemberObject *follows; /* the body that an area follows, or NULL */
+    PyObject *log; /* of a body: NULL, None, or a list that gets each move's result, and (from, to)
+                      when `position` is set */
     pc_member *own;
     int32_t slot; /* 0 outside a world, unless `own` is that slot of a world that is being freed */
     bool marked;  /* for core/motion/contacts.h */
@@ -20,9 +23,8 @@ typedef struct MemberObject {
     MaskObject *mask;          /* owns the words of the state's mask; NULL until __init__ has run */
     PyObject *group, *ignores; /* a str and a frozenset; NULL for the defaults */
     PyObject *data;            /* NULL for None */
-    struct MemberObject *follows; /* the body that an area follows, or NULL */
-    pc_contacts contacts;         /* a body's areas, or an area's bodies */
-    long long settled_in;         /* the world's frame when `contacts` was last settled */
+    pc_contacts contacts;      /* a body's areas, or an area's bodies */
+    long long settled_in;      /* the world's frame when `contacts` was last settled */
 } MemberObject;
 
 /* A solid or an area. */

@@ -142,7 +142,8 @@ PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, P
 
 PyObject *logged(BodyObject *body, PyObject *result)
 {
-    if (result && body->log && PyList_Check(body->log) && PyList_Append(body->log, result) < 0)
+    PyObject *log = body->member.log;
+    if (result && log && PyList_Check(log) && PyList_Append(log, result) < 0)
         Py_CLEAR(result);
     return result;
 }

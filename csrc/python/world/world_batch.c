@@ -78,7 +78,7 @@ static void set_item(PyObject **item, PyObject *value)
 /* Adds a move to its body's log, if it keeps one, as Body.move does. */
 static bool log_move(BodyObject *body, pc_move move, const contacts *met)
 {
-    if (!body->log || !PyList_Check(body->log))
+    if (!body->member.log || !PyList_Check(body->member.log))
         return true;
     PyObject *result = logged(body, new_move(move, body->field->level, met));
     Py_XDECREF(result);
