@@ -138,7 +138,7 @@ def main():
         memory(report)
     colliders_in_turn(report, cave, large)
     steps = report.rng.integers((4, -12), (16, 13), (DIGS, 2))
-    tunnel = (0, SIDE // 2) + np.cumsum(steps, axis=0)
+    tunnel = np.add((0, SIDE // 2), np.cumsum(steps, axis=0))
     digs(report, large, "along a tunnel", tunnel)
     digs(report, large, "all over the level", report.rng.integers(0, SIDE - 32, (DIGS, 2)))
     where_it_is_built(report, cave)
