@@ -319,7 +319,7 @@ def test_a_game_without_pixcol():
         ({"settings": "tunning"}, "names 'tunning', which the start lacks"),
         ({"settings": "held"}, "no number and holds none"),
         ({"settings": Tuning()}, "must be part of the start"),
-        ({"keys": lambda held: 7}, "not one of the controller's inputs"),
+        ({"controls": lambda held: 7}, "not one of the controller's inputs"),
         ({"fps": 0}, "fps must be"),
         ({"tile_size": (0, 8)}, "tile_size must be"),
     ],

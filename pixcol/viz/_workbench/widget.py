@@ -80,7 +80,7 @@ class Workbench(Board):
         each a number or an object that holds some. Or give a dict, module or object that your game
         reads: unless it is part of `start`, the sliders change that very object. The default is
         the attribute called `tuning` or `settings`, if there is one.
-    keys : function, optional
+    controls : function, optional
         Turns a frozenset of the held keys, among "left", "right", "up", "down", "z", "x" and "c",
         into one of the controller's inputs. By default, the first number in the inputs that can be
         negative is left and right, and the second is up and down. Buttons named left, right, up,
@@ -123,7 +123,7 @@ class Workbench(Board):
         avoid: Any = None,
         region: Rect | None = None,
         settings: Any = None,
-        keys: Callable[[frozenset[str]], Any] | None = None,
+        controls: Callable[[frozenset[str]], Any] | None = None,
         fps: float = 60,
         tile_size: int | Point | None = None,
         background: BackgroundLike | None = None,
@@ -132,8 +132,8 @@ class Workbench(Board):
         max_steps: int | None = None,
         seed: int | None = None,
     ) -> None:
-        if not (keys is None or callable(keys)):
-            raise TypeError(f"keys must be a function of the held keys, not {keys!r:.80}")
+        if not (controls is None or callable(controls)):
+            raise TypeError(f"controls must be a function of the held keys, not {controls!r:.80}")
         self._setup = setup = set_up(controller, start)
         self._lock = threading.RLock()
         self._clock = Clock(real(fps, "fps", 1, 240), self._tick, self._lock)
@@ -141,8 +141,8 @@ class Workbench(Board):
         self._tapped: set[str] = set()  # A key that is let go between two frames counts for one.
         given = {"region": region, "check": check, "key": key, "max_steps": max_steps, "seed": seed}
         self._options = {name: value for name, value in given.items() if value is not None}
-        self._keyboard = Keyboard(setup.controller.inputs, keys)
-        self._input_for()  # Raises now for a bad `keys`.
+        self._keyboard = Keyboard(setup.controller.inputs, controls)
+        self._input_for()  # Raises now for a bad `controls`.
 
         avoid = with_crushing(avoid) if isinstance(setup.start, Game) else avoid
         first = private_copy(setup.controller._game(setup.start, goal, avoid, region).begin())
