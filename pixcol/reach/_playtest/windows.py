@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 from math import dist
+from typing import TypeAlias
 
 from pixcol._base.types import Point
 from pixcol.reach._playtest.archive import leading_to
@@ -13,8 +14,10 @@ from pixcol.reach._playtest.game import Play
 from pixcol.reach._playtest.result import WIDEST_WINDOW, Window
 from pixcol.reach._playtest.search import Search
 
+Flight: TypeAlias = tuple[Point, Point]  # where the route last stood, and where it next stands
+
 _REACTION = 15  # frames in which the player cannot correct
-_HORIZON = 150  # frames, within which the player must get back on its feet
+_HORIZON = 120  # frames, within which the player must land, beyond those that the route takes
 _REST = 16  # frames for which it must then be able to do nothing
 _RANDOM_CORRECTIONS = 16
 
@@ -70,13 +73,16 @@ class Timing:
 
     def leeway(self, frame: int) -> tuple[int, int]:
         """By how many frames the change could come earlier, and later."""
-        key = frame, *self._draft.inputs[: frame + _HORIZON]
+        before, after = self._span_of(frame)
+        horizon = max(after - frame, 0) + _HORIZON
+        key = frame, *self._draft.inputs[: frame + horizon]
         if key not in self._known:
-            flight, leeway, open_ways = self.flight_at(frame), {-1: 0, 1: 0}, [-1, 1]
+            flight = self._draft.positions[before], self._draft.positions[after]
+            leeway, open_ways = {-1: 0, 1: 0}, [-1, 1]
             while open_ways and sum(leeway.values()) + 1 < WIDEST_WINDOW:
                 way = min(open_ways, key=leeway.__getitem__)
                 shift = way * (leeway[way] + 1)
-                if frame + shift >= 0 and self._works(frame, shift, flight):
+                if frame + shift >= 0 and self._works(frame, shift, flight, horizon):
                     leeway[way] += 1
                 else:
                     open_ways.remove(way)
@@ -94,7 +100,7 @@ class Timing:
         yield Edit(frame, [old] * by + tap, frame + by + len(tap))
         yield Edit(frame, [old] * by, frame)
 
-    def span_of(self, frame: int) -> tuple[int, int]:
+    def _span_of(self, frame: int) -> tuple[int, int]:
         """The frame at which the route last stood by this change, and the next after it."""
         positions, grid = self._draft.positions, self._grid
 
@@ -107,15 +113,12 @@ class Timing:
         later = range(max(frame, min(take_off, frame + _REACTION * 2)) + 1, len(positions))
         return before, next(filter(stands, later), len(positions) - 1)
 
-    def flight_at(self, frame: int) -> list[Point]:
-        before, after = self.span_of(frame)
-        return self._draft.positions[before : after + 1]
-
-    def _works(self, frame: int, shift: int, flight: list[Point]) -> bool:
+    def _works(self, frame: int, shift: int, flight: Flight, horizon: int) -> bool:
         draft, committed = self._draft, list[tuple[Play, list[int]]]()
         for start, middle, end in self.shifted(frame, shift):
-            script = (middle + draft.inputs[end:] + draft.inputs[-1:] * _HORIZON)[: 2 * _HORIZON]
             play, fixed = draft.play_at(start), frame + shift + _REACTION - start
+            script = middle + draft.inputs[end:] + draft.inputs[-1:] * (fixed + horizon)
+            del script[fixed + horizon :]
             outcomes = (play.advance(self._choices[input]) for input in script[:fixed])
             outcome = next(filter(None, outcomes), None)
             if outcome == "goal" or (not outcome and self._recovers(play.copy(), script[fixed:])):
@@ -138,11 +141,11 @@ class Timing:
             holds = ([rng.choice(choices)] * rng.randint(1, 16) for _ in range(rng.randint(1, 3)))
             yield [*kept, *chain(*holds), *[rng.choice(script[:30])] * _HORIZON]
 
-    def _recovers(self, play: Play, inputs: list[int], flight: list[Point] | None = None) -> bool:
+    def _recovers(self, play: Play, inputs: list[int], flight: Flight | None = None) -> bool:
         """With `flight`, the player may not turn back in the air to the near side of that."""
         grid, next_test, still = self._grid, 0, 0
         was_flying = not grid.stands(play)
-        for input in inputs[:_HORIZON]:
+        for input in inputs:
             if outcome := play.advance(self._choices[input]):
                 return outcome == "goal"
             position = play.position
@@ -151,7 +154,7 @@ class Timing:
                 return False
             if play.frame >= next_test and self._footholds.are_under(play):
                 if self._footholds.holds(play):
-                    is_back = flight and dist(position, flight[0]) < dist(position, flight[-1])
+                    is_back = flight and dist(position, flight[0]) < dist(position, flight[1])
                     return not (is_back and was_flying)
                 next_test = play.frame + 3
         # In a game with no ground, it is enough to be alive and near the route.
