@@ -1,6 +1,7 @@
 """The results of batch queries. Each attribute is a column: an array with a row for each query."""
 
 import os
+from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from typing import Any, final
 
@@ -16,6 +17,17 @@ def _columns_equal(a: Any, b: Any) -> bool:
     if isinstance(a, dict):
         return a.keys() == b.keys() and all(_columns_equal(a[name], b[name]) for name in a)
     return np.array_equal(a, b)
+
+
+def _copied(column: Any, memo: dict[int, Any]) -> Any:
+    if not isinstance(column, np.ndarray):
+        return deepcopy(column, memo)
+    twin = column.copy()
+    if column.dtype == object:
+        for row, item in enumerate(column.tolist()):
+            if item is not None and item != ():
+                twin[row] = deepcopy(item, memo)
+    return twin
 
 
 _NO_COLUMN: Any = None
@@ -46,6 +58,12 @@ class Batch:
             for column in fields(self)
             if column.compare
         )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        """A game may keep a result in each snapshot, and most of its rows name no member."""
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update((name, _copied(column, memo)) for name, column in vars(self).items())
+        return twin
 
 
 @register
@@ -119,7 +137,7 @@ class Hits(Batch):
     steps : ndarray of int64, shape (N,)
         The number of one-pixel steps that the bullet took.
     member : ndarray of object, shape (N,)
-        The `Solid` or `Body` that the bullet hit, if `level` is a world, and otherwise None.
+        The member that the bullet hit, if `level` is a world, and otherwise None.
         Comparisons and `repr` leave it out.
 
     Examples

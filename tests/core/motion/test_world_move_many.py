@@ -148,3 +148,14 @@ def test_the_events_are_pickled_with_their_world():
     assert loaded == moves
     assert loaded.entered.tolist() == [(), twin.areas]
     assert np.flatnonzero(loaded.entered).tolist() == [1]
+
+
+def test_a_copied_result_names_the_members_of_the_copied_world():
+    world = World(Level(Mask.box(40, 1).shift((0, 30)), sensors={"dust": Mask.box(9, 9)}))
+    wall = world.add(Solid(Mask.box(4, 20), (12, 0)))
+    bodies = [Body(world.field(Mask.box(4, 4)), (0, y)) for y in (0, 26)]
+    moves = world.move_many(bodies, (20, 0))
+    copied, twin = copy.deepcopy((moves, world))
+    assert copied == moves and copied.position is not moves.position
+    assert copied.touched["dust"] is not moves.touched["dust"]
+    assert (moves.hits.tolist(), copied.hits.tolist()) == ([(wall,), ()], [twin.solids, ()])
