@@ -126,7 +126,8 @@ class World(WorldBase):
         Raises
         ------
         ValueError
-            If `collider` has no solid pixel, or `down` is neither a unit step nor None.
+            If `collider` has no solid pixel, `down` is neither a unit step nor None, or `ignores`
+            has a member of another world.
 
         Examples
         --------
@@ -137,8 +138,14 @@ class World(WorldBase):
         >>> field.sweep((0, 0), (50, 0)).position
         (22, 0)
         """
-        field = self.level.field(collider, down=down)
-        return field._in_world(self, None, ignores)
+        field = self.level.field(collider, down=down)._in_world(self, None, ignores)
+        for item in field._ignores or ():
+            if getattr(item, "world", None) not in (None, self):
+                raise ValueError(
+                    f"ignores has {item!r}, which is in another world. After a rollback, use the "
+                    "members of the copy"
+                )
+        return field
 
     def __reduce__(self) -> tuple[Any, ...]:
         return in_two_parts("World", self)

@@ -208,7 +208,7 @@ def first_hits(
         A world's members to pass through, such as the shooter. A string names a whole group.
     includes : str, member or collection of those, optional
         A world's members to hit although they are not solid, such as enemies or their hitboxes. A
-        string names all the bodies of a group. What `ignores` names is never hit.
+        string names a whole group. What `ignores` names is never hit.
 
     Returns
     -------
@@ -294,7 +294,7 @@ def sweep(
         A world's members to pass through, such as the shooter. A string names a whole group.
     includes : str, member or collection of those, optional
         A world's members to hit although they are not solid, such as enemies or their hitboxes. A
-        string names all the bodies of a group. What `ignores` names is never hit.
+        string names a whole group. What `ignores` names is never hit.
 
     Returns
     -------
@@ -341,7 +341,7 @@ def raycast(
         A world's members to pass through, such as the shooter. A string names a whole group.
     includes : str, member or collection of those, optional
         A world's members to hit although they are not solid, such as enemies or their hitboxes. A
-        string names all the bodies of a group. What `ignores` names is never hit.
+        string names a whole group. What `ignores` names is never hit.
 
     Returns
     -------

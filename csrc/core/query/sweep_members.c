@@ -41,8 +41,7 @@ static bool counts(void *context, int32_t slot)
 {
     const member_sweep *search = context;
     const pc_member *member = pc_field_member(search->field, slot);
-    return !search->only ||
-           (member->kind == PC_BODY && member->groups.own & search->only->groups) ||
+    return !search->only || member->groups.own & search->only->groups ||
            pc_member_set_has(&search->only->members, member);
 }
 
@@ -130,8 +129,7 @@ pc_sweep pc_sweep_obstacles(pc_field *field, const pc_obstacles *obstacles, pc_p
     pc_sweep sweep = pc_field_sweep(field, start, end);
     if (!sweep.cancelled && (included->groups || included->members.count)) {
         field->viewer.groups.own = 0; /* Nothing ignores a shot that is in no group. */
-        sweep_among(field, included->members.count ? PC_ALL_MEMBERS : PC_BODIES, included, start,
-                    end, &sweep);
+        sweep_among(field, PC_ALL_MEMBERS, included, start, end, &sweep);
         field->viewer.groups.own = obstacles->own_group;
     }
     return sweep;

@@ -153,6 +153,20 @@ bool parse_choice(member_choice *choice, WorldObject *world, PyObject *object, c
     return true;
 }
 
+bool check_choice(const member_choice *choice, const WorldObject *world, const char *name)
+{
+    for (Py_ssize_t i = 0; world && choice->items && i < PyTuple_GET_SIZE(choice->items); i++) {
+        PyObject *item = PyTuple_GET_ITEM(choice->items, i);
+        const WorldObject *own = is_member(item) ? ((MemberObject *)item)->world : NULL;
+        if (own && own != world)
+            return PyErr_Format(PyExc_ValueError,
+                                "%s has %R, which is in another world. After a rollback, use the "
+                                "members of the copy",
+                                name, item) != NULL;
+    }
+    return true;
+}
+
 bool copy_choice(member_choice *copy, const member_choice *choice)
 {
     *copy = (member_choice){Py_XNewRef(choice->items), {.groups = choice->core.groups}};

@@ -15,6 +15,8 @@ typedef struct {
  * Call clear_choice afterwards, even if this fails. */
 bool parse_choice(member_choice *choice, WorldObject *world, PyObject *object, const char *name,
                   bool lasting);
+/* Raises if the choice has a member of another world. */
+bool check_choice(const member_choice *choice, const WorldObject *world, const char *name);
 /* Makes a second choice like the first. Call clear_choice afterwards, even if this fails. */
 bool copy_choice(member_choice *copy, const member_choice *choice);
 /* This may run Python code. */

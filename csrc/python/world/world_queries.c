@@ -13,7 +13,9 @@ bool begin_query(query_obstacles *query, PyObject *place, PyObject *ignores, PyO
     WorldObject *world = !is_level && is_world(place) ? (WorldObject *)place : NULL;
     if ((world && !check_world(world)) ||
         !parse_choice(&query->ignored, world, ignores, "ignores", false) ||
-        !parse_choice(&query->included, world, includes, "includes", false)) {
+        !parse_choice(&query->included, world, includes, "includes", false) ||
+        !check_choice(&query->ignored, world, "ignores") ||
+        !check_choice(&query->included, world, "includes")) {
         end_query(query);
         return false;
     }

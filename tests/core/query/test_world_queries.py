@@ -41,7 +41,7 @@ def blockers(world, ignores, includes):
         is_body = isinstance(member, Body)
         if not member.enabled or member in ignores or member.group in ignores:
             return False
-        if member in includes or (is_body and member.group in includes):
+        if member in includes or member.group in includes:
             return True
         solid = member.solid if is_body else isinstance(member, Solid)
         return solid and "default" not in member.ignores
@@ -74,6 +74,19 @@ def test_a_shooter_ignores_itself_but_not_its_allies():
     assert raycast(shooter.world, (4, 4), (99, 4)).start_blocked
     assert raycast(shooter.world, (4, 4), (99, 4), ignores=shooter).member is ally
     assert not raycast(shooter.world, (4, 4), (99, 4), ignores="red")
+
+
+def test_a_member_from_before_a_rollback_is_refused_but_a_removed_one_is_not():
+    world = World(Level(Mask.box(0, 0)))
+    shooter = Body(world.field(BOX), (0, 0), solid=True)
+    restored = copy.deepcopy(world)
+    for option in "ignores", "includes":
+        with pytest.raises(ValueError, match=f"{option} has <Body.*in another world"):
+            raycast(restored, (4, 4), (99, 4), **{option: shooter})
+    with pytest.raises(ValueError, match=r"ignores has <Body.*in another world"):
+        restored.field(BOX, ignores=shooter)
+    world.remove(shooter)
+    assert not raycast(world, (4, 4), (99, 4), ignores=shooter)
 
 
 @pytest.mark.parametrize("option", ["ignores", "includes"])
