@@ -66,7 +66,7 @@ def compile_rule(rule: Rule) -> Rule:
     - It reads `field.level` or `field.collider`, goes through the whole set of sensors that it
       touches, asks a field of its own about the position, or looks at which field it is given.
     - It uses `is`, `type` or `id` on a number or a field. `is None` and `is` with an enum are fine.
-    - It reads a clock, the keyboard, the mouse or a file, draws random numbers, or calls compiled
+    - It reads a clock, the keyboard, or the mouse, draws random numbers, or calls compiled
       code other than that of Python, NumPy and pygame.
     - It changes a variable, an attribute or an item outside itself.
     - It raises an exception on some level.

@@ -11,7 +11,7 @@ from pixcol._base.progress import Progress
 from pixcol._base.types import Rect
 from pixcol._model.mask import Mask
 from pixcol._storage import store
-from pixcol.reach._exact.checks import check_simplify, refusing_changes, replay
+from pixcol.reach._exact.checks import check_simplify, if_pure, replay
 from pixcol.reach._exact.conditions import Condition, ConditionLearner
 from pixcol.reach._exact.fields import EDITED, Fields
 from pixcol.reach._exact.knowledge import Knowledge, Steps
@@ -317,8 +317,8 @@ class Exploration:
             if not self._searches:
                 self._repeat_stored_search()
             self._fields.check_unedited()
-            with refusing_changes("the goal", *filter(callable, condition.parts)):
-                answer = find(condition)
+            functions = [*filter(callable, condition.parts)]
+            answer = if_pure("the goal", functions, lambda: find(condition))
             if key:
                 self._answers[key] = answer
             return answer

@@ -192,10 +192,40 @@ def test_a_step_may_call_a_compiled_library():
     assert reached(player, Walker(corridor().field([[1]]), (0, 0))) == 4
 
 
-def test_a_step_that_reads_a_clock_is_refused():
-    player = Controller(lambda state, way: walk(state, way) if time.time() < 0 else state, WAYS)
-    with pytest.raises(ValueError, match=r"pure function.*reads a clock"):
-        player.explore(Walker(corridor().field([[1]]), (0, 0)))
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+@pytest.mark.parametrize("role", ["step", "avoid", "goal"])
+def test_a_clock_that_is_read_in_only_one_place_is_refused(role):
+    def is_at_shut_door(state):
+        return state.position[0] == 900 and time.time() < 0
+
+    def step(state, way):
+        return state if is_at_shut_door(state) else walk(state, way)
+
+    player = Controller(step if role == "step" else walk, WAYS)
+    start, avoid = Walker(corridor(2000).field([[1]]), (0, 0)), None
+    if role == "avoid":
+        avoid = is_at_shut_door
+    with pytest.raises(ValueError, match=rf"{role}.* pure function.*reads a clock"):
+        player.explore(start, avoid=avoid, progress=lambda *_: time.time()).route(is_at_shut_door)
+
+
+@pytest.mark.parametrize("kind", ["group", "sprite", "area"])
+def test_a_key_that_is_kept_in_a_librarys_object_is_noticed(kind):
+    pygame = pytest.importorskip("pygame")
+    group, area = pygame.sprite.Group(sprite := pygame.sprite.Sprite()), Area([[1]], (0, 0))
+    take = {
+        "group": lambda: group.empty(),
+        "sprite": lambda: sprite.kill(),
+        "area": lambda: setattr(area, "enabled", False),
+    }[kind]
+
+    def step(state, way):
+        if state.position[0] == 0:
+            take()
+        return walk(state, way)
+
+    with pytest.raises(ValueError, match="must be a pure function, but it changes"):
+        Controller(step, WAYS).explore(Walker(corridor().field([[1]]), (3, 0)))
 
 
 @pytest.mark.filterwarnings("ignore:.*is called for each state")

@@ -14,9 +14,11 @@ import sys
 import time
 from collections import defaultdict, namedtuple
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, timedelta
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from unittest import mock
+from uuid import UUID
 
 import faulty
 import numpy as np
@@ -24,6 +26,8 @@ import pytest
 
 from pixcol import Field, Level, Rules, Solid, compile_rule
 from pixcol._trace.compiled import compile_for
+from pixcol._trace.purity import Watch
+from pixcol._trace.refusal import ImpureError
 from pixcol._trace.rule_tree import Scope
 from pixcol.testing import compare, prove, verify
 
@@ -55,6 +59,10 @@ class Impure:
     def stops_when_stuck(self, field, position, direction, delta):
         last, self.last = self.last, position
         return position if last == position else walk(field, position, direction, delta)
+
+    def forgets_its_run_up_in_the_air(self, field, position, direction, delta):
+        self.last = (self.last or 0) + 1 if direction[0] else None
+        return walk(field, position, direction, delta)
 
     def remembers_its_speed(self, field, position, direction, delta):
         last, self.last = self.last, delta
@@ -124,8 +132,9 @@ USES = {
     [
         ("a clock", reads_a_clock),
         ("a clock", lambda f, dx: datetime.now().year < 2000),
-        ("the system", lambda f, dx: os.urandom(9) == bytes(9)),
+        ("random numbers", lambda f, dx: os.urandom(9) == bytes(9)),
         ("random numbers", lambda f, dx: random.random() < 1e-9),
+        ("random numbers", lambda f, dx: random.Random().random() < 1e-9),
         ("random numbers", drawing_from(random.Random(1), lambda dice: dice.uniform(0, 1))),
         ("from `numpy.random`", lambda f, dx: np.random.rand() < 1e-9),  # noqa: NPY002
         ("from `source`", drawing_from([np.random.default_rng(0)], lambda rngs: rngs[0].random())),
@@ -245,6 +254,33 @@ class Player:
 @pytest.mark.parametrize("use", USES)
 def test_ordinary_python_is_pure(use):
     assert USES[use](Player().hops)
+
+
+@pytest.mark.parametrize("use", ["prove", "untraced"])
+def test_values_from_modules_that_also_have_clocks_and_dice_are_pure(use):
+    frame, kinds = timedelta(seconds=1), defaultdict(list, {UUID(int=1): [1]})
+
+    def is_icy(field, dx):
+        is_seeded = random.Random(3).random() < 1
+        return kinds["ice"] or Path("a.png").stem == "ice" or frame.total_seconds() > is_seeded
+
+    assert USES[use](is_icy)
+
+
+def test_the_rest_of_a_game_is_not_its_rules_state():
+    class Game:
+        def __init__(self):
+            self.is_icy, self.beats = False, [0]
+
+        def hops(self, field, dx):
+            return self.is_icy
+
+    watch = Watch((game := Game()).hops)
+    game.beats.append(1)  # as a thread for the music might
+    watch.check()
+    game.is_icy = True
+    with pytest.raises(ImpureError, match="changes `is_icy`"):
+        watch.check()
 
 
 def test_what_lies_behind_a_widget_is_not_the_rules_state():

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import random
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import islice, repeat
-from typing import Any
+from typing import Any, TypeVar
 
 from pixcol._base.types import Point, Rect
-from pixcol._trace.purity import Snapshot
+from pixcol._trace.purity import Watch
 from pixcol._trace.refusal import ImpureError
 from pixcol.reach._exact.conditions import Condition
 from pixcol.reach._exact.learner import StepLearner, TwoResultsError, impure
@@ -20,41 +19,36 @@ from pixcol.reach._exact.stops import Keyed, StartAgain
 from pixcol.reach._region import has_fallen, position_of
 from pixcol.reach._route import Route
 
+T = TypeVar("T")
+
 _MAX_CALLS = 2000  # of each kind of check
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
-_SHARE_FOR_EARLY_CHECKS = 0.02  # of the time
 _LONG_GAME = 12_000  # frames
 _FEW_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 300
 _LONGEST_FALL, _DEEPEST_WARP, _SQUARE = 2048, 512, 8  # pixels
 
 
-@contextmanager
-def refusing_changes(name: str, *roots: object) -> Iterator[Callable[[], None]]:
-    """Raises ValueError if the block changes what the roots lead to.
+def if_pure(name: str, roots: Sequence[object], action: Callable[[], T]) -> T:
+    """Returns `action()`, or raises ValueError if the code that the roots lead to is not pure.
 
-    It gives a check to make now and then, as a flag may be reset before the end.
+    To watch each call is slow, so that is done only for code that looks as if it might not be.
     """
     if not roots:
-        yield lambda: None
-        return
-    snapshot, next_check = Snapshot(*roots), 0.0
-
-    def check_if_cheap() -> None:
-        nonlocal next_check
-        if (began := time.perf_counter()) >= next_check:
-            snapshot.check()
-            next_check = began + (time.perf_counter() - began) / _SHARE_FOR_EARLY_CHECKS
-
+        return action()
+    watch = Watch(*roots)
     try:
         try:
-            yield check_if_cheap
+            if watch.before.may_write or watch.before.may_read_outside:
+                return watch.run(action, trusts_compiled=True)
+            result = action()
         except TwoResultsError:
-            snapshot.check()  # This names the cause.
+            watch.check()  # This names the cause.
             raise
-        snapshot.check()
+        watch.check()
     except ImpureError as error:
         where = f"\n{error.line}" if error.line else ""
         raise ValueError(impure(name, error.reason) + where) from None
+    return result
 
 
 def replay(

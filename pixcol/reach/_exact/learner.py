@@ -62,8 +62,7 @@ class Learner:
         self.refusal: str | None = None  # If given, nothing is traced.
         self.is_opaque = False  # Some path could not be traced.
         self.uses = 0  # how many successors the search has needed, at least
-        self.calls = self.traces = self._check_at = 0
-        self.check_unchanged: Callable[[], None] | None = None  # all that the function leads to
+        self.calls = self.traces = 0
         self.places = Places()  # those that a move or a step can cross
         self.field: Callable[[int], Field] = fields.all.__getitem__
         self.probe = cache(self.make_probe)
@@ -113,9 +112,6 @@ class Learner:
 
     def is_worth_tracing(self, answered: int, waiting: int) -> bool:
         self.calls += 1
-        if self.calls >= self._check_at and self.check_unchanged:  # A flag may be reset later.
-            self._check_at = 2 * self.calls
-            self.check_unchanged()
         if self.refusal:
             self.note_opaque(self.refusal)
             return False

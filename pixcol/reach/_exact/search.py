@@ -14,7 +14,7 @@ from pixcol._base.rects import grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._model.members import Area
 from pixcol._model.obstacles import state_of
-from pixcol._trace.purity import watched
+from pixcol._trace.purity import unwatched, watched
 from pixcol._trace.refusal import CompiledCodeError, name_of
 from pixcol.reach._crossing import Places
 from pixcol.reach._exact import checks, stops
@@ -88,8 +88,8 @@ def search(
     deaths = [*filter(callable, avoid.parts)] if avoid else []
     name = name_of(steps.step) + (" or avoid" if deaths else "")
     roots = () if is_built_in else (steps.step, steps.simplify, steps.inputs, problem.start)
-    with checks.refusing_changes(name, *roots, *deaths) as check_unchanged:
-        found = _attempts(problem, progress, caution, knowledge, check_unchanged)
+    attempts = partial(_attempts, problem, progress, caution, knowledge)
+    found = checks.if_pure(name, [*roots, *deaths], attempts)
     knowledge = found.learner.knowledge
     if may_reuse and not (knowledge.caution.unsimplified or found.has_too_many_modes):
         steps.knowledge = knowledge
@@ -101,7 +101,6 @@ def _attempts(
     progress: Progress,
     caution: Caution,
     knowledge: Knowledge | None,
-    check_unchanged: Callable[[], None],
 ) -> Search:
     deepenings = 0
     while True:
@@ -110,7 +109,7 @@ def _attempts(
         is_inherited = knowledge is not None and bool(knowledge.modes.all)
         knowledge = knowledge or Knowledge(problem.steps, problem.start.field, caution)
         try:
-            attempt = Search(problem, knowledge, progress, check_unchanged)
+            attempt = Search(problem, knowledge, progress)
         except StartAgain as again:
             caution = caution.joined(again.caution)
             continue
@@ -142,13 +141,11 @@ class Search:
         problem: Problem,
         knowledge: Knowledge,
         progress: Progress,
-        check_unchanged: Callable[[], None],
     ) -> None:
         start, avoid = problem.start, problem.avoid
         self.problem, self.variant = problem, problem.variant()
         places = Places((avoid.places if avoid else ()) + problem.goal_places)
         self.learner = learner = StepLearner(problem.steps, knowledge, start, places)
-        learner.check_unchanged = check_unchanged
         self.limit: Message | None = None  # what stopped it
         self._reported = 0  # states
         self._fallen: list[Any] = []  # a state for each block below the region that one fell into
@@ -171,7 +168,6 @@ class Search:
                 self.limit = message_of(error)
             self.found_states, self.positions, self.escape = self.core._summary()
             report(self.found_states, 0)
-        learner.check_unchanged = None  # The user may change things between questions.
         twins = learner.modes.twins()
         self.states = self.found_states if twins is None else self.core._count(twins)
         self._check()
@@ -278,7 +274,7 @@ class Search:
         with reporting(progress, total, "states", is_limit=True) as show:
 
             def report(states: int, size: int) -> None:
-                show(states)
+                unwatched(show, states)
                 if states > self._reported:  # A frame has ended, so those before it are done.
                     self.learner.uses = self._reported * len(self.problem.steps.inputs)
                     self._reported = states
