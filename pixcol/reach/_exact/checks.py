@@ -38,7 +38,7 @@ def if_pure(name: str, roots: Sequence[object], action: Callable[[], T]) -> T:
     watch = Watch(*roots)
     try:
         try:
-            if watch.before.may_write or watch.before.may_read_outside:
+            if watch.looks_impure:
                 return watch.run(action, trusts_compiled=True)
             result = action()
         except TwoResultsError:
