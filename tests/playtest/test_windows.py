@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from pixcol import Field, Level, Mask
+from pixcol import Body, Field, Level, Mask
 from pixcol.platformer import Buttons, State
 from pixcol.reach import Controller
 
@@ -93,3 +93,72 @@ def test_a_stepping_stone_is_used_whether_or_not_random_play_jumped_over_it(seed
     start = Hopper(level_with(34, Mask.box(6, 1).shift((84, 0))).field(Mask.box(8, 8)), (10, 0))
     run = hopper.playtest(start, "exit", region=REGION, max_steps=30_000, seed=seed)
     assert min(window.frames for window in run.windows) >= 6
+
+
+class Runner:
+    """It cannot stop. A key hangs at the very top of a jump, and the gate kills without it."""
+
+    def __init__(self):
+        self.hero = Body(Level(Mask.box(160, 4).shift((0, 40))).field(Mask.box(4, 6)), (0, 34))
+        self.vy, self.has_key, self.held = 0, False, False
+
+    def update(self, jump):
+        on_ground = not self.hero.field.can_step(self.hero.position, (0, 1))
+        self.vy, self.held = -5 if jump and on_ground and not self.held else self.vy + 1, jump
+        if self.hero.move((2, self.vy)).blocked_y:
+            self.vy = 0
+        self.has_key |= self.hero.position == (60, 19)
+
+
+class Racer:
+    """Seen from above, it must turn one corner at about the right frame to beat the clock."""
+
+    def __init__(self):
+        walls = Mask.box(60, 100).shift((0, 4))
+        level = Level(Mask.box(64, 104).invert().union(walls), outside="solid")
+        self.hero, self.frame = Body(level.field(Mask.box(4, 4), down=None), (0, 0)), 0
+
+    def update(self, way):
+        self.hero.move(way)
+        self.frame += 1
+
+
+@pytest.mark.slow
+def test_a_miss_that_lands_safely_but_without_the_key_is_a_miss():
+    def is_at_the_gate(game):
+        return game.hero.position[0] >= 120
+
+    run = Controller(Runner.update, [False, True], player="hero").playtest(
+        Runner(), is_at_the_gate, avoid=lambda game: is_at_the_gate(game) and not game.has_key
+    )
+    assert min(window.frames for window in run.windows) == 2
+
+
+@pytest.mark.slow
+def test_a_miss_that_loses_a_race_is_a_miss():
+    racer = Controller(Racer.update, [(0, 0), (2, 0), (-2, 0), (0, 2), (0, -2)], player="hero")
+    run = racer.playtest(
+        Racer(), lambda game: game.hero.position[1] >= 100, avoid=lambda game: game.frame > 85
+    )
+    assert [window.frames for window in run.windows] == [6]  # It has five frames to spare.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 3])
+def test_hopping_all_the_way_does_not_hide_a_tight_jump(seed):
+    """It has no field. Take-offs on frames 18 and 19 clear the spikes."""
+
+    class Flea:
+        x = y = vy = 0
+
+        def update(self, input):
+            self.vy = -5 if input[1] and self.y == 0 else self.vy + 1
+            self.x, self.y = max(self.x + input[0], 0), min(self.y + self.vy, 0)
+            self.vy *= self.y < 0
+
+    def is_spiked(flea):
+        return flea.y > -4 and 40 <= flea.x < 58
+
+    flea = Controller(Flea.update, hopper.inputs)
+    run = flea.playtest(Flea(), lambda flea: flea.x >= 120, avoid=is_spiked, seed=seed)
+    assert min(window.frames for window in run.windows) == 2

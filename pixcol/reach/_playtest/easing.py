@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, pairwise, repeat
+from math import dist
 from operator import itemgetter
 from typing import NamedTuple
 
+from pixcol._base.types import Point
 from pixcol.reach._playtest.archive import Moment
 from pixcol.reach._playtest.draft import Draft, Edit, changes_in, wins
 from pixcol.reach._playtest.gait import Gait, Script, Walk
@@ -18,14 +20,23 @@ from pixcol.reach._playtest.windows import Footholds, Timing
 
 _ONE_FRAME = 2000  # frames that are worth spending to avoid a window of one
 _STRIDE, _ROOM, _EASY, _BEFORE = 4, 5, 10, 150  # frames
+_FAILURES = 3  # plans that are no easier
 _EFFORT = 5  # times that for a short route
 
 
 class Eased(NamedTuple):
     draft: Draft
     windows: tuple[Window, ...]
-    width: int  # of the narrowest
-    frame: int
+
+    @property
+    def tight(self) -> list[Window]:
+        """The narrowest first."""
+        return sorted((it for it in self.windows if it.frames < _EASY), key=lambda it: it.frames)
+
+    @property
+    def widths(self) -> list[int]:
+        """The greater list is that of the easier route."""
+        return [*(window.frames for window in self.tight), _EASY]
 
 
 def _cost_of(width: float) -> float:
@@ -147,18 +158,25 @@ class EasyPlanner(Planner):
 
 
 def ease(search: Search, draft: Draft, gait: Gait, heeded: Heeded) -> Eased:
-    """It plans the route again, and then from a little before its tightest place while that helps.
+    """It plans the route again, and then from a little before each place that is still tight.
 
     Only the first plan is made whether or not the search has steps left.
     """
-    best = (gait.can_jump and _replanned(search, draft, gait, heeded, 0)) or _centred(search, draft)
-    failures = 0
-    while gait.can_jump and best.width < _EASY and failures < 2 and search.can_go_on:
-        other = _replanned(search, best.draft, gait, heeded, max(best.frame - _BEFORE, 0))
-        if other and other.width > best.width:
+    if not gait.can_jump:
+        return _centred(search, gait, draft)
+    best = _replanned(search, draft, gait, heeded, 0) or _centred(search, gait, draft)
+    settled, failures, near = list[Point](), 0, 6 * search.grid.grain
+    while failures < _FAILURES and search.can_go_on:
+        untried = (it for it in best.tight if all(dist(it.position, at) > near for at in settled))
+        if (window := next(untried, None)) is None:
+            break
+        other = _replanned(search, best.draft, gait, heeded, max(window.frame - _BEFORE, 0))
+        if other and other.widths > best.widths:
             best = other
-        else:
-            failures += 2 if other and other.width == best.width else 1
+            continue
+        failures += 1
+        if other and window.frames in other.widths:  # Two plans agree.
+            settled.append(window.position)
     return best
 
 
@@ -166,23 +184,22 @@ def _replanned(search: Search, old: Draft, gait: Gait, heeded: Heeded, start: in
     trace, draft = Trace(search, old.inputs), Draft(search.first, wins, search.grid)
     start = next(frame for frame in range(start, -1, -1) if trace.frames[frame].stands)
     root = Moment(search.root, old.inputs, old.play_at(start), None) if start else search.root
-    guide, footholds = Guide(trace, heeded), Footholds(search, old.positions)
+    guide, footholds = Guide(trace, heeded), Footholds(search, gait, old)
     planner = EasyPlanner(search, gait, guide, footholds, root)
     inputs = planner.plan(len(old.inputs) - start, _EFFORT, persists=True)
-    return _centred(search, draft) if inputs and draft.reset(inputs) else None
+    return _centred(search, gait, draft) if inputs and draft.reset(inputs) else None
 
 
-def _centred(search: Search, draft: Draft) -> Eased:
+def _centred(search: Search, gait: Gait, draft: Draft) -> Eased:
     _stand_still(draft, search.grid.idle)
-    timing = Timing(search, Footholds(search, draft.positions), draft)
+    timing = Timing(search, Footholds(search, gait, draft), draft)
     for _ in range(3):  # To move one change may make room for the one before.
         before = draft.inputs
         _centre(draft, timing)
-        windows = timing.windows()
-        width, frame = min(((it.frames, it.frame) for it in windows), default=(WIDEST_WINDOW, 0))
-        if width >= _EASY or draft.inputs == before:
+        eased = Eased(draft, timing.windows())
+        if not eased.tight or draft.inputs == before:
             break
-    return Eased(draft, windows, width, frame)
+    return eased
 
 
 def _stand_still(draft: Draft, idle: int) -> None:

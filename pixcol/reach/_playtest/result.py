@@ -207,7 +207,8 @@ class Playtest:
         problems = []
         if self.route is None:
             start = self._start.positions[0]
-            problems.append(not_found(self._goal, start, self.steps, self.positions, self._left_at))
+            text = not_found(self._goal, start, self.steps, self.positions, self._left_at)
+            problems.append(f"{text}. If the way on needs exact presses, another seed may find it.")
         elif route := self.route_to_trap:
             problems.append(
                 f"The player can get stuck {_end_of(route)}. A way to {self._goal} or to a death "
@@ -276,9 +277,10 @@ def not_found(
     goal: str | None, start: Point, steps: int, positions: Mask, left_at: Point | None
 ) -> str:
     left = f". The player can leave the level at {left_at}, and was not followed" if left_at else ""
+    x, y, width, height = positions.bounds() or (*start, 1, 1)
     return (
-        f"A route from {start} to {goal} was not found in {steps:,} steps. The positions that were "
-        f"reached lie within {positions.bounds()}{left}"
+        f"A route from {start} to {goal} was not found in {steps:,} steps. The player reached "
+        f"positions from {x, y} to {x + width - 1, y + height - 1}{left}"
     )
 
 

@@ -9,7 +9,7 @@ from pixcol.reach._playtest.archive import Cell, Moment
 from pixcol.reach._playtest.draft import Arrives, Draft, changes_in, wins
 from pixcol.reach._playtest.easing import ease
 from pixcol.reach._playtest.faults import Inspector, kind_of
-from pixcol.reach._playtest.gait import Gait, Walk
+from pixcol.reach._playtest.gait import Gait
 from pixcol.reach._playtest.game import Game, Outcome, Play
 from pixcol.reach._playtest.guide import Guide, Heeded, Trace
 from pixcol.reach._playtest.planning import Planner
@@ -25,22 +25,18 @@ _MOST_TO_TIDY = 60_000  # steps
 _SAMPLES = 8  # states that are played again from the start, to see that the game repeats
 
 
-def _gait_on(search: Search, draft: Draft) -> Gait:
-    walk = Walk(search.grid, search.first.copy())
-    standing = [frame for frame, stands in enumerate(walk.follow(draft.inputs[:-1]), 1) if stands]
-    return Gait(search.grid, map(draft.play_at, standing[:: len(standing) // 3 + 1]))
-
-
-def _straighten(search: Search, draft: Draft, gait: Gait) -> Heeded:
-    """Returns the progress that turned out to matter."""
+def _straighten(search: Search, draft: Draft) -> tuple[Gait, Heeded]:
+    """Returns what it has learned: the player's moves, and the progress that matters."""
     trace = Trace(search, draft.inputs)
+    standing = [at for at, frame in enumerate(trace.frames[:-1]) if frame.stands]
+    gait = Gait(search.grid, map(draft.play_at, standing[:: len(standing) // 4 + 1]))
     for heeded in (kinds := trace.kinds_of_progress()):
         planner = Planner(search, gait, Guide(trace, heeded), draft.arrives, search.root)
         inputs = planner.plan(len(draft.inputs), persists=heeded is kinds[-1])
         if inputs and draft.reset(inputs):
             break
     tidy(draft, search.grid, min(10_000 + 25 * len(changes_in(draft.inputs)) ** 2, _MOST_TO_TIDY))
-    return heeded
+    return gait, heeded
 
 
 class Routes:
@@ -57,15 +53,14 @@ class Routes:
     def tidied(self, search: Search, moment: Moment, arrives: Arrives) -> Draft:
         draft = self._draft(search, moment, arrives)
         if draft.inputs:
-            _straighten(search, draft, _gait_on(search, draft))
+            _straighten(search, draft)
         return draft
 
     def eased(self, search: Search, moment: Moment) -> tuple[Route, tuple[Window, ...]]:
         draft = self._draft(search, moment, wins)
         if not draft.inputs:
             return self.replayed(None), ()
-        heeded = _straighten(search, draft, gait := _gait_on(search, draft))
-        eased = ease(search, draft, gait, heeded)
+        eased = ease(search, draft, *_straighten(search, draft))
         return self.replayed(eased.draft), eased.windows
 
     def to_trap(self, search: Search, traps: list[Cell]) -> Route:
@@ -148,7 +143,8 @@ class Routes:
                     break
                 path.append(play.position)
             ends.append((path, values_in(play.state, game.is_pure)))
-        if len(game.inputs) > 1 and not game.is_plain and ends[0] == ends[1] and len(path) > 60:
+        is_same = ends[0] == ends[1] and search.positions.to_mask().count() <= len({*path}) + 1
+        if len(game.inputs) > 1 and not game.is_plain and is_same and len(path) > 60:
             raise ValueError(
                 "no input makes any difference to the game. Does step pass its input on? A game "
                 "that reads the keyboard itself needs a step that stands in for that"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from itertools import chain
 from math import dist
 from typing import TypeAlias
@@ -10,7 +11,10 @@ from typing import TypeAlias
 from pixcol._base.types import Point
 from pixcol.reach._playtest.archive import leading_to
 from pixcol.reach._playtest.draft import Draft, Edit, changes_in
+from pixcol.reach._playtest.features import Progress
+from pixcol.reach._playtest.gait import Gait
 from pixcol.reach._playtest.game import Play
+from pixcol.reach._playtest.guide import Trace
 from pixcol.reach._playtest.result import WIDEST_WINDOW, Window
 from pixcol.reach._playtest.search import Search
 
@@ -23,27 +27,36 @@ _RANDOM_CORRECTIONS = 16
 
 
 class Footholds:
-    """The places from which the search has seen the player get to the goal."""
+    """The places from which the search has seen the player get to the goal, and with what."""
 
-    def __init__(self, search: Search, route: list[Point]) -> None:
+    def __init__(self, search: Search, gait: Gait, draft: Draft) -> None:
         self._search, self._grid = search, search.grid
-        onward = leading_to(cell for cell in search.cells.values() if cell.wins)
         floor = {cell.place for cell in search.cells.values() if cell.stands}
-        known = {cell.place for cell in onward} | {*map(search.grid.place_of, route)}
-        self.places = floor & known
-        for way in (1, -1):  # Not every link has been seen, but the player can walk along a floor.
-            for column, row in sorted(floor, reverse=way < 0):
-                if (column - way, row) in self.places:
-                    self.places.add((column, row))
-        # A platform that moves has been seen at only some of its heights.
-        rows = range(-search.grid.grain, search.grid.grain + 1)
-        self._near = {(x + dx, y + dy) for x, y in self.places for dx in (-1, 0, 1) for dy in rows}
+        onward = leading_to(cell for cell in search.cells.values() if cell.wins)
+        known = {(cell.place, cell.progress) for cell in onward}
+        for frame in Trace(search, draft.inputs).frames:
+            known.add((self._grid.place_of(frame.position), frame.progress[0]))
+        # for each place, the sets of features with which the player has gone on from it
+        needs = defaultdict[Point, set[frozenset[Hashable]]](set)
+        for place, progress in known:
+            if place in floor:
+                needs[place].add(_features_in(progress))
+        for way in gait.runs:  # Not every link has been seen, but the player can run along a floor.
+            for column, row in sorted(floor, reverse=way > 0):
+                if (column + way, row) in needs:
+                    needs[column, row] |= needs[column + way, row]
+        self.places, self._needs = set(needs), needs
 
     def are_under(self, play: Play) -> bool:
-        if not (self._grid.place_of(play.position) in self._near and self._grid.stands(play)):
+        if not self._grid.stands(play):
             return False
-        cell = self._search.cells.get(self._search.key_of(play))  # It may have missed a key.
-        return not (cell and cell.aimed and not cell.is_safe)
+        column, row, _, progress = key = self._search.key_of(play)
+        if (cell := self._search.cells.get(key)) and cell.aimed and not cell.is_safe:
+            return False
+        # A platform that moves has been seen at only some of its heights.
+        rows = row, *range(row - self._grid.grain, row + self._grid.grain + 1)
+        near = (self._needs.get((column + dx, y), ()) for y in rows for dx in (0, -1, 1))
+        return any(map(_features_in(progress).issuperset, chain.from_iterable(near)))
 
     def holds(self, play: Play) -> bool:
         """Whether the player is on one, and can rest there."""
@@ -56,12 +69,32 @@ class Footholds:
         return grid.stands(play) and (bool(play.field) or row == play.position[grid.down])
 
 
+def _features_in(progress: Progress) -> frozenset[Hashable]:
+    """More coins do no harm, but a key that is missing does. The user's `key` must be equal."""
+    return frozenset(feature or (value,) for feature, value in progress)
+
+
+def _has_a_deadline(draft: Draft, idle: int) -> bool:
+    """Whether a player who stops anywhere dies on the same frame, soon after the route's end."""
+    frames, deaths = len(draft.inputs), set[int]()
+    for start in {0, frames // 2, max(frames - _REST, 0)}:
+        play, input = draft.play_at(start), draft.game.inputs[idle]
+        ends = (at for at in range(start, frames + _HORIZON) if play.advance(input) == "death")
+        deaths.add(next(ends, -1))
+    return len(deaths) == 1 and min(deaths) >= frames
+
+
 class Timing:
-    """A mistimed change works if the player comes to rest on a foothold."""
+    """A mistimed change works if the player comes to rest on a foothold.
+
+    Against the clock that is not enough, and the player must get to the goal.
+    """
 
     def __init__(self, search: Search, footholds: Footholds, draft: Draft) -> None:
         self._grid, self._rng, self._draft = search.grid, search.rng, draft
         self._footholds, self._choices = footholds, draft.game.inputs
+        is_timed = draft.outcome == "goal" and search.features.has_clocks
+        self._is_race = is_timed and _has_a_deadline(draft, search.grid.idle)
         self._known: dict[tuple[int, ...], tuple[int, int]] = {}
 
     def windows(self) -> tuple[Window, ...]:
@@ -74,7 +107,7 @@ class Timing:
     def leeway(self, frame: int) -> tuple[int, int]:
         """By how many frames the change could come earlier, and later."""
         before, after = self._span_of(frame)
-        horizon = max(after - frame, 0) + _HORIZON
+        horizon = max((len(self._draft.inputs) if self._is_race else after) - frame, 0) + _HORIZON
         key = frame, *self._draft.inputs[: frame + horizon]
         if key not in self._known:
             flight = self._draft.positions[before], self._draft.positions[after]
@@ -152,11 +185,11 @@ class Timing:
             still = still + 1 if position == play.before else 0
             if still > 2 * _REST:
                 return False
-            if play.frame >= next_test and self._footholds.are_under(play):
+            if not self._is_race and play.frame >= next_test and self._footholds.are_under(play):
                 if self._footholds.holds(play):
                     is_back = flight and dist(position, flight[0]) < dist(position, flight[1])
                     return not (is_back and was_flying)
                 next_test = play.frame + 3
         # In a game with no ground, it is enough to be alive and near the route.
         near = (dist(play.position, at) <= 4 * grid.grain for at in self._draft.positions)
-        return not self._footholds.places and any(near)
+        return not (self._footholds.places or self._is_race) and any(near)
