@@ -20,7 +20,7 @@ from pixcol.reach._playtest.windows import Footholds, Timing
 
 _ONE_FRAME = 2000  # frames that are worth spending to avoid a window of one
 _STRIDE, _ROOM, _EASY, _BEFORE = 4, 5, 10, 150  # frames
-_FAILURES = 3  # plans that are no easier
+_STEPS = 600_000  # for the later plans, or as many as the search took
 _EFFORT = 5  # times that for a short route
 
 
@@ -157,27 +157,38 @@ class EasyPlanner(Planner):
         stop.cost += _cost_of(min(widths, default=WIDEST_WINDOW))
 
 
-def ease(search: Search, draft: Draft, gait: Gait, heeded: Heeded) -> Eased:
-    """It plans the route again, and then from a little before each place that is still tight.
+def ease(search: Search, drafts: Iterator[tuple[Draft, Gait, Heeded]]) -> Eased:
+    """It plans the first route again, and then from a little before each place that is still tight.
 
-    Only the first plan is made whether or not the search has steps left.
+    Where that does not help, it begins with the next route. Only the first plan is made whether or
+    not the search has steps left.
     """
+    game, (draft, gait, heeded) = search.game, next(drafts)
     if not gait.can_jump:
         return _centred(search, gait, draft)
+    limit = min(search.limit, game.steps + max(game.steps, _STEPS))
     best = _replanned(search, draft, gait, heeded, 0) or _centred(search, gait, draft)
-    settled, failures, near = list[Point](), 0, 6 * search.grid.grain
-    while failures < _FAILURES and search.can_go_on:
+    settled, is_stuck, near = list[Point](), False, 6 * search.grid.grain
+    while game.steps < limit:
         untried = (it for it in best.tight if all(dist(it.position, at) > near for at in settled))
         if (window := next(untried, None)) is None:
             break
-        other = _replanned(search, best.draft, gait, heeded, max(window.frame - _BEFORE, 0))
-        if other and other.widths > best.widths:
+        if is_stuck and (route := next(drafts, None)):
+            other = _replanned(search, *route, 0)
+        else:
+            other = _replanned(search, best.draft, gait, heeded, max(window.frame - _BEFORE, 0))
+        is_better = bool(other and other.widths > best.widths)
+        if other and is_better:
             best = other
-            continue
-        failures += 1
-        if other and window.frames in other.widths:  # Two plans agree.
+        elif is_stuck or (other and window.frames in other.widths and _is_plain(best, window)):
             settled.append(window.position)
+        is_stuck = not (is_better or is_stuck or window.position in settled)
     return best
+
+
+def _is_plain(eased: Eased, window: Window) -> bool:
+    """Whether no other change comes close to it. If so, its take-offs have all been tried."""
+    return sum(abs(other.frame - window.frame) < _EASY for other in eased.windows) == 1
 
 
 def _replanned(search: Search, old: Draft, gait: Gait, heeded: Heeded, start: int) -> Eased | None:

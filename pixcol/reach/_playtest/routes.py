@@ -57,10 +57,10 @@ class Routes:
         return draft
 
     def eased(self, search: Search, moment: Moment) -> tuple[Route, tuple[Window, ...]]:
-        draft = self._draft(search, moment, wins)
-        if not draft.inputs:
+        if not moment.frame:
             return self.replayed(None), ()
-        eased = ease(search, draft, *_straighten(search, draft))
+        drafts = (self._draft(search, one, wins) for one in (moment, *search.goals))
+        eased = ease(search, ((draft, *_straighten(search, draft)) for draft in drafts))
         return self.replayed(eased.draft), eased.windows
 
     def to_trap(self, search: Search, traps: list[Cell]) -> Route:

@@ -21,6 +21,7 @@ from pixcol.reach._playtest.schedule import Schedule
 from pixcol.reach._region import is_inside
 
 _MAX_CELLS = 250_000  # With their states, they take about 700 MB.
+_GOALS = 3
 _SHARE_OF_WAITS, _LONGEST_WAIT = 0.1, 400  # and frames, for a platform to come back
 _FAMILIAR = 3  # times the visits of the zone where a play began
 _WORTH_A_COPY = 24  # frames of replay
@@ -50,6 +51,7 @@ class Search:
         self.cells: dict[Key, Cell] = {}
         self.positions = Points()
         self.goal: Moment | None = None  # the earliest
+        self.goals: list[Moment] = []  # a few, taken at random
         self.faults: dict[Hashable, Moment] = {}  # the earliest of each kind
         self.crash: tuple[BaseException, Moment] | None = None  # the first
         self.has_ended = False  # whether any play has come to the goal, a death or a crash
@@ -289,6 +291,8 @@ class Search:
         if outcome == "goal":
             self.positions.recent.add(play.position)
             self._note_faults(play, moment)
+            at = self.rng.randrange(_GOALS)
+            self.goals[at : at + 1] = [moment]
             if self.goal is None or moment.frame < self.goal.frame:
                 self.goal = moment
         elif play.error:
