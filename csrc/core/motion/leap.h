@@ -36,27 +36,27 @@ typedef struct {
     /* Sets of axes: those on which the line has no steps; those, and the ones on which a step from
      * the current position has been refused; and those on which any step has made no progress. */
     unsigned unused, refused, blocked;
-} pc_walk;
+} pc_stepper;
 
 /* Starts to take the steps of `delta` from `move->position`, which must be free. The rule must have
  * a `table` function, and the field no `watch`. */
-void pc_walk_start(pc_walk *walk, const pc_field *field, pc_point delta, pc_point intent,
-                   const pc_rule *rule, pc_move *move);
+void pc_stepper_start(pc_stepper *stepper, const pc_field *field, pc_point delta, pc_point intent,
+                      const pc_rule *rule, pc_move *move);
 /* Takes the remaining steps. The move's `position`, `blocked_x`, `blocked_y` and `touched` are then
  * exactly as if the rule had been asked about every step. Returns false if the rule failed. */
-bool pc_walk_finish(pc_walk *walk);
+bool pc_stepper_finish(pc_stepper *stepper);
 
 /* Whether no step remains, or all that remain would be refused. */
-static inline bool pc_walk_is_over(const pc_walk *walk)
+static inline bool pc_stepper_is_over(const pc_stepper *stepper)
 {
-    return walk->line.remaining <= 0 || walk->refused == (PC_X_AXIS | PC_Y_AXIS);
+    return stepper->line.remaining <= 0 || stepper->refused == (PC_X_AXIS | PC_Y_AXIS);
 }
 
-/* The next two take part of a walk that is not over. */
+/* The next two take part of a move that is not over. */
 
 /* Takes the next segment's steps if nothing is near them. Returns whether it did. */
-bool pc_walk_leap(pc_walk *walk);
+bool pc_stepper_leap(pc_stepper *stepper);
 /* Takes at least one step, and usually the next segment's. Returns false if the rule failed. */
-bool pc_walk_segment(pc_walk *walk);
+bool pc_stepper_segment(pc_stepper *stepper);
 
 #endif

@@ -69,9 +69,9 @@ static bool take_steps(const pc_field *field, pc_point position, pc_point delta,
     if (!rule->table || field->watch || abs(delta.x) + abs(delta.y) < MIN_LEAP_STEPS)
         return ask_every_step(field, delta, intent, *rule, move) &&
                pc_move_find_contacts(field, rule, move);
-    pc_walk walk;
-    pc_walk_start(&walk, field, delta, intent, rule, move);
-    return pc_walk_finish(&walk) && pc_move_find_contacts(field, rule, move);
+    pc_stepper stepper;
+    pc_stepper_start(&stepper, field, delta, intent, rule, move);
+    return pc_stepper_finish(&stepper) && pc_move_find_contacts(field, rule, move);
 }
 
 pc_rect pc_move_reach(const pc_field *field, pc_point position, int64_t steps, pc_rule rule)
