@@ -38,7 +38,9 @@ IsFault: TypeAlias = Callable[[PartialLevel], bool]
 
 
 @dataclass(frozen=True)
-class Arguments:
+class Claims:
+    """For one rule, each property's claim about a step, and its definition for a whole move."""
+
     rule: TracedRule
     mirrored_rule: TracedRule
     axis: int  # the walking axis

@@ -18,7 +18,7 @@ from pixcol._trace.tree import Raises, Tree
 from pixcol.testing._mirror import mirror_mask, walking_axis
 from pixcol.testing._positions import deltas_up_to
 from pixcol.testing._properties import Checker
-from pixcol.testing._prove.claims import ORIGIN, Arguments, IsFault
+from pixcol.testing._prove.claims import ORIGIN, Claims, IsFault
 from pixcol.testing._prove.facts import (
     BLOCKED,
     Budget,
@@ -169,7 +169,7 @@ class _Prover:
             mirrored_scope = replace(scope, collider=mirror_mask(scope.collider, axis))
             mirrored_tree, _ = trace_with_its_sensors(checker.rule, mirrored_scope)
         rules = TracedRule(tree), TracedRule(mirrored_tree, axis)
-        self.arguments = Arguments(*rules, axis, checker.detour, self._always_has_route)
+        self.claims = Claims(*rules, axis, checker.detour, self._always_has_route)
         if any(isinstance(node, Raises) for node in (*tree.nodes, *mirrored_tree.nodes)):
             for rule in rules if "mirrored" in checker.built_in else rules[:1]:
                 self._check_never_raises(rule)
@@ -221,9 +221,9 @@ class _Prover:
         faults: dict[Hashable, list[Facts]] = {}
         doubts: dict[Point, list[tuple[Point, Facts]]] = {}
         for delta in self.deltas:
-            for key, direction, speed in self.arguments.steps(name, delta):
+            for key, direction, speed in self.claims.steps(name, delta):
                 if key not in faults:
-                    is_fault = self.arguments.claim(name, direction, speed)
+                    is_fault = self.claims.claim(name, direction, speed)
                     faults[key] = list(islice(self._search(is_fault, {}), _HINTS_FOR_EACH_CLAIM))
                 if faults[key]:
                     doubts.setdefault(delta, []).extend((direction, f) for f in faults[key])
@@ -231,13 +231,13 @@ class _Prover:
 
     def _find_failure(self, name: str, delta: Point, hint: Facts) -> Failure | None:
         """Tries the whole move in every level that agrees with `hint`."""
-        breaks = self.arguments.definition(name, delta)
+        breaks = self.claims.definition(name, delta)
         undrawable: list[tuple[Field, Point]] = []
         try:
             for facts in self._search(lambda level: breaks(level) is not None, hint):
                 start = breaks(self._level(facts))
                 assert start is not None
-                path = self.arguments.rule.answers(self._level(dict(facts)), start, delta)
+                path = self.claims.rule.answers(self._level(dict(facts)), start, delta)
                 level = self._fullest(facts, [to for _, _, to in path])
                 for field in level.simpler_fields():
                     if name in self.checker.only(name, field).broken_by(start, delta):
