@@ -13,6 +13,10 @@ which holds for every level that has the same `down`:
 The contract is that the function is **pure**: its result depends only on its arguments and on
 values that stay the same, and it changes nothing. `purity` checks that on every path.
 
+The built-in `Rules` is C, and is traced in the same way. Given a stand-in as its field, it calls
+`StandInField._call_rule`. That runs the real C rule through `Rules._step_asking`, in an empty level
+that passes each of the rule's questions back to the stand-in.
+
 To follow a rule from its function to its proof, read in this order:
 
     questions, tree   what can be asked, and the tree of questions and results

@@ -1,10 +1,16 @@
 /* Where Body.move, Body.bounce and Field.move enter the core. From here, a Body.move goes through:
  *
+ *     world_move.c   in a world only: wraps the rule, to shove, carry and report what was met
  *     body.c         turns the velocity into whole pixels, and keeps the fraction
- *     move.c         splits those into unit steps, and asks a rule about each
- *     leap.c         for four or more steps, reads a table instead of asking the rule
- *     world_move.c   in a world, wraps that rule: it shoves and carries, and reports what was met
- *     rules.c        the built-in rule, which asks the field whether a step is free
+ *     move.c         splits those into unit steps, and asks the rule about each. A short move in
+ *                    the open air skips that, if the rule is known to go straight there.
+ *     leap.c         for four or more steps, reads the rule's table instead, if it has one
+ *
+ * The rule asks the field whether a step is free. It is one of:
+ *
+ *     rules.c                    the built-in Rules
+ *     tree_rule.c                a Python function that was compiled to a decision tree
+ *     python/rule/rules_type.c   any other Python function, which is called for every step
  *
  * Most walks in a game seen from above skip all of these: see world_move_from_above.c.
  */
