@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixcol._base.checks import integer
+from pixcol._base.rects import box_of, join
 from pixcol._base.types import MaskLike, Point
 from pixcol._core import MAX_CELLS, MAX_COORDINATE
 from pixcol._model.mask import Mask, to_mask
@@ -44,10 +45,11 @@ def tile_set(tiles: Tiles) -> tuple[NDArray[np.int64], list[Mask]]:
     if isinstance(tiles, str | bytes) or not isinstance(tiles, Iterable):
         raise TypeError(f"tiles must be a list or dict of masks, not {type(tiles).__name__}")
     items = tiles.items() if isinstance(tiles, Mapping) else enumerate(tiles)
-    masks = {
-        tile_number(number, "a key of tiles", 0): to_mask(tile, f"tiles[{number!r}]")
-        for number, tile in items
-    }
+    masks, names = {}, {}
+    for key, given in items:
+        number = tile_number(key, "a key of tiles", 0)
+        names[number] = f"tiles[{key!r}]"
+        masks[number] = to_mask(given, names[number])
     if not masks:
         raise ValueError("tiles must hold at least one tile, which gives the size of a cell")
     numbers = sorted(masks)
@@ -56,9 +58,10 @@ def tile_set(tiles: Tiles) -> tuple[NDArray[np.int64], list[Mask]]:
         raise ValueError(f"tiles must be at least 1x1, not {first.width}x{first.height}")
     for number, tile in masks.items():
         if (tile.width, tile.height, tile.origin) != (first.width, first.height, first.origin):
+            cell = join(*map(box_of, masks.values()))
             raise ValueError(
-                "tiles must all have one size and origin, "
-                f"but tiles[{numbers[0]}] is {first} and tiles[{number}] is {tile}"
+                f"tiles must all have one size and origin, but {names[numbers[0]]} is {first} and "
+                f"{names[number]} is {tile}. To pad a mask with empty pixels, use mask.crop({cell})"
             )
     return np.array(numbers, np.int64), [masks[number] for number in numbers]
 

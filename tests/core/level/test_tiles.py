@@ -142,3 +142,11 @@ def test_a_grid_of_letters():
     assert level.to_mask(layer="one_way").bounds() == (6, 2, 2, 2)
     level.set_tile((2, 0), "X")
     assert level.tile_at((4, 0)) == ord("X")
+
+
+def test_a_thin_tile_is_named_by_its_letter_with_a_way_to_pad_it():
+    tiles = {"X": Mask.box(32, 32), "-": Mask.box(32, 4)}
+    with pytest.raises(ValueError, match=r"tiles\['-'\] is .*mask.crop\(\(0, 0, 32, 32\)\)"):
+        Level.from_tiles(["X-"], tiles)
+    tiles["-"] = tiles["-"].crop((0, 0, 32, 32))
+    assert Level.from_tiles(["X-"], tiles).to_mask().count() == 32 * 36
