@@ -31,6 +31,7 @@ CONTACT = "#d55e00"
 ONE_WAY = "#cc79a7"
 MOVING = "#76809a"
 AREA = "#b9a7e8"
+GROUPS = (AREA, "#12b5cb", "#e0359a", "#6f9a1f", "#5a3fd0", "#d4b800")
 SENSORS = ("#f0e442", "#56b4e9", "#8ccfb8", "#f3c79a")
 BODY = "#b5763a"
 REACHED = "#cdeadf"
@@ -61,6 +62,16 @@ class Layer(NamedTuple):
             return self
         color = _STRONGER.get(self.color, self.color)
         return self._replace(color=color, alpha=min(self.alpha, _OVER_A_BACKGROUND))
+
+
+class Palette(dict[str, str]):
+    """Gives each group of things a colour of its own, which it keeps from frame to frame."""
+
+    def layer(self, label: str, shape: Shape, position: Point, alpha: float = 1) -> Layer:
+        unused = (color for color in GROUPS if color not in self.values())
+        if color := self.get(label) or next(unused, None):
+            return Layer(label, shape, self.setdefault(label, color), position, alpha)
+        return Layer("others", shape, FAINT, position, alpha)
 
 
 class Canvas:

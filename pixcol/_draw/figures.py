@@ -19,7 +19,7 @@ from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, PointArray, Rect
 from pixcol._core import Field, Sweep, line
 from pixcol._draw import canvas as colors
-from pixcol._draw.canvas import Canvas, Layer, figure
+from pixcol._draw.canvas import Canvas, Layer, Palette, figure
 from pixcol._model.body import Body
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
@@ -32,6 +32,7 @@ Place: TypeAlias = Level | World | Field
 
 CELL_SIZE = 640, 400  # The largest size of a picture in a notebook cell.
 _MAX_STEPS_DRAWN = 20_000
+_SHORTEST_TELEPORT = 16  # pixels
 
 
 def level_layers(level: Level) -> list[Layer]:
@@ -46,14 +47,17 @@ def level_layers(level: Level) -> list[Layer]:
     return [*found, Layer("level", level, colors.SOLID)]
 
 
-def member_layers(members: Iterable[Area | Solid | Body]) -> list[Layer]:
+def member_layers(
+    members: Iterable[Area | Solid | Body], palette: Palette | None = None
+) -> list[Layer]:
     """The members that are enabled, where they are now. Areas come first, as they lie behind."""
-    areas, others = [], []
+    areas, others, palette = [], [], Palette() if palette is None else palette
     for member in members:
         if not member.enabled:
             continue
         if isinstance(member, Area):
-            areas.append(Layer("area", member.mask, colors.AREA, member.position, 0.6))
+            name = member.name if member.group == "default" else member.group
+            areas.append(palette.layer(f"area {name}".strip(), member.mask, member.position, 0.6))
         elif isinstance(member, Body):
             others.append(Layer("body", member.collider, colors.BODY, member.position))
         elif member.one_way:
@@ -114,6 +118,14 @@ def draw_walk(
         canvas.fill(collider, colors.FAINT, position, 0.55, label)
     draw_ends(canvas, collider, path[0], path[-1])
     canvas.path(path, colors.PATH, "path of the origin")
+
+
+def between_teleports(path: ArrayLike) -> list[PointArray]:
+    """Cut a path of one point a frame at each step that is far longer than those next to it."""
+    points = np.reshape(path, (-1, 2))
+    steps = np.r_[0, np.abs(np.diff(points, axis=0)).max(axis=1), 0]
+    usual = np.maximum(3 * np.maximum(steps[:-2], steps[2:]), _SHORTEST_TELEPORT)
+    return np.split(points, np.flatnonzero(steps[1:-1] > usual) + 1)
 
 
 def draw_ray(canvas: Canvas, field: Field, start: Point, end: Point, label: str) -> None:

@@ -14,14 +14,23 @@ from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import to_background
-from pixcol._draw.canvas import REACHED, Canvas, Layer, figure
-from pixcol._draw.figures import CELL_SIZE, extent, level_layers, member_layers, members_of, middles
+from pixcol._draw.canvas import REACHED, Canvas, Layer, Palette, figure
+from pixcol._draw.figures import (
+    CELL_SIZE,
+    between_teleports,
+    extent,
+    level_layers,
+    member_layers,
+    members_of,
+    middles,
+)
 from pixcol._draw.gif import animate
 from pixcol.reach._goals import pixels_of
 from pixcol.reach._region import position_of
 from pixcol.reach._undecided import Undecided
 
 _SMALL_LEVEL = 480, 320  # A level up to this size is always drawn whole.
+_LARGEST_GIF = 1280, 800  # A level up to this size is not reduced.
 _SAMPLES = 240  # of a route's frames, for the tracks of what moves
 
 
@@ -44,13 +53,14 @@ class Scene(NamedTuple):
         return join(*([extent(self.level)] if self.level else []), *boxes)
 
 
-def things_of(members: Iterable[Any]) -> dict[int, Layer]:
-    return {id(member): layer for member in members for layer in member_layers([member])}
+def things_of(members: Iterable[Any], palette: Palette) -> dict[int, Layer]:
+    return {id(member): layer for member in members for layer in member_layers([member], palette)}
 
 
 def scene_of(state: Any) -> Scene:
     field = state.field
-    return Scene(position_of(state), field.collider, field.level, things_of(members_of(field)))
+    things = things_of(members_of(field), Palette())
+    return Scene(position_of(state), field.collider, field.level, things)
 
 
 class Mark(NamedTuple):
@@ -133,7 +143,7 @@ class Picture(NamedTuple):
         if last:
             canvas.fill(last.collider, colors.STOP, last.position, label="end")
         if self.route:
-            canvas.path(self.path, colors.PATH, self.route_label)
+            _draw_line(canvas, self.path, colors.PATH, self.route_label)
         for label, position, color in self.marks:
             canvas.ring(_middle(start.collider, position), color, label)
 
@@ -147,7 +157,7 @@ class Picture(NamedTuple):
                 tracks[number, color].append(_middle(shape, position))  # type: ignore[arg-type]
         for (number, color), points in tracks.items():
             if len(set(points)) > 1:
-                canvas.path(points, color, width=1)
+                _draw_line(canvas, points, color, width=1)
                 if thing := scene.things.get(number):
                     canvas.fill(thing.shape, color, thing.position, 0.35)
         return scene
@@ -155,6 +165,13 @@ class Picture(NamedTuple):
     def image(self, size: Point = CELL_SIZE) -> Image.Image:
         self.draw(canvas := Canvas(self.region, size))
         return figure(canvas, self.title)
+
+
+def _draw_line(
+    canvas: Canvas, path: list[Point], color: str, label: str = "", width: int = 2
+) -> None:
+    for stretch in between_teleports(path):
+        canvas.path(stretch, color, label, width)
 
 
 def _middle(mask: Mask, position: Point) -> Point:
@@ -177,11 +194,12 @@ def gif_of(route: Any, fps: float, background: object = None) -> bytes:
     picture, view = of_route(route), _viewer(route)
     region, path, behind = picture.region, picture.path, to_background(background, picture.level)
     legend: dict[str, str] = {}
+    width, height = (min(max(region[2 + i], CELL_SIZE[i]), _LARGEST_GIF[i]) for i in (0, 1))
 
     def draw(frame: int) -> Image.Image:
-        scene, canvas = view(frame), Canvas(region, CELL_SIZE, background=behind)
+        scene, canvas = view(frame), Canvas(region, (width, height), background=behind)
         canvas.paint(scene.layers)
-        canvas.path(path[: frame + 1], colors.PATH, "route")
+        _draw_line(canvas, path[: frame + 1], colors.PATH, "route")
         canvas.fill(scene.collider, colors.STOP, scene.position, label="player")
         legend.update(() if legend else canvas.legend)
         canvas.legend = legend  # All pictures must have the same size.

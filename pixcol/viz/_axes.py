@@ -91,7 +91,7 @@ class Panel(Canvas):
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.tick_params(labelsize=8)
         title += f" (reduced 1:{self.factor})" if self.factor > 1 else ""
-        ax.set_title(title, loc="left", fontsize=10, parse_math=False)
+        ax.set_title(title, loc="left", fontsize=10, parse_math=False, wrap=True)
         entries = {
             label: self._artists.get(label) or Patch(color=color)
             for label, color in self.legend.items()

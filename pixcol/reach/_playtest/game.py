@@ -11,7 +11,7 @@ from pixcol._base.checks import to_rect
 from pixcol._base.errors import add_note
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
-from pixcol._draw.canvas import Layer
+from pixcol._draw.canvas import Layer, Palette
 from pixcol._trace.stand_ins import DEFAULT_RULE
 from pixcol.reach._crossing import Crossings, Places, hopped, is_over
 from pixcol.reach._goals import Part, check_sensors, parts_of
@@ -20,7 +20,7 @@ from pixcol.reach._playtest.copying import Copier, is_media
 from pixcol.reach._playtest.outside import constants_among
 from pixcol.reach._playtest.parts import is_frozen, is_pure_state, parts_of_game
 from pixcol.reach._playtest.player import Finder, Player
-from pixcol.reach._playtest.scenery import rectangles_of
+from pixcol.reach._playtest.scenery import is_pygame_rect, rectangles_of
 from pixcol.reach._region import default_region, has_fallen, is_inside
 
 # "outside" is any way out of the default region but a fall. "crash" is an exception in `step`.
@@ -29,7 +29,7 @@ Outcome: TypeAlias = Literal["goal", "death", "outside", "crash"] | None
 GAME_ERRORS = Exception, SystemExit  # Many a game calls sys.exit when the player dies.
 _WITHOUT_A_LEVEL = 1 << 14  # pixels of the default region, on each side of the start
 _BYTES_A_COPY, _STEPS_A_REPORT = 1500, 2000
-_EVERYWHERE = -(1 << 20), -(1 << 20), 1 << 21, 1 << 21
+EVERYWHERE = -(1 << 40), -(1 << 40), 1 << 41, 1 << 41
 _FALLS_TO_FOLLOW, _LONGEST_FALL = 3, 400  # and frames, beyond the default region
 _LONGEST_SWEEP = 64  # pixels. If the moves cannot be seen, a longer one is taken for a teleport.
 
@@ -55,6 +55,7 @@ class Game:
     ) -> None:
         self.step, self.inputs, self.player, self.start = step, inputs, player, start
         self.steps = self.shown = 0
+        self.palette = Palette()  # for its pictures
         self.show: Callable[[], object] = lambda: None  # the progress
         self.goal = [] if goal is None else parts_of(goal, "goal")
         self.avoid = [] if avoid is None else parts_of(avoid, "avoid")
@@ -69,6 +70,7 @@ class Game:
         self.crossings = Crossings(self.counted_step, self.places)
         self.is_built_in = step is platformer.step  # Its `touched` has all that it crossed.
         self.parts = [*parts_of_game(start)]
+        self.has_rects = any(map(is_pygame_rect, self.parts))
         self.edits = max((it._edits for it in self.parts if isinstance(it, Level)), default=0)
         self.shared = {id(part): part for part in self.parts if is_media(type(part))}
         self.shared |= constants_among(self.parts, step)
@@ -122,7 +124,7 @@ class Game:
 
     def exit_at(self, play: Play, input: Any) -> Outcome:
         """What it means that the player is not in the region."""
-        if self.has_region or self.region is _EVERYWHERE:
+        if self.has_region or self.region is EVERYWHERE:
             return "death"
         if self.field:  # The game may have gone on to another level.
             self.region = join(self.region, self.region_for(play))
@@ -140,7 +142,7 @@ class Game:
     def _end_of_fall(self, play: Play, input: Any) -> Point | None:
         """The game may have a floor below its level, such as the screen's, or may wrap round."""
         assert self.down
-        region, self.region, axis = self.region, _EVERYWHERE, self.down[0] == 0
+        region, self.region, axis = self.region, EVERYWHERE, self.down[0] == 0
         try:
             for _ in range(_LONGEST_FALL):
                 if play.advance(input) in ("death", "crash"):
@@ -407,13 +409,14 @@ class Play:
 
     def scene(self) -> Scene:
         field, body_of = self.field, self.game.finder.body_of
-        if field is None:
-            things = rectangles_of(self.state, self.player, box_of(self.collider, self.position))
-            return Scene(self.position, self.collider, None, things)
-        world, own = field._world, body_of and body_of(self.player)
+        level, world = (field.level, field._world) if field else (None, None)
+        palette, own = self.game.palette, body_of and body_of(self.player)
+        things, player_box = {}, box_of(self.collider, self.position)
+        if field is None or self.game.has_rects:  # To look for them takes time in every frame.
+            things = rectangles_of(self.state, self.player, player_box, level, palette)
         members: Collection[Any] = (*world.areas, *world.solids, *world.bodies) if world else ()
-        things = things_of(member for member in members if member is not own)
-        return Scene(self.position, self.collider, field.level, things)
+        things |= things_of((member for member in members if member is not own), palette)
+        return Scene(self.position, self.collider, level, things)
 
     def layers(self) -> list[Layer]:
         return self.scene().layers
