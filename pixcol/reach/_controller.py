@@ -329,7 +329,14 @@ class Controller:
         with session(game, key, max_steps, seed, progress) as run:
             return run.find_route(exactly if game.is_plain else None)
 
-    def replay(self, start: Any, inputs: Iterable[Any]) -> Route:
+    def replay(
+        self,
+        start: Any,
+        inputs: Iterable[Any],
+        *,
+        goal: Goal | None = None,
+        avoid: Goal | Iterable[Goal] | None = None,
+    ) -> Route:
         """Play inputs on a copy of `start`, as a regression test does.
 
         Parameters
@@ -338,11 +345,18 @@ class Controller:
             The game or state to start from. It is not changed.
         inputs : iterable
             One input for each frame.
+        goal, avoid : optional
+            What the player must meet, and what it must not meet before that, as for `playtest`.
 
         Returns
         -------
         Route
             Its `states[-1]` is the game at the end. What `step` raises is passed on.
+
+        Raises
+        ------
+        AssertionError
+            If the player meets `avoid`, or never meets `goal`.
 
         Examples
         --------
@@ -353,7 +367,7 @@ class Controller:
         >>> Controller().replay(start, [Buttons.RIGHT] * 20).positions[-1]
         (20, 0)
         """
-        return replay(self._game(start), tuple(inputs))
+        return replay(self._game(start, goal, avoid), tuple(inputs))
 
     def _game(
         self, start: Any, goal: object = None, avoid: object = None, region: Rect | None = None

@@ -10,7 +10,7 @@ from typing import Any
 from pixcol._base.types import Point
 from pixcol._storage import State, store, store_keywords
 from pixcol.reach._pictures import Scene
-from pixcol.reach._playtest.game import Game, Outcome, Play
+from pixcol.reach._playtest.game import EVERYWHERE, Game, Outcome, Play
 from pixcol.reach._playtest.media import storable
 from pixcol.reach._playtest.player import Player
 from pixcol.reach._route import PlayedStates, Route
@@ -99,11 +99,24 @@ def play_through(
 
 
 def replay(game: Game, inputs: Sequence[Any]) -> Route:
-    def raise_errors(play: Play, outcome: Outcome) -> None:
+    """The player must meet the game's goal, if it has one, and nothing to avoid before that."""
+    game.region = EVERYWHERE  # Only a search needs bounds.
+    has_won = bool(game.goal) and game.begin().outcome() == "goal"
+
+    def judge(play: Play, outcome: Outcome) -> None:
+        nonlocal has_won
         if outcome == "crash" and play.error:
             raise play.error
+        if outcome == "death" and game.avoid and not has_won:
+            raise AssertionError(f"the player dies in frame {play.frame}, at {play.position}")
+        has_won |= outcome == "goal"
 
-    return play_through(game, beginning_of(game), inputs, raise_errors)
+    route = play_through(game, beginning_of(game), inputs, judge)
+    if game.is_built_in or not game.has_touched:  # A game may have names that it met nowhere.
+        game.check_sensors()
+    if game.goal and not has_won:
+        raise AssertionError(f"the player ends at {route.positions[-1]} without meeting the goal")
+    return route
 
 
 def beginning_of(game: Game) -> Beginning:
