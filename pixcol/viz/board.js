@@ -154,6 +154,15 @@ function drawScene(context, scene, pictures, density) {
 // `show(scene)` is called after each scene is drawn.
 function addBoard({ model, root, toolbar, ownTool, grab, show }) {
   const send = makeSender(model);
+  // JupyterLab cancels what the arrow keys would do to a slider.
+  root.onkeydown = (event) => {
+    const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+    if (event.target.type !== "range" || !steps) return;
+    event.preventDefault();
+    event.stopPropagation();
+    event.target.stepUp(steps);
+    event.target.dispatchEvent(new Event("input"));
+  };
   const { size, layers, tiles } = model.get("_controls");
   const tool = addMenu(toolbar, "mouse", layers.length ? [ownTool, "paint", "erase", "pan"] : [ownTool, "pan"]);
   const layer = addMenu(toolbar, "layer", layers);

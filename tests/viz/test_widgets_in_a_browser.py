@@ -73,6 +73,12 @@ def test_playing_tuning_painting_and_playtesting(page, tmp_path):
     expect(status).to_contain_text("frame 0 of 0")
     assert page.locator(".jp-CodeCell").count() == 1
 
+    slider = widget.get_by_label("walk_speed", exact=True)
+    slider.click()
+    assert slider.bounding_box()["width"] >= 200
+    nudged = float(slider.input_value()) + float(slider.get_attribute("step"))
+    keyboard.press("ArrowRight")
+    expect(widget.get_by_label("value of walk_speed")).to_have_value(str(nudged))
     widget.get_by_label("value of walk_speed").fill("2")
     expect(widget.get_by_label("walk_speed", exact=True)).to_have_value("2")
     stroke_down_the_middle("paint")

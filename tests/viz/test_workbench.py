@@ -1,6 +1,7 @@
 """The workbench, driven by the messages that its browser half sends."""
 
 import copy
+import inspect
 import random
 import re
 import time
@@ -192,6 +193,77 @@ def test_the_copied_test_fails_when_the_level_changes():
         test(walled)
 
 
+def places(kind, game, deadly_x, exit_x):
+    """A goal and a death of each kind, which do not change how the player moves."""
+    found = []
+    for name, x in ("flag", exit_x), ("saw", deadly_x):
+        mask = Mask.box(2, 80).shift((x, 0))
+        game.world.level.draw(mask, (0, 0), layer=name)
+        area = game.world.add(Area(Mask.box(2, 80), (x - 30, 0), velocity=(1, 0)))
+        choices = {"sensor": name, "mask": mask, "area": area}
+        found.append(choices.get(kind, lambda game, x=x: game.hero.position[0] in (x, x + 1)))
+    return {"goal": found[0], "avoid": found[1]}
+
+
+class Sawmill(Game):
+    def __init__(self):
+        super().__init__()
+        sensors = {"flag": Mask.box(1, 1), "saw": Mask.box(1, 1)}
+        self.world = World(
+            Level(Mask.box(240, 8).shift((0, 80)).crop((0, 0, 240, 88)), sensors=sensors)
+        )
+        self.hero = Body(self.world.field(Mask.box(8, 8)), (20, 72))
+
+    def update(self, input):
+        self.world.step()
+        super().update(input)
+
+
+@pytest.mark.parametrize("kind", ["sensor", "mask", "area", "function"])
+def test_the_copied_test_fails_if_the_run_ends_otherwise(kind):
+    def copied(*xs):
+        controller, start = Controller(Sawmill.update, INPUTS, player="hero"), Sawmill()
+        bench = Bench(controller, start, **places(kind, start, *xs))
+        bench.play("right", 9), bench.set("jump", 4), bench.play("right", 90)
+        test = bench.copied_test()
+
+        def run(*xs):
+            given = places(kind, start := Sawmill(), *xs)
+            test(controller, start, **{name: given[name] for name in given if name in wanted})
+
+        wanted = inspect.signature(test).parameters
+        return run
+
+    winning, dying = copied(200, 100), copied(70, 100)
+    winning(200, 100), dying(70, 100)
+    with pytest.raises(AssertionError, match="the player dies in frame"):
+        winning(70, 100)
+    with pytest.raises(AssertionError, match="without meeting the goal"):
+        winning(200, 180)
+    with pytest.raises(pytest.fail.Exception, match="DID NOT RAISE"):
+        dying(200, 100)
+
+
+def test_the_platformer_meets_the_moving_areas_of_its_world():
+    world = World(LEVEL)
+    saw = world.add(Area(Mask.box(4, 80), (60, 0), velocity=(-2, 0)))
+    bench = Bench(Controller(), world, avoid=[saw])
+    bench.play("", 5), bench.set("gravity", 1)
+    assert "died" in bench.play("", 60)["text"]
+    bench.copied_test()(world, [saw])
+    assert (saw.position, len(world.bodies)) == ((60, 0), 0)
+
+
+def test_the_copied_test_takes_a_game_with_a_font():
+    font = pytest.importorskip("pygame.font")
+    font.init()
+    game = Game()
+    game.font = font.Font(None, 12)
+    bench = Bench(OWN, game)
+    bench.play("right", 3)
+    bench.copied_test()(OWN, game)
+
+
 def test_an_exception_is_shown_and_copied():
     bench = Bench(OWN, Game())
     assert bench.play("left", 50)["text"].endswith("raised IndexError: <b>off the map</b>")
@@ -224,7 +296,7 @@ def test_being_crushed_is_a_death_in_the_platformers_game():
     game = platformer.Game(world, Mask.box(8, 8), (20, 0))
     bench = Bench(Controller(), game, avoid=Mask.box(1, 1))
     assert re.search(r"frame 5 of 5.*died", bench.play("", 20)["text"], re.S)
-    bench.copied_test()(game)
+    bench.copied_test()(game, Mask.box(1, 1))
 
 
 def test_the_camera_follows_and_sends_at_most_a_few_tiles_a_frame():
@@ -259,21 +331,41 @@ def test_a_playtest_sees_the_edits_and_its_routes_can_be_taken_over():
 @pytest.mark.slow
 def test_a_tight_jump_is_marked_with_its_window():
     bench = Bench(OWN, Game(), "exit", max_steps=60_000)
-    bench.set("jump", 3)
+    bench.set("jump", 3), bench.play("right", 12)
     report = bench.playtest()
     narrowest = min(window.frames for window in bench.widget.playtest.windows)
     assert any(label.startswith(f"{narrowest} frame") for label in bench.labels)
     assert f"narrowest timing window is about {narrowest} frame" in report
+
+    tight = [window for window in bench.widget.playtest.windows if window.frames < 6]
+    assert report.count("Tight window") == len(tight)
+    for index, window in enumerate(tight, 2):
+        assert bench.widget._controls["choices"][index].endswith(f"at {window.position}")
+        assert bench.send(type="show", index=index)["frame"] == max(window.frame - 45, 0)
+
+
+def test_neither_tuning_nor_taking_over_a_route_loses_what_was_played():
+    bench = Bench(OWN, Game(), Mask.box(1, 80).shift((60, 0)), max_steps=3000)
+    bench.play("z", 9), bench.send(type="seek", frame=2), bench.playtest()
+    played = bench.widget.inputs
+    bench.send(type="show", index=1), bench.set("gravity", 2)
+    assert (bench.widget.inputs, bench.widget._controls["choice"]) == (played, 1)
+    for _ in range(2):
+        bench.play("right", 3)
+        scene = bench.send(type="show", index=bench.widget._choices.index("earlier run 1"))
+        assert (scene["frames"], bench.position) == (9, OWN.replay(Game(), played).positions[-1])
+        assert bench.widget._timeline.play.state.settings.gravity == 2
 
 
 @pytest.mark.parametrize("first_look", [300, 20_000])
 @pytest.mark.slow
 def test_a_long_playtest_follows_a_short_one_only_if_that_was_not_enough(first_look, monkeypatch):
     monkeypatch.setattr("pixcol.viz._workbench.search._FIRST_LOOK_STEPS", first_look)
-    limits, playtest = [], Controller.playtest
+    limits, reports, playtest = [], [], Controller.playtest
 
     def noting(*arguments, **options):
         limits.append(options["max_steps"])
+        reports.append(bench.send(type="poll") and bench.widget._controls["report"])
         return playtest(*arguments, **options)
 
     monkeypatch.setattr(Controller, "playtest", noting)
@@ -282,6 +374,7 @@ def test_a_long_playtest_follows_a_short_one_only_if_that_was_not_enough(first_l
     bench = Bench(walker, State(tunnel.field([[1]]), (0, 0)), "exit", max_steps=50_000)
     assert bench.playtest().startswith("A route of")
     assert limits == ([300, 50_000] if first_look == 300 else [20_000])
+    assert ("Searching on" in reports[-1], "limit" in reports[-1]) == (first_look == 300, False)
 
 
 def test_a_change_stops_the_playtest():

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, product
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pixcol import Field, Level, Mask, World, platformer
@@ -29,8 +26,11 @@ class Setup(NamedTuple):
 
     controller: Controller
     start: Any
-    fixtures: tuple[str, ...] = "controller", "start"
-    lines: tuple[str, ...] = ("game = copy.deepcopy(start)",)  # They set `controller` and `game`.
+    fixtures: tuple[str, ...] = (
+        "controller",
+        "start",
+    )  # The last is copied, `start` as `game`.
+    lines: tuple[str, ...] = ()  # Then these set `controller` and `game`.
 
 
 def set_up(controller: Controller, start: Any) -> Setup:
@@ -47,21 +47,13 @@ def set_up(controller: Controller, start: Any) -> Setup:
     if isinstance(start, Level | World):
         return _in_place(controller, start)
     if isinstance(start, Game):
-        lines = _GAME_CONTROLLER, "game = copy.deepcopy(start)"
-        return Setup(_for_a_game(controller), start, ("start",), lines)
+        return Setup(_for_a_game(controller), start, ("start",), (_GAME_CONTROLLER,))
     if isinstance(start, State) and (world := start.field._world) and _has_movers(world):
         raise ValueError(
             "a State does not move the members of its world. Give the world itself as the start, "
             "or a pixcol.platformer.Game"
         )
     return Setup(controller, start)
-
-
-def with_crushing(avoid: Any) -> list[Any]:
-    """The `avoid` argument, and being crushed in a `Game`."""
-    if isinstance(avoid, Iterable) and not isinstance(avoid, str | Mask):
-        return [*avoid, attrgetter("crushed")]
-    return with_crushing([] if avoid is None else [avoid])
 
 
 def _for_a_game(controller: Controller) -> Controller:
@@ -74,7 +66,7 @@ def _has_movers(world: World) -> bool:
 
 
 def _in_place(controller: Controller, place: Level | World) -> Setup:
-    """The player is one tile large, and its speeds are scaled to match."""
+    """The player is one tile large, and its speeds are scaled to match. It joins a world."""
     side = min(level_of(place).tile_size or (_TILE,))
     scale = side / _TILE
     tuning = Tuning()
@@ -87,10 +79,10 @@ def _in_place(controller: Controller, place: Level | World) -> Setup:
     lines = f"collider, position = Mask.box{size}, {position}", f"tuning = Tuning({numbers})"
     if isinstance(place, Level):
         state = State(place.field(collider), position, tuning=tuning)
-        made = "game = State(copy.deepcopy(level).field(collider), position, tuning=tuning)"
+        made = "game = State(level.field(collider), position, tuning=tuning)"
         return Setup(controller, state, ("level",), ("controller = Controller()", *lines, made))
-    game = Game(copy.deepcopy(place), collider, position, tuning=tuning)
-    made = "game = Game(copy.deepcopy(world), collider, position, tuning=tuning)"
+    game = Game(place, collider, position, tuning=tuning)
+    made = "game = Game(world, collider, position, tuning=tuning)"
     return Setup(_for_a_game(controller), game, ("world",), (_GAME_CONTROLLER, *lines, made))
 
 

@@ -16,6 +16,7 @@ from pixcol.reach import Playtest, Route
 from pixcol.viz._board import Mark, describe_error
 
 _TIGHT_FRAMES = 6  # A timing window of less than a tenth of a second is marked.
+_RUN_UP_FRAMES = 45
 _MAX_FAULTS_LISTED = 8
 _FIRST_LOOK_STEPS = 150_000
 
@@ -32,24 +33,29 @@ class Findings:
         self._collider = picture.start.collider
         self.layers: list[Layer] = picture.area_layers
         faults = list(enumerate(run.faults[:_MAX_FAULTS_LISTED], 1))
-        routes = {"the route": run.route, "the route to a trap": run.route_to_trap}
+        self._tight = tight = {
+            f"window {number}: {counted(window.frames, 'frame')} at {window.position}": window
+            for number, window in enumerate((w for w in run.windows if w.frames < _TIGHT_FRAMES), 1)
+        }
+        routes = {"the route": run.route} | dict.fromkeys(tight, run.route)
+        routes["the route to a trap"] = run.route_to_trap
         routes |= {f"the route to fault {number}": fault.route for number, fault in faults}
         self.routes: dict[str, Route] = {name: one for name, one in routes.items() if one}
+        self.first_frames = {name: window.frame - _RUN_UP_FRAMES for name, window in tight.items()}
         self.marks = [
             self._ring("fault", colors.CONTACT, fault.route.positions[-1], f"fault {number}")
             for number, fault in faults
         ] + [
             self._ring("tight timing", colors.INK, window.position, counted(window.frames, "frame"))
-            for window in run.windows
-            if window.frames < _TIGHT_FRAMES
+            for window in tight.values()
         ]
         lines = [*self._verdict()] if has_goal else ["There is no goal, so no route was sought."]
         lines += [f"Fault {number}: {describe_error(fault.error)}" for number, fault in faults]
         if not faults:
             lines.append("No fault was found.")
+        self.so_far = self.report = "\n".join(lines)
         if run.stopped_early:
-            lines.append("The search ended at its limit, with places left to try.")
-        self.report = "\n".join(lines)
+            self.report += "\nThe search ended at its limit, with places left to try."
 
     def _ring(self, label: str, color: str, position: Point, text: str) -> Mark:
         return Mark("ring", color, middles(self._collider, position), label, text)
@@ -65,6 +71,8 @@ class Findings:
             tightest = min(run.windows, key=lambda window: window.frames)
             width = counted(tightest.frames, "frame")
             yield f"Its narrowest timing window is about {width}, at {tightest.position}."
+        for name, window in self._tight.items():
+            yield f"Tight {name}, in frame {window.frame}."
         if run.route_to_trap:
             yield f"The player can get stuck, as at {run.route_to_trap.positions[-1]}."
         else:

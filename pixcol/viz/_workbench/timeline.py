@@ -42,6 +42,13 @@ class Timeline:
         self._snapshots = {0: start}  # each from before its frame's edits
         self._restore(0)
 
+    def __copy__(self) -> Timeline:
+        twin = Timeline(self.start, inputs=self.inputs)
+        twin.edits = {frame: list(edits) for frame, edits in self.edits.items()}
+        twin._restore(0)
+        twin.seek(self.frame)
+        return twin
+
     @property
     def all_edits(self) -> list[Edit]:
         return self._edits_after(-1)

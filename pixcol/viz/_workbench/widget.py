@@ -6,12 +6,13 @@ import copy
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from pixcol import Area, Level, MapObject, Mask
+from pixcol import Area, Level, MapObject, Mask, World
 from pixcol._base.checks import real
 from pixcol._base.rects import box_of, join, moved
 from pixcol._base.types import Point, Rect
@@ -19,7 +20,7 @@ from pixcol._core import to_point
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Layer
-from pixcol._draw.figures import level_of, middles
+from pixcol._draw.figures import between_teleports, level_of, middles
 from pixcol._formats.options import to_size
 from pixcol._play.keyboard import Keyboard
 from pixcol.platformer import Game
@@ -30,7 +31,7 @@ from pixcol.viz._camera import Camera
 from pixcol.viz._workbench import paths
 from pixcol.viz._workbench.arcs import Arc, jump_arcs
 from pixcol.viz._workbench.clock import Clock
-from pixcol.viz._workbench.one_line import set_up, with_crushing
+from pixcol.viz._workbench.one_line import set_up
 from pixcol.viz._workbench.search import Findings, Search
 from pixcol.viz._workbench.settings import find_settings
 from pixcol.viz._workbench.source import source_of
@@ -134,7 +135,12 @@ class Workbench(Board):
     ) -> None:
         if not (controls is None or callable(controls)):
             raise TypeError(f"controls must be a function of the held keys, not {controls!r:.80}")
+        if isinstance(avoid, Iterable) and not isinstance(avoid, str | Mask):
+            avoid = [*avoid]
+        if isinstance(start, World):  # The player joins a copy, whose areas are the ones that move.
+            start, goal, avoid = copy.deepcopy((start, goal, avoid))
         self._setup = setup = set_up(controller, start)
+        self._avoid = avoid
         self._lock = threading.RLock()
         self._clock = Clock(real(fps, "fps", 1, 240), self._tick, self._lock)
         self._run: Message = {"keys": []}  # the browser's last "run" message
@@ -144,7 +150,9 @@ class Workbench(Board):
         self._keyboard = Keyboard(setup.controller.inputs, controls)
         self._input_for()  # Raises now for a bad `controls`.
 
-        avoid = with_crushing(avoid) if isinstance(setup.start, Game) else avoid
+        if isinstance(setup.start, Game):
+            listed = avoid if isinstance(avoid, list) else [] if avoid is None else [avoid]
+            avoid = [*listed, attrgetter("crushed")]
         first = private_copy(setup.controller._game(setup.start, goal, avoid, region).begin())
         self._places = _layers(goal, "goal", colors.START) + _layers(avoid, "avoid", colors.CONTACT)
         self._settings = find_settings(settings, setup.start, first.state)
@@ -156,6 +164,7 @@ class Workbench(Board):
         )
         self._brush_controls = brush_controls(level if self._level_path else None)
         self._played = self._timeline = Timeline(first)
+        self._earlier: dict[str, Timeline] = {}  # the runs that were left for another, by name
         self._choice, self._way, self._idle_frames = _PLAYED, "right", _IDLE_FRAMES
         self._shows_arcs = True
         self._arcs: tuple[object, list[Arc]] = None, []  # with what they were measured for
@@ -228,6 +237,10 @@ class Workbench(Board):
         return self._setup.controller.inputs[self._keyboard.number(frozenset(keys))]
 
     def _take_over(self) -> Timeline:
+        if self._timeline is not self._played and self._played.inputs:
+            self._earlier[f"earlier run {len(self._earlier) + 1}"] = self._played
+        if self._choice in self._earlier:
+            self._timeline = copy.copy(self._timeline)
         self._played, self._choice = self._timeline, _PLAYED
         return self._played
 
@@ -262,20 +275,24 @@ class Workbench(Board):
         self._take_over().take_over()
 
     def _on_show(self, message: Message) -> None:
-        routes = self._findings.routes if self._findings else {}
-        self._choice, self._timeline = [_PLAYED, *routes][message["index"]], self._played
-        if route := routes.get(self._choice):
+        self._choice = self._choices[message["index"]]
+        self._timeline = self._earlier.get(self._choice, self._played)
+        if (findings := self._findings) and (route := findings.routes.get(self._choice)):
             self._timeline = Timeline(self._played.start, self._played.all_edits, route.inputs)
             self._timeline.seek(len(route.inputs))  # That finds its whole path.
-            self._timeline.seek(0)
+            self._timeline.seek(findings.first_frames.get(self._choice, 0))
         self._follow()
+
+    @property
+    def _choices(self) -> list[str]:
+        return [_PLAYED, *(self._findings.routes if self._findings else ()), *self._earlier]
 
     @property
     def _is_at_the_end(self) -> bool:
         return bool(self._timeline.outcome) or self._timeline.frame == len(self._timeline.inputs)
 
     def _on_copy(self, message: Message) -> dict[str, str]:
-        return {"source": source_of(self._timeline, self._setup, self._level_path)}
+        return {"source": source_of(self._timeline, self._setup, self._level_path, self._avoid)}
 
     # Editing
 
@@ -294,7 +311,11 @@ class Workbench(Board):
         self._collect_search()
         if self._search:
             self._on_playtest({})
-        self._take_over().edit(edit)
+        hidden = {self._played, *self._earlier.values()} - {self._timeline}
+        for timeline in hidden:  # At its end, the edit cannot change a run.
+            timeline.seek(len(timeline.inputs))
+        for timeline in *hidden, self._timeline:
+            timeline.edit(edit)
         self._edit_count += 1
         if self._findings:
             self._report = f"From before your last change:\n{self._findings.report}"
@@ -329,9 +350,9 @@ class Workbench(Board):
         is_running, findings = search.is_running, search.findings  # in that order, to miss none
         if findings and findings is not self._findings:
             self._findings = findings
-            if self._choice not in findings.routes:
+            if self._choice not in self._choices:
                 self._choice, self._timeline = _PLAYED, self._played
-        lines = [findings.report] if findings else []
+        lines = [findings.so_far if is_running else findings.report] if findings else []
         if is_running:
             lines.append(f"{'Searching on' if findings else 'Playtesting'}: {search.steps:,} steps")
         elif search.error:
@@ -385,8 +406,8 @@ class Workbench(Board):
             "fps": self._clock.fps,
             "sliders": [setting.slider for setting in self._settings],
             "values": list(self._values),
-            "choices": (choices := [_PLAYED, *(self._findings.routes if self._findings else ())]),
-            "choice": choices.index(self._choice),
+            "choices": self._choices,
+            "choice": self._choices.index(self._choice),
             "searching": bool(self._search),
             "report": self._report,
         }
@@ -401,7 +422,7 @@ class Workbench(Board):
         sprites = [layer for layer in layers if isinstance(layer.shape, Mask)]
         sprites += [*self._places, Layer("player", play.collider, colors.STOP, play.position)]
         contacts, touched = _contacts(play)
-        marks = [self._trail(), *self._contact_marks(contacts)]
+        marks = [*self._trail(), *self._contact_marks(contacts)]
         for arc, color in zip(self._current_arcs(), _ARC_COLORS, strict=False):
             text = arc.describe(self._tile_size)
             marks.append(Mark("arc", color, middles(play.collider, arc.path), text=text))
@@ -418,17 +439,18 @@ class Workbench(Board):
             "text": _status(timeline, [*contacts, *(f"touching {name}" for name in touched)]),
         }
 
-    def _trail(self) -> Mark:
+    def _trail(self) -> list[Mark]:
         """Where the player has just been, or all of a route."""
         path, frame, collider = (
             self._timeline.path,
             self._timeline.frame,
             self._timeline.play.collider,
         )
-        if self._timeline is not self._played:
-            return Mark("line", colors.PATH, middles(collider, path[:: len(path) // 1000 + 1]))
-        recent = path[max(frame - _TRAIL_FRAMES, 0) : frame + 1]
-        return Mark("line", colors.FAINT, middles(collider, recent))
+        color = colors.PATH
+        if self._timeline is self._played:
+            color, path = colors.FAINT, path[max(frame - _TRAIL_FRAMES, 0) : frame + 1]
+        stretches = between_teleports(middles(collider, path))
+        return [Mark("line", color, stretch[:: len(path) // 1000 + 1]) for stretch in stretches]
 
     def _contact_marks(self, contacts: list[str]) -> list[Mark]:
         field = self._timeline.play.field
