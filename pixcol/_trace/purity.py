@@ -34,7 +34,7 @@ from pixcol._trace.snapshot import Snapshot
 
 T = TypeVar("T")
 
-_SECONDS, _SHARE = 1.0, 0.2  # of the time, that checks between two calls may take
+_SECONDS, _SHARE = 0.5, 0.1  # of the time, that checks between two calls may take
 
 
 def watched(
@@ -65,7 +65,7 @@ class Watch:
         """Whether the code sets anything, or names or holds a clock, the keyboard or the like."""
         functions = (it for it in self._before.values if type(it) is BuiltinFunctionType)
         holds_one = any(_deed(function.__module__, function.__name__) for function in functions)
-        return self._before.may_write or holds_one or bool(self._before.names & _OUTSIDE_NAMES)
+        return bool(self._before.exposed or holds_one or self._before.names & _OUTSIDE_NAMES)
 
     def run(self, action: Callable[[], T], *, trusts_compiled: bool = False) -> T:
         """It sees each call, which makes the action slower."""
@@ -89,23 +89,24 @@ class Watch:
 
     def _note(self, frame: FrameType, called: Any) -> bool:
         """`frame` calls the C function `called`, or else returns. True asks to see that again."""
-        fault, is_users = (
-            _fault_in(frame, called, self._stand_ins),
-            not is_library(module_of(frame)),
-        )
-        has_ended = is_users and not called and frame.f_back and is_library(module_of(frame.f_back))
-        checks_now = has_ended and self._before.may_write and not self._faults and self._has_time()
-        if checks_now and not fault:  # A later call may undo what this one has changed.
-            began = time.perf_counter()
-            fault = self._before.change(with_dice=False)
-            self._spent += time.perf_counter() - began
+        fault, again = _fault_in(frame, called, self._stand_ins), False
+        if not (fault or called or is_library(module_of(frame))):
+            again = bool(self._stand_ins and _tested(frame.f_code))
+            has_ended = frame.f_back and is_library(module_of(frame.f_back))
+            if has_ended and self._before.exposed and not self._faults:
+                fault, again = self._recent_change(), True
         if fault and not _is_side_job(frame):
             self._faults.append(fault)
-        is_tested = is_users and not (called or fault) and self._stand_ins and _tested(frame.f_code)
-        return bool(is_tested or (has_ended and self._before.may_write and not self._faults))
+        return again
 
-    def _has_time(self) -> bool:
-        return self._spent < _SECONDS + _SHARE * (time.perf_counter() - self._began)
+    def _recent_change(self) -> ImpureError | None:
+        """A later call may undo a change, so this looks after each, as far as time allows."""
+        now = time.perf_counter()
+        if self._spent > _SECONDS + _SHARE * (now - self._began):
+            return None
+        fault = self._before.change(only_exposed=True)
+        self._spent += time.perf_counter() - now
+        return fault
 
 
 def unwatched(function: Callable[..., T], *arguments: Any) -> T:

@@ -44,7 +44,9 @@ _DICE = random.Random, np.random.Generator, np.random.RandomState, np.random.Bit
 Contents: TypeAlias = tuple[dict[str, Any], list[Any]]  # what an object holds, with a name or not
 
 
-_WRITES = "STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR", "STORE_SLICE", "DELETE_"
+_SETS_A_NAME = "STORE_ATTR", "STORE_GLOBAL", "DELETE_ATTR", "DELETE_GLOBAL"
+_SETS_AN_ITEM = "STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"
+_CONTAINERS = list, dict, set, deque, bytearray, np.ndarray
 _WRITERS = {*dir(list), *dir(set), *dir(dict)} - {*dir(tuple), *dir(frozenset), *dir(Mapping)}
 _ANY_ATTRIBUTE = {"getattr", "setattr", "attrgetter", "vars", "__dict__"}
 
@@ -61,7 +63,7 @@ class Snapshot:
     def __init__(self, *roots: object) -> None:
         self._held: dict[int, tuple[object, str, Contents]] = {}
         self.names: set[str] = set()  # that the code uses
-        self.may_write = False  # whether the code sets any attribute, item or outer variable
+        self._written: set[str] = set()  # Of those, it sets these. "[]" stands for any item.
         own, unnamed = {_package_of(root) for root in roots}, list[tuple[str, Any, bool]]()
         waiting = deque((type(root).__name__, root, False) for root in roots)
         while waiting:
@@ -75,7 +77,7 @@ class Snapshot:
             if not waiting:
                 waiting += (part for part in unnamed if self._is_named(part[0]))
                 unnamed = [part for part in unnamed if not self._is_named(part[0])]
-        self.may_write |= not self.names.isdisjoint(_WRITERS - {"copy"})
+        self.exposed = [held for held in self._held.values() if self._may_be_written(*held)]
         for name, dice in ("random", random.random), ("numpy.random", np.random.get_state):
             self._hold(name, dice.__self__)  # type: ignore[union-attr]
 
@@ -88,9 +90,9 @@ class Snapshot:
         named, items = contents = _contents(value)
         self._held[id(value)] = value, name, contents
         if type(value) is FunctionType and not is_library(value.__globals__.get("__name__")):
-            names, writes = _names_in(value.__code__)
+            names, written = _names_in(value.__code__)
             self.names |= names
-            self.may_write |= writes
+            self._written |= written
         elif type(value) is _CACHE:
             parts = gc.get_referents(value)
             items = [x for part in parts for x in (part.values() if type(part) is dict else [part])]
@@ -101,16 +103,19 @@ class Snapshot:
             attributes += [(value.__name__, item) for key, item in attributes if key == "__init__"]
         return (parts, attributes) if _is_chosen_from(value) else (parts + attributes, ())
 
+    def _may_be_written(self, value: object, name: str, contents: Contents) -> bool:
+        if issubclass(type(value), _CONTAINERS):
+            return "[]" in self._written or not self.names.isdisjoint(_WRITERS)
+        return any(key in contents[0] or hasattr(type(value), key) for key in self._written)
+
     def _is_named(self, attribute: str) -> bool:
         """Special methods, and the list of a pygame sprite's groups, are used without a name."""
         is_special = attribute.endswith(("__", "__g", "spritedict")) and attribute != "__init__"
         return is_special or attribute in self.names or not self.names.isdisjoint(_ANY_ATTRIBUTE)
 
-    def change(self, *, with_dice: bool = True) -> ImpureError | None:
-        """Dice are slow to compare, and never go back."""
-        for value, name, (named, items) in self._held.values():
-            if (is_dice := isinstance(value, _DICE)) and not with_dice:
-                continue
+    def change(self, *, only_exposed: bool = False) -> ImpureError | None:
+        """`exposed` is the part that the code has an assignment for, which is quick to compare."""
+        for value, name, (named, items) in self.exposed if only_exposed else self._held.values():
             new_named, new_items = _contents(value)
             changed = [k for k in named | new_named if _differ(named.get(k), new_named.get(k))]
             changed = [*filter(self._is_named, changed)] if _is_chosen_from(value) else changed
@@ -118,7 +123,7 @@ class Snapshot:
                 map(_differ, items, new_items)
             )
             if changed or len(items) != len(new_items) or not is_same:
-                deed = "draws random numbers from" if is_dice else "changes"
+                deed = "draws random numbers from" if isinstance(value, _DICE) else "changes"
                 return ImpureError(f"it {deed} `{min(changed, default=name)}`", None)
         return None
 
@@ -131,17 +136,18 @@ def _is_chosen_from(value: Any) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _names_in(code: CodeType) -> tuple[frozenset[str], bool]:
-    """The globals and attributes that it names, and whether it sets anything but its own locals."""
-    inner = [_names_in(one) for one in code.co_consts if isinstance(one, CodeType)]
-    writes = any(
-        op.opname.startswith(_WRITES)
-        or (op.opname == "STORE_DEREF" and op.argval in code.co_freevars)
-        for op in dis.get_instructions(code)
-    )
-    names = frozenset(code.co_names).union(*(names for names, _ in inner))
-    is_constructor = code.co_name in ("__init__", "__post_init__")
-    return names, (writes and not is_constructor) or any(writes for _, writes in inner)
+def _names_in(code: CodeType) -> tuple[set[str], set[str]]:
+    """The globals and attributes that it names, and what it sets but for its own locals."""
+    names, written = set(code.co_names), set[str]()
+    for op in dis.get_instructions(code):
+        is_outer = op.opname == "STORE_DEREF" and op.argval in code.co_freevars
+        if is_outer or (op.opname in _SETS_A_NAME and code.co_name != "__init__"):
+            written.add(op.argval)
+        elif op.opname in _SETS_AN_ITEM:
+            written.add("[]")
+    for inner in (_names_in(one) for one in code.co_consts if isinstance(one, CodeType)):
+        names, written = names | inner[0], written | inner[1]
+    return names, written
 
 
 def _package_of(value: Any) -> str:
