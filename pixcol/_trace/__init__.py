@@ -24,7 +24,7 @@ To follow a rule from its function to its proof, read in this order:
     run               one call: the questions so far, and what their answers imply
     stand_ins         the field that the function is given; `sensors` for what it touches
     symbols           the numbers that the function is given
-    purity, replay    the checks that the tree can be trusted
+    purity, replay    the checks that the tree can be trusted; `snapshot` sees what has changed
     moves             the move loop, for the tools that run a rule from Python
 
 The tree then goes to `compiled`, which hands it to C, to `pixcol.testing._prove`, or to

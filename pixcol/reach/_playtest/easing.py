@@ -19,7 +19,10 @@ from pixcol.reach._playtest.search import Search
 from pixcol.reach._playtest.windows import Footholds, Timing
 
 _ONE_FRAME = 2000  # frames that are worth spending to avoid a window of one
-_STRIDE, _ROOM, _EASY, _BEFORE = 4, 5, 10, 150  # frames
+_STRIDE = 4  # frames between the take-offs that are tried first
+_ROOM = 5  # frames by which a change must be free to come early or late, if its window is wide
+_EASY = 10  # frames. A narrower window is tight.
+_BEFORE = 150  # frames before a tight place, from which the route is planned again
 _STEPS = 600_000  # for the later plans, or as many as the search took
 _EFFORT = 5  # times that for a short route
 
@@ -41,6 +44,15 @@ class Eased(NamedTuple):
 
 def _cost_of(width: float) -> float:
     return float(_ONE_FRAME * (width**-0.75 - WIDEST_WINDOW**-0.75))
+
+
+def _width_at(frame: int, spells: list[list[int]]) -> int:
+    """A take-off near either end of its spell counts as narrower, so that the middle one wins."""
+    for spell in spells:
+        first, last = spell[0], spell[-1] if spell[-1] < RUN_UP else 2 * RUN_UP  # It may go on.
+        if first <= frame <= last:
+            return min(last - first + 1, 2 * min(frame - first, last - frame) + 2, WIDEST_WINDOW)
+    return 1
 
 
 class EasyPlanner(Planner):
@@ -107,7 +119,8 @@ class EasyPlanner(Planner):
             for frame in range(max(wanted, default=-1) + 1):
                 if frame in wanted:
                     landing, is_safe[frame] = self._leap(stop, walk.copy(), leap)
-                    landings.update({frame: landing} if landing else {})
+                    if landing:
+                        landings[frame] = landing
                 in_the_air = 0 if next(running) else in_the_air + 1
                 is_blocked = frame > 4 and walk.play.position == walk.play.before
                 if walk.outcome or is_blocked or in_the_air > 12:  # Some games allow a late jump.
@@ -121,12 +134,10 @@ class EasyPlanner(Planner):
         unsure = ((a, b) for a, b in pairwise(sorted(is_safe)) if not (is_safe[a] and is_safe[b]))
         take_off([frame for a, b in unsure for frame in range(a, b)])
         take_off([(spell[0] + spell[-1]) // 2 for spell in spells()])
-        widths = dict.fromkeys(landings, 1)
-        for spell in spells() if not all(is_safe.values()) else [[-RUN_UP, RUN_UP]]:
-            first_frame, last_frame = spell[0], spell[-1] if spell[-1] < RUN_UP else 2 * RUN_UP
-            for frame in range(first_frame, last_frame + 1):
-                room = min(frame - first_frame, last_frame - frame)
-                widths[frame] = min(last_frame - first_frame + 1, 2 * room + 2, WIDEST_WINDOW)
+        has_danger = not all(is_safe.values())
+        widths = {
+            frame: _width_at(frame, spells()) if has_danger else WIDEST_WINDOW for frame in landings
+        }
         for frame in sorted(landings, key=widths.__getitem__, reverse=True):
             landings[frame].cost += _cost_of(widths[frame])
             self._keep(landings[frame], self._measure if is_steered else None)
@@ -149,10 +160,8 @@ class EasyPlanner(Planner):
     def _measure(self, stop: Stop) -> None:
         """Adds the cost of the changes of input other than a take-off."""
         draft = self._draft_of(stop)
-        timing, take_off = (
-            Timing(self._search, self._footholds, draft),
-            self._take_off_in(draft.inputs),
-        )
+        timing = Timing(self._search, self._footholds, draft)
+        take_off = self._take_off_in(draft.inputs)
         widths = (timing.width(at) for at in changes_in(draft.inputs) if at != take_off)
         stop.cost += _cost_of(min(widths, default=WIDEST_WINDOW))
 
@@ -233,7 +242,8 @@ def _centre(draft: Draft, timing: Timing) -> None:
         earlier, later = timing.leeway(frame)
         shift, count = int((later - earlier) / 2), len(changes_in(draft.inputs))
         if earlier + 1 + later == WIDEST_WINDOW:  # It may have no end, and to wait is no use.
-            shift = max(_ROOM - earlier, 0) * (earlier < frame) - max(_ROOM - later, 0)
+            delay = max(_ROOM - earlier, 0) if earlier < frame else 0
+            shift = delay - max(_ROOM - later, 0)
         shifts = filter(None, (shift, int(shift / 2)))
         edits = ((by, edit) for by in shifts for edit in timing.shifted(frame, by))
         for by, edit in edits:

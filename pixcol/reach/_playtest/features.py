@@ -139,7 +139,8 @@ class Features:
                 break
             rows.append([one.read(play.state) for one in followed])
             moved += play.position != play.before
-            busy = max(busy, frame * (rows[-1] != rows[-2]))
+            if rows[-1] != rows[-2]:
+                busy = max(busy, frame)
             if has_idled := frame in (len(inputs), busy + STILL_FRAMES):
                 break
         self._frames_moved += moved

@@ -34,7 +34,6 @@ class Trace:
     """A route, played through and noted frame by frame."""
 
     def __init__(self, search: Search, inputs: list[int]) -> None:
-        search.study_route(inputs)  # A short search may have missed the key that it picked up.
         play, progress_of = search.first.copy(), search.features.progress_of
         self.search, self.inputs = search, inputs
         self.frames = [Frame(play.position, True, progress_of(play.state))]

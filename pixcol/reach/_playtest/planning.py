@@ -25,7 +25,7 @@ from pixcol.reach._playtest.tidying import tidy
 
 RUN_UP, LONGEST_FLIGHT, PAUSE = 48, 150, 6  # frames
 _LONGEST_HOLD, _LONGEST_WAIT, _SPACING = 400, 1500, 16  # frames
-_STEPS, _STEPS_A_FRAME = 12_000, 30
+_STEPS, _STEPS_A_FRAME = 12_000, 30  # that a plan may take
 _AT_RANDOM = 16  # tries, to each that is made in order
 _GREED = 3.0  # what a frame that is left counts for, where one that has gone counts for 1
 _STEP = 0.05  # frames by which each step that is spent on a place puts it back

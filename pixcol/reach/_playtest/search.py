@@ -125,6 +125,7 @@ class Search:
         self._study(base, moment.inputs_since(base) + inputs)
 
     def study_route(self, inputs: list[int]) -> None:
+        """A search that was soon over may not have noticed the key that its route picks up."""
         play = self.first.copy()
         for input in inputs[:-1]:
             play.advance(self.game.inputs[input])

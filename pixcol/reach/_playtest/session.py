@@ -122,6 +122,7 @@ class Session:
                 add_note(error, f"The inputs were {as_source(inputs, choices)}")
                 raise error
             if search.goal:
+                search.study_route(search.goal.inputs_since())
                 route = self._routes.replayed(self._routes.tidied(search, search.goal, wins))
                 self._check()
                 return route

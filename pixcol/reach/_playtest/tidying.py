@@ -55,9 +55,8 @@ def _fewer_changes(draft: Draft, grid: Grid, start: int, end: int) -> Iterator[E
 
 def _fewer_frames(draft: Draft, grid: Grid, start: int, end: int) -> Iterator[Edit]:
     if len(draft.inputs) - start < SHORT:
-        yield from (
-            Edit(start, [], start + cut) for cut in sorted({(end - start) // 2, 1} - {0})[::-1]
-        )
+        cuts = sorted({(end - start) // 2, 1} - {0}, reverse=True)
+        yield from (Edit(start, [], start + cut) for cut in cuts)
 
 
 def _fewer_buttons(draft: Draft, grid: Grid, start: int, end: int) -> Iterator[Edit]:

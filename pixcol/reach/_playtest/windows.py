@@ -14,6 +14,7 @@ from pixcol.reach._playtest.draft import Draft, Edit, changes_in
 from pixcol.reach._playtest.features import Progress
 from pixcol.reach._playtest.gait import Gait
 from pixcol.reach._playtest.game import Play
+from pixcol.reach._playtest.grid import MOST_INPUTS
 from pixcol.reach._playtest.guide import Trace
 from pixcol.reach._playtest.result import WIDEST_WINDOW, Window
 from pixcol.reach._playtest.search import Search
@@ -168,7 +169,7 @@ class Timing:
         choices, rng = range(len(self._choices)), self._rng
         for by in (1, 2, 4, 7) if changes_in(script[:60]) else ():
             yield from (script[by:], script[:1] * by + script)
-        yield from ([input] * _HORIZON for input in choices[:32])
+        yield from ([input] * _HORIZON for input in choices[:MOST_INPUTS])
         for _ in range(_RANDOM_CORRECTIONS):
             kept = script[: rng.randrange(20)]
             holds = ([rng.choice(choices)] * rng.randint(1, 16) for _ in range(rng.randint(1, 3)))
