@@ -39,10 +39,12 @@ class Trace:
         self.frames = [Frame(play.position, True, progress_of(play.state))]
         for stands in Walk(search.grid, play).follow(inputs):
             self.frames.append(Frame(play.position, stands, progress_of(play.state)))
+        floor = {cell.place for cell in search.cells.values() if cell.stands}
         depths = [search.grid.depth(frame.position) for frame in self.frames]
         for at in range(1, len(inputs)):  # A held jump may leave the ground as soon as it lands.
-            if depths[at - 1] < depths[at] > depths[at + 1]:
-                self.frames[at] = self.frames[at]._replace(stands=True)
+            frame, turns = self.frames[at], depths[at - 1] < depths[at] > depths[at + 1]
+            if turns and search.grid.place_of(frame.position) in floor:
+                self.frames[at] = frame._replace(stands=True)
         across = [frame.position[search.grid.across] for frame in self.frames]
         self.speed = median([abs(b - a) for a, b in pairwise(across) if a != b] or [1])
 

@@ -137,7 +137,7 @@ class Planner:
             if luck < 0.1:
                 self._hold(stop, walk, rng.choice(self._holds()))
             elif luck < 0.55:
-                self._wander(stop, walk, guide.varied(frame, position, gait, rng))
+                self._wander(stop, walk, guide.varied(frame, walk.play.position, gait, rng))
             elif luck < 0.8 and way in gait.runs and gait.can_jump:
                 run_up = [gait.runs[way]] * int(RUN_UP * rng.random() ** 2)
                 self._wander(stop, walk, run_up, gait.any_leap(way, rng)(walk.play))
@@ -232,7 +232,8 @@ class Planner:
 
     def _tidied(self, stop: Stop) -> Draft:
         draft = self._draft_of(stop)
-        tidy(draft, self._grid, len(draft.inputs) * (4 + 2 * len(changes_in(draft.inputs))))
+        waited, changes = self._waiting_in(draft.inputs), len(changes_in(draft.inputs))
+        tidy(draft, self._grid, min((len(draft.inputs) - waited) * (4 + 2 * changes), 6000), waited)
         return draft
 
     def _other_waits(self, stop: Stop, draft: Draft, more: int) -> Iterator[tuple[Walk, bool]]:

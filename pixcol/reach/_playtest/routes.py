@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from functools import partial
 
 from pixcol.reach._playtest.archive import Cell, Moment
-from pixcol.reach._playtest.draft import Arrives, Draft, changes_in, wins
+from pixcol.reach._playtest.draft import SHORT, Arrives, Draft, changes_in, wins
 from pixcol.reach._playtest.easing import ease
 from pixcol.reach._playtest.faults import Inspector, kind_of
 from pixcol.reach._playtest.gait import Gait
@@ -21,7 +21,7 @@ from pixcol.reach._playtest.tidying import tidy
 from pixcol.reach._playtest.values import values_in
 from pixcol.reach._route import Route
 
-_MOST_TO_TIDY = 60_000  # steps
+_TO_TIDY = 12_000  # steps, at least
 _SAMPLES = 8  # states that are played again from the start, to see that the game repeats
 
 
@@ -35,7 +35,9 @@ def _straighten(search: Search, draft: Draft) -> tuple[Gait, Heeded]:
         inputs = planner.plan(len(draft.inputs), persists=heeded is kinds[-1])
         if inputs and draft.reset(inputs):
             break
-    tidy(draft, search.grid, min(10_000 + 25 * len(changes_in(draft.inputs)) ** 2, _MOST_TO_TIDY))
+    most = 5 if len(draft.inputs) < 2 * SHORT else 3  # In a long route, fewer edits work.
+    steps = min(_TO_TIDY + 25 * len(changes_in(draft.inputs)) ** 2, most * _TO_TIDY)
+    tidy(draft, search.grid, steps)
     return gait, heeded
 
 

@@ -8,13 +8,13 @@ from pixcol.reach._playtest.draft import CHANGE, SHORT, Draft, Edit, changes_in
 from pixcol.reach._playtest.grid import MOST_INPUTS, Grid
 
 
-def tidy(draft: Draft, grid: Grid, steps: int) -> None:
-    """It stops when no edit helps, or after about this many steps."""
+def tidy(draft: Draft, grid: Grid, steps: int, first: int = 0) -> None:
+    """From the `first` frame on. It stops when no edit helps, or after about this many steps."""
     end, before = draft.game.steps + steps, None
     while before != draft.inputs:
         before = draft.inputs
         for edits_at in _stretches, _pacing, _fewer_changes, _fewer_frames, _fewer_buttons:
-            start = 0
+            start = first
             while start < len(draft.inputs):
                 for edit in edits_at(draft, grid, start, draft.end_of_run(start)):
                     if draft.game.steps >= end:
