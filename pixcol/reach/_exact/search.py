@@ -149,6 +149,7 @@ class Search:
         self.limit: Message | None = None  # what stopped it
         self._reported = 0  # states
         self._fallen: list[Any] = []  # a state for each block below the region that one fell into
+        self._inherited = len(learner.modes.all)  # Only new modes cast doubt.
         self._doubt_at, self._played = _CALLS_BEFORE_DOUBT, set[Keyed]()
 
         first = learner.simplified(start)
@@ -289,7 +290,7 @@ class Search:
     def _check_modes_run_out(self) -> None:
         learner = self.learner
         work = learner.calls + TRACE_COST * learner.traces
-        if work < self._doubt_at:
+        if work < self._doubt_at or len(learner.modes.all) < 2 * self._inherited:
             return
         self._doubt_at = work * 3 // 2
         stops.check_rounding_errors(self._played.union(learner.modes.latest()))
