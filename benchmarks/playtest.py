@@ -1,7 +1,7 @@
 """Playtesting: steps to a route, time in the game, windows, memory, and agreement with explore.
 
-It plays a third-party game from the folder named `shared` beside the checkout, and takes about a
-quarter of an hour.
+It plays a third-party game from the folder named `shared` beside the checkout, and takes about
+twenty minutes.
 """
 
 import multiprocessing
