@@ -176,7 +176,7 @@ def _color_of(member: Body | Solid | Area) -> _Color:
 def _sides_touched(body: Body) -> list[Rect]:
     """The outermost row or column of the body, in each direction in which it cannot step."""
     position, can_step = body.position, body.field.can_step
-    x, y, width, height = moved(body.collider._bounds(), position)
+    x, y, width, height = moved(body.collider._solid_box(), position)
     sides = {
         (-1, 0): (x, y, 1, height),
         (1, 0): (x + width - 1, y, 1, height),

@@ -74,7 +74,7 @@ def bake_platforms(level: Level, collider: Mask, cell: Point, down: Point | None
 
 
 def _lowest_row(collider: Mask, down: Point) -> Mask:
-    x, y, width, height = collider._bounds()
+    x, y, width, height = collider._solid_box()
     if down[0]:
         return collider._crop((x + width - 1 if down[0] > 0 else x, y, 1, height))
     return collider._crop((x, y + height - 1 if down[1] > 0 else y, width, 1))
@@ -144,7 +144,7 @@ def _cut_into_tiles(level: Level, cell: Point) -> tuple[list[Mask], NDArray[np.i
 def _limits(level: Level, collider: Mask) -> dict[str, int]:
     """For each side of the level that is a wall, the last free x or y before that wall."""
     left, top, width, height = box_of(level)
-    x, y, collider_width, collider_height = collider._bounds()
+    x, y, collider_width, collider_height = collider._solid_box()
     limits = {
         "left": left - x,
         "top": top - y,

@@ -160,7 +160,7 @@ def steps_taken(start: Point, end: Point, sweep: Sweep) -> list[Point]:
 
 def middles(mask: Mask, positions: ArrayLike) -> PointArray:
     """The pixel at the middle of a mask, for each of its positions."""
-    left, top, width, height = mask._bounds()
+    left, top, width, height = mask._solid_box()
     return np.asarray(np.add(positions, (left + width // 2, top + height // 2)))
 
 
@@ -198,7 +198,7 @@ def png_of(value: Mask | Level | Field | World) -> bytes:
         return colors.png_bytes(_mask_figure(value))
     region, title = extent(value), name_of(value)
     if isinstance(value, Field):
-        x, y, width, height = value.collider._bounds()
+        x, y, width, height = value.collider._solid_box()
         # Add the positions at which the collider's rectangle overlaps the level's.
         left, top = region[0] - x - width + 1, region[1] - y - height + 1
         region = join(region, (left, top, region[2] + width - 1, region[3] + height - 1))

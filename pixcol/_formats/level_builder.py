@@ -38,7 +38,7 @@ class _Grid:
     def tiles_fit(self) -> bool:
         """Whether every tile's solid pixels stay inside its cell."""
         cell = 0, 0, *self.cell
-        return all(join(cell, tile._bounds()) == cell for tile in self.tiles.values())
+        return all(join(cell, tile._solid_box()) == cell for tile in self.tiles.values())
 
     def positions(self) -> dict[int, NDArray[np.int64]]:
         """For each tile number, the top left of every cell that uses it, in pixels."""
@@ -114,7 +114,7 @@ class LevelBuilder:
         box = self._box
         for mask, points in [] if self._crop else placed:
             for x, y in (points.min(axis=0).tolist(), points.max(axis=0).tolist()):
-                box = join(box, moved(mask._bounds(), (x, y)))
+                box = join(box, moved(mask._solid_box(), (x, y)))
         check_pixels(*box[2:], "the level, which cannot be kept as tiles,")
         if sum(len(at) * mask.width * mask.height for mask, at in placed) > _MAX_DRAWN_PIXELS:
             raise ValueError("its tiles cover more than the limit of 2^34 pixels between them")

@@ -439,7 +439,7 @@ class Mask(MaskBase):
         >>> Mask.from_text("..##.").trim()
         <Mask 2x1, origin (-2, 0), 2 solid>
         """
-        return self._crop(self._bounds())
+        return self._crop(self._solid_box())
 
     def to_image(self, color: Color = "white") -> Image:
         """Draw the mask on a new, transparent Pillow image.

@@ -141,7 +141,7 @@ def _region_before_version_3(game: Game) -> Rect:
         return -FAR, -FAR, 2 * FAR, FAR + top + height + PIT_DEPTH + 1
     field = game.state.field
     left, top, width, height = extent(field)
-    x, y, across, down = field.collider._bounds()
+    x, y, across, down = field.collider._solid_box()
     touching = left - x - across, top - y - down, width + across + 1, height + down + 1
     region, (dx, dy) = join(touching, (*game.start, 1, 1)), field.down or (0, 0)
     room = max(256, width if dx else height)

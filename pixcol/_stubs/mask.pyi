@@ -479,7 +479,7 @@ class MaskBase:
         >>> Mask.box(8, 4).to_pygame().count()
         32
         """
-    def _bounds(self) -> Rect:
+    def _solid_box(self) -> Rect:
         """The rectangle around the solid pixels. Its width is 0 if there are none."""
 
 def minkowski_sum(a: MaskLike, b: MaskLike) -> Mask:

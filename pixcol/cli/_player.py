@@ -90,8 +90,8 @@ def find_start(options: Namespace, place: Point | str, collider: Mask) -> Point:
             f"{len(others) + 1} objects are called {place!r}, at {places}; give --start X,Y"
         )
     x, y = to_point(first.position, "the object's position")
-    left, top, width, height = collider._bounds()
-    area = (0, 0, 0, 0) if len(first.points) == 1 else first.mask._bounds()
+    left, top, width, height = collider._solid_box()
+    area = (0, 0, 0, 0) if len(first.points) == 1 else first.mask._solid_box()
     return x + area[0] + (area[2] - width) // 2 - left, y + area[1] + area[3] - height - top
 
 

@@ -123,7 +123,7 @@ class Places:
             return self.marked
         key = field.collider, position[0] // _CELL, position[1] // _CELL, reach // _CELL + 1
         if (near := self._near.get(key)) is None:
-            (left, top, width, height), (_, column, row, cells) = field.collider._bounds(), key
+            (left, top, width, height), (_, column, row, cells) = field.collider._solid_box(), key
             room = (2 * cells + 1) * _CELL
             box = Mask.box(width + room, height + room)
             corner = left + (column - cells) * _CELL, top + (row - cells) * _CELL
@@ -306,7 +306,7 @@ class Crossings:
         if not field.level.sensors:
             return False
         if (id(field), reach) not in self._surroundings:
-            left, top, width, height = field.collider._bounds()
+            left, top, width, height = field.collider._solid_box()
             box = Mask.box(width + 2 * reach, height + 2 * reach).shift((left - reach, top - reach))
             if len(self._surroundings) > 64:  # `step` may make a Field in each call.
                 self._surroundings.clear()

@@ -108,7 +108,7 @@ class Picture(NamedTuple):
         whole = join(self.start.box, *boxes)
         for _, positions, _ in self.areas:
             if positions.count():
-                left, top, width, height = positions._bounds()
+                left, top, width, height = positions._solid_box()
                 corners = (left, top), (left + width - 1, top + height - 1)
                 reached = join(*(box_of(self.start.collider, corner) for corner in corners))
                 # Leave out most of the empty space through which the player can fall.

@@ -28,7 +28,7 @@ def default_region(field: Field, start: Point, *also: Rect) -> Rect:
     boxes += [box_of(obstacle.mask, obstacle.position) for obstacle in obstacles_of(field)]
     boxes += [box_of(area.mask, area.position) for area in areas_of(field)]
     touching = join(positions_over(join(*boxes), field), (*start, 1, 1))
-    room = max(MIN_ROOM, 4 * max(field.collider._bounds()[2:]))
+    room = max(MIN_ROOM, 4 * max(field.collider._solid_box()[2:]))
     if field.down is None:
         return grow(touching, room)
     (dx, dy), (left, top, width, height) = field.down, touching
@@ -46,7 +46,7 @@ def default_region(field: Field, start: Point, *also: Rect) -> Rect:
 
 def positions_over(rect: Rect, field: Field) -> Rect:
     """The positions at which the collider's bounding box overlaps `rect`."""
-    (left, top, width, height), (x, y, across, down) = rect, field.collider._bounds()
+    (left, top, width, height), (x, y, across, down) = rect, field.collider._solid_box()
     return left - x - across + 1, top - y - down + 1, width + across - 1, height + down - 1
 
 
@@ -72,7 +72,7 @@ def points_below(reached: Mask, region: Rect, down: Point | None) -> Iterator[tu
     """
     if down is None:
         return
-    left, top, width, height = reached._bounds()
+    left, top, width, height = reached._solid_box()
     axis, corners = (0 if down[0] else 1), ((left, top), (left + width - 1, top + height - 1))
     lowest = corners[down[axis] > 0][axis]
     if has_fallen((lowest + down[0] * MIN_ROOM, lowest + down[1] * MIN_ROOM), region, down):

@@ -73,8 +73,8 @@ def parse(text: str, letters: Legend) -> tuple[dict[str, Flags], Mask, list[Poin
         drawn = Mask(np.isin(panel, list(under)))
         if not drawn.count():
             raise fault(number, 0, 0, "has no collider; draw it with @")
-        left, top, _, _ = drawn._bounds()
-        shapes.append(Mask(drawn._crop(drawn._bounds()), origin=(0, 0)))
+        left, top, _, _ = drawn._solid_box()
+        shapes.append(Mask(drawn._crop(drawn._solid_box()), origin=(0, 0)))
         corners.append((left, top))
         if shapes[-1] != shapes[0]:
             raise fault(number, top, left, "has a collider of another shape than the first's")

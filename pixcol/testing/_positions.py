@@ -37,7 +37,7 @@ def region_for(field: Field, region: Rect | None) -> Rect:
     if region is None:
         solids = (box_of(one.mask, one.position) for one in obstacles_of(field))
         left, top, width, height = join(*map(box_of, field.level._layers().values()), *solids)
-        x, y, across, down = field.collider._bounds()
+        x, y, across, down = field.collider._solid_box()
         region = left - x - across + 1, top - y - down + 1, width + across - 1, height + down - 1
         border = 1
     region = to_rect(region, "region")

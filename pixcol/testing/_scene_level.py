@@ -57,7 +57,7 @@ class SceneLevel:
     @classmethod
     def around(cls, field: Field, positions: Iterable[Point], margin: int) -> SceneLevel:
         """What lies around the collider at those positions. Walls and solids become pixels."""
-        collider = field.collider._crop(field.collider._bounds())
+        collider = field.collider._crop(field.collider._solid_box())
         window = grow(join(*(box_of(collider, at) for at in positions)), margin)
         if window[2] * window[3] > MAX_CELLS:
             raise ValueError(

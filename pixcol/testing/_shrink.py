@@ -54,7 +54,7 @@ def shrink(
                 cleared = level.with_layers({**level.layers, name: pixels})
                 level = cleared if still_happens(cleared, start) else level
     origin = -level.corner[0], -level.corner[1]
-    terrain = Mask(np.any(list(level.layers.values()), axis=0), origin=origin)._bounds()
+    terrain = Mask(np.any(list(level.layers.values()), axis=0), origin=origin)._solid_box()
     box = join(terrain, *(box_of(level.collider, at) for at in path))
     return at_origin(level.cropped(box), start, still_happens)
 

@@ -36,7 +36,7 @@ def cart(tmp_path):
 
 def test_flag_colors_and_cells(cart):
     bar = load(cart, flag=2, colors={9}).to_mask()
-    assert (bar.width, bar.height, bar._bounds()) == (128, 128, (8, 0, 3, 1))
+    assert (bar.width, bar.height, bar._solid_box()) == (128, 128, (8, 0, 3, 1))
     assert load(cart, flag=2, solid="cells").to_mask().count() == 64
     assert load(cart).to_mask().count() == 72
     assert load(cart).tile_at((16, 0)) == 2
@@ -87,7 +87,7 @@ def test_full_blocks_in_several_colours_could_be_slopes_on_a_background(cart):
 
 def test_a_region_keeps_the_maps_coordinates_and_reaches_the_shared_rows(cart):
     level = load(cart, colors=9, region=(1, 30, 4, 34))
-    assert (level.origin, level.to_mask()._bounds()) == ((-8, -240), (8, 256, 3, 1))
+    assert (level.origin, level.to_mask()._solid_box()) == ((-8, -240), (8, 256, 3, 1))
     with pytest.raises(ValueError, match="128x64"):
         load(cart, region=(0, 0, 16, 65))
 

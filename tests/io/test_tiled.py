@@ -42,7 +42,7 @@ def rasterize(program, tmp_path):
 
 
 def trimmed(mask):
-    return Mask(mask._crop(mask._bounds()), origin=(0, 0))
+    return Mask(mask._crop(mask._solid_box()), origin=(0, 0))
 
 
 @pytest.mark.parametrize("compression", COMPRESS)

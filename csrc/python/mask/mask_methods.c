@@ -175,7 +175,7 @@ static PyObject *mask_difference(MaskObject *self, FAST_ARGS)
     return combine(self, &wanted, PC_ERASE, args, nargs, kwnames);
 }
 
-static PyObject *mask_bounds_or_zeros(MaskObject *self, PyObject *Py_UNUSED(none))
+static PyObject *mask_solid_box(MaskObject *self, PyObject *Py_UNUSED(none))
 {
     return new_rect(pc_mask_bounds(&self->core));
 }
@@ -344,6 +344,6 @@ PyMethodDef mask_methods[] = {
     FAST_METHOD("_flip_scale_rotate", mask_flip_scale_rotate, NULL),
     METHOD("_transform", mask_transform, METH_O, NULL),
     METHOD("__init_subclass__", mask_init_subclass, METH_NOARGS | METH_CLASS, NULL),
-    METHOD("_bounds", mask_bounds_or_zeros, METH_NOARGS, NULL),
+    METHOD("_solid_box", mask_solid_box, METH_NOARGS, NULL),
     {0},
 };

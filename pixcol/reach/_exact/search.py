@@ -250,7 +250,7 @@ class Search:
         if problem.is_region_given or isinstance(part, str):
             return problem.region
         if not callable(part):
-            box = pixels_of(part)._bounds()
+            box = pixels_of(part)._solid_box()
             is_covered = join(problem.region, positions_over(box, field)) == problem.region
             return problem.region if is_covered or not box[2] else self.region_needed(box)
 
