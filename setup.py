@@ -10,7 +10,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 STUBS = sorted(path.as_posix() for path in Path("pixcol").rglob("*.pyi"))
-WRITE_DOCSTRINGS = "csrc/python/write_docstrings.py"
+WRITE_ENTRY_POINTS = "csrc/python/write_entry_points.py"
 
 
 def files(pattern):
@@ -30,7 +30,7 @@ def in_parallel(compile_files):
 class Build(build_ext):
     def build_extension(self, extension):
         generated = Path(self.build_temp, "generated")
-        runpy.run_path(WRITE_DOCSTRINGS)["write_header"](Path("pixcol"), generated)
+        runpy.run_path(WRITE_ENTRY_POINTS)["write_header"](Path("pixcol"), generated)
         extension.include_dirs.append(str(generated))
         if self.compiler.compiler_type == "msvc":
             extension.extra_compile_args = ["/std:c11"]
@@ -54,7 +54,7 @@ class Build(build_ext):
 core = Extension(
     "pixcol._core",
     files("**/*.c"),
-    depends=[*files("**/*.h"), *STUBS, WRITE_DOCSTRINGS],
+    depends=[*files("**/*.h"), *STUBS, WRITE_ENTRY_POINTS],
     include_dirs=["csrc", numpy.get_include()],
 )
 setup(ext_modules=[core], cmdclass={"build_ext": Build})

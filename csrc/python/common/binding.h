@@ -41,7 +41,7 @@ extern python_layer registered;
 
 /* The parameters of a METH_FASTCALL function, and rows for a method table. A public function's
  * `doc` is its signature, "\n--\n\n", and its DOC_ macro. The build generates those macros, in
- * docstrings.h, from the docstrings in the .pyi files: see write_docstrings.py. */
+ * docstrings.h, from the docstrings in the .pyi files: see write_entry_points.py. */
 #define FAST_ARGS PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames
 #define METHOD(name, function, flags, doc) {name, (PyCFunction)function, flags, doc}
 #define FAST_METHOD(name, function, doc) FAST_METHOD_WITH(name, function, 0, doc)

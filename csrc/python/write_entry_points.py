@@ -5,7 +5,7 @@ This header lets the text be written once, in the stub. The macro for `line` is 
 one for `Field.move` is DOC_Field_move. A name that has no docstring gets an empty string.
 
 setup.py calls `write_header`. To compile the binding in another way, run
-`python csrc/python/write_docstrings.py pixcol FOLDER`, and pass -IFOLDER.
+`python csrc/python/write_entry_points.py pixcol FOLDER`, and pass -IFOLDER.
 """
 
 import ast
@@ -51,7 +51,7 @@ def write_header(package: Path, folder: Path) -> None:
     for stub in sorted(package.rglob("*.pyi")):
         for name, text in docstrings(ast.parse(stub.read_bytes()), "DOC"):
             macros[name] = macros.get(name) or text  # A setter or an overload repeats a name.
-    lines = ["/* Generated from the stubs by write_docstrings.py. Do not edit. */"]
+    lines = ["/* Generated from the stubs by write_entry_points.py. Do not edit. */"]
     lines += [f"#define {name} \\\n    {c_string(text)}" for name, text in macros.items()]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "docstrings.h").write_text("\n".join(lines) + "\n", "ascii")

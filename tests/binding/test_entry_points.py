@@ -10,7 +10,7 @@ import pytest
 
 from pixcol import Mask, _core
 
-WRITE_DOCSTRINGS = Path(__file__).parents[2] / "csrc/python/write_docstrings.py"
+WRITE_ENTRY_POINTS = Path(__file__).parents[2] / "csrc/python/write_entry_points.py"
 
 
 def documented(scope, owner):
@@ -50,7 +50,7 @@ class Shape:
     def area(self, value): ...
 """
     (tmp_path / "stub.pyi").write_text(stub, "utf-8")
-    runpy.run_path(str(WRITE_DOCSTRINGS))["write_header"](tmp_path, tmp_path)
+    runpy.run_path(str(WRITE_ENTRY_POINTS))["write_header"](tmp_path, tmp_path)
     (tmp_path / "show.c").write_text(
         '#include <stdio.h>\n#include "docstrings.h"\n'
         "int main(void) { fputs(DOC_bare DOC_Shape DOC_Shape_size DOC_Shape_area, stdout); }\n"
