@@ -30,7 +30,7 @@ def in_parallel(compile_files):
 class Build(build_ext):
     def build_extension(self, extension):
         generated = Path(self.build_temp, "generated")
-        runpy.run_path(WRITE_ENTRY_POINTS)["write_header"](Path("pixcol"), generated)
+        runpy.run_path(WRITE_ENTRY_POINTS)["write_headers"](Path("pixcol"), generated)
         extension.include_dirs.append(str(generated))
         if self.compiler.compiler_type == "msvc":
             extension.extra_compile_args = ["/std:c11"]

@@ -5,30 +5,26 @@
 
 #include "core/base/cancel.h"
 #include "core/query/nearby.h"
+#include "core/search/reach_trees.h"
 #include "core/simd/kernels.h"
-#include "docstrings.h"
+#include "gpu/pairs.h"
 #include "gpu/quad.h"
 #include "python/common/batch.h"
 #include "python/common/free_threading.h"
 #include "python/common/interrupts.h"
-#include "python/field/results.h"
-#include "python/gpu/gpu_pairs_type.h"
-#include "python/gpu/gpu_renderer_type.h"
-#include "python/gpu/gpu_sprite_type.h"
-#include "python/level/level_type.h"
-#include "python/mask/mask_poses.h"
 #include "python/mask/mask_pygame.h"
-#include "python/mask/sprites.h"
-#include "python/rule/compiled_rule_type.h"
 #include "python/rule/rules_type.h"
-#include "python/search/flow_type.h"
-#include "python/search/reach_search_type.h"
-#include "python/search/reach_trees_type.h"
-#include "python/world/body_type.h"
+#include "python/rule/stand_ins.h"
+
+#include "entry_points.h"
+
+#if FREE_THREADED && defined(HAVE_FORK)
+#include <pthread.h>
+#endif
 
 python_layer registered;
 
-static PyObject *register_object(PyObject *Py_UNUSED(module), PyObject *object)
+PyObject *module_register(PyObject *object)
 {
     static const struct {
         const char *name;
@@ -86,91 +82,77 @@ static bool export_limits(PyObject *module)
            PyModule_AddIntConstant(module, "FIXED_ONE", PC_ONE) == 0;
 }
 
-static PyObject *simd(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
+PyObject *module_simd(void)
 {
     return PyUnicode_FromString(pc_simd->name);
 }
 
-static PyObject *check_rule_function(PyObject *Py_UNUSED(module), PyObject *rule)
+PyObject *module_check_rule(PyObject *rule)
 {
     return check_rule(rule) ? Py_NewRef(Py_None) : NULL;
 }
 
-/* to_point(point, name, whole=False). This and the next two functions let the Python layer accept
- * exactly the same points, with the same errors, as the binding does. */
-static PyObject *to_point(PyObject *Py_UNUSED(module), FAST_ARGS)
+/* This and the next two functions let the Python layer accept exactly the same points, with the
+ * same errors, as the binding does. */
+PyObject *module_to_point(PyObject *point, PyObject *name, bool whole)
 {
-    static const signature wanted = {"to_point", 2, 3, {"point", "name", "whole"}};
-    PyObject *found[3] = {0};
-    const char *name;
-    bool whole = false;
-    pc_point point;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_text(found[1], "name", &name) ||
-        !parse_flag(found[2], &whole) ||
-        !parse_point(found[0], name, whole ? WHOLE : POSITION, &point))
+    const char *text;
+    pc_point parsed;
+    if (!parse_text(name, "name", &text) ||
+        !parse_point(point, text, whole ? WHOLE : POSITION, &parsed))
         return NULL;
-    return new_point(point);
+    return new_point(parsed);
 }
 
-static PyObject *to_origin(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_to_origin(PyObject *origin, pc_point size)
 {
-    static const signature wanted = {"to_origin", 2, 2, {"origin", "size"}};
-    PyObject *found[2] = {0};
-    pc_point size, origin;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[1], "size", WHOLE, &size) || !parse_origin(found[0], size, &origin))
-        return NULL;
-    return new_point(origin);
+    pc_point parsed;
+    return parse_origin(origin, size, &parsed) ? new_point(parsed) : NULL;
 }
 
-static PyObject *to_points(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_to_points(PyObject *points, PyObject *name)
 {
-    static const signature wanted = {"to_points", 2, 2, {"points", "name"}};
-    PyObject *found[2] = {0};
-    batch_input input = {.kind = POSITION};
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_text(found[1], "name", &input.name))
+    batch_input input = {.object = points, .kind = POSITION};
+    if (!parse_text(name, "name", &input.name))
         return NULL;
-    input.object = found[0];
     batch rows;
-    PyObject *points =
+    PyObject *array =
         batch_start(&rows, input, NO_INPUT, NULL) ? new_column(&rows, POINT_COLUMN) : NULL;
-    if (points)
-        memcpy(column_data(points), rows.first.points, (size_t)rows.count * sizeof(pc_point));
+    if (array)
+        memcpy(column_data(array), rows.first.points, (size_t)rows.count * sizeof(pc_point));
     batch_free(&rows);
-    return points;
+    return array;
 }
 
-static PyMethodDef module_functions[] = {
-    METHOD("register", register_object, METH_O, DOC_register),
-    FAST_METHOD("minkowski_sum", minkowski_sum, "minkowski_sum(a, b)\n--\n\n" DOC_minkowski_sum),
-    FAST_METHOD("minkowski_difference", minkowski_difference,
-                "minkowski_difference(a, b)\n--\n\n" DOC_minkowski_difference),
-    FAST_METHOD("line", line, "line(start, end)\n--\n\n" DOC_line),
-    FAST_METHOD("sweep", sweep,
-                "sweep(solid, collider, start, end, *, ignores=(), includes=())\n--\n\n" DOC_sweep),
-    FAST_METHOD("raycast", raycast,
-                "raycast(solid, start, end, *, ignores=(), includes=())\n--\n\n" DOC_raycast),
-    FAST_METHOD("collide", collide, "collide(a, position_a, b, position_b)\n--\n\n" DOC_collide),
-    FAST_METHOD("colliding_pairs", colliding_pairs,
-                "colliding_pairs(masks_a, positions_a, masks_b=None, "
-                "positions_b=None)\n--\n\n" DOC_colliding_pairs),
-    FAST_METHOD("collide_swept", collide_swept,
-                "collide_swept(a, start_a, end_a, b, start_b, end_b)\n--\n\n" DOC_collide_swept),
-    FAST_METHOD("collide_mask", collide_mask, "collide_mask(left, right)\n--\n\n" DOC_collide_mask),
-    FAST_METHOD("overlapping_sprites", overlapping_sprites, DOC_overlapping_sprites),
-    FAST_METHOD("first_hits", first_hits,
-                "first_hits(masks, starts, ends, target_masks=(), target_positions=(), *, "
-                "level=None, ignores=(), includes=())\n--\n\n" DOC_first_hits),
-    METHOD("check_rule", check_rule_function, METH_O, DOC_check_rule),
-    FAST_METHOD("pose", pose, DOC_pose),
-    FAST_METHOD("to_origin", to_origin, DOC_to_origin),
-    METHOD("simd", simd, METH_NOARGS, "simd()\n--\n\n" DOC_simd),
-    FAST_METHOD("advance", advance_remainder, DOC_advance),
-    FAST_METHOD("sample", sample, DOC_sample),
-    FAST_METHOD("to_point", to_point, DOC_to_point),
-    FAST_METHOD("to_points", to_points, DOC_to_points),
-    {0},
-};
+#if FREE_THREADED
+static PyMutex first_lock;
+PyMutex *binding_lock = &first_lock;
+
+#ifdef HAVE_FORK
+/* A thread that a forked child lacks may have been given the lock, so the child gets a new one. */
+static void replace_lock(void)
+{
+    PyMutex *unlocked = calloc(1, sizeof *unlocked);
+    if (unlocked)
+        binding_lock = unlocked;
+}
+#endif
+#endif
+
+/* Tells a free-threaded Python that the module has a lock of its own. */
+static bool do_without_gil(PyObject *module)
+{
+#if FREE_THREADED && defined(HAVE_FORK)
+    if (pthread_atfork(NULL, NULL, replace_lock) != 0)
+        return no_memory();
+#endif
+#if FREE_THREADED
+    return PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) == 0;
+#else
+    (void)module;
+    return true;
+#endif
+}
 
 static PyModuleDef definition = {
     .m_base = PyModuleDef_HEAD_INIT,
@@ -188,15 +170,10 @@ PyMODINIT_FUNC PyInit__core(void)
     if (!choose_kernels() || !intern_pygame_names() || !intern_column_names())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
-    PyTypeObject *types[] = {
-        &MaskBase_Type,   &LevelBase_Type,        &Field_Type,    &Flow_Type,   &WorldBase_Type,
-        &MemberBase_Type, &MoverBase_Type,        &BodyBase_Type, &Rules_Type,  &Sweep_Type,
-        &Move_Type,       &CompiledRuleBase_Type, &Trees_Type,    &Search_Type, &GpuSprite_Type,
-        &GpuPairs_Type,   &GpuRenderer_Type};
-    for (size_t i = 0; module && i < sizeof types / sizeof *types; i++)
-        if (!add_locked_type(module, types[i]))
+    for (size_t i = 0; module && i < Py_ARRAY_LENGTH(all_types); i++)
+        if (PyModule_AddType(module, all_types[i]) < 0)
             Py_CLEAR(module);
-    if (module && !(export_limits(module) && lock_module(module)))
+    if (module && !(export_limits(module) && do_without_gil(module)))
         Py_CLEAR(module);
     return module;
 }

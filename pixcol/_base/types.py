@@ -81,6 +81,8 @@ Rect: TypeAlias = tuple[int, int, int, int]
 Points: TypeAlias = Sequence[PointLike] | PointLike
 MaskLike: TypeAlias = object
 """A Mask, or anything that Mask() accepts. It is `object` because pygame is optional."""
+Masks: TypeAlias = object
+"""One `MaskLike`, or a list or tuple of them."""
 Origin: TypeAlias = PointLike | str | None
 """A point, or a name such as "center"."""
 Color: TypeAlias = float | str | PointLike

@@ -86,12 +86,7 @@ class Mask(MaskBase):
 
     @classmethod
     def _from_pixels(
-        cls,
-        pixels: MaskLike,
-        *,
-        origin: Origin = None,
-        threshold: float = 127,
-        key: Color | None = None,
+        cls, pixels: MaskLike, origin: Origin, threshold: float, key: Color | None
     ) -> Mask:
         """Implement Mask(). C calls this for everything but the usual surfaces and pygame masks."""
         threshold = check_threshold(threshold)
@@ -103,9 +98,6 @@ class Mask(MaskBase):
             return cls.polygon(corners, origin=origin)
         key = surface_color(pixels, key)
         return cls._from_bytes(*solid_bytes(to_picture(pixels), threshold, key), origin)
-
-    # Python's error for a wrong argument then says "Mask()", not "Mask._from_pixels()".
-    _from_pixels.__func__.__qualname__ = "Mask"  # type: ignore[attr-defined]
 
     def __init_subclass__(cls) -> None:
         raise TypeError("Mask cannot be subclassed; keep one in an attribute of your class")

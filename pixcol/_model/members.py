@@ -255,14 +255,15 @@ def _declare_mover(base: type, version: int, flag: str) -> None:
             "options": options,
             "remainder": mover._remainder,
         }
-        return state | {"next mask": mover._next_mask}
+        return state | {"next mask": mover.mask}
 
     def load(state: State) -> Any:
         if "world" in state:  # In version 1, a world held the state of its solids.
             return state["world"].solids[state["index"]]
         mover = new_instance(base, state)
         base.__init__(mover, **state["options"])  # type: ignore[misc]
-        mover._remainder, mover._next_mask = state["remainder"], state.get("next mask", mover.mask)
+        mover._remainder = state["remainder"]
+        mover._restore_mask(state.get("next mask", mover.mask))
         return mover
 
     declare(base.__name__, version, save, load)

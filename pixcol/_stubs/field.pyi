@@ -1,6 +1,6 @@
 """The part of the C extension for fields, sweeps and moves."""
 
-from typing import Any, final
+from typing import Any, Final, final
 
 from pixcol._base.types import (
     Flags,
@@ -45,12 +45,11 @@ class Field:
     >>> field.move((10, 0), (20, 80)).position  # A move slides on.
     (30, 42)
     """
-    @property
-    def level(self) -> Level:
-        """The `Level` that this field belongs to."""
-    @property
-    def collider(self) -> Mask:
-        """The `Mask` of the shape that this field tests and moves."""
+
+    level: Final[Level]
+    """The `Level` that this field belongs to."""
+    collider: Final[Mask]
+    """The `Mask` of the shape that this field tests and moves."""
     @property
     def down(self) -> Point | None:
         """The unit step towards the ground, or None in a game seen from above."""
@@ -552,21 +551,18 @@ class Field:
         """Like `move_many`, but also flag each move in which the rule made an invalid step."""
     def _repr_png_(self) -> bytes: ...
     def __deepcopy__(self, memo: dict[int, object], /) -> Field: ...
-    def _in_world(self, world: World, body: Body | None, ignores: object = None, /) -> Field: ...
-    @property
-    def _ignores(self) -> tuple[Any, ...] | None: ...
+    def _in_world(self, world: World, body: Body | None, ignores: object = None, /) -> Field:
+        """A view that also collides with a world's members, as `body` does while it is in it."""
+    _ignores: Final[tuple[Any, ...] | None]
     def _blockers(self) -> tuple[Solid | Body, ...]:
         """The solids and solid bodies that can refuse a step, in the order they were added."""
     def _areas(self) -> tuple[Area, ...]:
         """The areas that a move can enter, in the order in which they were added."""
     def _logging(self, log: list[Any], /) -> Field: ...
     def _dropping(self) -> Field: ...
-    @property
-    def _world(self) -> World | None: ...
-    @property
-    def _viewer(self) -> Body | None: ...
-    @property
-    def _drop(self) -> bool: ...
+    _world: Final[World | None]
+    _viewer: Final[Body | None]
+    _drop: Final[bool]
 
 @final
 class Sweep:
@@ -599,39 +595,42 @@ class Sweep:
     ...     print(result.position, result.normal, result.blocked_at)
     (19, 5) (-1, 0) (20, 5)
     """
-    @property
-    def position(self) -> Point:
-        """The (x, y) at which the collider stopped. It is the start if the start was blocked."""
-    @property
-    def hit(self) -> bool:
-        """Whether something stopped the collider. It is also true if the start was blocked."""
-    @property
-    def normal(self) -> Point:
-        """The unit vector out of the surface hit: (0, -1) for a floor.
 
-        It always points along an axis. It is (0, 0) if nothing was hit or the start was blocked.
-        """
-    @property
-    def blocked_at(self) -> Point:
-        """The position that the collider could not enter, which is `position - normal`.
+    position: Final[Point]
+    """The (x, y) at which the collider stopped. It is the start if the start was blocked."""
+    hit: Final[bool]
+    """Whether something stopped the collider. It is also true if the start was blocked."""
+    normal: Final[Point]
+    """The unit vector out of the surface hit: (0, -1) for a floor.
 
-        Pass it to `Field.contact` to find the pixel hit. It equals `position` if nothing was hit.
-        """
-    @property
-    def steps(self) -> int:
-        """The number of one-pixel steps taken, counting those along x and those along y."""
-    @property
-    def start_blocked(self) -> bool:
-        """Whether the collider started inside something solid, and so did not move."""
-    @property
-    def member(self) -> Solid | Body | None:
-        """The member of a world that stopped the collider, or None if no member did.
+    It always points along an axis. It is (0, 0) if nothing was hit or the start was blocked.
+    """
+    blocked_at: Final[Point]
+    """The position that the collider could not enter, which is `position - normal`.
 
-        Of several that stop the same step, it is the one that was added first.
-        """
+    Pass it to `Field.contact` to find the pixel hit. It equals `position` if nothing was hit.
+    """
+    steps: Final[int]
+    """The number of one-pixel steps taken, counting those along x and those along y."""
+    start_blocked: Final[bool]
+    """Whether the collider started inside something solid, and so did not move."""
+    member: Final[Solid | Body | None]
+    """The member of a world that stopped the collider, or None if no member did.
+
+    Of several that stop the same step, it is the one that was added first.
+    """
     def __bool__(self) -> bool:
         """Test whether the sweep hit something."""
     def __deepcopy__(self, memo: dict[int, object], /) -> Sweep: ...
+    @staticmethod
+    def _restore(
+        position: Point,
+        hit: bool,
+        normal: Point,
+        steps: int,
+        start_blocked: bool,
+        member: object = None,
+    ) -> Sweep: ...
 
 @final
 class Move:
@@ -682,62 +681,66 @@ class Move:
     >>> move.position, move.on_ground, move.blocked_x
     ((13, 42), True, False)
     """
-    @property
-    def position(self) -> Point:
-        """The (x, y) at which the collider ended, in whole pixels."""
-    @property
-    def start_blocked(self) -> bool:
-        """Whether the collider started inside something solid.
 
-        If so, it did not move, and the other flags are false.
-        """
-    @property
-    def blocked_x(self) -> bool:
-        """Whether any horizontal step of the move failed to advance in its direction."""
-    @property
-    def blocked_y(self) -> bool:
-        """Whether any vertical step of the move failed to advance in its direction."""
-    @property
-    def on_ground(self) -> bool:
-        """Whether the collider ended standing on something, so that it cannot step down."""
-    @property
-    def on_ceiling(self) -> bool:
-        """Whether the collider ended directly under something solid, so that it cannot step up."""
-    @property
-    def on_wall_left(self) -> bool:
-        """Whether the rule cannot take the collider further left. A walkable slope is no wall."""
-    @property
-    def on_wall_right(self) -> bool:
-        """Whether the rule cannot take the collider further right. A walkable slope is no wall."""
-    @property
-    def touched(self) -> frozenset[str]:
-        """The names of the sensors that the collider overlapped at the start or after any step.
+    position: Final[Point]
+    """The (x, y) at which the collider ended, in whole pixels."""
+    start_blocked: Final[bool]
+    """Whether the collider started inside something solid.
 
-        For a body, it includes those that the body was pushed or carried over since its last move.
-        """
-    @property
-    def hits(self) -> tuple[Solid | Body, ...]:
-        """The members that refused a step, each once, in the order in which they first did so.
+    If so, it did not move, and the other flags are false.
+    """
+    blocked_x: Final[bool]
+    """Whether any horizontal step of the move failed to advance in its direction."""
+    blocked_y: Final[bool]
+    """Whether any vertical step of the move failed to advance in its direction."""
+    on_ground: Final[bool]
+    """Whether the collider ended standing on something, so that it cannot step down."""
+    on_ceiling: Final[bool]
+    """Whether the collider ended directly under something solid, so that it cannot step up."""
+    on_wall_left: Final[bool]
+    """Whether the rule cannot take the collider further left. A walkable slope is no wall."""
+    on_wall_right: Final[bool]
+    """Whether the rule cannot take the collider further right. A walkable slope is no wall."""
+    touched: Final[frozenset[str]]
+    """The names of the sensors that the collider overlapped at the start or after any step.
 
-        The level is not a member, and a body that was shoved out of the way refused nothing.
-        """
-    @property
-    def ground(self) -> Solid | Body | None:
-        """The member that the collider ended standing on, or None if it stands on no member.
+    For a body, it includes those that the body was pushed or carried over since its last move.
+    """
+    hits: Final[tuple[Solid | Body, ...]]
+    """The members that refused a step, each once, in the order in which they first did so.
 
-        Of several, it is the one that was added first.
-        """
-    @property
-    def entered(self) -> tuple[Area, ...]:
-        """The areas that the collider came into, in the order in which it reached them.
+    The level is not a member, and a body that was shoved out of the way refused nothing.
+    """
+    ground: Final[Solid | Body | None]
+    """The member that the collider ended standing on, or None if it stands on no member.
 
-        For a body, these are the areas that it has overlapped since its last move, and was not in
-        at the end of that move. For `Field.move`, they are those that it was not in at the start.
-        """
-    @property
-    def exited(self) -> tuple[Area, ...]:
-        """The areas that the collider was in or has entered, and is not in at the end.
+    Of several, it is the one that was added first.
+    """
+    entered: Final[tuple[Area, ...]]
+    """The areas that the collider came into, in the order in which it reached them.
 
-        An area that it passed right through is in both `entered` and `exited`.
-        """
+    For a body, these are the areas that it has overlapped since its last move, and was not in
+    at the end of that move. For `Field.move`, they are those that it was not in at the start.
+    """
+    exited: Final[tuple[Area, ...]]
+    """The areas that the collider was in or has entered, and is not in at the end.
+
+    An area that it passed right through is in both `entered` and `exited`.
+    """
     def __deepcopy__(self, memo: dict[int, object], /) -> Move: ...
+    @staticmethod
+    def _restore(
+        position: Point,
+        start_blocked: bool,
+        blocked_x: bool,
+        blocked_y: bool,
+        on_ground: bool,
+        on_ceiling: bool,
+        on_wall_left: bool,
+        on_wall_right: bool,
+        touched: frozenset[str],
+        hits: tuple[Any, ...] = (),
+        ground: object = None,
+        entered: tuple[Any, ...] = (),
+        exited: tuple[Any, ...] = (),
+    ) -> Move: ...

@@ -1,7 +1,7 @@
 """The part of the C extension for the GPU module."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, final
+from typing import Any, Final, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,11 +30,14 @@ class GpuSprite:
         region: Rect,
         bottom_up: bool,
         origin: Origin,
-        pose: tuple[float, float | PointLike, bool, bool, PointLike | None],
+        angle: float,
+        scale: float | PointLike,
+        flip_x: bool,
+        flip_y: bool,
+        pivot: PointLike | None,
         /,
     ) -> None: ...
-    @property
-    def _source(self) -> Any: ...
+    _source: Final[Any]
     @property
     def _bounds(self) -> Rect:
         """The pixels that may be solid, relative to the origin."""
@@ -49,10 +52,8 @@ class GpuPairs:
     Each constructor calls `to_sprite(value, name)` for a value that is not a Mask or a Sprite.
     """
 
-    @property
-    def count(self) -> int: ...
-    @property
-    def textures(self) -> list[Any]: ...
+    count: Final[int]
+    textures: Final[list[Any]]
     @staticmethod
     def from_one(
         pair: tuple[object, object, PointLike], to_sprite: Callable[[Any, str], GpuSprite], /

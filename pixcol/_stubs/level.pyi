@@ -1,5 +1,7 @@
 """The part of the C extension for levels."""
 
+from typing import Final
+
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self, disjoint_base
@@ -21,9 +23,8 @@ class LevelBase:
     @property
     def tile_size(self) -> Point | None:
         """The (width, height) of a tile in pixels, or None if the level is not made of tiles."""
-    @property
-    def sensors(self) -> tuple[str, ...]:
-        """The names of the level's sensor layers, in the order in which they were given."""
+    sensors: Final[tuple[str, ...]]
+    """The names of the level's sensor layers, in the order in which they were given."""
     def _share_layer(self, name: str, /) -> Level | None:
         """A layer as it is now, as a level of its own. None if there are no platforms."""
     def _share(self) -> Self:
@@ -167,7 +168,7 @@ class LevelBase:
     def _from_mask(cls, solid: Mask, /) -> Self: ...
     @classmethod
     def _from_tiles(cls, size: Point, tiles: tuple[Mask, ...]) -> Self: ...
-    def _put_slots(self, point: Point, slots: NDArray[np.int32]) -> None:
+    def _put_slots(self, corner: tuple[int, int], slots: NDArray[np.int32]) -> None:
         """Fill cells, from the one at `point` on. Slot 0 is empty, and slot i + 1 is tile i."""
     def _slot_at(self, point: PointLike, /) -> int: ...
     def _tile_state(self) -> tuple[NDArray[np.int32], list[Mask], list[Mask]]: ...
@@ -175,5 +176,7 @@ class LevelBase:
     def _field_bytes(self) -> list[int]: ...
     def _crop(self, region: Rect, /) -> Mask: ...
 
-def sample(source: Mask | Level | Field, corner: Point, size: Point, factor: int) -> Flags:
+def sample(
+    source: Mask | Level | Field, corner: tuple[int, int], size: Point, factor: int
+) -> Flags:
     """Read a `size` grid of cells, each `factor` pixels wide. A cell is set if any pixel is."""

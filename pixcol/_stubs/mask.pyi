@@ -1,6 +1,6 @@
 """The part of the C extension for masks."""
 
-from typing import Any
+from typing import Any, Final
 
 from numpy.typing import NDArray
 from typing_extensions import Self, disjoint_base
@@ -24,18 +24,16 @@ class MaskBase:
     """The part of `Mask` that is written in C."""
     def __new__(
         cls,
-        pixels: MaskLike,
+        pixels: object,
         *,
         origin: Origin = None,
         threshold: float = 127,
         key: Color | None = None,
     ) -> Self: ...
-    @property
-    def width(self) -> int:
-        """The mask's width in pixels, including any empty columns."""
-    @property
-    def height(self) -> int:
-        """The mask's height in pixels, including any empty rows."""
+    width: Final[int]
+    """The mask's width in pixels, including any empty columns."""
+    height: Final[int]
+    """The mask's height in pixels, including any empty rows."""
     @property
     def origin(self) -> Point:
         """The (column, row) of the pixel that lies at the mask's position when it is placed."""
@@ -179,6 +177,8 @@ class MaskBase:
         """Test whether the pixel at (x, y), counted from the origin, is solid."""
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
+    @classmethod
+    def __init_subclass__(cls) -> None: ...
     @staticmethod
     def _check_size(width: int, height: int, what: str, /) -> None:
         """Raise ValueError, naming `what`, if a mask of this size would be too large."""
@@ -186,7 +186,7 @@ class MaskBase:
     def _from_bytes(pixels: NDArray[Any], threshold: int, origin: Origin, /) -> Mask:
         """Make a mask from a 2-D array of bytes. Bytes above `threshold` are solid."""
     @staticmethod
-    def _from_stream(width: int, height: int, origin: Point, stream: bytes, /) -> Mask:
+    def _from_stream(width: int, height: int, origin: Origin, stream: bytes, /) -> Mask:
         """Make a mask from the bytes that `_to_stream` returned."""
     @staticmethod
     def _from_surface_color(
@@ -200,7 +200,7 @@ class MaskBase:
     def _to_stream(self) -> bytes:
         """Pack the pixels into bits, in the form that pickles store."""
     def _to_array(self) -> Flags: ...
-    def _with_origin(self, origin: PointLike, /) -> Mask: ...
+    def _with_origin(self, origin: Origin, /) -> Mask: ...
     def _crop(self, region: Rect, /) -> Mask: ...
     def _flip_scale_rotate(
         self,
@@ -550,7 +550,7 @@ def minkowski_difference(a: MaskLike, b: MaskLike) -> Mask:
     """
 
 def pose(
-    angle: float, scale: float | PointLike, flip_x: bool, flip_y: bool, pivot: PointLike, /
+    angle: float, scale: float | PointLike, flip_x: bool, flip_y: bool, pivot: PointLike | None, /
 ) -> tuple[float, float, float, float, float, float]:
     """The numbers of the Affine that flips, then scales, then rotates about `pivot`."""
 

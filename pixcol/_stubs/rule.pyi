@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import FrameType
-from typing import Any, final
+from typing import Any, Final, final
 
 from typing_extensions import Self, disjoint_base
 
@@ -104,24 +104,18 @@ class Rules:
         diagonal_slide: int = 0,
         one_way_slopes: bool = False,
     ) -> Self: ...
-    @property
-    def corner_correction(self) -> int:
-        """How many pixels the collider may shift sideways to get past a ceiling's corner."""
-    @property
-    def ceiling_slide(self) -> int:
-        """How many pixels the collider may shift down to slide along a sloped ceiling."""
-    @property
-    def diagonal_slide(self) -> int:
-        """How many pixels the collider may shift at right angles to any blocked step."""
-    @property
-    def one_way_slopes(self) -> bool:
-        """Whether the collider walks up sloped one-way platforms."""
-    @property
-    def step_up(self) -> int:
-        """The height in pixels of the highest ledge that the collider walks up."""
-    @property
-    def step_down(self) -> int:
-        """The depth in pixels of the deepest drop that the collider follows down."""
+    corner_correction: Final[int]
+    """How many pixels the collider may shift sideways to get past a ceiling's corner."""
+    ceiling_slide: Final[int]
+    """How many pixels the collider may shift down to slide along a sloped ceiling."""
+    diagonal_slide: Final[int]
+    """How many pixels the collider may shift at right angles to any blocked step."""
+    one_way_slopes: Final[bool]
+    """Whether the collider walks up sloped one-way platforms."""
+    step_up: Final[int]
+    """The height in pixels of the highest ledge that the collider walks up."""
+    step_down: Final[int]
+    """The depth in pixels of the deepest drop that the collider follows down."""
     def _step_asking(
         self,
         can_step: Callable[[Point, Point], bool],

@@ -5,6 +5,7 @@ from typing import Any
 from pixcol._base.types import (
     Counts,
     MaskLike,
+    Masks,
     Point,
     PointArray,
     PointLike,
@@ -129,9 +130,9 @@ def overlapping_sprites(first: tuple[Any, ...], second: tuple[Any, ...], /) -> d
     """For each pygame sprite of `first` that overlaps any of `second`, a list of those."""
 
 def colliding_pairs(
-    masks_a: MaskLike,
+    masks_a: Masks,
     positions_a: Points,
-    masks_b: MaskLike | None = None,
+    masks_b: Masks | None = None,
     positions_b: Points | None = None,
 ) -> Counts:
     """Find all overlapping pairs of sprites, between two groups or within one.
@@ -174,10 +175,10 @@ def colliding_pairs(
     """
 
 def first_hits(
-    masks: MaskLike,
+    masks: Masks,
     starts: Points,
     ends: Points,
-    target_masks: MaskLike = (),
+    target_masks: Masks = (),
     target_positions: Points = (),
     *,
     level: Level | World | None = None,
@@ -266,7 +267,7 @@ def line(start: PointLike, end: PointLike) -> PointArray:
     """
 
 def sweep(
-    solid: MaskLike,
+    solid: MaskLike | Level | World,
     collider: MaskLike,
     start: PointLike,
     end: PointLike,
@@ -315,7 +316,7 @@ def sweep(
     """
 
 def raycast(
-    solid: MaskLike,
+    solid: MaskLike | Level | World,
     start: PointLike,
     end: PointLike,
     *,

@@ -77,7 +77,6 @@ class MoverBase(MemberBase):
 
     name: str
     """The label that `repr` and error messages show. You can set it at any time."""
-    _next_mask: Mask
     _follows: Body | None
     @property
     def mask(self) -> Mask:
@@ -119,7 +118,9 @@ class MoverBase(MemberBase):
     def _carries(self) -> bool: ...
     @property
     def _track_time(self) -> int: ...
-    def _set_kind(self, is_area: bool, flag: object) -> None:
+    def _restore_mask(self, mask: Mask) -> None:
+        """Set `mask`. A solid's waits for the next step, even if it is not yet in a world."""
+    def _set_kind(self, is_area: bool, flag: bool) -> None:
         """For `__init__`. The flag is a solid's `one_way`, or an area's `carries`."""
     def _resume_track(self, track: Callable[[int], PointLike] | None, time: int) -> None:
         """Carry on along a track, without moving to its start."""

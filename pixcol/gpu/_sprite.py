@@ -110,7 +110,7 @@ class Sprite(GpuSprite):
         if region is not None and clip(region := to_rect(region, "region"), whole) != region:
             raise ValueError(f"region must lie within the source's {whole}, not {region}")
         pose = angle, scale, flip_x, flip_y, pivot
-        super().__init__(pixels, texture, region or whole, bottom_up, origin, pose)
+        super().__init__(pixels, texture, region or whole, bottom_up, origin, *pose)
         self._threshold = threshold
 
     def __reduce__(self) -> tuple[Callable[..., Sprite], tuple[object]]:

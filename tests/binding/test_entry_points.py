@@ -1,14 +1,15 @@
-"""help() shows the same text for a C callable as an editor does, which reads it from the stub."""
+"""A C callable has the docstring and the parameters that an editor reads from its stub."""
 
 import ast
 import inspect
 import runpy
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from pixcol import Mask, _core
+from pixcol import Mask, Solid, _core, collide
 
 WRITE_ENTRY_POINTS = Path(__file__).parents[2] / "csrc/python/write_entry_points.py"
 
@@ -39,25 +40,36 @@ def test_the_compiled_docstrings_are_those_of_the_stub():
 def test_any_text_survives_the_c_compiler(program, tmp_path):
     text = 'A "quote", a \\n, a trigraph ??/ and /* a comment */.\n\n90\u00b01 \U0001f47e %s \\'
     text += "\nA long docstring." * 2000
-    stub = f"""
-def bare(): ...
-class Shape:
-    size: int
-    "An attribute."
-    @property
-    def area(self): {text!r}
-    @area.setter
-    def area(self, value): ...
-"""
-    (tmp_path / "stub.pyi").write_text(stub, "utf-8")
-    runpy.run_path(str(WRITE_ENTRY_POINTS))["write_header"](tmp_path, tmp_path)
+    literal = runpy.run_path(str(WRITE_ENTRY_POINTS))["c_string"](text)
     (tmp_path / "show.c").write_text(
-        '#include <stdio.h>\n#include "docstrings.h"\n'
-        "int main(void) { fputs(DOC_bare DOC_Shape DOC_Shape_size DOC_Shape_area, stdout); }\n"
+        f"#include <stdio.h>\nint main(void) {{ fputs({literal}, stdout); }}\n", "ascii"
     )
     command = [program("gcc"), "-std=c11", "-Wall", "-Werror", "show.c", "-o", "show.exe"]
     subprocess.run(command, cwd=tmp_path, check=True)
     shown = subprocess.check_output([tmp_path / "show.exe"], encoding="utf-8")
-    assert shown == "An attribute." + text
-    longest_literal = max(map(len, (tmp_path / "docstrings.h").read_text("ascii").splitlines()))
-    assert longest_literal < 16_000  # MSVC's limit
+    assert shown == text
+    assert max(map(len, literal.splitlines())) < 16_000  # MSVC's limit
+
+
+def test_arguments_are_matched_by_position_or_by_name():
+    wide, dot = Mask.box(4, 1), Mask.box(1, 1)
+    assert wide.overlap_point(dot) == (0, 0)
+    assert wide.overlap_point(dot, (2, 0)) == wide.overlap_point(offset=(2, 0), other=dot) == (2, 0)
+    with pytest.raises(TypeError, match=r"overlaps\(\) is missing the argument 'other'"):
+        wide.overlaps(offset=(0, 0))
+    with pytest.raises(TypeError, match=r"Mask\(\) takes at most 1 positional"):
+        Mask([[1]], (0, 0))
+
+
+def test_a_converted_mask_is_released_when_a_later_argument_is_wrong():
+    dot = Mask.box(1, 1)
+    before = sys.getrefcount(dot)
+    with pytest.raises(TypeError, match="position_b must be a pair"):
+        collide(dot, (0, 0), dot, None)
+    assert sys.getrefcount(dot) == before
+
+
+@pytest.mark.parametrize("name", ["data", "enabled", "mask", "name", "position", "track"])
+def test_an_attribute_cannot_be_deleted(name):
+    with pytest.raises(AttributeError, match=f"'{name}' cannot be deleted"):
+        delattr(Solid(Mask.box(1, 1), (0, 0)), name)

@@ -71,23 +71,16 @@ def test_a_c_function_can_be_inspected_and_pickled():
     assert pickle.loads(pickle.dumps(colliding_pairs)) is colliding_pairs
 
 
-def test_the_types_have_only_slots_that_take_the_lock():
-    """If this fails, add the new slot to add_locked_type in csrc/python/common/free_threading.c."""
-    source = "".join(
-        path.read_text("utf-8") for path in BINDING.rglob("*.[ch]") if path.stem != "free_threading"
-    )
-    filled = set(re.findall(r"\b(?:am|bf|mp|nb|sq|tp)_(\w+) =(?!=)", source))
-    locked = set(
-        re.findall(r"LOCK_SLOT\((\w+)\);", (BINDING / "common/free_threading.c").read_text())
-    )
-    not_calls = "as_number as_sequence base basicsize doc flags getset members methods name"
-    assert filled - locked - set(not_calls.split()) == {
-        "traverse",
-        "finalize",
-        "richcompare",
-        "contains",
-        "bool",
-    }
+def test_the_types_have_only_slots_that_take_the_lock_or_need_none():
+    """The entry points take it. A slot that is filled in by hand must do so itself."""
+    source = "".join(path.read_text("utf-8") for path in BINDING.rglob("*.[ch]"))
+    filled = re.findall(r"\.(?:am|bf|mp|nb|sq|tp)_(\w+) = (?:\(\w+\))?(\w+)", source)
+    bodies = dict(re.findall(r"^\w[^\n(]*\b(\w+)\([^{;]*\)\n{(.*?)^}", source, re.M | re.S))
+    unlocked = {name for _, name in filled if "BEGIN_LOCK" not in bodies.get(name, "BEGIN_LOCK")}
+    assert {"call_rule", "world_clear"} <= {name for _, name in filled} & bodies.keys()
+    # These read only what never changes, or what no other thread can reach meanwhile.
+    safe = r"\w+_(bool|compare|contains|finalize|new|repr|traverse)|value_hash"
+    assert [name for name in unlocked if not re.fullmatch(safe, name)] == []
 
 
 @pytest.mark.parametrize("tiled", [False, True])

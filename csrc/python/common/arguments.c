@@ -251,9 +251,15 @@ static inline bool read_builtin_coordinate(PyObject *item, point_kind kind, int3
 bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point)
 {
     PyObject **items = plain_pair(object);
-    if (items && read_builtin_coordinate(items[0], kind, &point->x) &&
-        read_builtin_coordinate(items[1], kind, &point->y))
+    int32_t x, y;
+    if (items && read_builtin_coordinate(items[0], kind, &x) &&
+        read_builtin_coordinate(items[1], kind, &y)) {
+        /* The caller will load both at once, which stalls the processor after two stores. */
+        const uint64_t both = (uint32_t)(PY_LITTLE_ENDIAN ? x : y) |
+                              (uint64_t)(uint32_t)(PY_LITTLE_ENDIAN ? y : x) << 32;
+        memcpy(point, &both, sizeof both);
         return true;
+    }
     double pair[2];
     if (!read_pair(object, name, pair))
         return false;
@@ -261,6 +267,13 @@ bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *
         if (!coordinate_from_double(pair[axis], kind, axis ? &point->y : &point->x))
             return raise_bad_coordinate(pair[axis], name, kind, object);
     return true;
+}
+
+bool parse_corner(PyObject *object, pc_point *corner)
+{
+    PyObject *const *xy = tuple_items(object, "corner", 2);
+    return xy && parse_integer(xy[0], "x", INT32_MIN, INT32_MAX, &corner->x) &&
+           parse_integer(xy[1], "y", INT32_MIN, INT32_MAX, &corner->y);
 }
 
 bool parse_direction(PyObject *object, pc_point *direction)
@@ -311,7 +324,7 @@ bool parse_int64(PyObject *object, const char *name, int64_t *value)
 
 bool parse_flag(PyObject *object, bool *flag)
 {
-    int truth = object ? PyObject_IsTrue(object) : *flag;
+    int truth = PyObject_IsTrue(object);
     *flag = truth > 0;
     return truth >= 0;
 }
@@ -321,13 +334,25 @@ bool parse_text(PyObject *object, const char *name, const char **text)
     return check_type(object, name, &PyUnicode_Type) && (*text = PyUnicode_AsUTF8(object));
 }
 
+bool check_not_deleted(PyObject *value, const char *name)
+{
+    if (!value)
+        PyErr_Format(PyExc_AttributeError, "the attribute '%s' cannot be deleted", name);
+    return value != NULL;
+}
+
 bool check_type(PyObject *object, const char *name, PyTypeObject *type)
 {
     if (PyObject_TypeCheck(object, type))
         return true;
+    /* Users know pixcol._core.LevelBase as Level. */
+    const char *dot = strrchr(type->tp_name, '.'), *start = dot ? dot + 1 : type->tp_name;
+    const char *end = strstr(start, "Base");
     char wanted[80];
-    PyOS_snprintf(wanted, sizeof wanted, "of type %s", type->tp_name);
-    return raise_must_be(PyExc_TypeError, name, wanted, object, "");
+    PyOS_snprintf(wanted, sizeof wanted, "%.*s", end ? (int)(end - start) : INT_MAX, start);
+    PyErr_Format(PyExc_TypeError, "%s must be a %s, not %.80s", name, wanted,
+                 Py_TYPE(object)->tp_name);
+    return false;
 }
 
 PyObject *const *tuple_items(PyObject *object, const char *name, Py_ssize_t count)

@@ -8,8 +8,6 @@
 
 #include "python/common/binding.h"
 
-#include "core/motion/vector.h"
-
 enum { MAX_ARGUMENTS = 13 };
 
 /* The parameters of a METH_FASTCALL function. Those after the positional ones are keyword-only. */
@@ -55,6 +53,8 @@ bool coordinate_from_double(double number, point_kind kind, int32_t *coordinate)
 
 /* Reads any sequence of two real numbers, such as a tuple, an array or a pygame.Vector2. */
 bool parse_point(PyObject *object, const char *name, point_kind kind, pc_point *point);
+/* Reads a tuple of two ints of 32 bits, for a corner that may be past the limit on positions. */
+bool parse_corner(PyObject *object, pc_point *corner);
 /* Reads one real number. */
 bool parse_real(PyObject *object, const char *name, double minimum, double maximum, double *number);
 /* Reads a sequence of two real numbers into pair[0] and pair[1]. */
@@ -74,10 +74,12 @@ bool parse_integer(PyObject *object, const char *name, int32_t minimum, int32_t 
                    int32_t *value);
 /* Like parse_integer, for any value of 64 bits. */
 bool parse_int64(PyObject *object, const char *name, int64_t *value);
-/* Reads any object as true or false. An omitted argument, NULL, leaves `flag` as it is. */
+/* Reads any object as true or false. */
 bool parse_flag(PyObject *object, bool *flag);
 /* Reads a str as UTF-8, which lasts as long as the object does. */
 bool parse_text(PyObject *object, const char *name, const char **text);
+/* Raises AttributeError for NULL, which Python passes to a setter for `del object.attribute`. */
+bool check_not_deleted(PyObject *value, const char *name);
 /* Checks that the object is an instance of `type`. */
 bool check_type(PyObject *object, const char *name, PyTypeObject *type);
 /* Checks that the object is a tuple of `count` items, and returns its items, or NULL. */

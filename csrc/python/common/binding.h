@@ -3,6 +3,9 @@
  * The binding is the extension module pixcol._core. It converts and checks Python arguments, calls
  * the algorithms in csrc/core, and turns their results into Python objects or exceptions.
  *
+ * Python calls a function such as body_move through an entry point that the build writes from the
+ * stubs in pixcol/_stubs. write_entry_points.py says how, and the stub says what the function does.
+ *
  * Unless its comment says otherwise, a function here needs the GIL, reports failure by returning
  * false or NULL with an exception set, and returns a new reference to any Python object.
  * free_threading.h says what takes the place of the GIL on a free-threaded Python.
@@ -22,6 +25,12 @@
 #include <numpy/arrayobject.h>
 
 #include "core/base/geometry.h"
+#include "core/motion/vector.h"
+
+/* The parameters of a METH_FASTCALL function. */
+#define FAST_ARGS PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames
+
+#include "stubs.h"
 
 /* The Python classes that the binding makes, and the functions that it calls. Each is marked
  * `@register` where it is defined, except Mask, which is noted when it derives from MaskBase. */
@@ -35,24 +44,6 @@ typedef struct {
 } python_layer;
 
 extern python_layer registered;
-
-/* PyVarObject_HEAD_INIT without its trailing comma, which misleads clang-format. */
-#define TYPE_HEAD {PyObject_HEAD_INIT(NULL) 0}
-
-/* The parameters of a METH_FASTCALL function, and rows for a method table. A public function's
- * `doc` is its signature, "\n--\n\n", and its DOC_ macro. The build generates those macros, in
- * docstrings.h, from the docstrings in the .pyi files: see write_entry_points.py. */
-#define FAST_ARGS PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames
-#define METHOD(name, function, flags, doc) {name, (PyCFunction)function, flags, doc}
-#define FAST_METHOD(name, function, doc) FAST_METHOD_WITH(name, function, 0, doc)
-#define FAST_METHOD_WITH(name, function, flags, doc)                                             \
-    METHOD(name, (void (*)(void))(fast_function)function, METH_FASTCALL | METH_KEYWORDS | flags, \
-           doc)
-
-/* WebAssembly stops a program that calls a function with the wrong number of arguments. So those
- * macros first cast the function to the type that Python calls it by, which GCC's
- * -Wcast-function-type checks. */
-typedef PyObject *(*fast_function)(PyObject *self, FAST_ARGS);
 
 /* Runs `statement`, with the GIL released if `slow` is true. */
 #define WITHOUT_GIL_IF(slow, statement)                             \

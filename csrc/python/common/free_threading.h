@@ -1,8 +1,8 @@
 /* On a free-threaded Python, one lock does for the binding what the GIL does elsewhere.
  *
- * Every function, method and attribute takes the lock when Python calls it. The lock is
- * held in a critical section, so Python releases it whenever it would release the GIL: in
- * WITHOUT_GIL_IF, and while the thread waits for anything. So read "the GIL" in the binding's
+ * Every entry point takes the lock, and so does each hand-written slot that reads what can change.
+ * The lock is held in a critical section, so Python releases it whenever it would release the GIL:
+ * in WITHOUT_GIL_IF, and while the thread waits for anything. So read "the GIL" in the binding's
  * comments as this lock.
  *
  * The lock does not stop Python code in other threads, as the GIL does. That adds two rules:
@@ -24,14 +24,25 @@
 #endif
 
 #if FREE_THREADED
-/* PyModule_AddType, which also makes the type's methods, attributes and slots take the lock. */
-bool add_locked_type(PyObject *module, PyTypeObject *type);
-/* Makes the module's functions take the lock, and tells Python that it does not need the GIL. Call
- * this once, after adding every function. */
-bool lock_module(PyObject *module);
+extern PyMutex *binding_lock;
+
+/* These open and close a block. Python stops the other threads when it exits, and one of them may
+ * be given the lock just then, and never release it. So an exiting Python does without it. */
+#define BEGIN_LOCK()        \
+    PyMutex unshared = {0}; \
+    Py_BEGIN_CRITICAL_SECTION_MUTEX(Py_IsFinalizing() ? &unshared : binding_lock)
+#define END_LOCK() Py_END_CRITICAL_SECTION()
+
+/* The garbage collector may run while tp_dealloc waits for the lock, and must not find the object.
+ */
+#define BEGIN_LOCK_TO_FREE(object)   \
+    if (PyObject_IS_GC(object))      \
+        PyObject_GC_UnTrack(object); \
+    BEGIN_LOCK()
 #else
-#define add_locked_type(module, type) (PyModule_AddType(module, type) == 0)
-#define lock_module(module) true
+#define BEGIN_LOCK() {
+#define END_LOCK() }
+#define BEGIN_LOCK_TO_FREE(object) {
 #endif
 
 /* Call this on an object before storing a pointer to it for new_reference_if_alive. */

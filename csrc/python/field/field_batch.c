@@ -49,14 +49,11 @@ static void blocked_rows(const void *context, const batch *rows, Py_ssize_t star
             job->blocked[row] || pc_field_blocked(job->field, point_in_row(&rows->first, row));
 }
 
-PyObject *field_blocked_many(FieldObject *self, FAST_ARGS)
+PyObject *field_blocked_many(FieldObject *self, PyObject *positions, PyObject *threads)
 {
-    static const signature wanted = {"blocked_many", 1, 1, {"positions", "threads"}};
-    PyObject *found[2] = {0}, *blocked = NULL;
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
+    PyObject *blocked = NULL;
     batch rows;
-    if (batch_start(&rows, (batch_input){found[0], "positions", POSITION}, NO_INPUT, found[1]) &&
+    if (batch_start(&rows, (batch_input){positions, "positions", POSITION}, NO_INPUT, threads) &&
         (blocked = new_column(&rows, FLAG_COLUMN))) {
         query_job job = {.blocked = column_data(blocked)};
         if (!run_queries(self, &rows, blocked_rows, &job, PC_FLAT_POINT_SAVING_NS))
@@ -91,16 +88,13 @@ static bool add_sweep_columns(batch *rows, query_job *job)
            ADD_COLUMN(rows, job->sweeps, steps) && ADD_COLUMN(rows, job->sweeps, start_blocked);
 }
 
-PyObject *field_sweep_many(FieldObject *self, FAST_ARGS)
+PyObject *field_sweep_many(FieldObject *self, PyObject *starts, PyObject *ends, PyObject *threads)
 {
-    static const signature wanted = {"sweep_many", 2, 2, {"starts", "ends", "threads"}};
-    PyObject *found[3] = {0}, *result = NULL;
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
+    PyObject *result = NULL;
     batch rows;
     query_job job = {0};
-    if (batch_start(&rows, (batch_input){found[0], "starts", POSITION},
-                    (batch_input){found[1], "ends", POSITION}, found[2]) &&
+    if (batch_start(&rows, (batch_input){starts, "starts", POSITION},
+                    (batch_input){ends, "ends", POSITION}, threads) &&
         batch_new_result(&rows, registered.sweeps_class) && add_sweep_columns(&rows, &job) &&
         run_queries(self, &rows, sweep_rows, &job, PC_FLAT_SWEEP_SAVING_NS))
         result = Py_NewRef(rows.result);
@@ -214,18 +208,15 @@ static PyObject *run_checked_moves(batch *rows, move_job *job, const LevelObject
     return Py_BuildValue("(NNN)", run_moves(rows, job, level), invalid_step, stalled);
 }
 
-static PyObject *move_many(FieldObject *self, bool check_steps, FAST_ARGS)
+static PyObject *move_many(FieldObject *self, PyObject *positions, PyObject *deltas, PyObject *rule,
+                           bool drop, PyObject *threads, bool check_steps)
 {
-    static const signature wanted = {
-        "move_many", 2, 2, {"positions", "deltas", "rule", "drop", "threads"}};
-    PyObject *found[5] = {0}, *result = NULL;
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
+    PyObject *result = NULL;
     batch rows;
     move_job job = {0};
-    if (batch_start(&rows, (batch_input){found[0], "positions", POSITION},
-                    (batch_input){found[1], "deltas", DELTA}, found[4]) &&
-        bind_rule(&job.rule, found[2], self, found[3], WITHOUT_GIL)) {
+    if (batch_start(&rows, (batch_input){positions, "positions", POSITION},
+                    (batch_input){deltas, "deltas", DELTA}, threads) &&
+        bind_rule(&job.rule, rule, self, drop ? WITHOUT_GIL | DROP_THROUGH : WITHOUT_GIL)) {
         result = check_steps ? run_checked_moves(&rows, &job, self->level)
                              : run_moves(&rows, &job, self->level);
         unbind_rule(&job.rule);
@@ -234,12 +225,14 @@ static PyObject *move_many(FieldObject *self, bool check_steps, FAST_ARGS)
     return result;
 }
 
-PyObject *field_move_many(FieldObject *self, FAST_ARGS)
+PyObject *field_move_many(FieldObject *self, PyObject *positions, PyObject *deltas, PyObject *rule,
+                          bool drop, PyObject *threads)
 {
-    return move_many(self, false, args, nargs, kwnames);
+    return move_many(self, positions, deltas, rule, drop, threads, false);
 }
 
-PyObject *field_move_many_checked(FieldObject *self, FAST_ARGS)
+PyObject *field_move_many_checked(FieldObject *self, PyObject *positions, PyObject *deltas,
+                                  PyObject *rule)
 {
-    return move_many(self, true, args, nargs, kwnames);
+    return move_many(self, positions, deltas, rule, false, NULL, true);
 }

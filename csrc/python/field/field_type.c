@@ -3,7 +3,6 @@
 
 #include <structmember.h>
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/common/free_threading.h"
 
@@ -93,7 +92,9 @@ static PyObject *base_field_of(LevelObject *level, MaskObject *collider)
     return existing;
 }
 
-PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down)
+/* Returns the collider's base Field, making it if there is none. For a `down` other than PC_DOWN,
+ * it returns a new view of that Field. */
+PyObject *level_field(LevelObject *level, MaskObject *collider, pc_point down)
 {
     PyObject *base = base_field_of(level, collider);
     if (!base || pc_same(down, PC_DOWN))
@@ -103,6 +104,15 @@ PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down)
     if (view)
         view->down = down;
     return (PyObject *)view;
+}
+
+bool check_field(PyObject *field)
+{
+    if (Py_IS_TYPE(field, &Field_Type))
+        return true;
+    PyErr_Format(PyExc_TypeError, "field must be a Field, from level.field(collider), not %.80s",
+                 Py_TYPE(field)->tp_name);
+    return false;
 }
 
 FieldObject *new_view(FieldObject *field)
@@ -145,7 +155,7 @@ static int field_traverse(FieldObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-static void field_dealloc(FieldObject *self)
+void field_dealloc(FieldObject *self)
 {
     PyObject_GC_UnTrack(self);
     if (self->remembered_at)
@@ -256,7 +266,7 @@ PyObject *deep_copy(PyObject *object, PyObject *memo, PyTypeObject *type)
 PyObject *field_deepcopy(FieldObject *self, PyObject *memo)
 {
     PyObject *level = deep_copy((PyObject *)self->level, memo, &LevelBase_Type);
-    PyObject *copy = level ? field_of((LevelObject *)level, self->collider, self->down) : NULL;
+    PyObject *copy = level ? level_field((LevelObject *)level, self->collider, self->down) : NULL;
     Py_XDECREF(level);
     if (!copy || !(self->world || self->drop))
         return copy;
@@ -292,15 +302,10 @@ static PyObject *field_repr(FieldObject *self)
     return text;
 }
 
-static PyObject *field_down(FieldObject *self, void *Py_UNUSED(closure))
+PyObject *field_get_down(FieldObject *self)
 {
     return new_down(self->down);
 }
-
-static PyGetSetDef field_attributes[] = {
-    {"down", (getter)field_down, NULL, DOC_Field_down, NULL},
-    {0},
-};
 
 static PyMemberDef field_members[] = {
     {"level", T_OBJECT_EX, offsetof(FieldObject, level), READONLY, DOC_Field_level},
@@ -313,15 +318,10 @@ static PyMemberDef field_members[] = {
 };
 
 PyTypeObject Field_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Field,
     .tp_name = "pixcol.Field",
-    .tp_doc = DOC_Field,
-    .tp_basicsize = sizeof(FieldObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
-    .tp_dealloc = (destructor)field_dealloc,
     .tp_traverse = (traverseproc)field_traverse,
     .tp_repr = (reprfunc)field_repr,
-    .tp_methods = field_methods,
     .tp_members = field_members,
-    .tp_getset = field_attributes,
 };

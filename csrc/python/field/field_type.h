@@ -32,11 +32,8 @@ typedef struct FieldObject {
     char drop;     /* whether the collider falls through one-way platforms */
 } FieldObject;
 
-extern PyTypeObject Field_Type;
-
-/* Returns a new reference to the collider's base Field, making it if there is none. For a `down`
- * other than PC_DOWN, it returns a new view of that Field. */
-PyObject *field_of(LevelObject *level, MaskObject *collider, pc_point down);
+/* Raises TypeError unless `field` is a Field. */
+bool check_field(PyObject *field);
 /* Returns a new view that behaves like `field`, for the caller to change. */
 FieldObject *new_view(FieldObject *field);
 
@@ -92,28 +89,5 @@ PyObject *sensor_set(const LevelObject *level, uint32_t bits);
 
 /* Returns copy.deepcopy(object, memo), which must be an instance of `type`. */
 PyObject *deep_copy(PyObject *object, PyObject *memo, PyTypeObject *type);
-/* __deepcopy__(memo): the same collider's field in the copy of its level or world. */
-PyObject *field_deepcopy(FieldObject *self, PyObject *memo);
-
-/* Field's method table, from field_queries.c. */
-extern PyMethodDef field_methods[];
-
-/* The public methods of the same names, from field_batch.c. */
-PyObject *field_blocked_many(FieldObject *self, FAST_ARGS);
-PyObject *field_sweep_many(FieldObject *self, FAST_ARGS);
-PyObject *field_move_many(FieldObject *self, FAST_ARGS);
-/* _move_many_checked: move_many for pixcol.testing. A rule's blocked answer does not raise. It
- * returns the Moves, and the bool arrays `invalid_step` and `stalled` of checked_rule.h. */
-PyObject *field_move_many_checked(FieldObject *self, FAST_ARGS);
-
-/* The public methods of the same names, from field_search.c. */
-PyObject *field_to_mask(FieldObject *self, FAST_ARGS);
-PyObject *field_path(FieldObject *self, FAST_ARGS);
-PyObject *field_flow(FieldObject *self, FAST_ARGS);
-
-/* The public functions of the same names, from one_off_sweeps.c. */
-PyObject *line(PyObject *module, FAST_ARGS);
-PyObject *sweep(PyObject *module, FAST_ARGS);
-PyObject *raycast(PyObject *module, FAST_ARGS);
 
 #endif

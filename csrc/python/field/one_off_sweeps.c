@@ -8,19 +8,8 @@
 
 enum { MAX_LINE_POINTS = 1 << 26 };
 
-static bool parse_start_and_end(PyObject *const *found, pc_point *start, pc_point *end)
+PyObject *module_line(pc_point start, pc_point end)
 {
-    return parse_point(found[0], "start", POSITION, start) &&
-           parse_point(found[1], "end", POSITION, end);
-}
-
-PyObject *line(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    static const signature wanted = {"line", 2, 2, {"start", "end"}};
-    PyObject *found[2] = {0};
-    pc_point start, end;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_start_and_end(found, &start, &end))
-        return NULL;
     pc_line stepper = pc_line_between(start, end);
     if (stepper.remaining >= MAX_LINE_POINTS)
         return PyErr_Format(
@@ -37,13 +26,12 @@ PyObject *line(PyObject *Py_UNUSED(module), FAST_ARGS)
     return array;
 }
 
-/* Sweeps through a World, a Level or a mask without precomputing a field. `rest` holds the
- * arguments `start`, `end`, `ignores` and `includes`. */
-static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *const *rest)
+/* Sweeps through a World, a Level or a mask without precomputing a field. */
+static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, pc_point start, pc_point end,
+                            PyObject *ignores, PyObject *includes)
 {
-    pc_point start, end;
     query_obstacles query;
-    if (!parse_start_and_end(rest, &start, &end) || !begin_query(&query, solid, rest[2], rest[3]))
+    if (!begin_query(&query, solid, ignores, includes))
         return NULL;
     MaskObject *mask = NULL;
     pc_level mask_level = {0};
@@ -72,26 +60,15 @@ static PyObject *sweep_once(PyObject *solid, const pc_mask *collider, PyObject *
     return result;
 }
 
-PyObject *sweep(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_sweep(PyObject *solid, MaskObject *collider, pc_point start, pc_point end,
+                       PyObject *ignores, PyObject *includes)
 {
-    static const signature wanted = {
-        "sweep", 4, 4, {"solid", "collider", "start", "end", "ignores", "includes"}};
-    PyObject *found[6] = {0};
-    MaskObject *collider;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !(collider = as_collider(found[1])))
-        return NULL;
-    PyObject *result = sweep_once(found[0], &collider->core, found + 2);
-    Py_DECREF(collider);
-    return result;
+    return sweep_once(solid, &collider->core, start, end, ignores, includes);
 }
 
-PyObject *raycast(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_raycast(PyObject *solid, pc_point start, pc_point end, PyObject *ignores,
+                         PyObject *includes)
 {
-    static const signature wanted = {
-        "raycast", 3, 3, {"solid", "start", "end", "ignores", "includes"}};
-    PyObject *found[5] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
     uint64_t pixel = 1;
-    return sweep_once(found[0], &(pc_mask){{0, 0, 1, 1}, &pixel}, found + 1);
+    return sweep_once(solid, &(pc_mask){{0, 0, 1, 1}, &pixel}, start, end, ignores, includes);
 }

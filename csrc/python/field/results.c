@@ -8,18 +8,17 @@
 
 #include <structmember.h>
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/common/values.h"
 #include "python/field/field_type.h"
 
-typedef struct {
+typedef struct SweepObject {
     PyObject_HEAD
     pc_sweep core;
     PyObject *member; /* NULL for None */
 } SweepObject;
 
-typedef struct {
+typedef struct MoveObject {
     PyObject_HEAD
     pc_move core;
     PyObject *touched;
@@ -50,7 +49,7 @@ static int sweep_traverse(SweepObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-static void sweep_dealloc(SweepObject *self)
+void sweep_dealloc(SweepObject *self)
 {
     if (self->member) {
         PyObject_GC_UnTrack(self);
@@ -59,24 +58,15 @@ static void sweep_dealloc(SweepObject *self)
     PyObject_GC_Del(self);
 }
 
-/* _restore(position, hit, normal, steps, start_blocked[, member]): rebuilds a pickled Sweep. */
-static PyObject *sweep_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *sweep_restore(pc_point position, bool hit, pc_point normal, PyObject *steps,
+                        bool start_blocked, PyObject *member)
 {
-    static const signature wanted = {
-        "_restore", 5, 6, {"position", "hit", "normal", "steps", "start_blocked", "member"}};
-    PyObject *found[6] = {0};
-    pc_sweep sweep = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "position", WHOLE, &sweep.position) ||
-        !parse_flag(found[1], &sweep.hit) ||
-        !parse_point(found[2], "normal", WHOLE, &sweep.normal) ||
-        !parse_int64(found[3], "steps", &sweep.steps) ||
-        !parse_flag(found[4], &sweep.start_blocked))
-        return NULL;
-    return make_sweep(sweep, found[5] ? found[5] : Py_None);
+    pc_sweep sweep = {
+        .position = position, .hit = hit, .normal = normal, .start_blocked = start_blocked};
+    return parse_int64(steps, "steps", &sweep.steps) ? make_sweep(sweep, member) : NULL;
 }
 
-static PyObject *sweep_deepcopy(SweepObject *self, PyObject *memo)
+PyObject *sweep_deepcopy(SweepObject *self, PyObject *memo)
 {
     if (!self->member)
         return Py_NewRef(self);
@@ -111,27 +101,17 @@ static PyMemberDef sweep_members[] = {
     {0},
 };
 
-static PyMethodDef sweep_methods[] = {
-    FAST_METHOD_WITH("_restore", sweep_restore, METH_STATIC, NULL),
-    METHOD("__deepcopy__", sweep_deepcopy, METH_O, NULL),
-    {0},
-};
-
 static PyNumberMethods sweep_as_number = {.nb_bool = (inquiry)sweep_bool};
 
 PyTypeObject Sweep_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Sweep,
     .tp_name = "pixcol.Sweep",
-    .tp_doc = DOC_Sweep,
-    .tp_basicsize = sizeof(SweepObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
-    .tp_dealloc = (destructor)sweep_dealloc,
     .tp_traverse = (traverseproc)sweep_traverse,
     .tp_repr = value_repr,
     .tp_hash = value_hash,
     .tp_richcompare = value_compare,
     .tp_as_number = &sweep_as_number,
-    .tp_methods = sweep_methods,
     .tp_members = sweep_members,
     .tp_getset = sweep_attributes,
 };
@@ -172,7 +152,7 @@ static int move_traverse(MoveObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-static void move_dealloc(MoveObject *self)
+void move_dealloc(MoveObject *self)
 {
     if (has_members(&self->met)) {
         PyObject_GC_UnTrack(self);
@@ -182,30 +162,15 @@ static void move_dealloc(MoveObject *self)
     PyObject_GC_Del(self);
 }
 
-/* _restore(position, seven flags, touched[, hits, ground, entered, exited]): rebuilds a pickled
- * Move. The flags are in the order of move_attributes. */
-static PyObject *move_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *move_restore(pc_point position, bool start_blocked, bool blocked_x, bool blocked_y,
+                       bool on_ground, bool on_ceiling, bool on_wall_left, bool on_wall_right,
+                       PyObject *touched, PyObject *hits, PyObject *ground, PyObject *entered,
+                       PyObject *exited)
 {
-    static const signature wanted = {"_restore",
-                                     9,
-                                     13,
-                                     {"position", "start_blocked", "blocked_x", "blocked_y",
-                                      "on_ground", "on_ceiling", "on_wall_left", "on_wall_right",
-                                      "touched", "hits", "ground", "entered", "exited"}};
-    PyObject *found[13] = {0};
-    pc_point position;
-    bool f[7];
-    bool valid = unpack(&wanted, args, nargs, kwnames, found) &&
-                 parse_point(found[0], "position", WHOLE, &position);
-    for (int i = 0; i < 7; i++)
-        valid = valid && parse_flag(found[1 + i], &f[i]);
-    const contacts met = {found[9], found[10], found[11], found[12]};
-    if (!valid || (met.hits && !check_type(met.hits, "hits", &PyTuple_Type)) ||
-        (met.entered && !check_type(met.entered, "entered", &PyTuple_Type)) ||
-        (met.exited && !check_type(met.exited, "exited", &PyTuple_Type)))
-        return NULL;
-    return adopt_move((pc_move){position, f[0], f[1], f[2], f[3], f[4], f[5], f[6], 0},
-                      PyFrozenSet_New(found[8]), &met);
+    const pc_move move = {position,   start_blocked, blocked_x,     blocked_y, on_ground,
+                          on_ceiling, on_wall_left,  on_wall_right, 0};
+    return adopt_move(move, PyFrozenSet_New(touched),
+                      &(contacts){hits, ground == Py_None ? NULL : ground, entered, exited});
 }
 
 /* Sets `copy` to a deep copy of `original`, unless that is NULL. */
@@ -214,7 +179,7 @@ static bool copy_if_present(PyObject **copy, PyObject *original, PyObject *memo)
     return !original || (*copy = deep_copy(original, memo, Py_TYPE(original)));
 }
 
-static PyObject *move_deepcopy(MoveObject *self, PyObject *memo)
+PyObject *move_deepcopy(MoveObject *self, PyObject *memo)
 {
     if (!has_members(&self->met))
         return Py_NewRef(self);
@@ -255,24 +220,14 @@ static PyMemberDef move_members[] = {
     {0},
 };
 
-static PyMethodDef move_methods[] = {
-    FAST_METHOD_WITH("_restore", move_restore, METH_STATIC, NULL),
-    METHOD("__deepcopy__", move_deepcopy, METH_O, NULL),
-    {0},
-};
-
 PyTypeObject Move_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Move,
     .tp_name = "pixcol.Move",
-    .tp_doc = DOC_Move,
-    .tp_basicsize = sizeof(MoveObject),
-    .tp_dealloc = (destructor)move_dealloc,
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
     .tp_traverse = (traverseproc)move_traverse,
     .tp_repr = value_repr,
     .tp_hash = value_hash,
     .tp_richcompare = value_compare,
-    .tp_methods = move_methods,
     .tp_members = move_members,
     .tp_getset = move_attributes,
 };

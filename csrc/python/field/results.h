@@ -8,8 +8,6 @@
 #include "core/motion/bounce.h"
 #include "core/query/sweep.h"
 
-extern PyTypeObject Sweep_Type, Move_Type;
-
 /* Returns a Sweep with the core's result. `members` is the table that the sweep read, or NULL. */
 PyObject *new_sweep(pc_sweep sweep, const pc_members *members);
 

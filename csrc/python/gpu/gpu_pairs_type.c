@@ -4,7 +4,6 @@
 #include <structmember.h>
 
 #include "core/base/list.h"
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/gpu/gpu_sprite_type.h"
 
@@ -122,14 +121,10 @@ static bool append_row(builder *b, PyObject *tuple)
     return valid;
 }
 
-static PyObject *pairs_from_one(PyObject *Py_UNUSED(type), FAST_ARGS)
+PyObject *gpu_pairs_from_one(PyObject *pair, PyObject *to_sprite)
 {
-    static const signature wanted = {"from_one", 2, 2, {"pair", "to_sprite"}};
-    PyObject *found[2] = {0};
     builder b;
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
-    return finish(&b, start(&b, found[1]) && reserve_rows(&b, 1) && append_row(&b, found[0]));
+    return finish(&b, start(&b, to_sprite) && reserve_rows(&b, 1) && append_row(&b, pair));
 }
 
 /* Like append_row, but `check_row` gets any row that it refuses, to convert it or to raise. */
@@ -146,16 +141,15 @@ static bool append_any_row(builder *b, PyObject *row, PyObject *check_row)
     return valid;
 }
 
-static PyObject *pairs_from_rows(PyObject *Py_UNUSED(type), FAST_ARGS)
+PyObject *gpu_pairs_from_rows(PyObject *rows, PyObject *to_sprite, PyObject *check_row)
 {
-    static const signature wanted = {"from_rows", 3, 3, {"rows", "to_sprite", "check_row"}};
-    PyObject *found[3] = {0}, *iterator, *row;
+    PyObject *iterator = PyObject_GetIter(rows), *row;
     builder b;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !(iterator = PyObject_GetIter(found[0])))
+    if (!iterator)
         return NULL;
-    bool valid = start(&b, found[1]);
+    bool valid = start(&b, to_sprite);
     while (valid && (row = PyIter_Next(iterator))) {
-        valid = reserve_rows(&b, b.pairs->core.count + 1) && append_any_row(&b, row, found[2]);
+        valid = reserve_rows(&b, b.pairs->core.count + 1) && append_any_row(&b, row, check_row);
         Py_DECREF(row);
     }
     Py_DECREF(iterator);
@@ -278,24 +272,19 @@ static bool append_columns(builder *b, const columns *given)
     return true;
 }
 
-static PyObject *pairs_from_columns(PyObject *Py_UNUSED(type), FAST_ARGS)
+PyObject *gpu_pairs_from_columns(PyObject *a, PyObject *b, PyObject *offsets, PyObject *angles,
+                                 PyObject *scales, PyObject *to_sprite)
 {
-    static const signature wanted = {
-        "from_columns", 6, 6, {"a", "b", "offsets", "angles", "scales", "to_sprite"}};
-    PyObject *found[6] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
+    columns given = {.a = a, .b = b};
+    builder built;
+    if (!read_column(offsets, NPY_INT32, 2, &given.offsets) ||
+        !read_column(angles, NPY_DOUBLE, 1, &given.angles) ||
+        !read_column(scales, NPY_DOUBLE, 1, &given.scales))
         return NULL;
-    columns given = {.a = found[0], .b = found[1]};
-    builder b;
-    if (!check_type(given.a, "a", &PyTuple_Type) || !check_type(given.b, "b", &PyTuple_Type) ||
-        !read_column(found[2], NPY_INT32, 2, &given.offsets) ||
-        !read_column(found[3], NPY_DOUBLE, 1, &given.angles) ||
-        !read_column(found[4], NPY_DOUBLE, 1, &given.scales))
-        return NULL;
-    return finish(&b, start(&b, found[5]) && append_columns(&b, &given));
+    return finish(&built, start(&built, to_sprite) && append_columns(&built, &given));
 }
 
-static void pairs_dealloc(GpuPairsObject *self)
+void gpu_pairs_dealloc(GpuPairsObject *self)
 {
     free(self->core.sprites);
     free(self->core.rows);
@@ -305,13 +294,6 @@ static void pairs_dealloc(GpuPairsObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyMethodDef pairs_methods[] = {
-    FAST_METHOD_WITH("from_one", pairs_from_one, METH_STATIC, DOC_GpuPairs_from_one),
-    FAST_METHOD_WITH("from_rows", pairs_from_rows, METH_STATIC, DOC_GpuPairs_from_rows),
-    FAST_METHOD_WITH("from_columns", pairs_from_columns, METH_STATIC, DOC_GpuPairs_from_columns),
-    {0},
-};
-
 static PyMemberDef pairs_members[] = {
     {"count", T_INT, offsetof(GpuPairsObject, core.count), READONLY, NULL},
     {"textures", T_OBJECT, offsetof(GpuPairsObject, textures), READONLY, NULL},
@@ -319,12 +301,8 @@ static PyMemberDef pairs_members[] = {
 };
 
 PyTypeObject GpuPairs_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_GpuPairs,
     .tp_name = "pixcol._core.GpuPairs",
-    .tp_doc = DOC_GpuPairs,
-    .tp_basicsize = sizeof(GpuPairsObject),
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_dealloc = (destructor)pairs_dealloc,
-    .tp_methods = pairs_methods,
     .tp_members = pairs_members,
 };

@@ -7,13 +7,11 @@
 
 #include "gpu/pairs.h"
 
-typedef struct {
+typedef struct GpuPairsObject {
     PyObject_HEAD
     pc_gpu_pairs core;
     PyObject *owners;   /* a list with the Mask or Sprite that owns each of core.sprites' pixels */
     PyObject *textures; /* a list of the sprites' moderngl.Textures, which may repeat */
 } GpuPairsObject;
-
-extern PyTypeObject GpuPairs_Type;
 
 #endif

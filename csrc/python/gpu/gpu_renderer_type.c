@@ -1,15 +1,14 @@
 /* GpuRenderer's methods. Each checks that the renderer's context is current, and releases the GIL
  * while it draws or waits. Python holds a list of running queries as a bytearray of its items. */
-#include "python/gpu/gpu_renderer_type.h"
+#include "python/common/binding.h"
 
-#include "docstrings.h"
 #include "gpu/draw.h"
 #include "python/common/arguments.h"
 #include "python/gpu/gpu_pairs_type.h"
 
 enum { MAX_PIXELS_READ = 1 << 26 };
 
-typedef struct {
+typedef struct GpuRendererObject {
     PyObject_HEAD
     enum { CLOSED, IDLE, BUSY } status;
     pc_renderer core;
@@ -58,31 +57,28 @@ static bool open_renderer(pc_renderer *r, PyObject *load, PyObject *compile, int
     return status == PC_RENDERER_OPENED || no_memory();
 }
 
-static PyObject *renderer_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords))
+PyObject *gpu_renderer_new(PyTypeObject *type, PyObject *load, PyObject *compile,
+                           PyObject *gl_version, PyObject *random_signature, PyObject *atlas_size)
 {
-    static const signature wanted = {
-        "GpuRenderer", 5, 5, {"load", "compile", "version", "signature", "atlas_words"}};
-    PyObject *found[5] = {0};
     int32_t version, atlas_words;
     int64_t random;
-    if (!unpack_tuple(&wanted, args, NULL, found) ||
-        !parse_integer(found[2], "version", 0, INT32_MAX, &version) ||
-        !parse_int64(found[3], "signature", &random) ||
-        !parse_integer(found[4], "atlas_words", 0, INT32_MAX, &atlas_words))
+    if (!parse_integer(gl_version, "version", 0, INT32_MAX, &version) ||
+        !parse_int64(random_signature, "signature", &random) ||
+        !parse_integer(atlas_size, "atlas_words", 0, INT32_MAX, &atlas_words))
         return NULL;
     GpuRendererObject *self = (GpuRendererObject *)type->tp_alloc(type, 0);
     if (!self)
         return NULL;
     self->core.gl.version = version;
     self->core.signature = (uint64_t)random;
-    if (open_renderer(&self->core, found[0], found[1], atlas_words))
+    if (open_renderer(&self->core, load, compile, atlas_words))
         self->status = IDLE;
     else
         Py_CLEAR(self);
     return (PyObject *)self;
 }
 
-static void renderer_dealloc(GpuRendererObject *self)
+void gpu_renderer_dealloc(GpuRendererObject *self)
 {
     pc_renderer_free(&self->core);
     Py_TYPE(self)->tp_free(self);
@@ -131,14 +127,6 @@ static PyObject *result_if(bool done, PyObject *result)
     return NULL;
 }
 
-static const pc_gpu_pairs *as_pairs(PyObject *object)
-{
-    if (Py_IS_TYPE(object, &GpuPairs_Type))
-        return &((GpuPairsObject *)object)->core;
-    PyErr_SetString(PyExc_TypeError, "pairs must be a GpuPairs");
-    return NULL;
-}
-
 static PyObject *new_areas(npy_intp count)
 {
     return PyArray_ZEROS(1, &count, NPY_INT64, 0);
@@ -149,10 +137,10 @@ static void *data_of(PyObject *array)
     return PyArray_DATA((PyArrayObject *)array);
 }
 
-static PyObject *renderer_count(GpuRendererObject *self, PyObject *object)
+PyObject *gpu_renderer_count(GpuRendererObject *self, GpuPairsObject *given)
 {
-    const pc_gpu_pairs *pairs = as_pairs(object);
-    PyObject *areas = pairs ? new_areas(pairs->count) : NULL;
+    const pc_gpu_pairs *pairs = &given->core;
+    PyObject *areas = new_areas(pairs->count);
     bool done = areas && enter_to_draw(self);
     if (done) {
         WITHOUT_GIL_IF(true, done = pc_gpu_count(&self->core, pairs, data_of(areas)));
@@ -161,10 +149,10 @@ static PyObject *renderer_count(GpuRendererObject *self, PyObject *object)
     return result_if(done, areas);
 }
 
-static PyObject *renderer_submit(GpuRendererObject *self, PyObject *object)
+PyObject *gpu_renderer_submit(GpuRendererObject *self, GpuPairsObject *given)
 {
-    const pc_gpu_pairs *pairs = as_pairs(object);
-    if (!pairs || !enter_to_draw(self))
+    const pc_gpu_pairs *pairs = &given->core;
+    if (!enter_to_draw(self))
         return NULL;
     pc_query_list queries = {0};
     bool done;
@@ -179,15 +167,11 @@ static PyObject *renderer_submit(GpuRendererObject *self, PyObject *object)
 }
 
 /* The list borrows the bytearray's items. */
-static bool as_queries(PyObject *object, pc_query_list *list)
+static pc_query_list queries_in(PyObject *bytearray)
 {
-    if (!PyByteArray_Check(object)) {
-        PyErr_SetString(PyExc_TypeError, "queries must be a bytearray");
-        return false;
-    }
-    size_t count = (size_t)PyByteArray_GET_SIZE(object) / sizeof(pc_query);
-    *list = (pc_query_list){count ? (pc_query *)PyByteArray_AS_STRING(object) : NULL, count, count};
-    return true;
+    size_t count = (size_t)PyByteArray_GET_SIZE(bytearray) / sizeof(pc_query);
+    return (pc_query_list){count ? (pc_query *)PyByteArray_AS_STRING(bytearray) : NULL, count,
+                           count};
 }
 
 /* Forgets queries in the same call that ends them, so that Ctrl-C cannot have them used twice. */
@@ -196,25 +180,22 @@ static PyObject *forget_queries(PyObject *bytearray)
     return PyByteArray_Resize(bytearray, 0) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *renderer_is_ready(GpuRendererObject *self, PyObject *object)
+PyObject *gpu_renderer_is_ready(GpuRendererObject *self, PyObject *object)
 {
-    pc_query_list queries;
-    if (!as_queries(object, &queries) || !enter(self))
+    pc_query_list queries = queries_in(object);
+    if (!enter(self))
         return NULL;
     bool ready = pc_queries_ready(&self->core.gl, &queries);
     leave(self);
     return PyBool_FromLong(ready);
 }
 
-static PyObject *renderer_read(GpuRendererObject *self, FAST_ARGS)
+PyObject *gpu_renderer_read(GpuRendererObject *self, PyObject *object, PyObject *array)
 {
-    static const signature wanted = {"read", 2, 2, {"queries", "areas"}};
-    PyObject *found[2] = {0};
-    pc_query_list queries;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !as_queries(found[0], &queries) ||
-        !check_type(found[1], "areas", &PyArray_Type))
+    pc_query_list queries = queries_in(object);
+    if (!check_type(array, "areas", &PyArray_Type))
         return NULL;
-    PyArrayObject *areas = (PyArrayObject *)found[1];
+    PyArrayObject *areas = (PyArrayObject *)array;
     npy_intp rows = queries.count ? (npy_intp)queries.items[queries.count - 1].row + 1 : 0;
     if (PyArray_TYPE(areas) != NPY_INT64 || !PyArray_ISCARRAY(areas) || PyArray_SIZE(areas) < rows)
         return PyErr_Format(PyExc_ValueError, "areas must have an int64 for each pair");
@@ -223,24 +204,22 @@ static PyObject *renderer_read(GpuRendererObject *self, FAST_ARGS)
     WITHOUT_GIL_IF(true, pc_queries_read(&self->core.gl, &queries, PyArray_DATA(areas)));
     pc_queries_recycle(&self->core.gl, &self->core.pool, &queries);
     leave(self);
-    return forget_queries(found[0]);
+    return forget_queries(object);
 }
 
-static PyObject *renderer_discard(GpuRendererObject *self, PyObject *object)
+PyObject *gpu_renderer_discard(GpuRendererObject *self, PyObject *object)
 {
-    pc_query_list queries;
-    if (!as_queries(object, &queries) || !enter(self))
+    pc_query_list queries = queries_in(object);
+    if (!enter(self))
         return NULL;
     pc_queries_delete(&self->core.gl, &queries);
     leave(self);
     return forget_queries(object);
 }
 
-static PyObject *renderer_passes(GpuRendererObject *self, PyObject *object)
+PyObject *gpu_renderer_passes(GpuRendererObject *self, GpuPairsObject *given)
 {
-    const pc_gpu_pairs *pairs = as_pairs(object);
-    if (!pairs)
-        return NULL;
+    const pc_gpu_pairs *pairs = &given->core;
     pc_rect box = pairs->count ? pc_gpu_first_pair_box(pairs) : (pc_rect){0, 0, 0, 0};
     box = pc_rect_empty(box) ? (pc_rect){0, 0, 0, 0} : box;
     long long width = (long long)box.x1 - box.x0, height = (long long)box.y1 - box.y0;
@@ -259,7 +238,7 @@ static PyObject *renderer_passes(GpuRendererObject *self, PyObject *object)
     return result_if(done, pixels) ? Py_BuildValue("N(ii)", pixels, -box.x0, -box.y0) : NULL;
 }
 
-static PyObject *renderer_is_current(GpuRendererObject *self, PyObject *Py_UNUSED(none))
+PyObject *gpu_renderer_is_current(GpuRendererObject *self)
 {
     if (!check_idle(self))
         return NULL;
@@ -269,7 +248,7 @@ static PyObject *renderer_is_current(GpuRendererObject *self, PyObject *Py_UNUSE
     return PyBool_FromLong(current);
 }
 
-static PyObject *renderer_close(GpuRendererObject *self, PyObject *Py_UNUSED(none))
+PyObject *gpu_renderer_close(GpuRendererObject *self)
 {
     if (!enter(self))
         return NULL;
@@ -279,25 +258,8 @@ static PyObject *renderer_close(GpuRendererObject *self, PyObject *Py_UNUSED(non
     Py_RETURN_NONE;
 }
 
-static PyMethodDef renderer_methods[] = {
-    METHOD("count", renderer_count, METH_O, DOC_GpuRenderer_count),
-    METHOD("submit", renderer_submit, METH_O, DOC_GpuRenderer_submit),
-    METHOD("is_ready", renderer_is_ready, METH_O, DOC_GpuRenderer_is_ready),
-    FAST_METHOD("read", renderer_read, DOC_GpuRenderer_read),
-    METHOD("discard", renderer_discard, METH_O, DOC_GpuRenderer_discard),
-    METHOD("passes", renderer_passes, METH_O, DOC_GpuRenderer_passes),
-    METHOD("is_current", renderer_is_current, METH_NOARGS, DOC_GpuRenderer_is_current),
-    METHOD("close", renderer_close, METH_NOARGS, DOC_GpuRenderer_close),
-    {0},
-};
-
 PyTypeObject GpuRenderer_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_GpuRenderer,
     .tp_name = "pixcol._core.GpuRenderer",
-    .tp_doc = DOC_GpuRenderer,
-    .tp_basicsize = sizeof(GpuRendererObject),
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_new = renderer_new,
-    .tp_dealloc = (destructor)renderer_dealloc,
-    .tp_methods = renderer_methods,
 };

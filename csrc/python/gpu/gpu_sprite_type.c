@@ -6,7 +6,6 @@
 
 #include <float.h>
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
 
 bool compute_gpu_pose(pc_rect box, const pc_pose *options, pc_gpu_pose *pose)
@@ -56,38 +55,28 @@ static bool parse_source(PyObject *object, PyObject *texture, pc_gpu_source *sou
     return false;
 }
 
-static bool parse_sprite(GpuSpriteObject *sprite, PyObject *args)
+bool gpu_sprite_init(GpuSpriteObject *self, PyObject *source, PyObject *texture, pc_rect region,
+                     bool bottom_up, PyObject *origin, PyObject *angle, PyObject *scale,
+                     bool flip_x, bool flip_y, PyObject *pivot)
 {
-    static const signature wanted = {
-        "GpuSprite", 6, 6, {"source", "texture", "region", "bottom_up", "origin", "pose"}};
-    PyObject *found[6] = {0};
-    pc_gpu_source *source = &sprite->core.source;
-    if (!unpack_tuple(&wanted, args, NULL, found) || !parse_rect(found[2], &source->region) ||
-        !parse_source(sprite->source = found[0], found[1], source) ||
-        !parse_flag(found[3], &source->bottom_up))
+    pc_gpu_sprite core = {.source = {.region = region, .bottom_up = bottom_up}};
+    pc_pose options = {.flip_x = flip_x, .flip_y = flip_y};
+    pc_point at, size = {pc_width(region), pc_height(region)};
+    if (!parse_source(source, texture, &core.source) || !parse_origin(origin, size, &at) ||
+        !parse_pose(angle, scale, pivot, &options))
         return false;
-    pc_point origin, size = {pc_width(source->region), pc_height(source->region)};
-    PyObject *const *pose = tuple_items(found[5], "pose", 5);
-    if (!pose || !parse_origin(found[4], size, &origin) || !parse_pose(pose, &sprite->options))
+    const pc_rect box = pc_rect_at((pc_point){-at.x, -at.y}, size);
+    if (!compute_gpu_pose(box, &options, &core.pose))
         return false;
-    sprite->unposed_box = pc_rect_at((pc_point){-origin.x, -origin.y}, size);
-    return compute_gpu_pose(sprite->unposed_box, &sprite->options, &sprite->core.pose);
-}
-
-static int sprite_init(GpuSpriteObject *self, PyObject *args, PyObject *Py_UNUSED(keywords))
-{
-    GpuSpriteObject parsed = {0};
-    if (!parse_sprite(&parsed, args))
-        return -1;
     if (self->source) {
         PyErr_SetString(PyExc_TypeError, "a Sprite cannot be changed");
-        return -1;
+        return false;
     }
-    self->source = Py_NewRef(parsed.source);
-    self->core = parsed.core;
-    self->options = parsed.options;
-    self->unposed_box = parsed.unposed_box;
-    return 0;
+    self->source = Py_NewRef(source);
+    self->core = core;
+    self->options = options;
+    self->unposed_box = box;
+    return true;
 }
 
 /* A texture can refer back to a sprite, through its attribute `extra`. */
@@ -97,19 +86,19 @@ static int sprite_traverse(GpuSpriteObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-static void sprite_dealloc(GpuSpriteObject *self)
+void gpu_sprite_dealloc(GpuSpriteObject *self)
 {
     PyObject_GC_UnTrack(self);
     Py_XDECREF(self->source);
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *sprite_bounds(GpuSpriteObject *self, void *Py_UNUSED(closure))
+PyObject *gpu_sprite_get_bounds(GpuSpriteObject *self)
 {
     return new_rect(self->core.pose.box);
 }
 
-static PyObject *sprite_options(GpuSpriteObject *self, void *Py_UNUSED(closure))
+PyObject *gpu_sprite_get_options(GpuSpriteObject *self)
 {
     const pc_pose *pose = &self->options;
     PyObject *pivot = pose->has_pivot ? Py_BuildValue("(dd)", pose->pivot[0], pose->pivot[1])
@@ -125,21 +114,11 @@ static PyObject *sprite_options(GpuSpriteObject *self, void *Py_UNUSED(closure))
 static PyMemberDef sprite_members[] = {
     {"_source", T_OBJECT, offsetof(GpuSpriteObject, source), READONLY, NULL}, {0}};
 
-static PyGetSetDef sprite_attributes[] = {
-    {"_bounds", (getter)sprite_bounds, NULL, DOC_GpuSprite__bounds, NULL},
-    {"_options", (getter)sprite_options, NULL, DOC_GpuSprite__options, NULL},
-    {0}};
-
 PyTypeObject GpuSprite_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_GpuSprite,
     .tp_name = "pixcol._core.GpuSprite",
-    .tp_doc = DOC_GpuSprite,
-    .tp_basicsize = sizeof(GpuSpriteObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .tp_new = PyType_GenericNew,
-    .tp_init = (initproc)sprite_init,
-    .tp_dealloc = (destructor)sprite_dealloc,
     .tp_traverse = (traverseproc)sprite_traverse,
     .tp_members = sprite_members,
-    .tp_getset = sprite_attributes,
 };

@@ -6,15 +6,13 @@
 
 #include "gpu/pairs.h"
 
-typedef struct {
+typedef struct GpuSpriteObject {
     PyObject_HEAD
     PyObject *source; /* the Mask or moderngl.Texture; NULL until __init__ has run */
     pc_gpu_sprite core;
     pc_pose options; /* what core.pose was computed from */
     pc_rect unposed_box;
 } GpuSpriteObject;
-
-extern PyTypeObject GpuSprite_Type;
 
 static inline bool is_gpu_sprite(PyObject *object)
 {

@@ -178,31 +178,22 @@ static bool run_paint_job(void *context)
     return done;
 }
 
-static PyObject *paint(LevelObject *self, const char *function, bool solid, FAST_ARGS)
+static PyObject *paint(LevelObject *self, MaskObject *mask, pc_point position, PyObject *layer,
+                       bool solid)
 {
-    const signature wanted = {function, 1, 2, {"mask", "position", "layer"}};
-    PyObject *found[3] = {0};
-    int layer = SOLID_LAYER;
-    pc_point position = {0, 0};
-    MaskObject *mask;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        (found[1] && !parse_point(found[1], "position", POSITION, &position)) ||
-        (found[2] && !parse_layer(self, found[2], &layer)) || !(mask = as_mask(found[0], "mask")))
-        return NULL;
-    paint_job job = {self, pc_mask_moved(&mask->core, position), solid, layer, .changed = {0}};
-    bool done = run_atomically(run_paint_job, &job);
-    Py_DECREF(mask);
-    if (!done)
+    paint_job job = {self, pc_mask_moved(&mask->core, position), solid, SOLID_LAYER,
+                     .changed = {0}};
+    if ((layer && !parse_layer(self, layer, &job.layer)) || !run_atomically(run_paint_job, &job))
         return NULL;
     return pc_rect_empty(job.changed) ? Py_NewRef(Py_None) : new_rect(job.changed);
 }
 
-PyObject *level_draw(LevelObject *self, FAST_ARGS)
+PyObject *level_draw(LevelObject *self, MaskObject *mask, pc_point position, PyObject *layer)
 {
-    return paint(self, "draw", true, args, nargs, kwnames);
+    return paint(self, mask, position, layer, true);
 }
 
-PyObject *level_erase(LevelObject *self, FAST_ARGS)
+PyObject *level_erase(LevelObject *self, MaskObject *mask, pc_point position, PyObject *layer)
 {
-    return paint(self, "erase", false, args, nargs, kwnames);
+    return paint(self, mask, position, layer, false);
 }

@@ -13,16 +13,9 @@ static PyObject *raise_mismatch(void)
     return PyErr_Format(PyExc_ValueError, "the cells, slots or tiles do not fit the level");
 }
 
-PyObject *level_from_tiles(PyObject *type, FAST_ARGS)
+/* Returns a level whose cells are all empty. The tiles are Masks with one size and origin. */
+PyObject *level_from_tiles(PyTypeObject *type, pc_point size, PyObject *tiles)
 {
-    static const signature wanted = {"_from_tiles", 2, 2, {"size", "tiles"}};
-    PyObject *found[2] = {0};
-    pc_point size;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "size", WHOLE, &size) ||
-        !check_type(found[1], "tiles", &PyTuple_Type))
-        return NULL;
-    PyObject *tiles = found[1];
     Py_ssize_t count = PyTuple_GET_SIZE(tiles);
     pc_mask *cores = PyMem_New(pc_mask, (size_t)count);
     if (!cores)
@@ -54,20 +47,13 @@ static bool find_cell(const pc_level *level, pc_point point, pc_point *cell)
     return true;
 }
 
-PyObject *level_put_slots(LevelObject *self, FAST_ARGS)
+/* Sets a block of cells, from the one at the pixel `first` on, to a 2-D int32 array. */
+PyObject *level_put_slots(LevelObject *self, PyObject *first, PyObject *array)
 {
-    static const signature wanted = {"_put_slots", 2, 2, {"point", "slots"}};
-    PyObject *found[2] = {0};
     pc_point point, corner;
-    /* A cell's corner may be past the limit on positions, so parse_point cannot read it. */
-    PyObject *const *xy;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !(xy = tuple_items(found[0], "point", 2)) ||
-        !parse_integer(xy[0], "x", INT32_MIN, INT32_MAX, &point.x) ||
-        !parse_integer(xy[1], "y", INT32_MIN, INT32_MAX, &point.y) ||
-        !check_type(found[1], "slots", &PyArray_Type))
+    if (!parse_corner(first, &point) || !check_type(array, "slots", &PyArray_Type))
         return NULL;
-    PyArrayObject *slots = (PyArrayObject *)found[1];
+    PyArrayObject *slots = (PyArrayObject *)array;
     const pc_level *level = &self->snapshot->core;
     if (!find_cell(level, point, &corner))
         return raise_mismatch();
@@ -91,11 +77,10 @@ PyObject *level_put_slots(LevelObject *self, FAST_ARGS)
     Py_RETURN_NONE;
 }
 
-PyObject *level_slot_at(LevelObject *self, PyObject *object)
+/* Returns the slot of the tile there, or 0. Drawing on the cell does not change that. */
+PyObject *level_slot_at(LevelObject *self, pc_point point)
 {
-    pc_point point, cell;
-    if (!parse_point(object, "point", POSITION, &point))
-        return NULL;
+    pc_point cell;
     const pc_level *level = &self->snapshot->core;
     return PyLong_FromLong(find_cell(level, point, &cell) ? pc_level_tile(level, cell) : 0);
 }
@@ -111,7 +96,9 @@ static bool append_tile(PyObject *list, pc_mask tile)
     return done;
 }
 
-PyObject *level_tile_state(LevelObject *self, PyObject *Py_UNUSED(none))
+/* Returns what a pickle stores: the slots as an array, the tile set, and a Mask of each cell that
+ * has been drawn on, in the level's coordinates. */
+PyObject *level_tile_state(LevelObject *self)
 {
     if (!pc_is_tile_layer(&self->snapshot->core.solid))
         return raise_mismatch();

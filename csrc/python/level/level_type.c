@@ -1,9 +1,8 @@
-/* LevelBase: its constructors, attributes and method table. Edits are in level_edits.c. */
+/* LevelBase: its constructors and attributes. Edits are in level_edits.c. */
 #include "python/level/level_type.h"
 
 #include <structmember.h>
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/field/field_type.h"
 
@@ -30,36 +29,27 @@ static PyObject *level_of_layer(PyTypeObject *type, layer_snapshot *layer)
     return adopt_snapshot(type, layer ? new_level_snapshot(layers, 0) : NULL, NULL);
 }
 
-PyObject *new_level(PyObject *type, bool made, pc_level *core)
+PyObject *new_level(PyTypeObject *type, bool made, pc_level *core)
 {
     layer_snapshot *layer = new_layer_snapshot(made, core);
-    PyObject *level = level_of_layer((PyTypeObject *)type, layer);
+    PyObject *level = level_of_layer(type, layer);
     release_layer_snapshot(layer);
     return level;
 }
 
-/* _from_mask(solid): a bitmap level with a copy of the mask's pixels. */
-static PyObject *level_from_mask(PyObject *type, PyObject *solid)
+PyObject *level_from_mask(PyTypeObject *type, MaskObject *solid)
 {
     pc_level core;
-    if (!check_type(solid, "solid", &MaskBase_Type))
-        return NULL;
-    return new_level(type, pc_level_from_mask(&core, &((MaskObject *)solid)->core, 0), &core);
+    return new_level(type, pc_level_from_mask(&core, &solid->core, 0), &core);
 }
 
-/* _from_layers(layers, names, walls): a level that shares the solid pixels of each level in the
- * tuple `layers`. Those are its solid layer, its one-way layer or None, and the sensors `names`. */
-static PyObject *level_from_layers(PyObject *type, FAST_ARGS)
+/* Returns a level that shares the solid pixels of each level in `sources`. Those are its solid
+ * layer, its one-way layer or None, and the sensors `names`. */
+PyObject *level_from_layers(PyTypeObject *type, PyObject *sources, PyObject *names, PyObject *sides)
 {
-    static const signature wanted = {"_from_layers", 3, 3, {"layers", "names", "walls"}};
-    PyObject *found[3] = {0};
     int32_t walls;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !check_type(found[0], "layers", &PyTuple_Type) ||
-        !check_type(found[1], "names", &PyTuple_Type) ||
-        !parse_integer(found[2], "walls", 0, 15, &walls))
+    if (!parse_integer(sides, "walls", 0, 15, &walls))
         return NULL;
-    PyObject *sources = found[0], *names = found[1];
     layer_snapshot *layers[MAX_LAYERS] = {0};
     const Py_ssize_t count = PyTuple_GET_SIZE(sources);
     bool good = count == FIRST_SENSOR + PyTuple_GET_SIZE(names) && count <= MAX_LAYERS;
@@ -72,11 +62,11 @@ static PyObject *level_from_layers(PyObject *type, FAST_ARGS)
     }
     if (!good)
         return PyErr_Format(PyExc_ValueError, "the layers do not fit the level");
-    return adopt_snapshot((PyTypeObject *)type, new_level_snapshot(layers, (unsigned)walls), names);
+    return adopt_snapshot(type, new_level_snapshot(layers, (unsigned)walls), names);
 }
 
-/* _share(): a copy. The two share their layers and fields until either is edited. */
-static PyObject *level_share(LevelObject *self, PyObject *Py_UNUSED(none))
+/* A copy. The two share their layers and fields until either is edited. */
+PyObject *level_share(LevelObject *self)
 {
     const unsigned long long edits = self->edits;
     self->snapshot->references++;
@@ -106,9 +96,9 @@ bool parse_layer(const LevelObject *level, PyObject *name, int *index)
     return false;
 }
 
-/* _share_layer(name): a new Level whose solid pixels are that layer as it is now, or None if there
+/* A new Level whose solid pixels are that layer as it is now, or None if there
  * are no platforms. The two share memory until either is edited. For "solid" it is this level. */
-static PyObject *level_share_layer(LevelObject *self, PyObject *name)
+PyObject *level_share_layer(LevelObject *self, PyObject *name)
 {
     int index;
     if (!parse_layer(self, name, &index))
@@ -118,7 +108,7 @@ static PyObject *level_share_layer(LevelObject *self, PyObject *name)
     return level_of_layer(Py_TYPE(self), self->snapshot->layers[index]);
 }
 
-static void level_dealloc(LevelObject *self)
+void level_dealloc(LevelObject *self)
 {
     PyMem_Free(self->fields.buckets);
     release_level_snapshot(self->snapshot);
@@ -126,32 +116,16 @@ static void level_dealloc(LevelObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *level_field(LevelObject *self, FAST_ARGS)
+PyObject *level_crop(LevelObject *self, pc_rect region)
 {
-    static const signature wanted = {"field", 1, 1, {"collider", "down"}};
-    PyObject *found[2] = {0};
-    pc_point down = PC_DOWN;
-    MaskObject *collider;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        (found[1] && !parse_down(found[1], &down)) || !(collider = as_collider(found[0])))
-        return NULL;
-    PyObject *field = field_of(self, collider, down);
-    Py_DECREF(collider);
-    return field;
-}
-
-/* _crop(region): the solid pixels in a rectangle, as a Mask. */
-static PyObject *level_crop(LevelObject *self, PyObject *region)
-{
-    pc_rect box;
     pc_mask part;
-    if (!parse_rect(region, &box) || !check_mask_box(box, "the region to flatten"))
+    if (!check_mask_box(region, "the region to flatten"))
         return NULL;
-    return adopt_mask(pc_level_crop(&part, &self->snapshot->core, box), &part);
+    return adopt_mask(pc_level_crop(&part, &self->snapshot->core, region), &part);
 }
 
-/* _poison_fields(): for tests, on one thread. Fills the unbuilt blocks of its fields with noise. */
-static PyObject *level_poison_fields(LevelObject *self, PyObject *Py_UNUSED(none))
+/* For tests, on one thread. Fills the unbuilt blocks of its fields with noise. */
+PyObject *level_poison_fields(LevelObject *self)
 {
     EACH_ENTRY(cached_field, field, &solid_layer(self)->fields.table)
         if (field->core.difference.lazy)
@@ -159,8 +133,8 @@ static PyObject *level_poison_fields(LevelObject *self, PyObject *Py_UNUSED(none
     Py_RETURN_NONE;
 }
 
-/* _field_bytes(): for tests. A list of the memory that each of its fields takes, unused or not. */
-static PyObject *level_field_bytes(LevelObject *self, PyObject *Py_UNUSED(none))
+/* For tests. A list of the memory that each of its fields takes, unused or not. */
+PyObject *level_field_bytes(LevelObject *self)
 {
     PyObject *list = PyList_New(0);
     EACH_ENTRY(cached_field, field, &solid_layer(self)->fields.table) {
@@ -172,66 +146,35 @@ static PyObject *level_field_bytes(LevelObject *self, PyObject *Py_UNUSED(none))
     return list;
 }
 
-static PyObject *level_box(LevelObject *self, void *Py_UNUSED(closure))
+PyObject *level_get_box(LevelObject *self)
 {
     return new_rect(pc_level_box(&self->snapshot->core));
 }
 
-static PyObject *level_walls(LevelObject *self, void *Py_UNUSED(closure))
+PyObject *level_get_walls(LevelObject *self)
 {
     return PyLong_FromUnsignedLong(self->snapshot->core.walls);
 }
 
-static PyObject *level_tile_size(LevelObject *self, void *Py_UNUSED(closure))
+PyObject *level_get_tile_size(LevelObject *self)
 {
     const pc_layer *solid = &self->snapshot->core.solid;
     return solid->grid.cells ? new_point(solid->tile_size) : Py_NewRef(Py_None);
 }
 
-static PyGetSetDef level_attributes[] = {
-    {"tile_size", (getter)level_tile_size, NULL, DOC_LevelBase_tile_size, NULL},
-    {"_box", (getter)level_box, NULL, NULL, NULL},
-    {"_walls", (getter)level_walls, NULL, NULL, NULL},
-    {0},
-};
+PyObject *level_get_edits(LevelObject *self)
+{
+    return PyLong_FromUnsignedLongLong(self->edits);
+}
 
 static PyMemberDef level_members[] = {
     {"sensors", T_OBJECT_EX, offsetof(LevelObject, sensor_names), READONLY, DOC_LevelBase_sensors},
-    {"_edits", T_ULONGLONG, offsetof(LevelObject, edits), READONLY, NULL},
-    {0},
-};
-
-static PyMethodDef level_methods[] = {
-    FAST_METHOD("field", level_field,
-                "field($self, /, collider, *, down=(0, 1))\n--\n\n" DOC_LevelBase_field),
-    FAST_METHOD(
-        "draw", level_draw,
-        "draw($self, /, mask, position=(0, 0), *, layer='solid')\n--\n\n" DOC_LevelBase_draw),
-    FAST_METHOD(
-        "erase", level_erase,
-        "erase($self, /, mask, position=(0, 0), *, layer='solid')\n--\n\n" DOC_LevelBase_erase),
-    METHOD("_from_mask", level_from_mask, METH_O | METH_CLASS, NULL),
-    FAST_METHOD_WITH("_from_layers", level_from_layers, METH_CLASS, NULL),
-    METHOD("_share", level_share, METH_NOARGS, NULL),
-    METHOD("_share_layer", level_share_layer, METH_O, NULL),
-    FAST_METHOD_WITH("_from_tiles", level_from_tiles, METH_CLASS, NULL),
-    FAST_METHOD("_put_slots", level_put_slots, NULL),
-    METHOD("_slot_at", level_slot_at, METH_O, NULL),
-    METHOD("_tile_state", level_tile_state, METH_NOARGS, NULL),
-    METHOD("_poison_fields", level_poison_fields, METH_NOARGS, NULL),
-    METHOD("_field_bytes", level_field_bytes, METH_NOARGS, NULL),
-    METHOD("_crop", level_crop, METH_O, NULL),
     {0},
 };
 
 PyTypeObject LevelBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_LevelBase,
     .tp_name = "pixcol._core.LevelBase",
-    .tp_doc = DOC_LevelBase,
-    .tp_basicsize = sizeof(LevelObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    .tp_dealloc = (destructor)level_dealloc,
-    .tp_methods = level_methods,
     .tp_members = level_members,
-    .tp_getset = level_attributes,
 };

@@ -4,15 +4,13 @@
 
 #include "python/level/snapshots.h"
 
-typedef struct {
+typedef struct LevelObject {
     PyObject_HEAD
     level_snapshot *snapshot; /* An edit may replace it: see snapshots.h. */
     field_table fields;       /* of live_field */
     unsigned long long edits; /* how many edits it has had; it tells when results are stale */
     PyObject *sensor_names;   /* a tuple of strings, in the order of the snapshot's sensors */
 } LevelObject;
-
-extern PyTypeObject LevelBase_Type;
 
 /* The part of a Field object that ties it to one Level, so that it follows that level's edits and
  * no copy's. */
@@ -30,7 +28,7 @@ static inline layer_snapshot *solid_layer(const LevelObject *level)
 
 /* Returns an instance of `type` whose only layer owns `core`. `made` is the result of the call that
  * initialised `core`; if it is false, this raises MemoryError. */
-PyObject *new_level(PyObject *type, bool made, pc_level *core);
+PyObject *new_level(PyTypeObject *type, bool made, pc_level *core);
 
 /* Reads the argument `layer`: "solid", "one_way" or the name of one of the level's sensors. */
 bool parse_layer(const LevelObject *level, PyObject *name, int *index);
@@ -43,31 +41,5 @@ bool begin_edit(LevelObject *level, bool grows, pc_editor *editor);
 /* Lets the level's Fields see the edit. Even a failed one may have moved memory. `changed` bounds
  * the solid pixels that it changed. */
 void end_edit(LevelObject *level, const pc_editor *editor, pc_rect changed);
-
-/* The public methods of the same names. */
-PyObject *level_draw(LevelObject *self, FAST_ARGS);
-PyObject *level_erase(LevelObject *self, FAST_ARGS);
-
-/* The private methods of a tile level, from level_tiles.c, which explains slots. */
-
-/* _from_tiles((columns, rows), tiles): a level whose cells are all empty. `tiles` is a tuple
- * of Masks with one size and origin. */
-PyObject *level_from_tiles(PyObject *type, FAST_ARGS);
-/* _put_slots((x, y), slots): sets a block of cells, from the one at that point on, to a 2-D int32
- * array. */
-PyObject *level_put_slots(LevelObject *self, FAST_ARGS);
-/* _slot_at(point): the slot of the tile there, or 0. Drawing on the cell does not change that. */
-PyObject *level_slot_at(LevelObject *self, PyObject *point);
-/* _tile_state(): what a pickle stores. That is a tuple of the slots as an array, the tile set, and
- * a Mask of each cell that has been drawn on, in the level's coordinates. */
-PyObject *level_tile_state(LevelObject *self, PyObject *unused);
-
-/* From sample.c. */
-
-/* sample(source, corner, (columns, rows), factor): returns a bool array with an item for each block
- * of factor x factor pixels, starting at `corner`. For a Mask or Level, an item is true if its
- * block has a solid pixel. For a Field, it is true if the block has a position that the level
- * blocks. */
-PyObject *sample(PyObject *module, FAST_ARGS);
 
 #endif

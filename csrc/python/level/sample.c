@@ -3,20 +3,13 @@
 
 #include "python/common/arguments.h"
 
-PyObject *sample(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_sample(PyObject *source, PyObject *top_left, pc_point size, PyObject *block_side)
 {
-    static const signature wanted = {"sample", 4, 4, {"source", "corner", "size", "factor"}};
-    PyObject *found[4] = {0}, *const * xy;
-    pc_point corner, size;
+    pc_point corner;
     int32_t factor;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !(xy = tuple_items(found[1], "corner", 2)) ||
-        !parse_integer(xy[0], "x", INT32_MIN, INT32_MAX, &corner.x) ||
-        !parse_integer(xy[1], "y", INT32_MIN, INT32_MAX, &corner.y) ||
-        !parse_point(found[2], "size", WHOLE, &size) ||
-        !parse_integer(found[3], "factor", 1, INT32_MAX, &factor))
+    if (!parse_corner(top_left, &corner) ||
+        !parse_integer(block_side, "factor", 1, INT32_MAX, &factor))
         return NULL;
-    PyObject *source = found[0];
     if (size.x < 0 || size.y < 0 ||
         pc_max(corner.x, corner.y) + (int64_t)factor * pc_max(size.x, size.y) > INT32_MAX)
         return PyErr_Format(PyExc_ValueError, "the region is too large to draw");

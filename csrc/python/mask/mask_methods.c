@@ -1,78 +1,37 @@
-/* Mask's method table, and its methods that compare, combine or measure masks. */
+/* Mask's methods that compare, combine or measure masks. */
 #include "python/mask/mask_type.h"
 
 #include "core/mask/analysis.h"
+#include "core/mask/minkowski.h"
 #include "core/mask/overlap.h"
-#include "docstrings.h"
 #include "python/common/batch.h"
-#include "python/common/free_threading.h"
-#include "python/mask/mask_poses.h"
-#include "python/mask/mask_pygame.h"
 
-/* Parses (other, offset), and returns `other` as a Mask. `placed` becomes that mask moved by the
- * offset. It shares the Mask's pixels, so it is valid only while the returned reference is held. */
-static inline MaskObject *parse_other(const signature *wanted, FAST_ARGS, pc_mask *placed)
+PyObject *mask_overlaps(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    PyObject *found[2] = {0};
-    pc_point offset = {0, 0};
-    if (!unpack(wanted, args, nargs, kwnames, found) ||
-        (found[1] && !parse_point(found[1], "offset", POSITION, &offset)))
-        return NULL;
-    MaskObject *other = as_mask(found[0], "other");
-    if (other)
-        *placed = pc_mask_moved(&other->core, offset);
-    return other;
+    const pc_mask placed = pc_mask_moved(&other->core, offset);
+    return Py_NewRef(pc_overlaps(&self->core, &placed) ? Py_True : Py_False);
 }
 
-static PyObject *mask_overlaps(MaskObject *self, FAST_ARGS)
+PyObject *mask_overlap_area(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    static const signature wanted = {"overlaps", 1, 2, {"other", "offset"}};
-    pc_mask placed;
-    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
-    if (!other)
-        return NULL;
-    bool overlaps = pc_overlaps(&self->core, &placed);
-    Py_DECREF(other);
-    return Py_NewRef(overlaps ? Py_True : Py_False);
+    const pc_mask placed = pc_mask_moved(&other->core, offset);
+    return PyLong_FromLongLong(pc_overlap_area(&self->core, &placed));
 }
 
-static PyObject *mask_overlap_area(MaskObject *self, FAST_ARGS)
+PyObject *mask_overlap_point(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    static const signature wanted = {"overlap_area", 1, 2, {"other", "offset"}};
-    pc_mask placed;
-    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
-    if (!other)
-        return NULL;
-    int64_t area = pc_overlap_area(&self->core, &placed);
-    Py_DECREF(other);
-    return PyLong_FromLongLong(area);
-}
-
-static PyObject *mask_overlap_point(MaskObject *self, FAST_ARGS)
-{
-    static const signature wanted = {"overlap_point", 1, 2, {"other", "offset"}};
-    pc_mask placed;
-    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
-    if (!other)
-        return NULL;
+    const pc_mask placed = pc_mask_moved(&other->core, offset);
     pc_point point;
-    bool found = pc_overlap_point(&self->core, &placed, &point);
-    Py_DECREF(other);
-    if (!found)
+    if (!pc_overlap_point(&self->core, &placed, &point))
         Py_RETURN_NONE;
     return check_result(point, "the overlap point") ? new_point(point) : NULL;
 }
 
-static PyObject *mask_overlap_mask(MaskObject *self, FAST_ARGS)
+PyObject *mask_overlap_mask(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    static const signature wanted = {"overlap_mask", 1, 2, {"other", "offset"}};
-    pc_mask placed, common;
-    MaskObject *other = parse_other(&wanted, args, nargs, kwnames, &placed);
-    if (!other)
-        return NULL;
-    bool made = pc_overlap_mask(&common, &self->core, &placed);
-    Py_DECREF(other);
-    return adopt_mask(made, &common);
+    const pc_mask placed = pc_mask_moved(&other->core, offset);
+    pc_mask common;
+    return adopt_mask(pc_overlap_mask(&common, &self->core, &placed), &common);
 }
 
 /* What the threads of overlap_area_many read, and the column that they write. */
@@ -90,41 +49,31 @@ static void area_rows(const void *context, const batch *rows, Py_ssize_t start, 
     }
 }
 
-static PyObject *mask_overlap_area_many(MaskObject *self, FAST_ARGS)
+PyObject *mask_overlap_area_many(MaskObject *self, MaskObject *other, PyObject *offsets,
+                                 PyObject *threads)
 {
-    static const signature wanted = {"overlap_area_many", 2, 2, {"other", "offsets", "threads"}};
-    PyObject *found[3] = {0}, *areas = NULL;
-    MaskObject *other;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !(other = as_mask(found[0], "other")))
-        return NULL;
+    PyObject *areas = NULL;
     batch rows;
-    if (batch_start(&rows, (batch_input){found[1], "offsets", POSITION}, NO_INPUT, found[2]) &&
-        (areas = new_column(&rows, INTEGER_COLUMN))) {
-        area_job job = {&self->core, &other->core, column_data(areas)};
-        if (!batch_run(&rows, area_rows, &job))
-            Py_CLEAR(areas);
-    }
+    if (batch_start(&rows, (batch_input){offsets, "offsets", POSITION}, NO_INPUT, threads) &&
+        (areas = new_column(&rows, INTEGER_COLUMN)) &&
+        !batch_run(&rows, area_rows, &(area_job){&self->core, &other->core, column_data(areas)}))
+        Py_CLEAR(areas);
     batch_free(&rows);
-    Py_DECREF(other);
     return areas;
 }
 
-static PyObject *mask_invert(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_invert(MaskObject *self)
 {
     pc_mask inverse;
     return adopt_mask(pc_mask_invert(&inverse, &self->core), &inverse);
 }
 
-static PyObject *mask_crop(MaskObject *self, FAST_ARGS)
+PyObject *mask_crop(MaskObject *self, pc_rect region)
 {
-    static const signature wanted = {"crop", 1, 1, {"region"}};
-    PyObject *region = NULL;
-    pc_rect box;
     pc_mask part;
-    if (!unpack(&wanted, args, nargs, kwnames, &region) || !parse_rect(region, &box) ||
-        !check_mask_box(box, "region"))
+    if (!check_mask_box(region, "region"))
         return NULL;
-    return adopt_mask(pc_mask_crop(&part, &self->core, box), &part);
+    return adopt_mask(pc_mask_crop(&part, &self->core, region), &part);
 }
 
 /* The result's box: around both boxes for a union, their overlap for an intersection, and `a` for a
@@ -136,62 +85,76 @@ static pc_rect result_box(pc_rect a, pc_rect b, pc_blend blend)
     return pc_rects_meet(a, b) ? pc_rect_clip(a, b) : (pc_rect){0, 0, 0, 0};
 }
 
-static PyObject *combine(MaskObject *self, const signature *wanted, pc_blend blend, FAST_ARGS)
+static PyObject *combine(MaskObject *self, MaskObject *other, pc_point offset, pc_blend blend)
 {
-    pc_mask placed, combined;
-    MaskObject *other = parse_other(wanted, args, nargs, kwnames, &placed);
-    if (!other)
+    const pc_mask placed = pc_mask_moved(&other->core, offset);
+    const pc_rect box = result_box(self->core.box, placed.box, blend);
+    pc_mask combined;
+    if (blend == PC_ERASE && other == self && pc_rect_covers(box, placed.box))
+        return adopt_mask(pc_mask_new(&combined, box), &combined); /* the way to clear a mask */
+    if (!check_mask_box(box, "the result"))
         return NULL;
-    PyObject *result = NULL;
-    pc_rect box = result_box(self->core.box, placed.box, blend);
-    if (blend == PC_ERASE && other == self && pc_rect_covers(box, placed.box)) {
-        result = adopt_mask(pc_mask_new(&combined, box), &combined); /* the way to clear a mask */
-    } else if (check_mask_box(box, "the result")) {
-        const bool made = blend == PC_DRAW ? pc_mask_union(&combined, &self->core, &placed)
-                                           : pc_mask_crop(&combined, &self->core, box);
-        if (made && blend != PC_DRAW)
-            pc_mask_blend(&combined, &placed, blend);
-        result = adopt_mask(made, &combined);
-    }
-    Py_DECREF(other);
-    return result;
+    const bool made = blend == PC_DRAW ? pc_mask_union(&combined, &self->core, &placed)
+                                       : pc_mask_crop(&combined, &self->core, box);
+    if (made && blend != PC_DRAW)
+        pc_mask_blend(&combined, &placed, blend);
+    return adopt_mask(made, &combined);
 }
 
-static PyObject *mask_union(MaskObject *self, FAST_ARGS)
+PyObject *mask_union(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    static const signature wanted = {"union", 1, 2, {"other", "offset"}};
-    return combine(self, &wanted, PC_DRAW, args, nargs, kwnames);
+    return combine(self, other, offset, PC_DRAW);
 }
 
-static PyObject *mask_intersection(MaskObject *self, FAST_ARGS)
+PyObject *mask_intersection(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    static const signature wanted = {"intersection", 1, 2, {"other", "offset"}};
-    return combine(self, &wanted, PC_KEEP, args, nargs, kwnames);
+    return combine(self, other, offset, PC_KEEP);
 }
 
-static PyObject *mask_difference(MaskObject *self, FAST_ARGS)
+PyObject *mask_difference(MaskObject *self, MaskObject *other, pc_point offset)
 {
-    static const signature wanted = {"difference", 1, 2, {"other", "offset"}};
-    return combine(self, &wanted, PC_ERASE, args, nargs, kwnames);
+    return combine(self, other, offset, PC_ERASE);
 }
 
-static PyObject *mask_solid_box(MaskObject *self, PyObject *Py_UNUSED(none))
+static PyObject *minkowski(const pc_mask *a, const pc_mask *b, bool subtract)
+{
+    pc_rect box = subtract ? pc_rect_difference(a->box, b->box) : pc_rect_sum(a->box, b->box);
+    bool empty = pc_rect_empty(a->box) || pc_rect_empty(b->box), made;
+    if (!empty && !check_mask_box(box, "the result"))
+        return NULL;
+    pc_mask result;
+    WITHOUT_GIL_IF(!empty && is_large(box),
+                   made = (subtract ? pc_minkowski_difference : pc_minkowski_sum)(&result, a, b));
+    return adopt_mask(made, &result);
+}
+
+PyObject *module_minkowski_sum(MaskObject *a, MaskObject *b)
+{
+    return minkowski(&a->core, &b->core, false);
+}
+
+PyObject *module_minkowski_difference(MaskObject *a, MaskObject *b)
+{
+    return minkowski(&a->core, &b->core, true);
+}
+
+PyObject *mask_solid_box(MaskObject *self)
 {
     return new_rect(pc_mask_bounds(&self->core));
 }
 
-static PyObject *mask_count(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_count(MaskObject *self)
 {
     return PyLong_FromLongLong(pc_mask_count(&self->core));
 }
 
-static PyObject *mask_bounds(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_bounds(MaskObject *self)
 {
     pc_rect bounds = pc_mask_bounds(&self->core);
     return pc_rect_empty(bounds) ? Py_NewRef(Py_None) : new_rect(bounds);
 }
 
-static PyObject *mask_centroid(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_centroid(MaskObject *self)
 {
     pc_moments sums = pc_mask_moments(&self->core);
     if (!sums.count)
@@ -204,7 +167,7 @@ static PyObject *mask_centroid(MaskObject *self, PyObject *Py_UNUSED(none))
     return pair;
 }
 
-static PyObject *mask_orientation(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_orientation(MaskObject *self)
 {
     double degrees;
     WITHOUT_GIL_IF(is_large(self->core.box), degrees = pc_mask_orientation(&self->core));
@@ -228,7 +191,7 @@ static PyObject *next_point(PyObject *previous, pc_point from, pc_point to)
     return pair;
 }
 
-static PyObject *mask_outline(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_outline(MaskObject *self)
 {
     PyObject *points = PyList_New(0), *point = NULL; /* The list keeps the last point alive. */
     pc_outline outline;
@@ -245,13 +208,8 @@ static PyObject *mask_outline(MaskObject *self, PyObject *Py_UNUSED(none))
     return points;
 }
 
-static PyObject *mask_components(MaskObject *self, FAST_ARGS)
+PyObject *mask_components(MaskObject *self, bool diagonal)
 {
-    static const signature wanted = {"components", 0, 0, {"diagonal"}};
-    PyObject *found[1] = {0};
-    bool diagonal = true;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[0], &diagonal))
-        return NULL;
     pc_pieces pieces;
     bool made;
     WITHOUT_GIL_IF(is_large(self->core.box), made = pc_mask_pieces(&pieces, &self->core, diagonal));
@@ -274,76 +232,3 @@ static PyObject *mask_components(MaskObject *self, FAST_ARGS)
     free(pieces.masks);
     return list;
 }
-
-static PyObject *mask_init_subclass(PyObject *subclass, PyObject *Py_UNUSED(none))
-{
-    if (registered.mask_class)
-        Py_RETURN_NONE;
-    registered.mask_class = Py_NewRef(subclass);
-    /* CPython's fastest call of a C method applies only if the object's exact type defines it. So
-     * Mask gets methods of its own, which takes `overlaps` on small masks from 66 ns to 51 ns.
-     * A free-threaded Python must use the inherited methods, which take the lock. */
-    for (PyMethodDef *method = MaskBase_Type.tp_methods; !FREE_THREADED && method->ml_name;
-         method++) {
-        if (method->ml_name[0] == '_' || method->ml_flags & METH_STATIC)
-            continue;
-        PyObject *own = PyDescr_NewMethod((PyTypeObject *)subclass, method);
-        bool done = own && PyObject_SetAttrString(subclass, method->ml_name, own) == 0;
-        Py_XDECREF(own);
-        if (!done)
-            return NULL;
-    }
-    Py_RETURN_NONE;
-}
-
-PyMethodDef mask_methods[] = {
-    FAST_METHOD("overlaps", mask_overlaps,
-                "overlaps($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_overlaps),
-    FAST_METHOD("overlap_area", mask_overlap_area,
-                "overlap_area($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_overlap_area),
-    FAST_METHOD("overlap_point", mask_overlap_point,
-                "overlap_point($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_overlap_point),
-    FAST_METHOD("overlap_mask", mask_overlap_mask,
-                "overlap_mask($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_overlap_mask),
-    FAST_METHOD("overlap_area_many", mask_overlap_area_many,
-                "overlap_area_many($self, /, other, offsets, *, "
-                "threads=None)\n--\n\n" DOC_MaskBase_overlap_area_many),
-    FAST_METHOD("union", mask_union,
-                "union($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_union),
-    FAST_METHOD("intersection", mask_intersection,
-                "intersection($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_intersection),
-    FAST_METHOD("difference", mask_difference,
-                "difference($self, /, other, offset=(0, 0))\n--\n\n" DOC_MaskBase_difference),
-    METHOD("centroid", mask_centroid, METH_NOARGS,
-           "centroid($self, /)\n--\n\n" DOC_MaskBase_centroid),
-    METHOD("count", mask_count, METH_NOARGS, "count($self, /)\n--\n\n" DOC_MaskBase_count),
-    METHOD("invert", mask_invert, METH_NOARGS, "invert($self, /)\n--\n\n" DOC_MaskBase_invert),
-    METHOD("bounds", mask_bounds, METH_NOARGS, "bounds($self, /)\n--\n\n" DOC_MaskBase_bounds),
-    METHOD("orientation", mask_orientation, METH_NOARGS,
-           "orientation($self, /)\n--\n\n" DOC_MaskBase_orientation),
-    METHOD("outline", mask_outline, METH_NOARGS, "outline($self, /)\n--\n\n" DOC_MaskBase_outline),
-    METHOD("to_pygame", mask_to_pygame, METH_NOARGS,
-           "to_pygame($self, /)\n--\n\n" DOC_MaskBase_to_pygame),
-    FAST_METHOD("crop", mask_crop, "crop($self, /, region)\n--\n\n" DOC_MaskBase_crop),
-    FAST_METHOD("components", mask_components,
-                "components($self, /, *, diagonal=True)\n--\n\n" DOC_MaskBase_components),
-    FAST_METHOD_WITH("box", mask_box, METH_STATIC,
-                     "box(width, height, *, origin=None)\n--\n\n" DOC_MaskBase_box),
-    FAST_METHOD_WITH("_check_size", mask_check_size, METH_STATIC, NULL),
-    FAST_METHOD_WITH("_from_bytes", mask_from_bytes, METH_STATIC, NULL),
-    FAST_METHOD_WITH("_from_stream", mask_from_stream, METH_STATIC, NULL),
-    FAST_METHOD_WITH("_from_surface_color", mask_from_surface_color, METH_STATIC, NULL),
-    FAST_METHOD_WITH("disc", mask_disc, METH_STATIC,
-                     "disc(d, *, origin=None)\n--\n\n" DOC_MaskBase_disc),
-    METHOD("_polygon", mask_polygon, METH_O | METH_STATIC, NULL),
-    METHOD("_to_pixels", mask_to_pixels, METH_O, NULL),
-    METHOD("_to_stream", mask_to_stream, METH_NOARGS, NULL),
-    METHOD("_to_array", mask_to_array, METH_NOARGS, NULL),
-    METHOD("_with_origin", mask_with_origin, METH_O, NULL),
-    FAST_METHOD("_crop", mask_crop, NULL),
-    FAST_METHOD("_flip_scale_rotate", mask_flip_scale_rotate, NULL),
-    METHOD("_transform", mask_transform, METH_O, NULL),
-    METHOD("__init_subclass__", mask_init_subclass, METH_NOARGS | METH_CLASS, NULL),
-    METHOD("_solid_box", mask_solid_box, METH_NOARGS, NULL),
-    {0},
-};

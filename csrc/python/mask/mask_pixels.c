@@ -15,15 +15,12 @@ bool parse_box(int64_t width, int64_t height, PyObject *origin, pc_rect *box)
     return true;
 }
 
-PyObject *mask_check_size(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *mask_check_size(PyObject *width, PyObject *height, PyObject *what)
 {
-    static const signature wanted = {"_check_size", 3, 3, {"width", "height", "what"}};
-    PyObject *found[3] = {0};
-    int64_t width, height;
-    const char *what;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_int64(found[0], "width", &width) ||
-        !parse_int64(found[1], "height", &height) || !parse_text(found[2], "what", &what) ||
-        !check_mask_size(width, height, what))
+    int64_t columns, rows;
+    const char *text;
+    if (!parse_int64(width, "width", &columns) || !parse_int64(height, "height", &rows) ||
+        !parse_text(what, "what", &text) || !check_mask_size(columns, rows, text))
         return NULL;
     Py_RETURN_NONE;
 }
@@ -49,79 +46,52 @@ PyObject *mask_from_buffer(PyObject *pixels, int x_axis, uint8_t threshold, PyOb
     return result;
 }
 
-PyObject *mask_from_bytes(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *mask_from_bytes(PyObject *pixels, PyObject *threshold, PyObject *origin)
 {
-    static const signature wanted = {"_from_bytes", 3, 3, {"pixels", "threshold", "origin"}};
-    PyObject *found[3] = {0};
-    int32_t threshold;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_integer(found[1], "threshold", 0, 255, &threshold))
+    int32_t highest;
+    if (!parse_integer(threshold, "threshold", 0, 255, &highest))
         return NULL;
-    return mask_from_buffer(found[0], 1, (uint8_t)threshold, found[2]);
-}
-
-/* Reads Mask()'s options if they are at most `origin` and a whole `threshold`. Never raises. */
-static bool read_simple_options(PyObject *options, PyObject **origin, long *threshold)
-{
-    int overflow;
-    PyObject *name, *value;
-    for (Py_ssize_t at = 0; options && PyDict_Next(options, &at, &name, &value);) {
-        if (PyLong_Check(value) && PyUnicode_CompareWithASCIIString(name, "threshold") == 0)
-            *threshold = PyLong_AsLongAndOverflow(value, &overflow);
-        else if (PyUnicode_CompareWithASCIIString(name, "origin") == 0)
-            *origin = value;
-        else
-            return false;
-    }
-    return *threshold >= 0 && *threshold <= 255;
+    return mask_from_buffer(pixels, 1, (uint8_t)highest, origin);
 }
 
 /* A game may convert a surface or a pygame.Mask in every frame, so the usual cases of those are
  * handled in C. Every other call goes to Mask._from_pixels in Python. */
-PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options)
+PyObject *mask_new(PyTypeObject *type, PyObject *pixels, PyObject *origin, PyObject *threshold,
+                   PyObject *key)
 {
-    PyObject *origin = Py_None, *mask = NULL;
-    long threshold = 127;
-    if (PyTuple_GET_SIZE(args) == 1 && read_simple_options(options, &origin, &threshold)) {
-        PyObject *pixels = PyTuple_GET_ITEM(args, 0);
-        if (is_surface(pixels))
-            mask = mask_from_surface(pixels, (uint8_t)threshold, origin);
-        else if (is_pygame_mask(pixels) && threshold < 255)
-            mask = mask_from_pygame_mask(pixels, origin);
+    int overflow;
+    const long highest = !threshold                ? 127
+                         : PyLong_Check(threshold) ? PyLong_AsLongAndOverflow(threshold, &overflow)
+                                                   : -1;
+    if (key == Py_None && highest >= 0 && highest < 255) {
+        PyObject *mask = is_surface(pixels) ? mask_from_surface(pixels, (uint8_t)highest, origin)
+                         : is_pygame_mask(pixels) ? mask_from_pygame_mask(pixels, origin)
+                                                  : NULL;
         if (mask || PyErr_Occurred())
             return mask;
     }
-    PyObject *from_pixels = PyObject_GetAttrString((PyObject *)type, "_from_pixels");
-    mask = from_pixels ? PyObject_Call(from_pixels, args, options) : NULL;
-    Py_XDECREF(from_pixels);
-    return mask;
+    return PyObject_CallMethod((PyObject *)type, "_from_pixels", "OONO", pixels, origin,
+                               threshold ? Py_NewRef(threshold) : PyLong_FromLong(highest), key);
 }
 
-PyObject *mask_box(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *mask_box(PyObject *width, PyObject *height, PyObject *origin)
 {
-    static const signature wanted = {"box", 2, 2, {"width", "height", "origin"}};
-    PyObject *found[3] = {0};
-    int32_t width, height;
+    pc_point size;
     pc_rect box;
     pc_mask core;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_integer(found[0], "width", 0, PC_MAX_SIDE, &width) ||
-        !parse_integer(found[1], "height", 0, PC_MAX_SIDE, &height) ||
-        !parse_box(width, height, found[2] ? found[2] : Py_None, &box))
+    if (!parse_integer(width, "width", 0, PC_MAX_SIDE, &size.x) ||
+        !parse_integer(height, "height", 0, PC_MAX_SIDE, &size.y) ||
+        !parse_box(size.x, size.y, origin, &box))
         return NULL;
     return adopt_mask(pc_mask_new_solid(&core, box), &core);
 }
 
-PyObject *mask_disc(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *mask_disc(PyObject *d, PyObject *origin)
 {
-    static const signature wanted = {"disc", 1, 1, {"d", "origin"}};
-    PyObject *found[2] = {0};
-    int32_t d;
+    int32_t side;
     pc_rect box;
     pc_mask core;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_integer(found[0], "d", 0, 65536, &d) ||
-        !parse_box(d, d, found[1] ? found[1] : Py_None, &box))
+    if (!parse_integer(d, "d", 0, 65536, &side) || !parse_box(side, side, origin, &box))
         return NULL;
     bool made = pc_mask_new(&core, box);
     if (made)
@@ -142,11 +112,9 @@ static bool parse_corners(PyObject *points, pc_corner *corners)
     return true;
 }
 
-PyObject *mask_polygon(PyObject *Py_UNUSED(none), PyObject *points)
+PyObject *mask_polygon(PyObject *points)
 {
     PyObject *result = NULL;
-    if (!check_type(points, "points", &PyTuple_Type))
-        return NULL;
     const size_t count = (size_t)PyTuple_GET_SIZE(points);
     pc_corner *corners = PyMem_New(pc_corner, count);
     if ((corners || no_memory()) && parse_corners(points, corners) &&
@@ -161,21 +129,17 @@ PyObject *mask_polygon(PyObject *Py_UNUSED(none), PyObject *points)
     return result;
 }
 
-PyObject *mask_from_stream(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *mask_from_stream(PyObject *width, PyObject *height, PyObject *origin, PyObject *stream)
 {
-    static const signature wanted = {"_from_stream", 4, 4, {"width", "height", "origin", "stream"}};
-    PyObject *found[4] = {0};
-    int64_t width, height;
+    int64_t columns, rows;
     pc_rect box;
     pc_mask core;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_int64(found[0], "width", &width) ||
-        !parse_int64(found[1], "height", &height) || !parse_box(width, height, found[2], &box) ||
-        !check_type(found[3], "stream", &PyBytes_Type))
+    if (!parse_int64(width, "width", &columns) || !parse_int64(height, "height", &rows) ||
+        !parse_box(columns, rows, origin, &box))
         return NULL;
-    PyObject *stream = found[3];
     if (PyBytes_GET_SIZE(stream) != pc_stream_size(box))
-        return PyErr_Format(PyExc_ValueError, "a stored %lldx%lld mask needs %lld bytes, not %zd",
-                            (long long)width, (long long)height, (long long)pc_stream_size(box),
+        return PyErr_Format(PyExc_ValueError, "a stored %dx%d mask needs %lld bytes, not %zd",
+                            pc_width(box), pc_height(box), (long long)pc_stream_size(box),
                             PyBytes_GET_SIZE(stream));
     bool made = pc_mask_new(&core, box);
     if (made)
@@ -183,7 +147,7 @@ PyObject *mask_from_stream(PyObject *Py_UNUSED(none), FAST_ARGS)
     return adopt_mask(made, &core);
 }
 
-PyObject *mask_to_stream(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_to_stream(MaskObject *self)
 {
     PyObject *stream = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)pc_stream_size(self->core.box));
     if (stream)
@@ -191,7 +155,7 @@ PyObject *mask_to_stream(MaskObject *self, PyObject *Py_UNUSED(none))
     return stream;
 }
 
-PyObject *mask_to_array(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_to_array(MaskObject *self)
 {
     npy_intp shape[2] = {pc_height(self->core.box), pc_width(self->core.box)};
     PyObject *array = PyArray_SimpleNew(2, shape, NPY_BOOL);
@@ -202,7 +166,7 @@ PyObject *mask_to_array(MaskObject *self, PyObject *Py_UNUSED(none))
 
 PyObject *mask_to_pixels(MaskObject *self, PyObject *color)
 {
-    if (!PyBytes_Check(color) || PyBytes_GET_SIZE(color) != 4)
+    if (PyBytes_GET_SIZE(color) != 4)
         return PyErr_Format(PyExc_TypeError, "color must be four bytes");
     const int64_t size = 4 * (int64_t)pc_width(self->core.box) * pc_height(self->core.box);
     PyObject *pixels =

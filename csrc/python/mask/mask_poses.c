@@ -5,32 +5,23 @@
 
 #include "python/common/arguments.h"
 
-bool parse_pose(PyObject *const *arguments, pc_pose *pose)
+bool parse_pose(PyObject *angle, PyObject *scale, PyObject *pivot, pc_pose *pose)
 {
-    PyObject *scale = arguments[1], *pivot = arguments[4];
     const bool per_axis = PySequence_Check(scale);
-    *pose = (pc_pose){.has_pivot = pivot != Py_None};
-    if (!parse_real(arguments[0], "angle", -PC_MAX_ANGLE, PC_MAX_ANGLE, &pose->angle) ||
+    if (!parse_real(angle, "angle", -PC_MAX_ANGLE, PC_MAX_ANGLE, &pose->angle) ||
         !(per_axis ? parse_real_pair : parse_real)(scale, "scale", 1 / PC_MAX_SCALE, PC_MAX_SCALE,
                                                    pose->scale))
         return false;
     pose->scale[1] = pose->scale[per_axis];
-    return parse_flag(arguments[2], &pose->flip_x) && parse_flag(arguments[3], &pose->flip_y) &&
-           (!pose->has_pivot ||
-            parse_real_pair(pivot, "pivot", -PC_MAX_COORDINATE, PC_MAX_COORDINATE, pose->pivot));
+    pose->has_pivot = pivot != Py_None;
+    return !pose->has_pivot ||
+           parse_real_pair(pivot, "pivot", -PC_MAX_COORDINATE, PC_MAX_COORDINATE, pose->pivot);
 }
 
-static bool unpack_pose(FAST_ARGS, pc_pose *pose)
+PyObject *module_pose(PyObject *angle, PyObject *scale, bool flip_x, bool flip_y, PyObject *pivot)
 {
-    static const signature wanted = {"pose", 5, 5, {"angle", "scale", "flip_x", "flip_y", "pivot"}};
-    PyObject *found[5] = {0};
-    return unpack(&wanted, args, nargs, kwnames, found) && parse_pose(found, pose);
-}
-
-PyObject *pose(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    pc_pose options;
-    if (!unpack_pose(args, nargs, kwnames, &options))
+    pc_pose options = {.flip_x = flip_x, .flip_y = flip_y};
+    if (!parse_pose(angle, scale, pivot, &options))
         return NULL;
     const pc_affine m = pc_pose_map(&options, (pc_rect){0, 0, 0, 0});
     return Py_BuildValue("(dddddd)", m.xx, m.xy, m.yx, m.yy, m.x0, m.y0);
@@ -65,10 +56,11 @@ static PyObject *transform_mask(const pc_mask *source, pc_affine map)
     return adopt_mask(made, &result);
 }
 
-PyObject *mask_flip_scale_rotate(MaskObject *self, FAST_ARGS)
+PyObject *mask_flip_scale_rotate(MaskObject *self, PyObject *angle, PyObject *scale, bool flip_x,
+                                 bool flip_y, PyObject *pivot)
 {
-    pc_pose options;
-    if (!unpack_pose(args, nargs, kwnames, &options))
+    pc_pose options = {.flip_x = flip_x, .flip_y = flip_y};
+    if (!parse_pose(angle, scale, pivot, &options))
         return NULL;
     return transform_mask(&self->core, pc_pose_map(&options, self->core.box));
 }

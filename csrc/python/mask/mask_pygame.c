@@ -215,23 +215,25 @@ static bool has_no_color_key(PyObject *surface)
     return key == Py_None;
 }
 
-PyObject *mask_from_surface_color(PyObject *Py_UNUSED(none), PyObject *const *args,
-                                  Py_ssize_t nargs, PyObject *Py_UNUSED(kwnames))
+/* Returns None unless the picture is a surface with bytes for its channels, and the other arguments
+ * are plain. */
+PyObject *mask_from_surface_color(PyObject *picture, PyObject *color, PyObject *tolerance,
+                                  PyObject *origin)
 {
     uint32_t channels[4], tolerances[4];
     surface_pixels pixels;
-    if (nargs != 4 || !is_surface(args[0]) || !read_tolerances(args[2], tolerances) ||
-        !lock_pixels(args[0], &pixels))
+    if (!is_surface(picture) || !read_tolerances(tolerance, tolerances) ||
+        !lock_pixels(picture, &pixels))
         Py_RETURN_NONE;
     PyObject *mask = NULL;
-    int count = read_channels(args[1], 3, 255, channels);
-    if (count == 3 || (count == 4 && has_no_color_key(args[0]))) {
+    int count = read_channels(color, 3, 255, channels);
+    if (count == 3 || (count == 4 && has_no_color_key(picture))) {
         uint8_t pixel[4], limits[4];
         as_pixel(pixel, &pixels, channels, count);
         as_pixel(limits, &pixels, tolerances, count);
-        mask = pack_similar(&pixels, (pc_picture){.bytes = pixel}, limits, false, args[3]);
-    } else if (is_surface(args[1])) {
-        mask = compare_surfaces(&pixels, args[1], tolerances, args[3]);
+        mask = pack_similar(&pixels, (pc_picture){.bytes = pixel}, limits, false, origin);
+    } else if (is_surface(color)) {
+        mask = compare_surfaces(&pixels, color, tolerances, origin);
     }
     PyBuffer_Release(&pixels.view);
     return mask || PyErr_Occurred() ? mask : Py_NewRef(Py_None);
@@ -290,7 +292,7 @@ bool borrow_pygame_mask(PyObject *pygame_mask, Py_buffer *view, pc_mask *mask)
     return mask->words != NULL;
 }
 
-PyObject *mask_to_pygame(MaskObject *self, PyObject *Py_UNUSED(none))
+PyObject *mask_to_pygame(MaskObject *self)
 {
     static PyObject *mask_class;
     if (!mask_class && !(mask_class = pygame_mask_attribute("Mask")))

@@ -39,10 +39,4 @@ bool borrow_pygame_mask(PyObject *pygame_mask, Py_buffer *view, pc_mask *mask);
 /* Reads the size of a pygame.Surface or pygame.Mask, as a mask's box with that origin. */
 bool parse_pygame_box(PyObject *object, PyObject *origin, pc_rect *box);
 
-/* _from_surface_color(picture, color, tolerance, origin): Mask.from_color, or None unless the
- * picture is a surface with bytes for its channels, and the other arguments are plain. */
-PyObject *mask_from_surface_color(PyObject *unused, FAST_ARGS);
-/* The public method to_pygame. */
-PyObject *mask_to_pygame(MaskObject *self, PyObject *unused);
-
 #endif

@@ -3,8 +3,8 @@
 
 #include <structmember.h>
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/common/free_threading.h"
 
 bool check_mask_size(int64_t width, int64_t height, const char *what)
 {
@@ -61,7 +61,7 @@ MaskObject *as_collider(PyObject *object)
     return NULL;
 }
 
-static void mask_dealloc(MaskObject *self)
+void mask_dealloc(MaskObject *self)
 {
     pc_mask_free(&self->core);
     Py_XDECREF(self->width);
@@ -82,9 +82,37 @@ static PyObject *mask_compare(MaskObject *self, PyObject *other, int op)
     return equality_result(pc_mask_equal(&self->core, &((MaskObject *)other)->core), op);
 }
 
-static PyObject *mask_origin(MaskObject *self, void *Py_UNUSED(closure))
+PyObject *mask_get_origin(MaskObject *self)
 {
     return new_point(origin_of(self->core.box));
+}
+
+static Py_hash_t hash_slot(MaskObject *self)
+{
+    Py_hash_t hash;
+    BEGIN_LOCK();
+    hash = mask_hash(self);
+    END_LOCK();
+    return hash;
+}
+
+/* CPython's fastest call of a C method applies only if the object's exact type defines it. So Mask,
+ * the one subclass, gets methods of its own. That takes a quarter off the time of `overlaps`. */
+PyObject *mask_init_subclass(PyTypeObject *subclass)
+{
+    if (registered.mask_class)
+        Py_RETURN_NONE;
+    registered.mask_class = Py_NewRef(subclass);
+    for (PyMethodDef *method = mask_methods; method->ml_name; method++) {
+        if (method->ml_name[0] == '_' || method->ml_flags & METH_STATIC)
+            continue;
+        PyObject *own = PyDescr_NewMethod(subclass, method);
+        bool done = own && PyObject_SetAttrString(registered.mask_class, method->ml_name, own) == 0;
+        Py_XDECREF(own);
+        if (!done)
+            return NULL;
+    }
+    Py_RETURN_NONE;
 }
 
 static PyMemberDef mask_members[] = {
@@ -93,25 +121,14 @@ static PyMemberDef mask_members[] = {
     {0},
 };
 
-static PyGetSetDef mask_attributes[] = {
-    {"origin", (getter)mask_origin, NULL, DOC_MaskBase_origin, NULL},
-    {0},
-};
-
 static PySequenceMethods mask_as_sequence = {.sq_contains = (objobjproc)mask_contains};
 
 PyTypeObject MaskBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_MaskBase,
     .tp_name = "pixcol._core.MaskBase",
-    .tp_basicsize = sizeof(MaskObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    .tp_doc = "MaskBase(pixels, *, origin=None, threshold=127, key=None)\n--\n\n" DOC_MaskBase,
-    .tp_new = mask_new,
-    .tp_dealloc = (destructor)mask_dealloc,
-    .tp_hash = (hashfunc)mask_hash,
+    .tp_hash = (hashfunc)hash_slot,
     .tp_richcompare = (richcmpfunc)mask_compare,
     .tp_as_sequence = &mask_as_sequence,
-    .tp_methods = mask_methods,
     .tp_members = mask_members,
-    .tp_getset = mask_attributes,
 };

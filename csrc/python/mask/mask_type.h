@@ -6,15 +6,13 @@
 
 #include "core/mask/mask.h"
 
-typedef struct {
+typedef struct MaskObject {
     PyObject_HEAD
     pc_mask core;
     Py_hash_t hash;           /* -1 until it is first computed */
     uint64_t gpu_id;          /* identifies the mask in a GPU atlas; 0 until it is first needed */
     PyObject *width, *height; /* as ints, because Python reads a slot faster than a property */
 } MaskObject;
-
-extern PyTypeObject MaskBase_Type;
 
 /* Raises ValueError if this size is beyond a mask's limits. `what` names it in the message. */
 bool check_mask_size(int64_t width, int64_t height, const char *what);
@@ -58,34 +56,5 @@ bool parse_box(int64_t width, int64_t height, PyObject *origin, pc_rect *box);
 /* Makes a Mask that is solid where a byte of the 2-D buffer `pixels` is above `threshold`. `x_axis`
  * is 1 for an array, which is indexed [y, x], and 0 for a pygame view, indexed [x, y]. */
 PyObject *mask_from_buffer(PyObject *pixels, int x_axis, uint8_t threshold, PyObject *origin);
-/* _check_size(width, height, what): check_mask_size, for the Python layer. */
-PyObject *mask_check_size(PyObject *unused, FAST_ARGS);
-/* _from_bytes(pixels, threshold, origin): solid where a 2-D array's byte is above `threshold`. */
-PyObject *mask_from_bytes(PyObject *unused, FAST_ARGS);
-/* The constructor, Mask(...). */
-PyObject *mask_new(PyTypeObject *type, PyObject *args, PyObject *options);
-/* The public static methods Mask.box and Mask.disc. */
-PyObject *mask_box(PyObject *unused, FAST_ARGS);
-PyObject *mask_disc(PyObject *unused, FAST_ARGS);
-/* _polygon(points): a filled polygon, from a tuple of its corners. */
-PyObject *mask_polygon(PyObject *unused, PyObject *points);
-/* _from_stream(width, height, origin, stream): the inverse of _to_stream. */
-PyObject *mask_from_stream(PyObject *unused, FAST_ARGS);
-/* _to_stream(): the pixels as the bytes that a pickle stores. See core/mask/pack.h. */
-PyObject *mask_to_stream(MaskObject *self, PyObject *unused);
-/* _to_array(): the pixels as a bool array, indexed [y, x]. */
-PyObject *mask_to_array(MaskObject *self, PyObject *unused);
-/* _to_pixels(color): a bytearray with those four bytes for each solid pixel, and zeros for others.
- */
-PyObject *mask_to_pixels(MaskObject *self, PyObject *color);
-/* _with_origin(origin): a copy with another origin. */
-PyObject *mask_with_origin(MaskObject *self, PyObject *origin);
-
-/* From mask_methods.c. */
-extern PyMethodDef mask_methods[];
-
-/* The public functions of the same names, from mask_minkowski.c. */
-PyObject *minkowski_sum(PyObject *module, FAST_ARGS);
-PyObject *minkowski_difference(PyObject *module, FAST_ARGS);
 
 #endif

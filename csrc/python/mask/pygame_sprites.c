@@ -121,18 +121,16 @@ static pc_point offset_between(const shape_pixels *a, const shape_pixels *b)
                       (int32_t)(b->corner[1] - a->corner[1])};
 }
 
-PyObject *collide_mask(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_collide_mask(PyObject *left, PyObject *right)
 {
-    static const signature wanted = {"collide_mask", 2, 2, {"left", "right"}};
-    PyObject *found[2] = {0}, *shapes[2] = {0}, *result = NULL;
+    PyObject *shapes[2] = {0}, *result = NULL;
     shape_pixels pixels[2] = {0};
-    double *left = pixels[0].corner, *right = pixels[1].corner;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !read_corner(found[0], left) ||
-        !read_corner(found[1], right))
+    double *a = pixels[0].corner, *b = pixels[1].corner;
+    if (!read_corner(left, a) || !read_corner(right, b))
         return NULL;
-    if (fabs(right[0] - left[0]) > PC_MAX_SIDE || fabs(right[1] - left[1]) > PC_MAX_SIDE)
+    if (fabs(b[0] - a[0]) > PC_MAX_SIDE || fabs(b[1] - a[1]) > PC_MAX_SIDE)
         Py_RETURN_NONE;
-    if ((shapes[0] = shape_of(found[0])) && (shapes[1] = shape_of(found[1]))) {
+    if ((shapes[0] = shape_of(left)) && (shapes[1] = shape_of(right))) {
         result = overlap_point(shapes, pixels, offset_between(&pixels[0], &pixels[1]));
         release_pixels(&pixels[0]);
         release_pixels(&pixels[1]);
@@ -214,22 +212,15 @@ static PyObject *group_by_first(PyObject *pairs, PyObject *first, PyObject *seco
     return result;
 }
 
-PyObject *overlapping_sprites(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_overlapping_sprites(PyObject *first, PyObject *second)
 {
-    static const signature wanted = {"overlapping_sprites", 2, 2, {"first", "second"}};
-    PyObject *found[2] = {0}, *result = NULL;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !check_type(found[0], "first", &PyTuple_Type) ||
-        !check_type(found[1], "second", &PyTuple_Type))
-        return NULL;
-    PyObject *first = found[0], *second = found[1];
     const Py_ssize_t split = PyTuple_GET_SIZE(first), count = split + PyTuple_GET_SIZE(second);
     if (count > MAX_SPRITES)
         return PyErr_Format(PyExc_ValueError, "the groups have %zd sprites, but the limit is 2^%d",
                             count, EXPONENT_OF(MAX_SPRITES));
     shape_pixels *pixels = PyMem_Calloc((size_t)count, sizeof *pixels);
     pc_mask *placed = PyMem_New(pc_mask, (size_t)count);
-    PyObject *images = PyDict_New(), *pairs = NULL;
+    PyObject *images = PyDict_New(), *pairs = NULL, *result = NULL;
     bool done = (pixels && placed && images) || no_memory(), fractions = false;
     for (Py_ssize_t i = 0; done && i < count; i++) {
         PyObject *sprite =

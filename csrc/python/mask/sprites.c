@@ -136,21 +136,18 @@ static PyObject *pairs_of_groups(const sprite_group *a, const sprite_group *b)
     return result;
 }
 
-PyObject *colliding_pairs(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_colliding_pairs(PyObject *masks_a, PyObject *positions_a, PyObject *masks_b,
+                                 PyObject *positions_b)
 {
-    static const signature wanted = {
-        "colliding_pairs", 2, 4, {"masks_a", "positions_a", "masks_b", "positions_b"}};
-    PyObject *found[4] = {0}, *result = NULL;
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
-    bool two_groups = found[2] && found[2] != Py_None;
-    if (two_groups != (found[3] && found[3] != Py_None))
+    const bool two_groups = masks_b != Py_None;
+    if (two_groups != (positions_b != Py_None))
         return PyErr_Format(PyExc_TypeError, "give both masks_b and positions_b, or neither");
     sprite_group a = {0}, b = {0};
-    if (parse_group(&a, found[0], "masks_a", (batch_input){found[1], "positions_a", POSITION},
+    PyObject *result = NULL;
+    if (parse_group(&a, masks_a, "masks_a", (batch_input){positions_a, "positions_a", POSITION},
                     NO_INPUT) &&
-        (!two_groups || parse_group(&b, found[2], "masks_b",
-                                    (batch_input){found[3], "positions_b", POSITION}, NO_INPUT)))
+        (!two_groups || parse_group(&b, masks_b, "masks_b",
+                                    (batch_input){positions_b, "positions_b", POSITION}, NO_INPUT)))
         result = pairs_of_groups(&a, two_groups ? &b : NULL);
     free_group(&a);
     free_group(&b);
@@ -230,57 +227,39 @@ static bool sweep_bullets(sprite_group *bullets, const sprite_group *targets, Py
     return done;
 }
 
-PyObject *first_hits(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_first_hits(PyObject *masks, PyObject *starts, PyObject *ends,
+                            PyObject *target_masks, PyObject *target_positions, PyObject *level,
+                            PyObject *ignores, PyObject *includes)
 {
-    static const signature wanted = {"first_hits",
-                                     3,
-                                     5,
-                                     {"masks", "starts", "ends", "target_masks", "target_positions",
-                                      "level", "ignores", "includes"}};
-    PyObject *found[8] = {0};
-    static PyObject *no_targets;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !(no_targets || (no_targets = PyTuple_New(0))))
-        return NULL;
-    PyObject *masks = found[0], *starts = found[1], *ends = found[2], *result = NULL;
-    PyObject *target_masks = found[3] ? found[3] : no_targets;
-    PyObject *positions = found[4] ? found[4] : no_targets, *level = found[5] ? found[5] : Py_None;
     if (level != Py_None && !PyObject_TypeCheck(level, &LevelBase_Type) && !is_world(level))
         return PyErr_Format(PyExc_TypeError, "level must be a Level, a World or None, not %.80s",
                             Py_TYPE(level)->tp_name);
     sprite_group bullets = {0}, targets = {0};
-    if (parse_group(&bullets, masks, "masks", (batch_input){starts, "starts", POSITION},
+    PyObject *result = NULL, *empty = PyTuple_New(0);
+    if (empty &&
+        parse_group(&bullets, masks, "masks", (batch_input){starts, "starts", POSITION},
                     (batch_input){ends, "ends", POSITION}) &&
-        parse_group(&targets, target_masks, "target_masks",
-                    (batch_input){positions, "target_positions", POSITION}, NO_INPUT) &&
+        parse_group(&targets, target_masks ? target_masks : empty, "target_masks",
+                    (batch_input){target_positions ? target_positions : empty, "target_positions",
+                                  POSITION},
+                    NO_INPUT) &&
         batch_new_result(&bullets.rows, registered.hits_class) &&
-        sweep_bullets(&bullets, &targets, level, found[6], found[7]))
+        sweep_bullets(&bullets, &targets, level, ignores, includes))
         result = Py_NewRef(bullets.rows.result);
     free_group(&bullets);
     free_group(&targets);
+    Py_XDECREF(empty);
     return result;
 }
 
-PyObject *collide(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_collide(MaskObject *a, pc_point position_a, MaskObject *b, pc_point position_b)
 {
-    static const signature wanted = {"collide", 4, 4, {"a", "position_a", "b", "position_b"}};
-    PyObject *found[4] = {0}, *result = NULL;
-    pc_point at_a, at_b, point;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[1], "position_a", POSITION, &at_a) ||
-        !parse_point(found[3], "position_b", POSITION, &at_b))
-        return NULL;
-    MaskObject *a = as_mask(found[0], "a"), *b = a ? as_mask(found[2], "b") : NULL;
-    if (b) {
-        pc_mask first = pc_mask_moved(&a->core, at_a), second = pc_mask_moved(&b->core, at_b);
-        if (!pc_rects_meet(first.box, second.box) || !pc_overlap_point(&first, &second, &point))
-            result = Py_NewRef(Py_None);
-        else if (check_result(point, "the point"))
-            result = new_point(point);
-    }
-    Py_XDECREF(a);
-    Py_XDECREF(b);
-    return result;
+    const pc_mask first = pc_mask_moved(&a->core, position_a);
+    const pc_mask second = pc_mask_moved(&b->core, position_b);
+    pc_point point;
+    if (!pc_rects_meet(first.box, second.box) || !pc_overlap_point(&first, &second, &point))
+        Py_RETURN_NONE;
+    return check_result(point, "the point") ? new_point(point) : NULL;
 }
 
 /* Returns an Impact. It is a frozen dataclass, so this sets its attributes as its __init__ would.
@@ -300,17 +279,18 @@ static PyObject *new_impact(double time, const pc_point points[4])
     return impact;
 }
 
-/* Sweeps `a` from `start` to `end`, which are relative to `b`, and returns collide_swept's result.
- */
-static PyObject *find_impact(const pc_mask *a, pc_point start, pc_point end, const pc_mask *b,
-                             pc_point start_b, pc_point end_b)
+PyObject *module_collide_swept(MaskObject *a, pc_point start_a, pc_point end_a, MaskObject *b,
+                               pc_point start_b, pc_point end_b)
 {
+    const pc_point start = pc_subtract(start_a, start_b), end = pc_subtract(end_a, end_b);
+    if (!check_result(start, "start_a - start_b") || !check_result(end, "end_a - end_b"))
+        return NULL;
     const pc_rect path = pc_rect_between(start, end);
     const int64_t steps = (int64_t)pc_width(path) + pc_height(path) - 2;
     pc_sweep sweep;
     pc_point contact = {0, 0};
-    WITHOUT_GIL_IF(steps * (int64_t)pc_word_count(a->box) >= RELEASE_GIL_BYTES,
-                   sweep = pc_sweep_against_mask(a, start, end, b, &contact));
+    WITHOUT_GIL_IF(steps * (int64_t)pc_word_count(a->core.box) >= RELEASE_GIL_BYTES,
+                   sweep = pc_sweep_against_mask(&a->core, start, end, &b->core, &contact));
     if (sweep.cancelled || !sweep.hit)
         return sweep.cancelled ? NULL : Py_NewRef(Py_None);
     const double time = steps ? (double)sweep.steps / (double)steps : 0;
@@ -318,27 +298,4 @@ static PyObject *find_impact(const pc_mask *a, pc_point start, pc_point end, con
                            start_b.y + (int32_t)nearbyint(time * (end_b.y - start_b.y))};
     return new_impact(time, (pc_point[]){pc_add(at_b, sweep.position), at_b, pc_add(at_b, contact),
                                          sweep.normal});
-}
-
-PyObject *collide_swept(PyObject *Py_UNUSED(module), FAST_ARGS)
-{
-    static const signature wanted = {
-        "collide_swept", 6, 6, {"a", "start_a", "end_a", "b", "start_b", "end_b"}};
-    PyObject *found[6] = {0}, *result = NULL;
-    pc_point start_a, end_a, start_b, end_b;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[1], "start_a", POSITION, &start_a) ||
-        !parse_point(found[2], "end_a", POSITION, &end_a) ||
-        !parse_point(found[4], "start_b", POSITION, &start_b) ||
-        !parse_point(found[5], "end_b", POSITION, &end_b))
-        return NULL;
-    const pc_point start = pc_subtract(start_a, start_b), end = pc_subtract(end_a, end_b);
-    if (!check_result(start, "start_a - start_b") || !check_result(end, "end_a - end_b"))
-        return NULL;
-    MaskObject *a = as_mask(found[0], "a"), *b = a ? as_mask(found[3], "b") : NULL;
-    if (b)
-        result = find_impact(&a->core, start, end, &b->core, start_b, end_b);
-    Py_XDECREF(a);
-    Py_XDECREF(b);
-    return result;
 }

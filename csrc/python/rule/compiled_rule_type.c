@@ -1,13 +1,11 @@
 /* CompiledRuleBase: holds the core's decision tree for a rule, and calls it. */
 #include "python/rule/compiled_rule_type.h"
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/rule/rules_type.h"
 #include "python/rule/tree_rows.h"
-#include "python/rule/watch_calls.h"
 
-typedef struct {
+typedef struct CompiledRuleObject {
     PyObject_HEAD
     pc_rule_tree tree; /* Its sensor_sets are those of the level whose names are `sensor_names`. */
     tree_parts parts;
@@ -15,8 +13,8 @@ typedef struct {
     PyObject *sensor_names; /* NULL until the first use */
 } CompiledRuleObject;
 
-/* _make(trees): tree_rows.h describes the argument. */
-static PyObject *compiled_rule_make(PyTypeObject *type, PyObject *trees)
+/* tree_rows.h describes `trees`. */
+PyObject *compiled_rule_make(PyTypeObject *type, PyObject *trees)
 {
     CompiledRuleObject *self = (CompiledRuleObject *)type->tp_alloc(type, 0);
     if (self && parse_trees(trees, &self->tree, &self->parts) &&
@@ -28,7 +26,7 @@ static PyObject *compiled_rule_make(PyTypeObject *type, PyObject *trees)
     return (PyObject *)self;
 }
 
-static void compiled_rule_dealloc(CompiledRuleObject *self)
+void compiled_rule_dealloc(CompiledRuleObject *self)
 {
     free_tree_parts(&self->parts);
     PyMem_Free(self->short_tables);
@@ -66,19 +64,9 @@ bool prepare_tree(pc_rule_tree *tree, PyObject *rule, const LevelObject *level)
     return true;
 }
 
-static PyMethodDef compiled_rule_methods[] = {
-    METHOD("_make", compiled_rule_make, METH_O | METH_CLASS, NULL),
-    FAST_METHOD_WITH("_watch_calls", watch_calls, METH_STATIC, NULL),
-    {0},
-};
-
 PyTypeObject CompiledRuleBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_CompiledRuleBase,
     .tp_name = "pixcol._core.CompiledRuleBase",
-    .tp_doc = DOC_CompiledRuleBase,
-    .tp_basicsize = sizeof(CompiledRuleObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    .tp_dealloc = (destructor)compiled_rule_dealloc,
     .tp_call = call_rule,
-    .tp_methods = compiled_rule_methods,
 };

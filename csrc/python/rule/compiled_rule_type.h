@@ -6,8 +6,6 @@
 
 #include "core/motion/tree_rule.h"
 
-extern PyTypeObject CompiledRuleBase_Type;
-
 static inline bool is_compiled_rule(PyObject *rule)
 {
     return PyObject_TypeCheck(rule, &CompiledRuleBase_Type);

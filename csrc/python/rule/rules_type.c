@@ -2,12 +2,12 @@
 #include "python/rule/rules_type.h"
 
 #include "core/motion/rules.h"
-#include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/common/free_threading.h"
 #include "python/common/values.h"
 #include "python/rule/stand_ins.h"
 
-typedef struct {
+typedef struct RulesObject {
     PyObject_HEAD
     pc_rules core;
 } RulesObject;
@@ -95,23 +95,13 @@ bool check_rule(PyObject *rule)
     return false;
 }
 
-bool check_field(PyObject *field)
-{
-    if (Py_IS_TYPE(field, &Field_Type))
-        return true;
-    PyErr_Format(PyExc_TypeError, "field must be a Field, from level.field(collider), not %.80s",
-                 Py_TYPE(field)->tp_name);
-    return false;
-}
-
 pc_rule built_in_rule(PyObject *rule)
 {
     bool built_in = rule && Py_IS_TYPE(rule, &Rules_Type);
     return pc_rule_from(built_in ? &((RulesObject *)rule)->core : &default_rules);
 }
 
-bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObject *drop,
-               unsigned flags)
+bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, unsigned flags)
 {
     const bool built_in = !argument || Py_IS_TYPE(argument, &Rules_Type);
     /* An explanation's log needs the calls that only Python makes. */
@@ -119,14 +109,13 @@ bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObjec
     rule->in_python = !built_in && !compiled;
     rule->object = Py_XNewRef(argument);
     rule->field = (FieldObject *)Py_NewRef(field);
-    int dropping = drop ? PyObject_IsTrue(drop) : 0;
-    if (dropping > 0 && !built_in) {
+    if (flags & DROP_THROUGH && !built_in) {
         /* A Python rule makes its own queries, and those must fall through platforms too. */
         Py_SETREF(rule->field, new_view(field));
         if (rule->field)
             rule->field->drop = true;
     }
-    if (dropping < 0 || !rule->field || (rule->in_python && !check_rule(argument)) ||
+    if (!rule->field || (rule->in_python && !check_rule(argument)) ||
         (compiled && !prepare_tree(&rule->tree, argument, field->level))) {
         Py_XDECREF(rule->object);
         Py_XDECREF(rule->field);
@@ -139,7 +128,7 @@ bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObjec
     rule->allow_blocked = false;
     rule->row = -1;
     rule->update = NULL;
-    rule->flags = dropping ? flags | DROP_THROUGH : flags;
+    rule->flags = flags;
     if (!pin_field(rule)) {
         unbind_rule(rule);
         return false;
@@ -164,32 +153,35 @@ void unbind_rule(bound_rule *rule)
     Py_DECREF(rule->field);
 }
 
-static PyObject *rules_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
+static bool parse_option(PyObject *option, const char *name, int32_t *pixels)
 {
-    static const signature wanted = {"Rules",
-                                     0,
-                                     0,
-                                     {"step_up", "step_down", "corner_correction", "ceiling_slide",
-                                      "diagonal_slide", "one_way_slopes"}};
-    PyObject *given[6] = {0};
-    pc_rules core = {.step_up = 1};
-    int32_t *options[] = {&core.step_up, &core.step_down, &core.corner_correction,
-                          &core.ceiling_slide, &core.diagonal_slide};
-    if (!unpack_tuple(&wanted, args, kwargs, given) || !parse_flag(given[5], &core.one_way_slopes))
+    return !option || parse_integer(option, name, 0, PC_MAX_STEP, pixels);
+}
+
+PyObject *rules_new(PyTypeObject *type, PyObject *step_up, PyObject *step_down,
+                    PyObject *corner_correction, PyObject *ceiling_slide, PyObject *diagonal_slide,
+                    bool one_way_slopes)
+{
+    pc_rules core = default_rules;
+    core.one_way_slopes = one_way_slopes;
+    if (!parse_option(step_up, "step_up", &core.step_up) ||
+        !parse_option(step_down == Py_None ? step_up : step_down, "step_down", &core.step_down) ||
+        !parse_option(corner_correction, "corner_correction", &core.corner_correction) ||
+        !parse_option(ceiling_slide, "ceiling_slide", &core.ceiling_slide) ||
+        !parse_option(diagonal_slide, "diagonal_slide", &core.diagonal_slide))
         return NULL;
-    /* step_down=None is the same as omitting it: it then equals step_up. */
-    given[1] = given[1] == Py_None ? NULL : given[1];
-    for (size_t i = 0; i < Py_ARRAY_LENGTH(options); i++)
-        if (given[i] && !parse_integer(given[i], wanted.names[i], 0, PC_MAX_STEP, options[i]))
-            return NULL;
-    core.step_down = given[1] ? core.step_down : core.step_up;
     RulesObject *self = PyObject_New(RulesObject, type);
     if (self)
         self->core = core;
     return (PyObject *)self;
 }
 
-PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs)
+void rules_dealloc(RulesObject *self)
+{
+    PyObject_Free(self);
+}
+
+static PyObject *take_step(PyObject *rule, PyObject *args, PyObject *kwargs)
 {
     const bool built_in = Py_IS_TYPE(rule, &Rules_Type);
     const signature wanted = {
@@ -227,6 +219,15 @@ PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs)
                                new_point(direction), new_point(delta));
 }
 
+PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs)
+{
+    PyObject *position;
+    BEGIN_LOCK();
+    position = take_step(rule, args, kwargs);
+    END_LOCK();
+    return position;
+}
+
 /* A pc_field.watch that lets a Python function answer. After an error, it refuses every step. */
 static bool ask_python(void *can_step, pc_point position, pc_point direction, bool Py_UNUSED(real))
 {
@@ -239,20 +240,14 @@ static bool ask_python(void *can_step, pc_point position, pc_point direction, bo
     return allowed;
 }
 
-/* _step_asking(can_step, direction, delta, down): one step from (0, 0), in a level that only
- * `can_step(position, direction)` knows. A stand-in for a field uses this. */
-static PyObject *rules_step_asking(RulesObject *self, FAST_ARGS)
+/* Takes one step from (0, 0), in a level that only `can_step` knows. */
+PyObject *rules_step_asking(RulesObject *self, PyObject *can_step, pc_point direction,
+                            pc_point delta, pc_point down)
 {
     static const pc_level no_level;
-    pc_field field = {.level = &no_level, .watch = ask_python};
-    pc_point position = {0, 0}, direction, delta;
-    static const signature wanted = {
-        "_step_asking", 4, 4, {"can_step", "direction", "delta", "down"}};
-    PyObject *found[4] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_direction(found[1], &direction) ||
-        !parse_point(found[2], "delta", DELTA, &delta) || !parse_down(found[3], &field.down))
-        return NULL;
-    field.watcher = found[0];
+    const pc_field field = {
+        .level = &no_level, .down = down, .watch = ask_python, .watcher = can_step};
+    pc_point position = {0, 0};
     pc_rule rule = pc_rule_from(&self->core);
     rule.step(rule.context, &field, &position, direction, delta);
     return PyErr_Occurred() ? NULL : new_point(position);
@@ -268,23 +263,13 @@ static PyGetSetDef rules_attributes[] = {
     {0},
 };
 
-static PyMethodDef rules_methods[] = {
-    FAST_METHOD("_step_asking", rules_step_asking, NULL),
-    {0},
-};
-
 PyTypeObject Rules_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Rules,
     .tp_name = "pixcol.Rules",
-    .tp_doc = "Rules(*, step_up=1, step_down=None, corner_correction=0, ceiling_slide=0, "
-              "diagonal_slide=0, one_way_slopes=False)\n--\n\n" DOC_Rules,
-    .tp_basicsize = sizeof(RulesObject),
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_new = rules_new,
     .tp_call = call_rule,
     .tp_repr = value_repr,
     .tp_hash = value_hash,
     .tp_richcompare = value_compare,
-    .tp_methods = rules_methods,
     .tp_getset = rules_attributes,
 };

@@ -6,8 +6,6 @@
 
 #include "core/motion/update.h"
 
-extern PyTypeObject Rules_Type;
-
 /* A rule and a pinned field, ready for pc_field_move. It points into itself, so do not copy it. */
 typedef struct {
     pc_rule core;
@@ -22,10 +20,9 @@ typedef struct {
     Py_ssize_t row;     /* the batch row to name in error messages; -1 outside a batch */
 } bound_rule;
 
-/* Checks a move's `rule` and `drop` arguments, and pins the field. `argument` and `drop` are NULL
- * if they were omitted. `flags` are passed to begin_use. If this succeeds, call unbind_rule. */
-bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, PyObject *drop,
-               unsigned flags);
+/* Checks a move's `rule`, which is NULL if it was omitted, and pins the field. `flags` are passed
+ * to begin_use. If this succeeds, call unbind_rule. */
+bool bind_rule(bound_rule *rule, PyObject *argument, FieldObject *field, unsigned flags);
 /* Call this when a move fails. A compiled rule fails without raising, as it may not hold the GIL.
  * For such a rule, this returns true, and has it called as a Python rule from now on. Repeating the
  * move then raises the same error as the rule's source would. */
@@ -43,8 +40,6 @@ PyObject *call_rule(PyObject *rule, PyObject *args, PyObject *kwargs);
 
 /* Raises TypeError unless `rule` is callable. The class Rules itself is refused too. */
 bool check_rule(PyObject *rule);
-/* Raises TypeError unless `field` is a Field. */
-bool check_field(PyObject *field);
 /* Returns the core's rule for a Rules object, which must outlive the result. For any other object,
  * or NULL, it returns the rule of Rules(). */
 pc_rule built_in_rule(PyObject *rule);

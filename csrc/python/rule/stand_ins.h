@@ -1,7 +1,7 @@
 /* Lets Python objects stand in for a field, or for a coordinate, and answer calls themselves.
  *
- * - An object that stands in for a field has `_call_rule(rule, position, direction, delta)`. A
- * Rules or a compiled rule that is given it returns what that method does.
+ * - An object that stands in for a field has `_call_rule(rule, position, direction, delta)`.
+ *   A Rules or a compiled rule that is given it returns what that method does.
  * - An object that stands in for a coordinate has `_field_for(field)`. A real field that is given
  *   it passes the call on to the object that this method returns.
  */
@@ -28,8 +28,18 @@ static inline PyObject *stand_in_within(PyObject *point)
     return NULL;
 }
 
-/* Passes on a call of a Field's method. `position` must have a stand-in within it. */
+/* The slow path of the next function. */
 PyObject *forward_field_call(PyObject *field, const char *method, PyObject *position, FAST_ARGS);
+
+/* If `position` holds a stand-in, passes on this call of a Field's method, and sets `result`. */
+static inline bool forwarded(PyObject **result, PyObject *field, const char *method,
+                             PyObject *position, FAST_ARGS)
+{
+    if (!stand_in_within(position))
+        return false;
+    *result = forward_field_call(field, method, position, args, nargs, kwnames);
+    return true;
+}
 
 /* Returns the object that answers a rule's call with these arguments. NULL without an error means
  * that none of them is a stand-in. */

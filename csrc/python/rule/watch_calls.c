@@ -1,9 +1,8 @@
-/* A profiling hook that reports each pair of a caller and a callee once. */
-#include "python/rule/watch_calls.h"
+/* A profiling hook that reports each pair of a caller and a callee once. One that is written in
+ * Python would make the watched code several times slower. */
+#include "python/common/binding.h"
 
 #include <frameobject.h>
-
-#include "python/common/arguments.h"
 
 /* `watch` is (note, settled). The keys of `settled` are the addresses of a pair's two functions,
  * and its values keep those alive. */
@@ -33,17 +32,16 @@ static int hook(PyObject *watch, PyFrameObject *frame, int event, PyObject *argu
     return status < 0 ? -1 : 0;
 }
 
-PyObject *watch_calls(PyObject *Py_UNUSED(unused), FAST_ARGS)
+PyObject *compiled_rule_watch_calls(PyObject *note, PyObject *action)
 {
-    static const signature wanted = {"_watch_calls", 2, 2, {"note", "action"}};
-    PyObject *found[2] = {0}, *watch, *type, *error, *traceback;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !(watch = Py_BuildValue("O{}", found[0])))
+    PyObject *watch = Py_BuildValue("O{}", note), *type, *error, *traceback;
+    if (!watch)
         return NULL;
     /* A thread has one such hook, so the user's profiler gets it back afterwards. */
     const Py_tracefunc profiler = PyThreadState_Get()->c_profilefunc;
     PyObject *profile = Py_XNewRef(PyThreadState_Get()->c_profileobj);
     PyEval_SetProfile(hook, watch);
-    PyObject *result = PyObject_CallNoArgs(found[1]);
+    PyObject *result = PyObject_CallNoArgs(action);
     PyErr_Fetch(&type, &error, &traceback);
     PyEval_SetProfile(profiler, profile);
     PyErr_Restore(type, error, traceback);

@@ -9,20 +9,11 @@ _Static_assert(IS_POWER_OF_TWO(PC_MAX_PATH_POSITIONS) && IS_POWER_OF_TWO(PC_MAX_
                    IS_POWER_OF_TWO(PC_MAX_FLOW_POSITIONS) && IS_POWER_OF_TWO(PC_MAX_FLOW_DISTANCE),
                "error messages write these limits as 2^n");
 
-static bool is_given(PyObject *option)
+PyObject *field_to_mask(FieldObject *self, PyObject *given)
 {
-    return option && option != Py_None;
-}
-
-PyObject *field_to_mask(FieldObject *self, FAST_ARGS)
-{
-    static const signature wanted = {"to_mask", 0, 0, {"region"}};
-    PyObject *found[1] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
     pc_rect region = pc_field_surroundings(field_core(self));
-    if ((is_given(found[0]) && !parse_rect(found[0], &region)) ||
-        !check_mask_box(region, is_given(found[0]) ? "region" : "the default region"))
+    if ((given != Py_None && !parse_rect(given, &region)) ||
+        !check_mask_box(region, given != Py_None ? "region" : "the default region"))
         return NULL;
     field_use use;
     pc_mask mask;
@@ -43,24 +34,17 @@ static PyObject *adopt_path(pc_path path)
     return array;
 }
 
-PyObject *field_path(FieldObject *self, FAST_ARGS)
+PyObject *field_path(FieldObject *self, pc_point start, pc_point goal, bool nearest,
+                     PyObject *given)
 {
-    static const signature wanted = {"path", 2, 2, {"start", "goal", "nearest", "region"}};
-    PyObject *found[4] = {0};
-    pc_point start, goal;
     pc_rect region;
-    bool nearest = false;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "start", POSITION, &start) ||
-        !parse_point(found[1], "goal", POSITION, &goal) || !parse_flag(found[2], &nearest) ||
-        (is_given(found[3]) && !parse_rect(found[3], &region)))
+    if (given != Py_None && !parse_rect(given, &region))
         return NULL;
     field_use use;
     pc_path path;
     pc_search_status status;
     begin_use(&use, self, WITHOUT_GIL);
-    if (!is_given(found[3]) &&
-        !pc_positions_in_level(&region, use.core, (pc_point[]){start, goal}, 2))
+    if (given == Py_None && !pc_positions_in_level(&region, use.core, (pc_point[]){start, goal}, 2))
         region = pc_default_path_region(use.core, start, goal);
     /* Another thread that searches meanwhile starts a cache of its own. The last one is kept. */
     cached_field *cached = use.pinned.field;
@@ -90,7 +74,7 @@ static bool parse_bound(PyObject *within, uint32_t *bound)
 {
     double pixels;
     *bound = PC_FLOW_UNBOUNDED;
-    if (!is_given(within))
+    if (within == Py_None)
         return true;
     if (!parse_real(within, "within", 0, PC_MAX_FLOW_DISTANCE, &pixels))
         return false;
@@ -123,21 +107,19 @@ static PyObject *search_flow(const pc_field *field, pc_rect region, pc_flow_goal
     return NULL;
 }
 
-PyObject *field_flow(FieldObject *self, FAST_ARGS)
+PyObject *field_flow(FieldObject *self, PyObject *goal, PyObject *within, PyObject *given)
 {
-    static const signature wanted = {"flow", 1, 1, {"goal", "within", "region"}};
-    PyObject *found[3] = {0}, *flow = NULL;
+    PyObject *flow = NULL;
     uint32_t bound;
     pc_rect region, inside;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_bound(found[1], &bound) ||
-        (is_given(found[2]) && !parse_rect(found[2], &region)))
+    if (!parse_bound(within, &bound) || (given != Py_None && !parse_rect(given, &region)))
         return NULL;
     batch rows;
-    if (batch_start(&rows, (batch_input){found[0], "goal", POSITION}, NO_INPUT, NULL)) {
+    if (batch_start(&rows, (batch_input){goal, "goal", POSITION}, NO_INPUT, NULL)) {
         pc_flow_goals goals = {rows.first.points, (size_t)rows.count, bound, NULL};
         field_use use;
         begin_use(&use, self, WITHOUT_GIL);
-        if (!is_given(found[2])) {
+        if (given == Py_None) {
             region = pc_default_flow_region(use.core, goals);
             if (goals.count &&
                 pc_positions_in_level(&inside, use.core, goals.positions, goals.count))

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "docstrings.h"
 #include "python/common/batch.h"
 
 PyObject *adopt_flow(pc_flow *core)
@@ -16,7 +15,7 @@ PyObject *adopt_flow(pc_flow *core)
     return (PyObject *)self;
 }
 
-static void flow_dealloc(FlowObject *self)
+void flow_dealloc(FlowObject *self)
 {
     pc_flow_free(&self->core);
     Py_TYPE(self)->tp_free(self);
@@ -28,28 +27,13 @@ static double distance_in_pixels(const pc_flow *flow, pc_point position)
     return distance < 0 ? INFINITY : (double)distance / PC_FLOW_STRAIGHT;
 }
 
-static bool parse_position(const signature *wanted, FAST_ARGS, pc_point *position)
+PyObject *flow_distance(FlowObject *self, pc_point position)
 {
-    PyObject *found[1] = {0};
-    return unpack(wanted, args, nargs, kwnames, found) &&
-           parse_point(found[0], "position", POSITION, position);
-}
-
-static PyObject *flow_distance(FlowObject *self, FAST_ARGS)
-{
-    static const signature wanted = {"distance", 1, 1, {"position"}};
-    pc_point position;
-    if (!parse_position(&wanted, args, nargs, kwnames, &position))
-        return NULL;
     return PyFloat_FromDouble(distance_in_pixels(&self->core, position));
 }
 
-static PyObject *flow_direction(FlowObject *self, FAST_ARGS)
+PyObject *flow_direction(FlowObject *self, pc_point position)
 {
-    static const signature wanted = {"direction", 1, 1, {"position"}};
-    pc_point position;
-    if (!parse_position(&wanted, args, nargs, kwnames, &position))
-        return NULL;
     return new_point(pc_flow_direction(&self->core, position));
 }
 
@@ -76,14 +60,12 @@ static void direction_rows(const void *context, const batch *rows, Py_ssize_t st
 }
 
 /* Runs a batch whose result is one column. */
-static PyObject *query_many(FlowObject *self, const signature *wanted, column_type type,
-                            batch_work work, FAST_ARGS)
+static PyObject *query_many(FlowObject *self, PyObject *positions, PyObject *threads,
+                            column_type type, batch_work work)
 {
-    PyObject *found[2] = {0}, *column = NULL;
-    if (!unpack(wanted, args, nargs, kwnames, found))
-        return NULL;
+    PyObject *column = NULL;
     batch rows;
-    if (batch_start(&rows, (batch_input){found[0], "positions", POSITION}, NO_INPUT, found[1]) &&
+    if (batch_start(&rows, (batch_input){positions, "positions", POSITION}, NO_INPUT, threads) &&
         (column = new_column(&rows, type)) &&
         !batch_run(&rows, work, &(flow_job){&self->core, column_data(column)}))
         Py_CLEAR(column);
@@ -91,20 +73,18 @@ static PyObject *query_many(FlowObject *self, const signature *wanted, column_ty
     return column;
 }
 
-static PyObject *flow_distance_many(FlowObject *self, FAST_ARGS)
+PyObject *flow_distance_many(FlowObject *self, PyObject *positions, PyObject *threads)
 {
-    static const signature wanted = {"distance_many", 1, 1, {"positions", "threads"}};
-    return query_many(self, &wanted, REAL_COLUMN, distance_rows, args, nargs, kwnames);
+    return query_many(self, positions, threads, REAL_COLUMN, distance_rows);
 }
 
-static PyObject *flow_direction_many(FlowObject *self, FAST_ARGS)
+PyObject *flow_direction_many(FlowObject *self, PyObject *positions, PyObject *threads)
 {
-    static const signature wanted = {"direction_many", 1, 1, {"positions", "threads"}};
-    return query_many(self, &wanted, POINT_COLUMN, direction_rows, args, nargs, kwnames);
+    return query_many(self, positions, threads, POINT_COLUMN, direction_rows);
 }
 
-/* _state(): the arguments of _restore. The arrays have an item for each position of the region. */
-static PyObject *flow_state(FlowObject *self, PyObject *Py_UNUSED(none))
+/* The arguments of _restore. The arrays have an item for each position of the region. */
+PyObject *flow_state(FlowObject *self)
 {
     const pc_flow *flow = &self->core;
     npy_intp shape[2] = {pc_height(flow->region), pc_width(flow->region)};
@@ -155,30 +135,31 @@ static PyObject *flow_from_arrays(pc_flow flow, const uint32_t *cells, const boo
     return adopt_flow(&flow);
 }
 
-/* _restore(region, inside, down, cells, barred): rebuilds a pickled Flow. */
-static PyObject *flow_restore(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *flow_restore(pc_rect region, pc_rect inside, pc_point down, PyObject *cells,
+                       PyObject *barred)
 {
-    static const signature wanted = {
-        "_restore", 5, 5, {"region", "inside", "down", "cells", "barred"}};
-    PyObject *given[5] = {0}, *cells = NULL, *barred = NULL, *restored = NULL;
-    pc_flow flow = {0};
-    if (unpack(&wanted, args, nargs, kwnames, given) && parse_rect(given[0], &flow.region) &&
-        parse_rect(given[1], &flow.inside) && parse_down(given[2], &flow.barred_direction) &&
-        (cells = array_for(flow.region, given[3], NPY_UINT32)) &&
-        (barred = array_for(flow.region, given[4], NPY_BOOL)))
-        restored = flow_from_arrays(flow, column_data(cells), column_data(barred));
-    Py_XDECREF(cells);
-    Py_XDECREF(barred);
+    const pc_flow flow = {.region = region, .inside = inside, .barred_direction = down};
+    PyObject *numbers = array_for(region, cells, NPY_UINT32);
+    PyObject *flags = numbers ? array_for(region, barred, NPY_BOOL) : NULL;
+    PyObject *restored =
+        flags ? flow_from_arrays(flow, column_data(numbers), column_data(flags)) : NULL;
+    Py_XDECREF(numbers);
+    Py_XDECREF(flags);
     return restored;
 }
 
-/* __copy__() and __deepcopy__(memo). A flow never changes. */
-static PyObject *flow_itself(PyObject *self, PyObject *Py_UNUSED(memo))
+/* A flow never changes, so it is its own copy. */
+PyObject *flow_copy(FlowObject *self)
 {
     return Py_NewRef(self);
 }
 
-static PyObject *flow_region(FlowObject *self, void *Py_UNUSED(closure))
+PyObject *flow_deepcopy(FlowObject *self, PyObject *Py_UNUSED(memo))
+{
+    return Py_NewRef(self);
+}
+
+PyObject *flow_get_region(FlowObject *self)
 {
     return new_rect(self->core.region);
 }
@@ -190,37 +171,9 @@ static PyObject *flow_repr(FlowObject *self)
                                 pc_height(region), region.x0, region.y0);
 }
 
-static PyGetSetDef flow_attributes[] = {
-    {"region", (getter)flow_region, NULL, DOC_Flow_region, NULL},
-    {0},
-};
-
-static PyMethodDef flow_methods[] = {
-    FAST_METHOD("distance", flow_distance,
-                "distance($self, /, position)\n--\n\n" DOC_Flow_distance),
-    FAST_METHOD("direction", flow_direction,
-                "direction($self, /, position)\n--\n\n" DOC_Flow_direction),
-    FAST_METHOD(
-        "distance_many", flow_distance_many,
-        "distance_many($self, /, positions, *, threads=None)\n--\n\n" DOC_Flow_distance_many),
-    FAST_METHOD(
-        "direction_many", flow_direction_many,
-        "direction_many($self, /, positions, *, threads=None)\n--\n\n" DOC_Flow_direction_many),
-    METHOD("_state", flow_state, METH_NOARGS, NULL),
-    FAST_METHOD_WITH("_restore", flow_restore, METH_STATIC, NULL),
-    METHOD("__copy__", flow_itself, METH_NOARGS, NULL),
-    METHOD("__deepcopy__", flow_itself, METH_O, NULL),
-    {0},
-};
-
 PyTypeObject Flow_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Flow,
     .tp_name = "pixcol.Flow",
-    .tp_doc = DOC_Flow,
-    .tp_basicsize = sizeof(FlowObject),
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_dealloc = (destructor)flow_dealloc,
     .tp_repr = (reprfunc)flow_repr,
-    .tp_methods = flow_methods,
-    .tp_getset = flow_attributes,
 };

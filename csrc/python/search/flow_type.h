@@ -6,12 +6,10 @@
 
 #include "core/search/flow_search.h"
 
-typedef struct {
+typedef struct FlowObject {
     PyObject_HEAD
     pc_flow core;
 } FlowObject;
-
-extern PyTypeObject Flow_Type;
 
 /* Returns a Flow that owns `core`. If this fails, it frees `core`. */
 PyObject *adopt_flow(pc_flow *core);

@@ -1,15 +1,14 @@
 /* The Search type: one controller, level and start, and the states that were found. */
-#include "python/search/reach_search_type.h"
+#include "python/common/binding.h"
 
 #include <math.h>
 
 #include "core/search/reach_search.h"
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/mask/mask_type.h"
 #include "python/search/reach_trees_type.h"
 
-typedef struct {
+typedef struct SearchObject {
     PyObject_HEAD
     python_walker steps, avoid;
     pc_problem problem; /* Each call uses a copy, with its own callbacks. */
@@ -17,18 +16,11 @@ typedef struct {
     bool explored;
 } SearchObject;
 
-static PyObject *search_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+PyObject *search_new(PyTypeObject *type, PyObject *steps, PyObject *avoid, pc_rect region,
+                     pc_point down, PyObject *start_mode, pc_point start)
 {
-    static const signature wanted = {
-        "Search", 6, 6, {"steps", "avoid", "region", "down", "mode", "start"}};
-    PyObject *found[6] = {0};
-    pc_rect region;
-    pc_point down, start;
     int32_t mode;
-    if (!unpack_tuple(&wanted, args, keywords, found) || !parse_rect(found[2], &region) ||
-        !parse_down(found[3], &down) ||
-        !parse_integer(found[4], "mode", 0, PC_MAX_MODES - 1, &mode) ||
-        !parse_point(found[5], "the start", WHOLE, &start))
+    if (!parse_integer(start_mode, "mode", 0, PC_MAX_MODES - 1, &mode))
         return NULL;
     const pc_point origin = {region.x0, region.y0},
                    size = {region.x1 - region.x0, region.y1 - region.y0};
@@ -39,13 +31,13 @@ static PyObject *search_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     if (!self)
         return NULL;
     self->problem = (pc_problem){.steps = &self->steps.core,
-                                 .avoid = found[1] == Py_None ? NULL : &self->avoid.core,
+                                 .avoid = avoid == Py_None ? NULL : &self->avoid.core,
                                  .size = size,
                                  .down = down,
                                  .start_mode = (uint32_t)mode,
                                  .start = pc_subtract(start, origin)};
-    if (!start_walker(&self->steps, found[0], origin) ||
-        (self->problem.avoid && !start_walker(&self->avoid, found[1], origin)))
+    if (!start_walker(&self->steps, steps, origin) ||
+        (self->problem.avoid && !start_walker(&self->avoid, avoid, origin)))
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -57,7 +49,7 @@ static int search_traverse(SearchObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-static void search_dealloc(SearchObject *self)
+void search_dealloc(SearchObject *self)
 {
     PyObject_GC_UnTrack(self);
     end_walker(&self->steps);
@@ -94,21 +86,13 @@ static bool call_leaves(void *context, uint32_t mode, pc_point position, bool *e
     return done;
 }
 
-/* Reads (report, leaves or None, and one more). Call end_call afterwards, even if this fails. */
-static bool begin_call(search_call *call, SearchObject *self, FAST_ARGS, PyObject **last)
+/* `leaves` may be None. Call end_call afterwards. */
+static void begin_call(search_call *call, SearchObject *self, PyObject *report, PyObject *leaves)
 {
-    static const signature wanted = {"a search's method", 3, 3, {"report", "leaves", "last"}};
-    PyObject *found[3] = {0};
-    *call = (search_call){.problem = self->problem};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return false;
-    call->report = found[0];
-    call->leaves = found[1];
+    *call = (search_call){.problem = self->problem, .report = report, .leaves = leaves};
     call->problem.report = call_report;
-    call->problem.leaves = call->leaves == Py_None ? NULL : call_leaves;
+    call->problem.leaves = leaves == Py_None ? NULL : call_leaves;
     call->problem.context = call;
-    *last = found[2];
-    return true;
 }
 
 /* Frees the call, and returns `result`. If that is NULL, it makes sure that an error is set. */
@@ -165,21 +149,20 @@ static PyObject *new_escape(pc_escape escape, const SearchObject *self)
                         : Py_NewRef(Py_None);
 }
 
-static PyObject *search_explore(SearchObject *self, FAST_ARGS)
+PyObject *search_explore(SearchObject *self, PyObject *report, PyObject *leaves, PyObject *limit)
 {
     if (self->explored)
         return PyErr_Format(PyExc_ValueError, "a Search can explore only once");
     self->explored = true;
     search_call call;
-    PyObject *limit;
     int64_t max_states;
-    bool done = begin_call(&call, self, args, nargs, kwnames, &limit) &&
-                parse_int64(limit, "max_states", &max_states) &&
+    begin_call(&call, self, report, leaves);
+    bool done = parse_int64(limit, "max_states", &max_states) &&
                 pc_explore(&self->found, &call.problem, NULL, Py_MAX(max_states, 0));
     return end_call(&call, self, done ? PyBool_FromLong(self->found.complete) : NULL);
 }
 
-static PyObject *search_summary(SearchObject *self, PyObject *Py_UNUSED(none))
+PyObject *search_summary(SearchObject *self)
 {
     search_call call = {0};
     PyObject *result = NULL;
@@ -190,7 +173,7 @@ static PyObject *search_summary(SearchObject *self, PyObject *Py_UNUSED(none))
     return end_call(&call, self, result);
 }
 
-static PyObject *search_count(SearchObject *self, PyObject *same_as)
+PyObject *search_count(SearchObject *self, PyObject *same_as)
 {
     Py_buffer buffer;
     if (PyObject_GetBuffer(same_as, &buffer, PyBUF_SIMPLE) < 0)
@@ -202,7 +185,7 @@ static PyObject *search_count(SearchObject *self, PyObject *same_as)
     return done ? PyLong_FromLongLong(count) : PyErr_NoMemory();
 }
 
-static PyObject *search_samples(SearchObject *self, PyObject *most)
+PyObject *search_samples(SearchObject *self, PyObject *most)
 {
     int32_t wanted;
     if (!parse_integer(most, "count", 0, 1 << 20, &wanted))
@@ -226,23 +209,22 @@ static PyObject *search_samples(SearchObject *self, PyObject *most)
     return end_call(&(search_call){0}, self, list);
 }
 
-static PyObject *search_route(SearchObject *self, FAST_ARGS)
+PyObject *search_route(SearchObject *self, PyObject *report, PyObject *leaves, PyObject *goal)
 {
     search_call call;
-    PyObject *goal;
+    begin_call(&call, self, report, leaves);
     bool done =
-        begin_call(&call, self, args, nargs, kwnames, &goal) &&
         start_walker(&call.goal, goal, self->steps.core.origin) &&
         pc_shortest_route(&call.found.route, &self->found, &call.problem, &call.goal.core, NULL);
     return end_call(&call, self, done ? new_route(&call.found.route, self) : NULL);
 }
 
-static PyObject *search_traps(SearchObject *self, FAST_ARGS)
+PyObject *search_traps(SearchObject *self, PyObject *report, PyObject *leaves, PyObject *goal)
 {
     search_call call;
-    PyObject *goal, *positions = NULL, *result = NULL;
-    if (begin_call(&call, self, args, nargs, kwnames, &goal) &&
-        start_walker(&call.goal, goal, self->steps.core.origin) &&
+    PyObject *positions = NULL, *result = NULL;
+    begin_call(&call, self, report, leaves);
+    if (start_walker(&call.goal, goal, self->steps.core.origin) &&
         pc_find_traps(&call.found, &self->found, &call.problem, &call.goal.core))
         positions = new_positions(&call.found.positions, self);
     if (positions)
@@ -292,35 +274,15 @@ static long difference(PyObject *a, PyObject *b, PyObject *others)
     return greatest;
 }
 
-static PyObject *search_compare(PyObject *Py_UNUSED(self), FAST_ARGS)
+PyObject *search_compare(PyObject *others, PyObject *a, PyObject *b)
 {
-    static const signature wanted = {"_compare", 3, 3, {"others", "a", "b"}};
-    PyObject *found[3] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found))
-        return NULL;
-    const long result = difference(found[1], found[2], found[0]);
+    const long result = difference(a, b, others);
     return result < 0 && PyErr_Occurred() ? NULL : PyLong_FromLong(result);
 }
 
-static PyMethodDef search_methods[] = {
-    FAST_METHOD("_explore", search_explore, NULL),
-    METHOD("_summary", search_summary, METH_NOARGS, NULL),
-    METHOD("_count", search_count, METH_O, NULL),
-    METHOD("_samples", search_samples, METH_O, NULL),
-    FAST_METHOD("_route", search_route, NULL),
-    FAST_METHOD("_traps", search_traps, NULL),
-    FAST_METHOD_WITH("_compare", search_compare, METH_STATIC, NULL),
-    {0},
-};
-
 PyTypeObject Search_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Search,
     .tp_name = "pixcol._core.Search",
-    .tp_doc = DOC_Search,
-    .tp_basicsize = sizeof(SearchObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
-    .tp_new = search_new,
     .tp_traverse = (traverseproc)search_traverse,
-    .tp_dealloc = (destructor)search_dealloc,
-    .tp_methods = search_methods,
 };

@@ -1,10 +1,9 @@
 /* The Trees type, and the calls from a walk back to Python. */
 #include "python/search/reach_trees_type.h"
 
-#include "docstrings.h"
 #include "python/common/arguments.h"
 
-typedef struct {
+typedef struct TreesObject {
     PyObject_HEAD
     pc_trees core;
 } TreesObject;
@@ -16,13 +15,10 @@ static PyObject *malformed(void)
     return PyErr_Format(PyExc_ValueError, "a traced controller's tree is malformed");
 }
 
-static PyObject *trees_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+PyObject *trees_new(PyTypeObject *type, PyObject *inputs)
 {
-    static const signature wanted = {"Trees", 1, 1, {"input_count"}};
-    PyObject *found[1] = {0};
     int32_t input_count;
-    if (!unpack_tuple(&wanted, args, keywords, found) ||
-        !parse_integer(found[0], "input_count", 1, 1 << 24, &input_count))
+    if (!parse_integer(inputs, "input_count", 1, 1 << 24, &input_count))
         return NULL;
     TreesObject *self = (TreesObject *)type->tp_alloc(type, 0);
     if (self)
@@ -30,30 +26,27 @@ static PyObject *trees_new(PyTypeObject *type, PyObject *args, PyObject *keyword
     return (PyObject *)self;
 }
 
-static void trees_dealloc(TreesObject *self)
+void trees_dealloc(TreesObject *self)
 {
     pc_trees_free(&self->core);
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *trees_add_question(TreesObject *self, FAST_ARGS)
+PyObject *trees_add_question(TreesObject *self, PyObject *kind, PyObject *operand, PyObject *move,
+                             pc_point offset, PyObject *from_x, PyObject *from_y)
 {
-    static const signature wanted = {
-        "_add_question", 6, 6, {"kind", "operand", "move", "offset", "from_x", "from_y"}};
-    PyObject *found[6] = {0};
-    int32_t kind, operand, move, from_x, from_y;
-    pc_point offset;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_integer(found[0], "kind", 0, PC_QUESTION_KINDS - 1, &kind) ||
-        !parse_integer(found[1], "operand", 0, kind == PC_READ ? PC_READ_DY : INT32_MAX,
-                       &operand) ||
-        !parse_integer(found[2], "move", 0, LAST_MOVE, &move) ||
-        !parse_point(found[3], "offset", WHOLE, &offset) ||
-        !parse_integer(found[4], "from_x", 0, LAST_MOVE, &from_x) ||
-        !parse_integer(found[5], "from_y", 0, LAST_MOVE, &from_y))
+    struct {
+        int32_t kind, operand, move, from_x, from_y;
+    } read;
+    if (!parse_integer(kind, "kind", 0, PC_QUESTION_KINDS - 1, &read.kind) ||
+        !parse_integer(operand, "operand", 0, read.kind == PC_READ ? PC_READ_DY : INT32_MAX,
+                       &read.operand) ||
+        !parse_integer(move, "move", 0, LAST_MOVE, &read.move) ||
+        !parse_integer(from_x, "from_x", 0, LAST_MOVE, &read.from_x) ||
+        !parse_integer(from_y, "from_y", 0, LAST_MOVE, &read.from_y))
         return NULL;
-    const pc_question q = {(uint8_t)kind, (uint8_t)from_x,   (uint8_t)from_y,
-                           (uint8_t)move, (uint32_t)operand, offset};
+    const pc_question q = {(uint8_t)read.kind, (uint8_t)read.from_x,   (uint8_t)read.from_y,
+                           (uint8_t)read.move, (uint32_t)read.operand, offset};
     uint32_t number = pc_trees_add_question(&self->core, q);
     return number ? PyLong_FromUnsignedLong(number) : PyErr_NoMemory();
 }
@@ -75,7 +68,7 @@ static bool is_valid_path(const pc_trees *trees, const int32_t *path, size_t len
     return length && path[2 * length - 1] >= 0 && path[2 * length - 1] < PC_MAX_MODES;
 }
 
-static PyObject *trees_add_paths(TreesObject *self, PyObject *argument)
+PyObject *trees_add_paths(TreesObject *self, PyObject *argument)
 {
     Py_buffer buffer;
     if (PyObject_GetBuffer(argument, &buffer, PyBUF_SIMPLE) < 0)
@@ -97,21 +90,10 @@ static PyObject *trees_add_paths(TreesObject *self, PyObject *argument)
     return status == PC_PATH_ADDED && left ? malformed() : PyBool_FromLong(status == PC_PATH_ADDED);
 }
 
-static PyMethodDef trees_methods[] = {
-    FAST_METHOD("_add_question", trees_add_question, NULL),
-    METHOD("_add_paths", trees_add_paths, METH_O, NULL),
-    {0},
-};
-
 PyTypeObject Trees_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_Trees,
     .tp_name = "pixcol._core.Trees",
-    .tp_doc = DOC_Trees,
-    .tp_basicsize = sizeof(TreesObject),
     .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_new = trees_new,
-    .tp_dealloc = (destructor)trees_dealloc,
-    .tp_methods = trees_methods,
 };
 
 enum { TREES, LEARN, PROBES, VALUES, NAMES, PARTS }; /* the items of python_walker.parts */

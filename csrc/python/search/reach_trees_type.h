@@ -7,8 +7,6 @@
 
 #include "core/search/reach_walk.h"
 
-extern PyTypeObject Trees_Type;
-
 /* The core's walker for a Learner of pixcol/reach/_exact. It points into itself. */
 typedef struct {
     pc_walker core;

@@ -1,10 +1,7 @@
 /* BodyBase: a body's field, rule and other attributes. Its moves are in motion.c. */
 #include "python/world/body_type.h"
 
-#include <structmember.h>
-
 #include "core/query/nearby.h"
-#include "docstrings.h"
 #include "python/common/arguments.h"
 #include "python/common/free_threading.h"
 #include "python/rule/rules_type.h"
@@ -29,10 +26,10 @@ static void forget_view(BodyObject *body)
 }
 
 /* Returns `body.field`, which is the same object for as long as the game holds it. */
-static FieldObject *get_field(BodyObject *body, void *Py_UNUSED(closure))
+PyObject *body_get_field(BodyObject *body)
 {
     if (body->view && new_reference_if_alive((PyObject *)body->view))
-        return body->view;
+        return (PyObject *)body->view;
     FieldObject *field = (FieldObject *)Py_NewRef(body->field), *view = view_for(body, field);
     if (view && view->world && field == body->field) {
         forget_view(body);
@@ -40,7 +37,7 @@ static FieldObject *get_field(BodyObject *body, void *Py_UNUSED(closure))
         body->view = (FieldObject *)allow_borrowing((PyObject *)view);
     }
     Py_DECREF(field);
-    return view;
+    return (PyObject *)view;
 }
 
 /* Takes areas to the world that their body has gone to. One that cannot go is left in none. */
@@ -114,13 +111,9 @@ bool move_body_to_world(BodyObject *body, WorldObject *world)
     return give_field_like(body, body->field, world);
 }
 
-static int set_field(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool body_set_field(BodyObject *self, FieldObject *field)
 {
-    FieldObject *field = (FieldObject *)value;
-    return check_not_deleted(value) && check_field(value) &&
-                   give_field_like(self, field, field->world)
-               ? 0
-               : -1;
+    return give_field_like(self, field, field->world);
 }
 
 /* Moves the body to where the collider of `field` fits, and gives it that field, if it can. `old`
@@ -146,72 +139,102 @@ static PyObject *change_field(BodyObject *self, FieldObject *old, FieldObject *v
                : NULL;
 }
 
-static PyObject *body_set_collider(BodyObject *self, FAST_ARGS)
+PyObject *body_set_collider(BodyObject *self, MaskObject *collider, PyObject *within)
 {
-    static const signature wanted = {"set_collider", 1, 1, {"collider", "within"}};
-    PyObject *found[2] = {0};
-    int32_t within = 0;
-    MaskObject *collider;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        (found[1] && !parse_integer(found[1], "within", 0, PC_MAX_WITHIN, &within)) ||
-        !(collider = as_collider(found[0])))
+    int32_t farthest = 0;
+    if (within && !parse_integer(within, "within", 0, PC_MAX_WITHIN, &farthest))
         return NULL;
     FieldObject *old = view_for(self, self->field);
-    FieldObject *field = old ? (FieldObject *)field_of(old->level, collider, old->down) : NULL;
+    FieldObject *field = old ? (FieldObject *)level_field(old->level, collider, old->down) : NULL;
     FieldObject *view = field ? view_for(self, field) : NULL;
-    PyObject *result = view ? change_field(self, old, view, field, within) : NULL;
+    PyObject *result = view ? change_field(self, old, view, field, farthest) : NULL;
     Py_XDECREF(view);
     Py_XDECREF(field);
     Py_XDECREF(old);
-    Py_DECREF(collider);
     return result;
 }
 
-static PyObject *get_rule(BodyObject *self, void *Py_UNUSED(closure))
+PyObject *body_get_rule(BodyObject *self)
 {
     return Py_NewRef(self->rule ? self->rule : Py_None);
 }
 
-static int set_rule(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool body_set_rule(BodyObject *self, PyObject *rule)
 {
-    if (!check_not_deleted(value) || !check_rule(value) || !change_state(&self->member))
-        return -1;
+    if (!check_rule(rule) || !change_state(&self->member))
+        return false;
     if (self->member.world)
         self->member.world->snapshot->core.jams.stamp = 0;
-    Py_XSETREF(self->rule, Py_NewRef(value));
-    return 0;
+    Py_XSETREF(self->rule, Py_NewRef(rule));
+    return true;
 }
 
-static PyObject *get_flight(BodyObject *self, void *Py_UNUSED(closure))
+PyObject *body_get_solid(BodyObject *self)
+{
+    return PyBool_FromLong(member_state(&self->member)->solid);
+}
+
+bool body_set_solid(BodyObject *self, bool solid)
+{
+    return set_state_flag(&self->member, offsetof(pc_member, solid), solid);
+}
+
+PyObject *body_get_pushable(BodyObject *self)
+{
+    return PyBool_FromLong(member_state(&self->member)->pushable);
+}
+
+bool body_set_pushable(BodyObject *self, bool pushable)
+{
+    return set_state_flag(&self->member, offsetof(pc_member, pushable), pushable);
+}
+
+PyObject *body_get_areas(BodyObject *self)
+{
+    return member_get_inside(&self->member);
+}
+
+PyObject *body_get_log(BodyObject *self)
+{
+    return Py_NewRef(self->member.log ? self->member.log : Py_None);
+}
+
+bool body_set_log(BodyObject *self, PyObject *log)
+{
+    if (log != Py_None && !check_type(log, "_log", &PyList_Type))
+        return false;
+    Py_XSETREF(self->member.log, log == Py_None ? NULL : Py_NewRef(log));
+    return true;
+}
+
+PyObject *body_get_flight(BodyObject *self)
 {
     const pc_flight flight = self->flight;
     return Py_BuildValue("i(dd)(dd)", flight.bounces, flight.velocity.x, flight.velocity.y,
                          flight.acceleration.x, flight.acceleration.y);
 }
 
-static int set_flight(BodyObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool body_set_flight(BodyObject *self, PyObject *flight)
 {
-    PyObject *const *items = check_not_deleted(value) ? tuple_items(value, "flight", 3) : NULL;
+    PyObject *const *items = tuple_items(flight, "flight", 3);
     int32_t bounces;
     double velocity[2], added[2];
     if (!items || !parse_integer(items[0], "bounces", 0, 2, &bounces) ||
         !parse_real_pair(items[1], "velocity", -PC_MAX_COORDINATE, PC_MAX_COORDINATE, velocity) ||
         !parse_real_pair(items[2], "acceleration", -PC_MAX_COORDINATE, PC_MAX_COORDINATE, added))
-        return -1;
+        return false;
     self->flight = (pc_flight){bounces, {velocity[0], velocity[1]}, {added[0], added[1]}};
-    return 0;
+    return true;
 }
 
-static PyObject *get_touched(BodyObject *self, void *Py_UNUSED(closure))
+PyObject *body_get_touched(BodyObject *self)
 {
     return sensor_set(self->field->level, member_state(&self->member)->touched);
 }
 
-static int set_touched(BodyObject *self, PyObject *names, void *Py_UNUSED(closure))
+bool body_set_touched(BodyObject *self, PyObject *names)
 {
     uint32_t bits = 0;
-    if (!check_not_deleted(names))
-        return -1;
     PyObject *sensors = Py_NewRef(self->field->level->sensor_names);
     int named = 0;
     for (Py_ssize_t i = 0; named >= 0 && i < PyTuple_GET_SIZE(sensors); i++)
@@ -221,7 +244,7 @@ static int set_touched(BodyObject *self, PyObject *names, void *Py_UNUSED(closur
     pc_member *state = named >= 0 ? change_state(&self->member) : NULL;
     if (state)
         state->touched = bits;
-    return state ? 0 : -1;
+    return state != NULL;
 }
 
 /* Each member of pc_steering, in the stored order, with its least and its greatest value. */
@@ -245,9 +268,9 @@ static int set_touched(BodyObject *self, PyObject *names, void *Py_UNUSED(closur
 #define COUNT(name, least, greatest) +1
 enum { STORED_NUMBERS = 0 EACH_STORED_NUMBER(COUNT) };
 
-static PyObject *get_steering(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *body_get_steering(BodyObject *self)
 {
-    const pc_steering state = member_state(self)->steering;
+    const pc_steering state = member_state(&self->member)->steering;
     if (state.mode == PC_NOT_STEERED)
         Py_RETURN_NONE;
 #define FORMAT(name, least, greatest) "L"
@@ -264,35 +287,31 @@ static bool parse_stored_number(PyObject *object, int64_t least, int64_t greates
     return !PyErr_Occurred();
 }
 
-static int set_steering(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool body_set_steering(BodyObject *self, PyObject *value)
 {
     pc_steering steering = {0};
-    if (!check_not_deleted(value))
-        return -1;
     if (value != Py_None) {
         PyObject *const *item = tuple_items(value, "a body's steering", STORED_NUMBERS);
         int64_t number;
 #define PARSE(name, least, greatest)                                      \
     if (!item || !parse_stored_number(*item++, least, greatest, &number)) \
-        return -1;                                                        \
+        return false;                                                     \
     steering.name = number;
         EACH_STORED_NUMBER(PARSE)
     }
-    pc_member *state = change_state(self);
+    pc_member *state = change_state(&self->member);
     if (state)
         state->steering = steering;
-    return state ? 0 : -1;
+    return state != NULL;
 }
 
-/* _make(field): a body at (0, 0) that is in no world yet, even if its field is a world's. */
-static PyObject *body_make(PyTypeObject *type, PyObject *given)
+/* Returns a body at (0, 0) that is in no world yet, even if its field is a world's. */
+PyObject *body_make(PyTypeObject *type, FieldObject *field)
 {
-    if (!check_field(given))
-        return NULL;
     BodyObject *self = (BodyObject *)new_member(type);
     if (self) {
         self->member.own->kind = PC_BODY;
-        if (!give_field_like(self, (FieldObject *)given, NULL))
+        if (!give_field_like(self, field, NULL))
             Py_CLEAR(self);
     }
     return (PyObject *)self;
@@ -308,12 +327,14 @@ static int body_traverse(BodyObject *self, visitproc visit, void *arg)
 
 static int body_clear(BodyObject *self)
 {
+    BEGIN_LOCK();
     Py_CLEAR(self->rule);
     Py_CLEAR(self->member.log);
+    END_LOCK();
     return member_clear(&self->member);
 }
 
-static void body_dealloc(BodyObject *self)
+void body_dealloc(BodyObject *self)
 {
     PyObject_GC_UnTrack(self);
     forget_view(self);
@@ -323,47 +344,10 @@ static void body_dealloc(BodyObject *self)
     member_dealloc(&self->member);
 }
 
-static PyGetSetDef body_attributes[] = {
-    {"field", (getter)get_field, (setter)set_field, DOC_BodyBase_field, NULL},
-    {"rule", (getter)get_rule, (setter)set_rule, DOC_BodyBase_rule, NULL},
-    STATE_FLAG("solid", solid, set_state_flag, DOC_BodyBase_solid),
-    STATE_FLAG("pushable", pushable, set_state_flag, DOC_BodyBase_pushable),
-    {"areas", (getter)get_contacts, NULL, DOC_BodyBase_areas,
-     (void *)offsetof(pc_contacts, inside)},
-    {"_flight", (getter)get_flight, (setter)set_flight, NULL, NULL},
-    {"_steering", (getter)get_steering, (setter)set_steering, NULL, NULL},
-    {"_touched", (getter)get_touched, (setter)set_touched, NULL, NULL},
-    {0},
-};
-
-static PyMemberDef body_fields[] = {
-    {"_log", T_OBJECT, offsetof(BodyObject, member.log), 0, NULL},
-    {0},
-};
-
-static PyMethodDef body_methods[] = {
-    FAST_METHOD("move", body_move,
-                "move($self, /, velocity, *, drop=False)\n--\n\n" DOC_BodyBase_move),
-    FAST_METHOD(
-        "bounce", body_bounce,
-        "bounce($self, /, velocity, *, restitution=0.5, friction=0)\n--\n\n" DOC_BodyBase_bounce),
-    FAST_METHOD("set_collider", body_set_collider,
-                "set_collider($self, /, collider, *, within=0)\n--\n\n" DOC_BodyBase_set_collider),
-    METHOD("_make", body_make, METH_O | METH_CLASS, NULL),
-    {0},
-};
-
 PyTypeObject BodyBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_BodyBase,
     .tp_name = "pixcol._core.BodyBase",
-    .tp_doc = DOC_BodyBase,
-    .tp_basicsize = sizeof(BodyObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
-    .tp_base = &MemberBase_Type,
-    .tp_dealloc = (destructor)body_dealloc,
     .tp_traverse = (traverseproc)body_traverse,
     .tp_clear = (inquiry)body_clear,
-    .tp_methods = body_methods,
-    .tp_members = body_fields,
-    .tp_getset = body_attributes,
 };

@@ -6,7 +6,7 @@
 
 #include "core/motion/bounce.h"
 
-typedef struct {
+typedef struct BodyObject {
     MemberObject member;
     /* Its field in the level, which knows of no world. In a world, `body.field` is a view that
      * refers to the world and to the body, so the body does not own that. */
@@ -15,8 +15,6 @@ typedef struct {
     PyObject *rule;    /* a Rules, or a Python callable */
     pc_flight flight;
 } BodyObject;
-
-extern PyTypeObject BodyBase_Type;
 
 static inline bool is_body(PyObject *object)
 {
@@ -41,9 +39,5 @@ bool move_body_to_world(BodyObject *body, WorldObject *world);
 /* Returns the result of a body's move, which it steals, having added it to the body's log, if that
  * is a list. `result` may be NULL. */
 PyObject *logged(BodyObject *body, PyObject *result);
-/* Body.move, Body.bounce, and the module's function `advance`. */
-PyObject *body_move(BodyObject *self, FAST_ARGS);
-PyObject *body_bounce(BodyObject *self, FAST_ARGS);
-PyObject *advance_remainder(PyObject *module, FAST_ARGS);
 
 #endif

@@ -44,15 +44,9 @@ PyObject *finish_tuple(member_list *list, bool done)
     return tuple;
 }
 
-static member_list *contact_list(MemberObject *self, void *offset)
-{
-    return (member_list *)((char *)&self->contacts + (size_t)offset);
-}
-
-PyObject *get_contacts(MemberObject *self, void *offset)
+static PyObject *get_contacts(MemberObject *self, const member_list *list)
 {
     /* Making the tuple may run a finaliser that changes the list, so copy it first. */
-    const member_list *list = contact_list(self, offset);
     member_list copy = {0};
     bool done = secure_world(self->world);
     for (size_t i = 0; done && i < list->count; i++)
@@ -60,11 +54,10 @@ PyObject *get_contacts(MemberObject *self, void *offset)
     return finish_tuple(&copy, done);
 }
 
-int set_contacts(MemberObject *self, PyObject *value, void *offset)
+static bool set_contacts(MemberObject *self, member_list *list, PyObject *value)
 {
-    member_list *list = contact_list(self, offset), given = {0};
-    bool done = check_not_deleted(value) && check_type(value, "contacts", &PyTuple_Type) &&
-                change_state(self);
+    member_list given = {0};
+    bool done = change_state(self) != NULL;
     for (Py_ssize_t i = 0; done && i < PyTuple_GET_SIZE(value); i++)
         done = check_type(PyTuple_GET_ITEM(value, i), "a contact", &MemberBase_Type) &&
                add_member(&given, (MemberObject *)PyTuple_GET_ITEM(value, i));
@@ -76,7 +69,27 @@ int set_contacts(MemberObject *self, PyObject *value, void *offset)
             self->world->steps_to_tidy = 2;
     }
     clear_members(&given);
-    return done ? 0 : -1;
+    return done;
+}
+
+PyObject *member_get_inside(MemberObject *self)
+{
+    return get_contacts(self, &self->contacts.inside);
+}
+
+bool member_set_inside(MemberObject *self, PyObject *inside)
+{
+    return set_contacts(self, &self->contacts.inside, inside);
+}
+
+PyObject *member_get_crossed(MemberObject *self)
+{
+    return get_contacts(self, &self->contacts.crossed);
+}
+
+bool member_set_crossed(MemberObject *self, PyObject *crossed)
+{
+    return set_contacts(self, &self->contacts.crossed, crossed);
 }
 
 bool note_crossings(const world_update *update)
@@ -127,7 +140,7 @@ bool list_contacts(BodyObject *body, const world_update *update, contacts *met)
     return finish_unless_empty(&exited, done, &met->exited);
 }
 
-PyObject *area_bodies_met(MoverObject *self, PyObject *Py_UNUSED(none))
+PyObject *mover_bodies_met(MoverObject *self)
 {
     MemberObject *area = &self->member;
     if (!await_member(area))

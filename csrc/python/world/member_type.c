@@ -1,10 +1,8 @@
 /* MemberBase: where a member's state is kept, and the attributes that every member has. */
 #include "python/world/member_type.h"
 
-#include <structmember.h>
-
-#include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/common/free_threading.h"
 #include "python/world/body_type.h"
 
 MemberObject *new_member(PyTypeObject *type)
@@ -146,85 +144,75 @@ bool set_world(MemberObject *member, WorldObject *world, pc_member state)
     return true;
 }
 
-bool check_not_deleted(PyObject *value)
-{
-    if (!value)
-        PyErr_SetString(PyExc_AttributeError, "a member's attributes cannot be deleted");
-    return value != NULL;
-}
-
-static PyObject *get_world(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *member_get_world(MemberObject *self)
 {
     return secure_world(self->world) ? Py_NewRef(self->world ? (PyObject *)self->world : Py_None)
                                      : NULL;
 }
 
-static PyObject *get_position(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *member_get_position(MemberObject *self)
 {
     return new_point(position_of(self));
 }
 
-static int set_position(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool member_set_position(MemberObject *self, pc_point position)
 {
-    pc_point position, offset = {0, 0};
-    if (!check_not_deleted(value) || !parse_point(value, "position", POSITION, &position) ||
-        (self->follows && !offset_from(self->follows, position, &offset)))
-        return -1;
     const pc_point before = member_state(self)->position;
-    if (!place_member(self, (pc_body){.position = position}))
-        return -1;
+    pc_point offset = {0, 0};
+    if ((self->follows && !offset_from(self->follows, position, &offset)) ||
+        !place_member(self, (pc_body){.position = position}))
+        return false;
     if (self->follows)
         ((MoverObject *)self)->offset = offset;
     if (!self->log)
-        return 0;
+        return true;
     PyObject *ends =
         logged((BodyObject *)self, Py_BuildValue("NN", new_point(before), new_point(position)));
     Py_XDECREF(ends);
-    return ends ? 0 : -1;
+    return ends != NULL;
 }
 
-bool parse_remainder(PyObject *object, pc_point *remainder)
+bool check_remainder(pc_point remainder)
 {
-    if (!parse_point(object, "remainder", WHOLE, remainder))
-        return false;
-    if (abs(remainder->x) < PC_ONE && abs(remainder->y) < PC_ONE)
+    if (abs(remainder.x) < PC_ONE && abs(remainder.y) < PC_ONE)
         return true;
     PyErr_SetString(PyExc_ValueError, "remainder must be under one pixel");
     return false;
 }
 
-static PyObject *get_remainder(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *member_get_remainder(MemberObject *self)
 {
     return new_point(member_state(self)->remainder);
 }
 
-static int set_remainder(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool member_set_remainder(MemberObject *self, pc_point remainder)
 {
-    pc_point remainder;
-    return check_not_deleted(value) && parse_remainder(value, &remainder) &&
-                   place_member(self, (pc_body){member_state(self)->position, remainder})
-               ? 0
-               : -1;
+    return check_remainder(remainder) &&
+           place_member(self, (pc_body){member_state(self)->position, remainder});
 }
 
-PyObject *get_state_flag(MemberObject *self, void *offset)
+bool set_state_flag(MemberObject *member, size_t offset, bool flag)
 {
-    return PyBool_FromLong(*(const bool *)((const char *)member_state(self) + (size_t)offset));
-}
-
-int set_state_flag(MemberObject *self, PyObject *value, void *offset)
-{
-    const int flag = check_not_deleted(value) ? PyObject_IsTrue(value) : -1;
-    if (flag < 0 || !await_member(self))
-        return -1;
+    if (!await_member(member))
+        return false;
     /* Change `own` in place. gcc 12 loses a write at a variable offset into a copy of it. */
-    pc_member copy = *member_state(self), *state = self->world ? &copy : self->own;
-    *(bool *)((char *)state + (size_t)offset) = flag;
-    return !self->world || store_state(self, state) ? 0 : -1;
+    pc_member copy = *member_state(member), *state = member->world ? &copy : member->own;
+    *(bool *)((char *)state + offset) = flag;
+    return !member->world || store_state(member, state);
+}
+
+PyObject *member_get_enabled(MemberObject *self)
+{
+    return PyBool_FromLong(member_state(self)->enabled);
+}
+
+bool member_set_enabled(MemberObject *self, bool enabled)
+{
+    return set_state_flag(self, offsetof(pc_member, enabled), enabled);
 }
 
 /* Replaces `group` or `ignores`, which is `*attribute`, with `value`, whose reference it steals. */
-static int set_group_attribute(MemberObject *self, PyObject **attribute, PyObject *value)
+static bool set_group_attribute(MemberObject *self, PyObject **attribute, PyObject *value)
 {
     pc_groups groups = DEFAULT_GROUPS;
     const bool is_group = attribute == &self->group;
@@ -240,45 +228,56 @@ static int set_group_attribute(MemberObject *self, PyObject **attribute, PyObjec
         Py_XSETREF(*attribute, value);
     else
         Py_XDECREF(value);
-    return done ? 0 : -1;
+    return done;
 }
 
-static PyObject *get_group(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *member_get_group(MemberObject *self)
 {
     return self->group ? Py_NewRef(self->group) : PyUnicode_FromString(DEFAULT_GROUP);
 }
 
-static int set_group(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool member_set_group(MemberObject *self, PyObject *group)
 {
-    return set_group_attribute(self, &self->group,
-                               check_not_deleted(value) ? parse_group_name(value, "group") : NULL);
+    return set_group_attribute(self, &self->group, parse_group_name(group, "group"));
 }
 
-static PyObject *get_ignores(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *member_get_ignores(MemberObject *self)
 {
     return self->ignores ? Py_NewRef(self->ignores) : PyFrozenSet_New(NULL);
 }
 
-static int set_ignores(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool member_set_ignores(MemberObject *self, PyObject *ignores)
 {
-    if (!self->ignores && value && PyTuple_CheckExact(value) && !PyTuple_GET_SIZE(value))
-        return 0; /* An empty set for each member would double its memory. */
-    return set_group_attribute(self, &self->ignores,
-                               check_not_deleted(value) ? parse_ignores(value) : NULL);
+    if (!self->ignores && PyTuple_CheckExact(ignores) && !PyTuple_GET_SIZE(ignores))
+        return true; /* An empty set for each member would double its memory. */
+    return set_group_attribute(self, &self->ignores, parse_ignores(ignores));
 }
 
-static PyObject *get_idle(MemberObject *self, void *Py_UNUSED(closure))
+PyObject *member_get_idle(MemberObject *self)
 {
     return PyBool_FromLong(self->world && self->settled_in != self->world->frame);
 }
 
-static int set_idle(MemberObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool member_set_idle(MemberObject *self, bool idle)
 {
-    bool idle = false;
-    if (!check_not_deleted(value) || !parse_flag(value, &idle))
-        return -1;
     self->settled_in = self->world ? self->world->frame - idle : 0;
-    return 0;
+    return true;
+}
+
+PyObject *member_get_data(MemberObject *self)
+{
+    return Py_NewRef(self->data ? self->data : Py_None);
+}
+
+bool member_set_data(MemberObject *self, PyObject *data)
+{
+    Py_XSETREF(self->data, Py_NewRef(data));
+    return true;
+}
+
+PyObject *member_get_shape(MemberObject *self)
+{
+    return check_member(self) ? Py_NewRef(self->mask) : NULL;
 }
 
 int member_traverse(MemberObject *self, visitproc visit, void *arg)
@@ -297,10 +296,12 @@ int member_traverse(MemberObject *self, visitproc visit, void *arg)
 /* The world's tp_clear breaks the cycle between it and its members. */
 int member_clear(MemberObject *self)
 {
+    BEGIN_LOCK();
     Py_CLEAR(self->data);
     Py_CLEAR(self->follows);
     clear_members(&self->contacts.inside);
     clear_members(&self->contacts.crossed);
+    END_LOCK();
     return 0;
 }
 
@@ -317,44 +318,11 @@ void member_dealloc(MemberObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-#define CONTACT_LIST(name, list) \
-    {name, (getter)get_contacts, (setter)set_contacts, NULL, (void *)offsetof(pc_contacts, list)}
-
-static PyGetSetDef member_attributes[] = {
-    {"world", (getter)get_world, NULL, DOC_MemberBase_world, NULL},
-    {"position", (getter)get_position, (setter)set_position, DOC_MemberBase_position, NULL},
-    STATE_FLAG("enabled", enabled, set_state_flag, DOC_MemberBase_enabled),
-    {"group", (getter)get_group, (setter)set_group, DOC_MemberBase_group, NULL},
-    {"ignores", (getter)get_ignores, (setter)set_ignores, DOC_MemberBase_ignores, NULL},
-    {"_remainder", (getter)get_remainder, (setter)set_remainder, NULL, NULL},
-    CONTACT_LIST("_inside", inside),
-    CONTACT_LIST("_crossed", crossed),
-    {"_idle", (getter)get_idle, (setter)set_idle, NULL, NULL},
-    {0},
-};
-
-static PyMemberDef member_fields[] = {
-    {"data", T_OBJECT, offsetof(MemberObject, data), 0, DOC_MemberBase_data},
-    {"_shape", T_OBJECT_EX, offsetof(MemberObject, mask), READONLY, NULL},
-    {0},
-};
-
-static PyMethodDef member_methods[] = {
-    METHOD("_clone", member_clone, METH_NOARGS, NULL),
-    {0},
-};
-
 PyTypeObject MemberBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_MemberBase,
     .tp_name = "pixcol._core.MemberBase",
-    .tp_doc = DOC_MemberBase,
-    .tp_basicsize = sizeof(MemberObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
-    .tp_dealloc = (destructor)member_dealloc,
     .tp_finalize = (destructor)member_finalize,
     .tp_traverse = (traverseproc)member_traverse,
     .tp_clear = (inquiry)member_clear,
-    .tp_methods = member_methods,
-    .tp_members = member_fields,
-    .tp_getset = member_attributes,
 };

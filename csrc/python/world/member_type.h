@@ -13,7 +13,7 @@ typedef struct MemberObject {
     /* In a world, the member's state is in that world's table. Otherwise it is in `own`. */
     WorldObject *world;           /* ownership.c says when this is a reference */
     struct MemberObject *follows; /* the body that an area follows, or NULL */
-    PyObject *log; /* of a body: NULL, None, or a list that gets each move's result, and (from, to)
+    PyObject *log; /* of a body: NULL, or a list that gets each move's result, and (from, to)
                       when `position` is set */
     pc_member *own;
     int32_t slot; /* 0 outside a world, unless `own` is that slot of a world that is being freed */
@@ -28,7 +28,7 @@ typedef struct MemberObject {
 } MemberObject;
 
 /* A solid or an area. */
-typedef struct {
+typedef struct MoverObject {
     MemberObject member;
     MaskObject *next_mask; /* while a solid's state is `reshaping`, and otherwise NULL */
     pc_vector velocity;    /* as it was given */
@@ -37,8 +37,6 @@ typedef struct {
     PyObject *stops; /* for a Track, the bytes of its pc_track */
     pc_point offset; /* from the body that it follows */
 } MoverObject;
-
-extern PyTypeObject MemberBase_Type, MoverBase_Type;
 
 static inline bool is_member(PyObject *object)
 {
@@ -76,25 +74,15 @@ pc_member *place_member(MemberObject *member, pc_body place);
  * is already in `world`, it keeps its place. On a failure, nothing changes. */
 bool set_world(MemberObject *member, WorldObject *world, pc_member state);
 
-/* Raises AttributeError for NULL, which Python passes to a setter for `del member.attribute`. */
-bool check_not_deleted(PyObject *value);
-/* Reads a sub-pixel remainder, in fixed point. */
-bool parse_remainder(PyObject *object, pc_point *remainder);
+/* Sets the bool at this offset in the member's state. */
+bool set_state_flag(MemberObject *member, size_t offset, bool flag);
 
-/* A getter and a setter for a bool in pc_member. The closure is its offset. */
-PyObject *get_state_flag(MemberObject *self, void *offset);
-int set_state_flag(MemberObject *self, PyObject *value, void *offset);
-#define STATE_FLAG(name, flag, set, doc) \
-    {name, (getter)get_state_flag, (setter)set, doc, (void *)offsetof(pc_member, flag)}
-/* A getter and a setter for the members in `contacts`. The closure is the offset of a list there.
- */
-PyObject *get_contacts(MemberObject *self, void *offset);
-int set_contacts(MemberObject *self, PyObject *value, void *offset);
+/* Raises ValueError unless a remainder, in fixed point, is under one pixel. */
+bool check_remainder(pc_point remainder);
 
 /* For the subclasses' slots. */
 int member_traverse(MemberObject *self, visitproc visit, void *arg);
 int member_clear(MemberObject *self);
-void member_dealloc(MemberObject *self);
 
 /* From ownership.c: tp_finalize. */
 void member_finalize(MemberObject *member);
@@ -107,9 +95,6 @@ void member_finalize(MemberObject *member);
             Py_VISIT(visited);                                                       \
     } while (0)
 
-/* From world_copy.c. _clone(): a copy that is in no world. */
-PyObject *member_clone(MemberObject *self, PyObject *unused);
-
 /* From contacts.c. */
 
 /* A list of MemberObjects that holds a reference to each. Unlike a Python list, it can be made and
@@ -121,8 +106,6 @@ bool add_member(member_list *list, MemberObject *member);
 void clear_members(member_list *list);
 /* Returns a tuple of the list's members, or NULL if `done` is false. It clears the list. */
 PyObject *finish_tuple(member_list *list, bool done);
-/* The method of that name. */
-PyObject *area_bodies_met(MoverObject *self, PyObject *unused);
 
 /* From mover_type.c. */
 

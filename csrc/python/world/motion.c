@@ -70,11 +70,12 @@ static bool move_in_world(const motion_call *call, bound_rule *rule, bool *faile
     return done;
 }
 
-static bool run_call(const motion_call *call, FieldObject *field, PyObject *given, PyObject *drop)
+static bool run_call(const motion_call *call, FieldObject *field, PyObject *given, bool drop)
 {
     bound_rule rule;
-    if (!bind_rule(&rule, given, field, drop,
-                   call->body ? ALL_MEMBERS | CHANGES_WORLD : ALL_MEMBERS))
+    const unsigned flags =
+        ALL_MEMBERS | (call->body ? CHANGES_WORLD : 0) | (drop ? DROP_THROUGH : 0);
+    if (!bind_rule(&rule, given, field, flags))
         return false;
     bool done, failed_in_rule;
     do {
@@ -109,8 +110,7 @@ static bool try_short_cut(const motion_call *call, bool *taken)
     return done;
 }
 
-bool move_body(BodyObject *body, const pc_motion *motion, PyObject *drop, pc_move *move,
-               contacts *met)
+bool move_body(BodyObject *body, const pc_motion *motion, bool drop, pc_move *move, contacts *met)
 {
     const motion_call call = {.motion = motion, .body = body, .move = move, .met = met};
     bool taken = false;
@@ -127,8 +127,8 @@ bool move_body(BodyObject *body, const pc_motion *motion, PyObject *drop, pc_mov
     return done;
 }
 
-PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, PyObject *rule,
-                        PyObject *drop)
+PyObject *field_move(FieldObject *field, pc_point position, pc_point delta, PyObject *rule,
+                     bool drop)
 {
     pc_move move;
     contacts met = {0};
@@ -143,46 +143,37 @@ PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, P
 PyObject *logged(BodyObject *body, PyObject *result)
 {
     PyObject *log = body->member.log;
-    if (result && log && PyList_Check(log) && PyList_Append(log, result) < 0)
+    if (result && log && PyList_Append(log, result) < 0)
         Py_CLEAR(result);
     return result;
 }
 
-PyObject *body_move(BodyObject *self, FAST_ARGS)
+PyObject *body_move(BodyObject *self, pc_vector velocity, bool drop)
 {
-    static const signature wanted = {"move", 1, 1, {"velocity", "drop"}};
-    PyObject *found[2] = {0};
-    pc_vector velocity;
     pc_move move;
     contacts met = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_velocity(found[0], "velocity", &velocity))
-        return NULL;
     const pc_motion walk = {.kind = PC_WALK, .velocity = pc_to_fixed(velocity)};
     LevelObject *level = (LevelObject *)Py_NewRef(self->field->level);
     PyObject *result =
-        move_body(self, &walk, found[1], &move, &met) ? new_move(move, level, &met) : NULL;
+        move_body(self, &walk, drop, &move, &met) ? new_move(move, level, &met) : NULL;
     clear_contacts(&met);
     Py_DECREF(level);
     return logged(self, result);
 }
 
-PyObject *body_bounce(BodyObject *self, FAST_ARGS)
+PyObject *body_bounce(BodyObject *self, pc_vector velocity, PyObject *restitution,
+                      PyObject *friction)
 {
-    static const signature wanted = {"bounce", 1, 1, {"velocity", "restitution", "friction"}};
-    PyObject *found[3] = {0};
-    pc_bounce bounce = {.restitution = 0.5};
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        (found[1] && !parse_real(found[1], "restitution", 0, 1, &bounce.restitution)) ||
-        (found[2] && !parse_real(found[2], "friction", 0, 1, &bounce.friction)) ||
-        !parse_velocity(found[0], "velocity", &bounce.velocity))
+    pc_bounce bounce = {.velocity = velocity, .restitution = 0.5};
+    if ((restitution && !parse_real(restitution, "restitution", 0, 1, &bounce.restitution)) ||
+        (friction && !parse_real(friction, "friction", 0, 1, &bounce.friction)))
         return NULL;
     pc_move move = {0};
     contacts met = {0};
     bounce.flight = self->flight;
     LevelObject *level = (LevelObject *)Py_NewRef(self->field->level);
     PyObject *result = NULL;
-    if (move_body(self, &(pc_motion){.kind = PC_BOUNCE, .bounce = &bounce}, NULL, &move, &met)) {
+    if (move_body(self, &(pc_motion){.kind = PC_BOUNCE, .bounce = &bounce}, false, &move, &met)) {
         self->flight = bounce.flight;
         result = new_bounce(&bounce, move, level, &met);
     }
@@ -191,14 +182,9 @@ PyObject *body_bounce(BodyObject *self, FAST_ARGS)
     return logged(self, result);
 }
 
-PyObject *advance_remainder(PyObject *Py_UNUSED(module), FAST_ARGS)
+PyObject *module_advance(pc_point remainder, pc_vector velocity)
 {
-    static const signature wanted = {"advance", 2, 2, {"remainder", "velocity"}};
-    PyObject *found[2] = {0};
-    pc_point remainder;
-    pc_vector velocity;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_remainder(found[0], &remainder) ||
-        !parse_velocity(found[1], "velocity", &velocity))
+    if (!check_remainder(remainder))
         return NULL;
     pc_point delta = pc_advance(&remainder, pc_to_fixed(velocity));
     return Py_BuildValue("(NN)", new_point(delta), new_point(remainder));

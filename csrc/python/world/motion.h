@@ -12,13 +12,9 @@
 
 #include "core/motion/motion.h"
 
-/* Does Body.move or Body.bounce, without making the result. `drop` is the call's argument, or NULL.
- * `met` starts as zeros, and the caller clears it. On an error, no body has moved. */
-bool move_body(BodyObject *body, const pc_motion *motion, PyObject *drop, pc_move *move,
-               contacts *met);
-/* Does Field.move, and returns its Move. `rule` and `drop` are the call's arguments, or NULL. */
-PyObject *move_collider(FieldObject *field, pc_point position, pc_point delta, PyObject *rule,
-                        PyObject *drop);
+/* Does Body.move or Body.bounce, without making the result. `met` starts as zeros, and the caller
+ * clears it. On an error, no body has moved. */
+bool move_body(BodyObject *body, const pc_motion *motion, bool drop, pc_move *move, contacts *met);
 
 /* From world_update.c. */
 

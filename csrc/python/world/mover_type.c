@@ -2,11 +2,9 @@
  * or with a body that they follow. */
 #include "python/world/body_type.h"
 
-#include <structmember.h>
-
 #include "core/motion/track.h"
-#include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/common/free_threading.h"
 
 void adopt_next_mask(MoverObject *solid)
 {
@@ -15,21 +13,18 @@ void adopt_next_mask(MoverObject *solid)
     Py_SETREF(solid->member.mask, next);
 }
 
-static PyObject *get_mask(MoverObject *self, void *Py_UNUSED(closure))
+PyObject *mover_get_mask(MoverObject *self)
 {
     if (!check_member(&self->member))
         return NULL;
     return Py_NewRef(self->next_mask ? self->next_mask : self->member.mask);
 }
 
-/* The closure is not NULL for _next_mask, which waits for a step even outside a world. */
-static int set_mask(MoverObject *self, PyObject *value, void *wait)
+/* With `wait`, a solid's mask waits for a step even outside a world. */
+static bool set_mask(MoverObject *self, MaskObject *mask, bool wait)
 {
-    MaskObject *mask = check_not_deleted(value) ? as_mask(value, "mask") : NULL;
-    if (!mask || !await_member(&self->member)) {
-        Py_XDECREF(mask);
-        return -1;
-    }
+    if (!await_member(&self->member))
+        return false;
     pc_member state = *member_state(&self->member);
     /* A solid in a world keeps its shape until the next step, which makes room for the new one. */
     const bool later =
@@ -43,11 +38,20 @@ static int set_mask(MoverObject *self, PyObject *value, void *wait)
         Py_XSETREF(self->next_mask, state.reshaping ? (MaskObject *)Py_NewRef(mask) : NULL);
     if (done && !later)
         Py_XSETREF(self->member.mask, (MaskObject *)Py_NewRef(mask));
-    Py_DECREF(mask);
-    return done ? 0 : -1;
+    return done;
 }
 
-static PyObject *get_velocity(MoverObject *self, void *Py_UNUSED(closure))
+bool mover_set_mask(MoverObject *self, MaskObject *mask)
+{
+    return set_mask(self, mask, false);
+}
+
+PyObject *mover_restore_mask(MoverObject *self, MaskObject *mask)
+{
+    return set_mask(self, mask, true) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *mover_get_velocity(MoverObject *self)
 {
     const pc_vector velocity =
         self->track ? pc_from_fixed(member_state(&self->member)->velocity) : self->velocity;
@@ -64,25 +68,22 @@ static bool check_not_following(const MoverObject *mover, const char *what)
     return !mover->member.follows;
 }
 
-static int set_velocity(MoverObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool mover_set_velocity(MoverObject *self, pc_vector velocity)
 {
-    pc_vector velocity;
-    if (!check_not_deleted(value) || !parse_velocity(value, "velocity", &velocity))
-        return -1;
     if (self->track) {
         PyErr_SetString(PyExc_ValueError,
                         "a member's track sets its velocity; set its track to None first");
-        return -1;
+        return false;
     }
     const bool moving = velocity.x != 0 || velocity.y != 0;
     pc_member *state =
         !moving || check_not_following(self, "a velocity") ? change_state(&self->member) : NULL;
     if (!state)
-        return -1;
+        return false;
     state->velocity = pc_to_fixed(velocity);
     state->moving = moving;
     self->velocity = velocity;
-    return 0;
+    return true;
 }
 
 /* Reads the bytes that pixcol/_model/track.py has built. */
@@ -99,16 +100,12 @@ static const pc_track *track_in(PyObject *stops)
     return NULL;
 }
 
-static PyObject *mover_track_position(PyObject *Py_UNUSED(none), FAST_ARGS)
+PyObject *mover_track_position(PyObject *stops, PyObject *frame)
 {
-    static const signature wanted = {"_track_position", 2, 2, {"stops", "frame"}};
-    PyObject *found[2] = {0};
-    const pc_track *track;
+    const pc_track *track = track_in(stops);
     int64_t time;
-    return unpack(&wanted, args, nargs, kwnames, found) && (track = track_in(found[0])) &&
-                   parse_int64(found[1], "frame", &time)
-               ? new_point(pc_track_position(track, time))
-               : NULL;
+    return track && parse_int64(frame, "frame", &time) ? new_point(pc_track_position(track, time))
+                                                       : NULL;
 }
 
 static bool ask_track(PyObject *function, long long frame, pc_point *position)
@@ -164,36 +161,34 @@ static bool give_track(MoverObject *self, PyObject *given, const int64_t *time)
     return true;
 }
 
-static PyObject *get_track(MoverObject *self, void *Py_UNUSED(closure))
+PyObject *mover_get_track(MoverObject *self)
 {
     return Py_NewRef(self->track ? self->track : Py_None);
 }
 
-static int set_track(MoverObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool mover_set_track(MoverObject *self, PyObject *value)
 {
-    if (value && value != Py_None && !PyCallable_Check(value)) {
+    if (value != Py_None && !PyCallable_Check(value)) {
         PyErr_Format(
             PyExc_TypeError,
             "track must be Track(points, speed=...), a function of the frame, or None, not %.80s",
             Py_TYPE(value)->tp_name);
-        return -1;
+        return false;
     }
-    return check_not_deleted(value) && give_track(self, value, NULL) ? 0 : -1;
+    return give_track(self, value, NULL);
 }
 
-static PyObject *get_track_time(MoverObject *self, void *Py_UNUSED(closure))
+PyObject *mover_get_track_time(MoverObject *self)
 {
     return PyLong_FromLongLong(member_state(&self->member)->track_time);
 }
 
-static PyObject *mover_resume_track(MoverObject *self, FAST_ARGS)
+PyObject *mover_resume_track(MoverObject *self, PyObject *track, PyObject *time)
 {
-    static const signature wanted = {"_resume_track", 2, 2, {"track", "time"}};
-    PyObject *found[2] = {0};
-    int64_t time;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_int64(found[1], "time", &time))
-        return NULL;
-    return give_track(self, found[0], &time) ? Py_NewRef(Py_None) : NULL;
+    int64_t frames;
+    return parse_int64(time, "time", &frames) && give_track(self, track, &frames)
+               ? Py_NewRef(Py_None)
+               : NULL;
 }
 
 static bool head_for(MoverObject *mover, pc_point goal)
@@ -262,40 +257,55 @@ static bool check_can_follow(const MoverObject *area, PyObject *body)
     return false;
 }
 
-static PyObject *get_follows(MoverObject *self, void *Py_UNUSED(closure))
+PyObject *mover_get_follows(MoverObject *self)
 {
     PyObject *body = (PyObject *)self->member.follows;
     return secure_world(self->member.world) ? Py_NewRef(body ? body : Py_None) : NULL;
 }
 
-static int set_follows(MoverObject *self, PyObject *value, void *Py_UNUSED(closure))
+bool mover_set_follows(MoverObject *self, PyObject *value)
 {
     MemberObject *area = &self->member, *body = value == Py_None ? NULL : (MemberObject *)value;
     if (!body && !area->follows)
-        return check_not_deleted(value) ? 0 : -1;
+        return true;
     if (!await_member(area))
-        return -1;
+        return false;
     const pc_point position = position_of(area);
     pc_point offset = {0, 0};
-    if (!check_not_deleted(value) ||
-        (body && !(check_can_follow(self, value) && offset_from(body, position, &offset))) ||
+    if ((body && !(check_can_follow(self, value) && offset_from(body, position, &offset))) ||
         !place_member(area, (pc_body){.position = position}))
-        return -1;
+        return false;
     if (area->world)
         pc_members_follow(&area->world->snapshot->core, area->slot, body ? body->slot : 0);
     self->offset = offset;
     Py_XSETREF(area->follows, (MemberObject *)Py_XNewRef(body));
-    return 0;
+    return true;
 }
 
-static PyObject *mover_set_kind(MoverObject *self, FAST_ARGS)
+PyObject *mover_get_name(MoverObject *self)
 {
-    static const signature wanted = {"_set_kind", 2, 2, {"is_area", "flag"}};
-    PyObject *found[2] = {0};
-    bool is_area = false, flag = false;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[0], &is_area) ||
-        !parse_flag(found[1], &flag) || !give_track(self, Py_None, NULL) ||
-        !await_member(&self->member))
+    return Py_NewRef(self->name ? self->name : Py_None);
+}
+
+bool mover_set_name(MoverObject *self, PyObject *name)
+{
+    Py_XSETREF(self->name, Py_NewRef(name));
+    return true;
+}
+
+PyObject *mover_get_one_way(MoverObject *self)
+{
+    return PyBool_FromLong(member_state(&self->member)->one_way);
+}
+
+PyObject *mover_get_carries(MoverObject *self)
+{
+    return PyBool_FromLong(member_state(&self->member)->carries);
+}
+
+PyObject *mover_set_kind(MoverObject *self, bool is_area, bool flag)
+{
+    if (!give_track(self, Py_None, NULL) || !await_member(&self->member))
         return NULL;
     pc_member state = *member_state(&self->member);
     state.kind = is_area ? PC_AREA : PC_SOLID;
@@ -319,12 +329,14 @@ static int mover_traverse(MoverObject *self, visitproc visit, void *arg)
 
 static int mover_clear(MoverObject *self)
 {
+    BEGIN_LOCK();
     Py_CLEAR(self->name);
     Py_CLEAR(self->track);
+    END_LOCK();
     return member_clear(&self->member);
 }
 
-static void mover_dealloc(MoverObject *self)
+void mover_dealloc(MoverObject *self)
 {
     PyObject_GC_UnTrack(self);
     mover_clear(self);
@@ -333,43 +345,11 @@ static void mover_dealloc(MoverObject *self)
     member_dealloc(&self->member);
 }
 
-static PyGetSetDef mover_attributes[] = {
-    {"mask", (getter)get_mask, (setter)set_mask, DOC_MoverBase_mask, NULL},
-    {"_next_mask", (getter)get_mask, (setter)set_mask, NULL, "wait"},
-    {"velocity", (getter)get_velocity, (setter)set_velocity, DOC_MoverBase_velocity, NULL},
-    {"track", (getter)get_track, (setter)set_track, DOC_MoverBase_track, NULL},
-    {"_follows", (getter)get_follows, (setter)set_follows, NULL, NULL},
-    {"_track_time", (getter)get_track_time, NULL, NULL, NULL},
-    STATE_FLAG("_one_way", one_way, NULL, NULL),
-    STATE_FLAG("_carries", carries, NULL, NULL),
-    {0},
-};
-
-static PyMemberDef mover_fields[] = {
-    {"name", T_OBJECT_EX, offsetof(MoverObject, name), 0, DOC_MoverBase_name},
-    {0},
-};
-
-static PyMethodDef mover_methods[] = {
-    FAST_METHOD("_set_kind", mover_set_kind, NULL),
-    FAST_METHOD("_resume_track", mover_resume_track, NULL),
-    FAST_METHOD_WITH("_track_position", mover_track_position, METH_STATIC, NULL),
-    METHOD("_bodies_met", area_bodies_met, METH_NOARGS, NULL),
-    {0},
-};
-
 PyTypeObject MoverBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_MoverBase,
     .tp_name = "pixcol._core.MoverBase",
-    .tp_doc = DOC_MoverBase,
-    .tp_basicsize = sizeof(MoverObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
-    .tp_base = &MemberBase_Type,
     .tp_new = mover_new,
-    .tp_dealloc = (destructor)mover_dealloc,
     .tp_traverse = (traverseproc)mover_traverse,
     .tp_clear = (inquiry)mover_clear,
-    .tp_methods = mover_methods,
-    .tp_members = mover_fields,
-    .tp_getset = mover_attributes,
 };

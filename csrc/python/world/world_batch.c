@@ -78,15 +78,15 @@ static void set_item(PyObject **item, PyObject *value)
 /* Adds a move to its body's log, if it keeps one, as Body.move does. */
 static bool log_move(BodyObject *body, pc_move move, const contacts *met)
 {
-    if (!body->member.log || !PyList_Check(body->member.log))
+    if (!body->member.log)
         return true;
     PyObject *result = logged(body, new_move(move, body->field->level, met));
     Py_XDECREF(result);
     return result != NULL;
 }
 
-/* Does Body.move for a row, and stores its result there. `drop` may be NULL. */
-static bool move_row(body_batch *batch, Py_ssize_t row, pc_velocity velocity, PyObject *drop)
+/* Does Body.move for a row, and stores its result there. */
+static bool move_row(body_batch *batch, Py_ssize_t row, pc_velocity velocity, bool drop)
 {
     BodyObject *body = body_in_row(batch, row);
     const pc_motion walk = {.kind = PC_WALK, .velocity = velocity};
@@ -113,27 +113,21 @@ static PyObject *finish_body_batch(body_batch *batch, bool done)
     return result;
 }
 
-PyObject *world_move_many(WorldObject *self, FAST_ARGS)
+PyObject *world_move_many(WorldObject *self, PyObject *bodies, PyObject *velocities, bool drop)
 {
-    static const signature wanted = {"move_many", 2, 2, {"bodies", "velocities", "drop"}};
-    PyObject *found[3] = {0};
-    bool drop = false;
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !parse_flag(found[2], &drop))
-        return NULL;
     batch given = {0};
     body_batch batch;
     bool done =
-        start_body_batch(&batch, self, found[0]) &&
-        batch_start(&given, (batch_input){found[1], "velocities", VELOCITY}, NO_INPUT, NULL);
+        start_body_batch(&batch, self, bodies) &&
+        batch_start(&given, (batch_input){velocities, "velocities", VELOCITY}, NO_INPUT, NULL);
     if (done && !(done = given.first.single || given.count == batch.rows.count))
         PyErr_Format(
             PyExc_ValueError,
             "velocities must be one pair, or have a row for each of the %zd bodies, not %zd",
             batch.rows.count, given.count);
     for (Py_ssize_t row = 0; done && row < batch.rows.count; row++)
-        done =
-            move_row(&batch, row, pc_to_fixed(given.first.velocities[given.first.single ? 0 : row]),
-                     drop ? Py_True : NULL);
+        done = move_row(&batch, row,
+                        pc_to_fixed(given.first.velocities[given.first.single ? 0 : row]), drop);
     batch_free(&given);
     return finish_body_batch(&batch, done);
 }
@@ -195,24 +189,20 @@ static bool store_hits(body_batch *batch, const member_list *hits, const pc_hits
     return true;
 }
 
-PyObject *world_steer(WorldObject *self, FAST_ARGS)
+PyObject *world_steer(WorldObject *self, PyObject *bodies, FlowObject *flow, PyObject *speed)
 {
-    static const signature wanted = {"steer", 3, 3, {"bodies", "flow", "speed"}};
-    PyObject *found[3] = {0};
-    double speed;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !check_type(found[1], "flow", &Flow_Type) ||
-        !parse_real(found[2], "speed", 0, PC_MAX_DELTA, &speed))
+    double pixels;
+    if (!parse_real(speed, "speed", 0, PC_MAX_DELTA, &pixels))
         return NULL;
     body_batch batch;
     member_list hits = {0};
     pc_hits hit_rows = {0};
-    bool done = start_body_batch(&batch, self, found[0]) &&
-                run_steering(&batch, self, &((FlowObject *)found[1])->core,
-                             pc_to_fixed((pc_vector){speed, 0}).x, &hits, &hit_rows);
+    bool done = start_body_batch(&batch, self, bodies) &&
+                run_steering(&batch, self, &flow->core, pc_to_fixed((pc_vector){pixels, 0}).x,
+                             &hits, &hit_rows);
     /* A move that goes nowhere tells each body of the areas and sensors that it has crossed. */
     for (Py_ssize_t row = 0; done && row < batch.rows.count; row++)
-        done = move_row(&batch, row, (pc_velocity){0, 0}, NULL);
+        done = move_row(&batch, row, (pc_velocity){0, 0}, false);
     done = done && store_hits(&batch, &hits, &hit_rows);
     clear_members(&hits);
     free(hit_rows.items);

@@ -30,7 +30,7 @@ static void share_attributes(MemberObject *twin, const MemberObject *member, pc_
     }
 }
 
-PyObject *member_clone(MemberObject *self, PyObject *Py_UNUSED(none))
+PyObject *member_clone(MemberObject *self)
 {
     MemberObject *clone = secure_world(self->world) ? new_member(Py_TYPE(self)) : NULL;
     if (clone) {
@@ -158,7 +158,7 @@ static bool move_to_level(copying *copy, pc_member *state)
     FieldObject *field = copy->last_field;
     if (field && field->collider == old->collider && pc_same(field->down, old->down))
         Py_INCREF(field);
-    else if (!(field = (FieldObject *)field_of(copy->twin->level, old->collider, old->down)))
+    else if (!(field = (FieldObject *)level_field(copy->twin->level, old->collider, old->down)))
         return false;
     Py_SETREF(body->field, copy->last_field = field);
     state->field = base_field(field);
@@ -187,21 +187,18 @@ static bool copy_members(copying *copy)
     return done && (!copy->memo || add_to_memo(copy->memo, world, twin));
 }
 
-PyObject *world_copy(WorldObject *self, FAST_ARGS)
+PyObject *world_copy(WorldObject *self, LevelObject *level, PyObject *memo, PyObject *plain_classes)
 {
-    static const signature wanted = {"_copy", 3, 3, {"level", "memo", "plain_classes"}};
-    PyObject *found[3] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) || !await_world(self) ||
-        !check_type(found[0], "level", &LevelBase_Type) ||
-        (found[1] != Py_None && !check_type(found[1], "memo", &PyDict_Type)) ||
-        !check_type(found[2], "plain_classes", &PyTuple_Type))
+    if (!check_world(self) || !await_world(self) ||
+        (memo != Py_None && !check_type(memo, "memo", &PyDict_Type)))
         return NULL;
-    copying copy = {
-        self, new_world(Py_TYPE(self)), found[1] == Py_None ? NULL : found[1], found[2], NULL,
-        NULL};
+    copying copy = {.world = self,
+                    .twin = new_world(Py_TYPE(self)),
+                    .memo = memo == Py_None ? NULL : memo,
+                    .plain_classes = plain_classes};
     PyObject *result = NULL;
     if (copy.twin && (copy.unfinished = PyList_New(0))) {
-        copy.twin->level = (LevelObject *)Py_NewRef(found[0]);
+        copy.twin->level = (LevelObject *)Py_NewRef(level);
         if (copy_members(&copy))
             result = PyTuple_Pack(2, copy.twin, copy.unfinished);
     }

@@ -3,7 +3,6 @@
 #include "python/world/world_queries.h"
 
 #include "core/mask/overlap.h"
-#include "python/common/arguments.h"
 #include "python/world/member_type.h"
 
 bool begin_query(query_obstacles *query, PyObject *place, PyObject *ignores, PyObject *includes)
@@ -41,15 +40,36 @@ void end_query(query_obstacles *query)
     clear_choice(&query->included);
 }
 
-PyObject *get_members(WorldObject *world, void *kinds)
+/* `kinds` has a bit for each pc_member_kind. */
+static PyObject *list_members(WorldObject *world, unsigned kinds)
 {
     const pc_members *members = world_members(world);
     member_list list = {0};
     bool done = secure_world(world);
     PC_EACH_MEMBER(slot, members)
-        if (done && (uintptr_t)kinds >> members->slots[slot].kind & 1)
+        if (done && kinds >> members->slots[slot].kind & 1)
             done = add_member(&list, members->slots[slot].owner);
     return finish_tuple(&list, done);
+}
+
+PyObject *world_get_bodies(WorldObject *self)
+{
+    return list_members(self, 1 << PC_BODY);
+}
+
+PyObject *world_get_solids(WorldObject *self)
+{
+    return list_members(self, 1 << PC_SOLID);
+}
+
+PyObject *world_get_areas(WorldObject *self)
+{
+    return list_members(self, 1 << PC_AREA);
+}
+
+PyObject *world_get_members(WorldObject *self)
+{
+    return list_members(self, ~0u);
 }
 
 typedef struct {
@@ -81,29 +101,13 @@ static PyObject *members_overlapping(WorldObject *world, pc_mask mask)
     return finish_tuple(&list, done);
 }
 
-PyObject *world_members_at(WorldObject *self, FAST_ARGS)
+PyObject *world_members_at(WorldObject *self, pc_point point)
 {
-    static const signature wanted = {"members_at", 1, 1, {"point"}};
-    PyObject *found[1] = {0};
-    pc_point point;
     uint64_t pixel = 1;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        !parse_point(found[0], "point", POSITION, &point))
-        return NULL;
     return members_overlapping(self, (pc_mask){pc_rect_between(point, point), &pixel});
 }
 
-PyObject *world_members_under(WorldObject *self, FAST_ARGS)
+PyObject *world_members_under(WorldObject *self, MaskObject *mask, pc_point position)
 {
-    static const signature wanted = {"members_under", 1, 2, {"mask", "position"}};
-    PyObject *found[2] = {0};
-    pc_point position = {0, 0};
-    MaskObject *mask;
-    if (!unpack(&wanted, args, nargs, kwnames, found) ||
-        (found[1] && !parse_point(found[1], "position", POSITION, &position)) ||
-        !(mask = as_mask(found[0], "mask")))
-        return NULL;
-    PyObject *result = members_overlapping(self, pc_mask_moved(&mask->core, position));
-    Py_DECREF(mask);
-    return result;
+    return members_overlapping(self, pc_mask_moved(&mask->core, position));
 }

@@ -1,10 +1,8 @@
-/* WorldBase: its table of members, adding and removing them, and its method table. */
+/* WorldBase: its table of members, and adding and removing them. */
 #include "python/world/world_type.h"
 
-#include <structmember.h>
-
-#include "docstrings.h"
 #include "python/common/arguments.h"
+#include "python/common/free_threading.h"
 #include "python/world/motion.h"
 
 members_snapshot *pin_members(WorldObject *world)
@@ -97,39 +95,34 @@ static bool check_new_member(const WorldObject *world, PyObject *object)
     return false;
 }
 
-static PyObject *world_add(WorldObject *self, FAST_ARGS)
+PyObject *world_add(WorldObject *self, PyObject *object)
 {
-    static const signature wanted = {"add", 1, 1, {"member"}};
-    PyObject *found[1] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !check_world(self) || !await_world(self) ||
-        !check_new_member(self, found[0]))
+    if (!check_world(self) || !await_world(self) || !check_new_member(self, object))
         return NULL;
-    MemberObject *member = (MemberObject *)found[0];
+    MemberObject *member = (MemberObject *)object;
     if (member->world == self)
         return Py_NewRef(member);
-    if (is_body(found[0]))
+    if (is_body(object))
         return move_body_to_world((BodyObject *)member, self) ? Py_NewRef(member) : NULL;
     if (has_track_function((MoverObject *)member)) {
-        if (!start_track_function((MoverObject *)member, self) || !check_new_member(self, found[0]))
+        if (!start_track_function((MoverObject *)member, self) || !check_new_member(self, object))
             return NULL;
         self->has_track_functions = true;
     }
     return set_world(member, self, *member_state(member)) ? Py_NewRef(member) : NULL;
 }
 
-static PyObject *world_remove(WorldObject *self, FAST_ARGS)
+PyObject *world_remove(WorldObject *self, PyObject *object)
 {
-    static const signature wanted = {"remove", 1, 1, {"member"}};
-    PyObject *found[1] = {0};
-    if (!unpack(&wanted, args, nargs, kwnames, found) || !await_world(self))
+    if (!await_world(self))
         return NULL;
-    MemberObject *member = (MemberObject *)found[0];
-    if (is_member(found[0]) && member->follows && !member->world && !member->follows->world)
+    MemberObject *member = (MemberObject *)object;
+    if (is_member(object) && member->follows && !member->world && !member->follows->world)
         Py_RETURN_NONE; /* It has left with its body. */
-    if (!is_member(found[0]) || member->world != self)
-        return PyErr_Format(PyExc_ValueError, "%.80R is not in this world", found[0]);
-    bool done = is_body(found[0]) ? move_body_to_world((BodyObject *)member, NULL)
-                                  : set_world(member, NULL, *member_state(member));
+    if (!is_member(object) || member->world != self)
+        return PyErr_Format(PyExc_ValueError, "%.80R is not in this world", object);
+    bool done = is_body(object) ? move_body_to_world((BodyObject *)member, NULL)
+                                : set_world(member, NULL, *member_state(member));
     return done ? Py_NewRef(Py_None) : NULL;
 }
 
@@ -161,12 +154,8 @@ static PyObject *world_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
     return (PyObject *)self;
 }
 
-/* _set_level(level): for World.__init__. */
-static PyObject *world_set_level(WorldObject *self, PyObject *level)
+PyObject *world_set_level(WorldObject *self, LevelObject *level)
 {
-    if (!PyObject_TypeCheck(level, &LevelBase_Type))
-        return PyErr_Format(PyExc_TypeError, "level must be a Level, not %.80s",
-                            Py_TYPE(level)->tp_name);
     Py_XSETREF(self->level, (LevelObject *)Py_NewRef(level));
     Py_RETURN_NONE;
 }
@@ -183,13 +172,15 @@ static int world_traverse(WorldObject *self, visitproc visit, void *arg)
 
 static int world_clear(WorldObject *self)
 {
+    BEGIN_LOCK();
     if (self->watched)
         stop_watching(self);
     release_members(self);
+    END_LOCK();
     return 0;
 }
 
-static void world_dealloc(WorldObject *self)
+void world_dealloc(WorldObject *self)
 {
     PyObject_GC_UnTrack(self);
     world_clear(self);
@@ -200,57 +191,27 @@ static void world_dealloc(WorldObject *self)
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *get_level(WorldObject *self, void *Py_UNUSED(closure))
+PyObject *world_get_level(WorldObject *self)
 {
     return check_world(self) ? Py_NewRef(self->level) : NULL;
 }
 
-static PyGetSetDef world_attributes[] = {
-    {"level", (getter)get_level, NULL, DOC_WorldBase_level, NULL},
-    {"bodies", (getter)get_members, NULL, DOC_WorldBase_bodies, (void *)(1 << PC_BODY)},
-    {"solids", (getter)get_members, NULL, DOC_WorldBase_solids, (void *)(1 << PC_SOLID)},
-    {"areas", (getter)get_members, NULL, DOC_WorldBase_areas, (void *)(1 << PC_AREA)},
-    {"_members", (getter)get_members, NULL, NULL, (void *)0xFF},
-    {0},
-};
+PyObject *world_get_frame(WorldObject *self)
+{
+    return PyLong_FromLongLong(self->frame);
+}
 
-static PyMemberDef world_fields[] = {
-    {"frame", T_LONGLONG, offsetof(WorldObject, frame), READONLY, DOC_WorldBase_frame},
-    {"_frame", T_LONGLONG, offsetof(WorldObject, frame), 0, NULL},
-    {0},
-};
-
-static PyMethodDef world_methods[] = {
-    FAST_METHOD("add", world_add, "add($self, /, member)\n--\n\n" DOC_WorldBase_add),
-    FAST_METHOD("remove", world_remove, "remove($self, /, member)\n--\n\n" DOC_WorldBase_remove),
-    METHOD("step", world_step, METH_NOARGS, "step($self, /)\n--\n\n" DOC_WorldBase_step),
-    FAST_METHOD(
-        "move_many", world_move_many,
-        "move_many($self, /, bodies, velocities, *, drop=False)\n--\n\n" DOC_WorldBase_move_many),
-    FAST_METHOD("steer", world_steer,
-                "steer($self, /, bodies, flow, speed)\n--\n\n" DOC_WorldBase_steer),
-    FAST_METHOD("members_at", world_members_at,
-                "members_at($self, /, point)\n--\n\n" DOC_WorldBase_members_at),
-    FAST_METHOD(
-        "members_under", world_members_under,
-        "members_under($self, /, mask, position=(0, 0))\n--\n\n" DOC_WorldBase_members_under),
-    FAST_METHOD("_copy", world_copy, NULL),
-    METHOD("_set_level", world_set_level, METH_O, NULL),
-    {0},
-};
+bool world_set_frame(WorldObject *self, PyObject *frame)
+{
+    return parse_int64(frame, "frame", &self->frame);
+}
 
 PyTypeObject WorldBase_Type = {
-    .ob_base = TYPE_HEAD,
+    SLOTS_OF_WorldBase,
     .tp_name = "pixcol._core.WorldBase",
-    .tp_doc = DOC_WorldBase,
-    .tp_basicsize = sizeof(WorldObject),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .tp_new = world_new,
-    .tp_dealloc = (destructor)world_dealloc,
     .tp_finalize = (destructor)world_finalize,
     .tp_traverse = (traverseproc)world_traverse,
     .tp_clear = (inquiry)world_clear,
-    .tp_methods = world_methods,
-    .tp_members = world_fields,
-    .tp_getset = world_attributes,
 };

@@ -22,12 +22,12 @@ typedef struct {
     PyObject **kept;
 } members_snapshot;
 
-typedef struct {
+typedef struct WorldObject {
     PyObject_HEAD
     LevelObject *level; /* NULL until __init__ has run */
     members_snapshot *snapshot;
     PyObject *group_bits; /* a dict from a group's name to the index of its bit */
-    long long frame;      /* the steps that it has taken */
+    int64_t frame;        /* the steps that it has taken */
     /* While Python code runs in the middle of a step or a push, the world must not change. This is
      * then the thread that runs it, and otherwise NULL. */
     PyThreadState *frozen_by;
@@ -38,8 +38,6 @@ typedef struct {
     /* The last update, or NULL. The next one takes it over, and so rarely has to allocate. */
     struct world_update *spare_update;
 } WorldObject;
-
-extern PyTypeObject WorldBase_Type;
 
 static inline bool is_world(PyObject *object)
 {
@@ -83,14 +81,6 @@ static inline PyObject *member_in_slot(const pc_members *members, int32_t slot)
 /* Returns a world of this class that has no level and no members. */
 WorldObject *new_world(PyTypeObject *type);
 
-/* From world_copy.c. _copy(level, memo, plain_classes): see the stub. */
-PyObject *world_copy(WorldObject *self, FAST_ARGS);
-
-/* The public methods of the same names, from world_update.c and world_batch.c. */
-PyObject *world_step(WorldObject *self, PyObject *unused);
-PyObject *world_move_many(WorldObject *self, FAST_ARGS);
-PyObject *world_steer(WorldObject *self, FAST_ARGS);
-
 /* From ownership.c. */
 
 /* The slow path of the next function. */
@@ -121,13 +111,5 @@ PyObject *parse_ignores(PyObject *object);
 /* Finds the bits of a member's groups in a world, giving a bit to each name that is new. `group`
  * and `ignores` are from the functions above, or NULL for the defaults. No Python code runs. */
 bool member_groups(WorldObject *world, PyObject *group, PyObject *ignores, pc_groups *groups);
-
-/* From world_queries.c. */
-
-/* A getter for a tuple of members, in order. The closure has a bit for each pc_member_kind. */
-PyObject *get_members(WorldObject *world, void *kinds);
-/* The public methods of the same names. */
-PyObject *world_members_at(WorldObject *self, FAST_ARGS);
-PyObject *world_members_under(WorldObject *self, FAST_ARGS);
 
 #endif

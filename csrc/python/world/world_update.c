@@ -45,7 +45,7 @@ static bool call_pushed_rule(const void *context, const pc_field *field, pc_poin
         view->passes = viewer.passes;
         view->carrier = viewer.carrier;
         view->reshaped = viewer.reshaped;
-        if (bind_rule(&rule, body->rule, view, NULL, 0)) {
+        if (bind_rule(&rule, body->rule, view, 0)) {
             done = rule.core.step(rule.core.context, rule.use.core, position, direction, delta);
             unbind_rule(&rule);
         }
@@ -162,7 +162,7 @@ static PyObject *list_crushes(const world_update *update)
     return crushes;
 }
 
-PyObject *world_step(WorldObject *self, PyObject *Py_UNUSED(none))
+PyObject *world_step(WorldObject *self)
 {
     if (!check_world(self) || (self->has_track_functions && !follow_track_functions(self)))
         return NULL;

@@ -1,6 +1,7 @@
 """A fused multiply-add would make results depend on the processor, so none may be compiled."""
 
 import re
+import runpy
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -26,8 +27,9 @@ def test_clang_fuses_nothing_even_without_our_flags(program, tmp_path):
     assert fuses(clang, plain)
 
     sources = {path: path.read_text() for path in CSRC.rglob("*.c")}
-    names = {name for text in sources.values() for name in re.findall(r"\bDOC_\w+", text)}
-    (tmp_path / "docstrings.h").write_text("".join(f'#define {name} ""\n' for name in names))
+    runpy.run_path(str(CSRC / "python/write_entry_points.py"))["write_headers"](
+        CSRC.parent / "pixcol", tmp_path
+    )
     with_reals = [path for path, text in sources.items() if re.search(r"\b(double|float)\b", text)]
     assert CSRC / "core/mask/pose.c" in with_reals
     assert [path for path in with_reals if fuses(clang, path, f"-I{tmp_path}")] == []
