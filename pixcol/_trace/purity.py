@@ -13,10 +13,11 @@ import gc
 import operator
 import random
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import lru_cache
+from functools import lru_cache, partial
 from traceback import walk_stack
 from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any, TypeVar
@@ -57,14 +58,13 @@ class Watch:
 
     def __init__(self, *roots: object, stand_ins: tuple[type, ...] = ()) -> None:
         self._before, self._stand_ins = Snapshot(*roots), stand_ins
-        self._faults: list[UntraceableError] = []
+        self._faults: list[UntraceableError] = [*_wrapped_faults(self._before)]
         self._began, self._spent = time.perf_counter(), 0.0
 
     @property
     def looks_impure(self) -> bool:
         """Whether the code sets anything, or names or holds a clock, the keyboard or the like."""
-        functions = (it for it in self._before.values if type(it) is BuiltinFunctionType)
-        holds_one = any(_deed(function.__module__, function.__name__) for function in functions)
+        holds_one = any(_deed_of(value) for _, value in self._before.values)
         return bool(self._before.exposed or holds_one or self._before.names & _OUTSIDE_NAMES)
 
     def run(self, action: Callable[[], T], *, trusts_compiled: bool = False) -> T:
@@ -131,6 +131,7 @@ _OUTSIDE_WORLD = {  # modules and functions
 _OUTSIDE_NAMES = {name.rpartition(".")[2] for name in _OUTSIDE_WORLD} - {"input"}
 # Fresh dice are in no snapshot. The hook does not see into NumPy's, which are Cython code.
 _FRESH_DICE = {"default_rng", "RandomState", "SystemRandom"}
+_CALL_FROM_C = partial, defaultdict, type(iter(int, 0))
 # What these do for the function is no part of its result.
 _SIDE_JOBS = "importlib", "logging", "warnings", "weakref", "ipykernel", "IPython", "_pytest"
 
@@ -159,6 +160,25 @@ def _deed(module: str | None, function: str) -> str | None:
     return _OUTSIDE_WORLD.get(parts[0]) or _OUTSIDE_WORLD.get(".".join(parts[:2]))
 
 
+def _module_of_built_in(function: Any) -> str:
+    owner = function.__self__ if isinstance(function.__self__, type) else type(function.__self__)
+    bases = [base.__module__ for base in owner.__mro__ if function.__name__ in vars(base)]
+    return str(function.__module__ or (bases[-1] if bases else owner.__module__))
+
+
+def _deed_of(value: Any) -> str | None:
+    is_built_in = type(value) is BuiltinFunctionType
+    return _deed(_module_of_built_in(value), value.__name__) if is_built_in else None
+
+
+def _wrapped_faults(snapshot: Snapshot) -> Iterator[ImpureError]:
+    """The hook does not see C call C, as in `partial(time.time)`. So holding one is enough."""
+    for name, value in snapshot.values:
+        for part in gc.get_referents(value) if issubclass(type(value), _CALL_FROM_C) else ():
+            if deed := _deed_of(part):
+                yield ImpureError(f"it {deed} through `{name}`", None)
+
+
 def _outside_fault(module: str, function: str, caller: FrameType) -> ImpureError | None:
     return ImpureError(f"it {deed}", _line(caller)) if (deed := _deed(module, function)) else None
 
@@ -168,10 +188,7 @@ def _c_fault(
 ) -> UntraceableError | None:
     if called in (id, operator.is_, operator.is_not) and stand_ins:
         return UntraceableError(_IDENTITY.format(called.__name__), _line(caller))
-    owner = called.__self__ if isinstance(called.__self__, type) else type(called.__self__)
-    bases = [base.__module__ for base in owner.__mro__ if called.__name__ in vars(base)]
-    module = called.__module__ or (bases[-1] if bases else owner.__module__)
-    if is_library(module):
+    if is_library(module := _module_of_built_in(called)):
         return _outside_fault(module, called.__name__, caller)
     reason = f"it calls {module}.{called.__name__}, which is compiled code that may not be pure"
     return CompiledCodeError(reason, _line(caller))

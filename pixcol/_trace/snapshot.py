@@ -24,22 +24,13 @@ from pixcol._core import Field
 from pixcol._model.body import Body
 from pixcol._model.level import Level
 from pixcol._model.members import Area, Solid
-from pixcol._trace.refusal import (
-    ImpureError,
-    is_library,
-)
+from pixcol._trace.refusal import ImpureError, is_library
 
 _ATOMS = frozenset([int, bool, float, complex, str, bytes, type(None)])
 _WRAPPERS: Any = MethodType, type([].append), partial, property, staticmethod, classmethod
 _CACHE = type(cache(abs))
-_PLAIN_OBJECTS = (
-    "types",
-    "argparse",
-    "collections",
-    "functools",
-    "pygame.sprite",
-)  # Their state is in attributes.
-_DICE = random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator
+# The objects of these modules keep their state in attributes.
+_PLAIN_OBJECTS = "types", "argparse", "collections", "functools", "pygame.sprite"
 
 Contents: TypeAlias = tuple[dict[str, Any], list[Any]]  # what an object holds, with a name or not
 
@@ -82,8 +73,9 @@ class Snapshot:
             self._hold(name, dice.__self__)  # type: ignore[union-attr]
 
     @property
-    def values(self) -> list[object]:
-        return [value for value, *_ in self._held.values()]
+    def values(self) -> list[tuple[str, object]]:
+        """Each with the name under which it was found."""
+        return [(name, value) for value, name, _ in self._held.values()]
 
     def _hold(self, name: str, value: Any) -> tuple[Iterable[tuple[str, Any]], ...]:
         """Returns what the value leads to in any case, and what it does if that is named."""
@@ -123,9 +115,14 @@ class Snapshot:
                 map(_differ, items, new_items)
             )
             if changed or len(items) != len(new_items) or not is_same:
-                deed = "draws random numbers from" if isinstance(value, _DICE) else "changes"
+                deed = "draws random numbers from" if isinstance(value, _dice()) else "changes"
                 return ImpureError(f"it {deed} `{min(changed, default=name)}`", None)
         return None
+
+
+def _dice() -> tuple[type, ...]:
+    """This is no constant, so that `import pixcol` does not load numpy.random."""
+    return random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator
 
 
 def _is_chosen_from(value: Any) -> bool:
@@ -248,7 +245,7 @@ def _items(value: Any) -> list[Any]:
         return [hash(value.getstate())]
     if kind is np.random.RandomState:
         return [pickle.dumps(value.get_state(legacy=False))]
-    if issubclass(kind, _DICE) or kind.__name__ in ("Rect", "FRect", "Vector2", "array"):
+    if issubclass(kind, _dice()) or kind.__name__ in ("Rect", "FRect", "Vector2", "array"):
         with suppress(Exception):  # SystemRandom has no state, and a class may be the user's own.
             return [pickle.dumps(value)]
     if kind.__name__ == "generator" and value.gi_frame:

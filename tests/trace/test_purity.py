@@ -131,6 +131,8 @@ USES = {
     ("words", "test"),
     [
         ("a clock", reads_a_clock),
+        ("a clock", drawing_from(functools.partial(time.time), lambda clock: clock())),
+        ("a clock", drawing_from(iter(time.time, None), next)),
         ("a clock", lambda f, dx: datetime.now().year < 2000),
         ("random numbers", lambda f, dx: os.urandom(9) == bytes(9)),
         ("random numbers", lambda f, dx: random.random() < 1e-9),
