@@ -229,8 +229,8 @@ class Controller:
             its world's members and any other level that `step` leads to, with room on every side.
             Only a fall out of that is a death, and an answer that depends on another way out of it
             raises `Undecided`. A sample of falls is played on, and the region grows if `step` ends
-            one, as with a floor or a warp. Give a region that covers any warp which is more than
-            512 pixels below, or is under 8 pixels wide.
+            one, as with a floor or a warp. Those go on for 16,384 pixels. Give a region that covers
+            any warp which only some falls meet, if it is over 512 pixels below or under 8 wide.
         max_states : int, default 200,000,000
             The search stops when it has found this many states. It also stops at 2 GiB of memory,
             at 250,000 combinations of the attributes other than the position, or when it is clear

@@ -112,6 +112,19 @@ def test_a_warp_far_below_that_only_some_falls_hit_is_found(monkeypatch, whole, 
     assert Controller(step, [0, 3, -3]).explore(start).route(box(0, -1))
 
 
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+@pytest.mark.parametrize("whole", [int, operator.pos], ids=["untraced", "traced"])
+@pytest.mark.parametrize("to", [(0, -9), (0, 1)], ids=["wraps", "respawns"])
+def test_a_fall_of_thousands_of_pixels_is_followed_unless_it_only_respawns(whole, to):
+    def step(state, dy):
+        return state._replace(position=to) if whole(state.position[1]) > 5000 else walk(state, dy)
+
+    start = Walker(Level(box(0, 0)).field([[1]]), (0, 1))
+    found = Controller(step, [(0, 8)]).explore(start)
+    wraps = to != start.position
+    assert (found.route(box(0, -1)) is not None, (0, 4001) in found.positions) == (wraps, wraps)
+
+
 def test_a_player_who_can_fly_back_from_any_depth_leaves_it_undecided():
     player = Controller(walk, [(0, 2), (0, -2), (0, -4)])
     level = Level([[0]], outside={"left": "solid", "right": "solid", "top": "solid"})

@@ -13,6 +13,7 @@ from pixcol._base.types import Point, Rect
 from pixcol._trace.purity import Watch
 from pixcol._trace.refusal import ImpureError
 from pixcol.reach._exact.conditions import Condition
+from pixcol.reach._exact.knowledge import Steps
 from pixcol.reach._exact.learner import StepLearner, TwoResultsError, impure
 from pixcol.reach._exact.states import DIFFERENT, NOTHING, compare, differing
 from pixcol.reach._exact.stops import Keyed, StartAgain
@@ -25,7 +26,7 @@ _MAX_CALLS = 2000  # of each kind of check
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
 _LONG_GAME = 12_000  # frames
 _FEW_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 300
-_LONGEST_FALL, _DEEPEST_WARP, _SQUARE = 2048, 512, 8  # pixels
+_SHORT_FALL, _LONG_FALL, _DEEPEST_WARP, _SQUARE = 2048, 16_384, 512, 8  # pixels
 
 
 def if_pure(name: str, roots: Sequence[object], action: Callable[[], T]) -> T:
@@ -145,15 +146,15 @@ def check_simplify(learner: StepLearner) -> None:
 class Falls:
     """Plays on from states that fell out of the region, to see whether `step` ends their falls."""
 
-    def __init__(self, learner: StepLearner, avoid: Condition | None, level: Rect) -> None:
-        self._steps, self._avoid, self._level = learner.steps, avoid, level
+    def __init__(self, steps: Steps, start: Any, avoid: Condition | None, level: Rect) -> None:
+        self._steps, self._start, self._avoid, self._level = steps, start, avoid, level
         self.end: Point | None = None  # the lowest point of a fall that ended alive
 
-    def follow_some(self, fallen: list[Any]) -> None:
+    def follow_some(self, fallen: list[Any], far: bool) -> None:
         """This finds a floor in the game's code, a screen that wraps round, or wings."""
         play = _random_play(random.Random(0), self._steps.inputs)
         for state in _some(fallen, _FEW_FALLS):
-            deque(self._fall(state, 0, play, _LONGEST_FALL), 0)
+            deque(self._fall(state, 0, play, _LONG_FALL if far else _SHORT_FALL), 0)
 
     def spread(self, fallen: list[Any]) -> None:
         """This finds a warp, as it holds each input in each square that a fall can come to."""
@@ -181,6 +182,8 @@ class Falls:
         with suppress(Exception):  # A game need not allow for a player who is far below it.
             while not (self.end or depth > deepest or (self._avoid and self._avoid.is_met(state))):
                 state, frames = self._steps.step(state, next(inputs)), frames + 1
+                if depth > _SHORT_FALL and compare(state, self._start) != DIFFERENT:
+                    return  # To begin again is a death, and not worth so deep a search.
                 x, y = position_of(state)
                 if frames > _FRAMES_AT_THE_BOTTOM or not has_fallen((x, y), self._level, (dx, dy)):
                     self.end = lowest

@@ -238,10 +238,13 @@ class Search:
         if self.doubt or learner.is_built_in or self.problem.is_deep_enough or not self._fallen:
             return None
         level = grow(default_region(start.field, position_of(start)), -MIN_ROOM)
-        falls = checks.Falls(learner, self.problem.avoid, level)
-        falls.follow_some(self._fallen)
-        if learner.is_opaque or any(probe[0] == "at least" for probe in learner.tables.probes):
-            falls.spread(self._fallen)  # What `step` does depends on where the player is.
+        falls = checks.Falls(learner.steps, start, self.problem.avoid, level)
+        depends_on_position = learner.is_opaque or any(
+            probe[0] == "at least" for probe in learner.tables.probes
+        )
+        falls.follow_some(self._fallen, far=depends_on_position)
+        if depends_on_position:
+            falls.spread(self._fallen)
         return falls.end
 
     def region_for(self, goal: Condition) -> Rect:
