@@ -11,7 +11,6 @@ import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
 from pixcol._base.types import Point
-from pixcol._draw.canvas import PAPER
 
 _MAX_PICTURES, _PICTURES_PER_SECOND = 300, 20
 _FINAL_PAUSE_MILLISECONDS = 1200
@@ -21,15 +20,12 @@ def gif_bytes(pictures: Iterable[Image.Image], milliseconds: int, last: int | No
     """A looping GIF that shows each picture for `milliseconds`, and the final one for `last`.
 
     Each is encoded at once, and only where it differs from the one before, so a long animation
-    needs little memory. All are cut or padded to the size of the first.
+    needs little memory: Pillow's own writer keeps them all. They must be of one size.
     """
     file, before = BytesIO(), None
     for picture, following in pairwise(chain(pictures, [None])):
         assert picture is not None
-        if before is not None and picture.size != before.size:
-            picture = picture.transform(
-                before.size, Image.Transform.EXTENT, (0, 0, *before.size), fillcolor=PAPER
-            )
+        assert before is None or picture.size == before.size
         corner, patch = _changes(before, picture)
         if before is None:
             file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0, "optimize": False})[0])
