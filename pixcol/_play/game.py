@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pixcol import Body, Field, Level, Mask, World
 from pixcol._base.rects import box_of, clip, grow, join, moved
@@ -38,10 +38,6 @@ def free_start(field: Field, wanted: Point) -> Point:
     if found is None:
         raise ValueError(f"there is no room for the player near {wanted}; try another --start")
     return found
-
-
-def position_of(state: Any) -> Point:
-    return to_point(state.position, "a state's position", True)
 
 
 def above_the_pit(field: Field, start: Point) -> Rect:
@@ -89,7 +85,7 @@ class Game:
 
     @property
     def position(self) -> Point:
-        return position_of(self.state)
+        return to_point(self.state.position, "a state's position", True)
 
     def update(self, frame_input: Input) -> None:
         """Advance one frame: dig, move the platforms, then move the player."""

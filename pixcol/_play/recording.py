@@ -28,7 +28,7 @@ from pixcol._base.types import Point, Rect
 from pixcol._draw.figures import extent
 from pixcol._draw.gif import gif_bytes
 from pixcol._play import screen, stage
-from pixcol._play.game import FAR, PIT_DEPTH, Game, Input, above_the_pit, position_of
+from pixcol._play.game import FAR, PIT_DEPTH, Game, Input, above_the_pit
 from pixcol._play.keyboard import Keyboard
 from pixcol._play.player import HERO, Player
 from pixcol.reach import Route
@@ -56,7 +56,7 @@ class Recording:
 
     @classmethod
     def of_route(cls, route: Route, level: Level, player: Player) -> Recording:
-        path = [*map(position_of, route.states)]
+        path = route.positions
         region = player.region or above_the_pit(route.states[0].field, path[0])
         self = cls.at_start(level, path[0], player, join(region, *((*at, 1, 1) for at in path)))
         numbers = {id(one): number for number, one in enumerate(player.controller.inputs)}

@@ -12,7 +12,6 @@ from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Layer
 from pixcol._draw.figures import draw_place
-from pixcol._play.game import position_of
 from pixcol.reach import Exploration, Playtest, Route
 from pixcol.viz._axes import panels
 
@@ -124,7 +123,8 @@ def reach_difference(
     before = _covered(_check_exploration(first, "first"))
     after = _covered(_check_exploration(second, "second"))
     lost, gained, field = before.difference(after), after.difference(before), first.start.field
-    region = join(first._picture().region, second._picture().region)
+    picture = first._picture()
+    region = join(picture.region, second._picture().region)
     (panel,) = panels(ax, region, background=to_background(background, field.level))
     areas = [
         Layer(f"only {labels[0]}", lost, colors.TRAP),
@@ -133,7 +133,7 @@ def reach_difference(
     ]
     panel.paint(areas)
     draw_place(panel, field)
-    panel.fill(field.collider, colors.START, position_of(first.start), label="start")
+    panel.fill(field.collider, colors.START, picture.start.position, label="start")
     counts = f"{lost.count():,} only {labels[0]}, and {gained.count():,} only {labels[1]}"
     title = f"Pixels reached: {counts}"
     return panel.finish(title if first.complete and second.complete else f"{title}; not complete")
