@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 from pixcol._base.types import Point
-from pixcol._draw.figures import level_of
 from pixcol.viz._brush import Stroke
 from pixcol.viz._workbench import paths
 from pixcol.viz._workbench.settings import Setting
@@ -170,7 +169,7 @@ def edited(play: Play, edits: Sequence[Edit]) -> Play:
 def _apply(play: Play, edits: Iterable[Edit]) -> None:
     for edit in edits:
         if isinstance(edit, Stroke):
-            edit.apply(level_of(play.place))
+            edit.apply(play.field.level)
         elif not _is_shared(edit):
             play.replace(paths.changed(play.state, edit.setting.path, edit.value))
 

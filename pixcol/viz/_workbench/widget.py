@@ -20,7 +20,7 @@ from pixcol._core import to_point
 from pixcol._draw import canvas as colors
 from pixcol._draw.background import BackgroundLike, to_background
 from pixcol._draw.canvas import Layer
-from pixcol._draw.figures import between_teleports, level_of, middles
+from pixcol._draw.figures import between_teleports, middles
 from pixcol._formats.options import to_size
 from pixcol._play.keyboard import Keyboard
 from pixcol.platformer import Game
@@ -157,8 +157,8 @@ class Workbench(Board):
         self._places = _layers(goal, "goal", colors.START) + _layers(avoid, "avoid", colors.CONTACT)
         self._settings = find_settings(settings, setup.start, first.state)
         self._values = [setting.first for setting in self._settings]
-        self._level_path = _path_to_own_level(first, setup.start)
-        level = first.place and level_of(first.place)
+        level = first.field and first.field.level
+        self._level_path = level and _path_to_own_level(level, first.state, setup.start)
         self._tile_size = (
             to_size(tile_size, "tile_size") if tile_size else level and level.tile_size
         )
@@ -181,8 +181,8 @@ class Workbench(Board):
     def level(self) -> Level | None:
         """A copy of the start's level with all your painting. None if the game has no `Level`."""
         with self._lock:
-            place = self._edited_start().place
-        return place and copy.deepcopy(level_of(place))
+            field = self._edited_start().field
+        return copy.deepcopy(field.level) if field else None
 
     @property
     def settings(self) -> Mapping[str, float]:
@@ -304,7 +304,7 @@ class Workbench(Board):
         self._values[message["index"]] = value
 
     def _on_paint(self, message: Message) -> None:
-        self._edit(stroke_of(message, level_of(self._timeline.play.place), self._camera.scale))
+        self._edit(stroke_of(message, self._timeline.play.field.level, self._camera.scale))
         self._bounds = join(self._bounds, self._timeline.play.scene().box)
 
     def _edit(self, edit: Edit) -> None:
@@ -441,15 +441,11 @@ class Workbench(Board):
 
     def _trail(self) -> list[Mark]:
         """Where the player has just been, or all of a route."""
-        path, frame, collider = (
-            self._timeline.path,
-            self._timeline.frame,
-            self._timeline.play.collider,
-        )
-        color = colors.PATH
-        if self._timeline is self._played:
+        timeline = self._timeline
+        color, path, frame = colors.PATH, timeline.path, timeline.frame
+        if timeline is self._played:
             color, path = colors.FAINT, path[max(frame - _TRAIL_FRAMES, 0) : frame + 1]
-        stretches = between_teleports(middles(collider, path))
+        stretches = between_teleports(middles(timeline.play.collider, path))
         return [Mark("line", color, stretch[:: len(path) // 1000 + 1]) for stretch in stretches]
 
     def _contact_marks(self, contacts: list[str]) -> list[Mark]:
@@ -472,10 +468,9 @@ def _layers(given: Any, label: str, color: str) -> list[Layer]:
     return [layer for part in parts for layer in _layers(part, label, color)]
 
 
-def _path_to_own_level(play: Play, start: Any) -> paths.Path | None:
-    """None if the game has no level, or shares it with `start`, so that it cannot be painted."""
-    level = play.place and level_of(play.place)
-    path = level and paths.find(play.state, lambda _, part: part is level)
+def _path_to_own_level(level: Level, state: Any, start: Any) -> paths.Path | None:
+    """None if `state` shares its level with `start`, so that it cannot be painted."""
+    path = paths.find(state, lambda _, part: part is level)
     return path if path and paths.part_at(start, path) is not level else None
 
 
