@@ -113,10 +113,10 @@ class Canvas:
         self._paint(sample(shape, corner, self.cells, self.factor), color, alpha)
         self._note(label, color)
 
-    def paint(self, layers: Iterable[Layer]) -> None:
-        """Paint layers from back to front. A background shows through."""
+    def paint(self, layers: Iterable[Layer], opaque: bool = False) -> None:
+        """Paint layers from back to front. A background shows through, unless they are `opaque`."""
         for layer in layers:
-            label, shape, color, position, alpha = layer.over(self._background)
+            label, shape, color, position, alpha = layer if opaque else layer.over(self._background)
             self.fill(shape, color, position, alpha, label)
 
     def points(self, points: ArrayLike, color: str, label: str = "") -> None:

@@ -35,13 +35,19 @@ _MAX_STEPS_DRAWN = 20_000
 _SHORTEST_TELEPORT = 16  # pixels
 
 
-def level_layers(level: Level) -> list[Layer]:
-    """A level's sensors, platforms and solid pixels, from back to front."""
+def level_layers(place: Place, difference: bool = False) -> list[Layer]:
+    """A level's sensors, platforms and solid pixels, from back to front.
+
+    With `difference`, a field's blocked positions lie behind them.
+    """
+    level = level_of(place)
     pixels = level._layers()
     found = [
         Layer(f"sensor {name}", pixels[name], color, alpha=0.6)
         for name, color in zip(level.sensors, cycle(colors.SENSORS))
     ]
+    if difference and isinstance(place, Field):
+        found.insert(0, Layer("Minkowski difference", place, colors.DIFFERENCE))
     if "one_way" in pixels:
         found.append(Layer("one-way", pixels["one_way"], colors.ONE_WAY))
     return [*found, Layer("level", level, colors.SOLID)]
@@ -80,25 +86,16 @@ def level_of(place: Place) -> Level:
     return place if isinstance(place, Level) else place.level
 
 
-def difference_layer(field: Field) -> Layer:
-    return Layer("Minkowski difference", field, colors.DIFFERENCE)
-
-
 def draw_place(canvas: Canvas, place: Place, difference: bool = False) -> None:
-    """Draw a level, or that of a world or a field with its members.
-
-    With `difference`, a field's blocked positions lie behind them.
-    """
-    band = [difference_layer(place)] if difference and isinstance(place, Field) else []
+    """Draw a level, or that of a world or a field with its members."""
     canvas.legend["level"] = colors.SOLID  # It is painted last, but listed first.
-    canvas.paint([*band, *level_layers(level_of(place))])
+    canvas.paint(level_layers(place, difference))
     members = members_of(place)
     for member in members:
         if member.enabled and isinstance(track := getattr(member, "track", None), Track):
             points = [*track.points, track.points[0]] if track.loop else track.points
             canvas.path(middles(member._shape, points), colors.FAINT, "track", width=1)
-    for label, shape, color, position, alpha in member_layers(members):
-        canvas.fill(shape, color, position, alpha, label)
+    canvas.paint(member_layers(members), opaque=True)
 
 
 def draw_ends(canvas: Canvas, collider: Mask, start: Point, stop: Point) -> None:

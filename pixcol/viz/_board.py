@@ -121,8 +121,7 @@ class Board(anywidget.AnyWidget):
         terrain, sprites, marks = self._shown
         canvas = Canvas(self._camera.region, self._camera.size, background=self._background)
         canvas.paint(terrain)
-        for label, shape, color, position, alpha in sprites:
-            canvas.fill(shape, color, position, alpha, label)
+        canvas.paint(sprites, opaque=True)
         for kind, color, pixels, label, text in marks:
             if not np.size(pixels) or kind.endswith("frame"):
                 continue

@@ -244,8 +244,7 @@ class Explorer(Board):
     def _current_scene(self) -> dict[str, Any]:
         self._case, field = self._current_case(), self.field
         path, steps, step, stop, contact, text = self._case
-        band = [figures.difference_layer(field)] if self._difference else []
-        terrain = band + figures.level_layers(self._level)
+        terrain = figures.level_layers(field, self._difference)
         sprites = [
             *figures.member_layers(figures.members_of(self._place)),
             Layer("start", field.collider, colors.START, self._start),
