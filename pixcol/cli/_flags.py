@@ -6,8 +6,7 @@ import re
 import shlex
 import textwrap
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from pixcol._base.errors import Option, message_of
@@ -101,13 +100,9 @@ def spelled(problem: BaseException | str, spellings: Mapping[str, str]) -> str:
     return re.sub(bare_name, lambda name: spellings.get(name[0], name[0]), text)
 
 
-@contextmanager
-def spelling(options: Namespace, **flags: str) -> Iterator[None]:
-    """Errors in the block call these Python arguments by other flags than usual."""
-    try:
-        yield
-    except (ValueError, TypeError) as error:
-        raise ValueError(spelled(error, options.spellings | flags)) from None
+def respell(options: Namespace, **flags: str) -> None:
+    """Once the level is read, give the names of some of its options to other flags in messages."""
+    options.spellings |= flags
 
 
 def point(text: str) -> Point:

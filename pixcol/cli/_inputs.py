@@ -12,7 +12,7 @@ from pixcol import Level, Mask, load, load_frames
 from pixcol._base.checks import error_prefix
 from pixcol._base.types import Point
 from pixcol._model.level import Outside
-from pixcol.cli._flags import Flag, color, given, integers, point, spelling
+from pixcol.cli._flags import Flag, color, given, integers, point, respell
 
 
 def names_or_numbers(text: str) -> list[int | str]:
@@ -180,10 +180,8 @@ def read_collider(options: Namespace) -> Mask:
     """The COLLIDER argument as a mask: a box, a picture, or an animation's first frame."""
     text = options.collider
     if Path(text).exists():
-        with spelling(options, key="--collider-key", threshold="--collider-threshold"):
-            masks = load_frames(
-                text, threshold=options.collider_threshold, key=options.collider_key
-            )
+        respell(options, key="--collider-key", threshold="--collider-threshold")
+        masks = load_frames(text, threshold=options.collider_threshold, key=options.collider_key)
     elif size := re.fullmatch(r"(\d+)[xX](\d+)", text):
         with error_prefix(text):
             masks = [Mask.box(*map(int, size.groups()))]

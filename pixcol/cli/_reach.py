@@ -12,7 +12,7 @@ from pixcol._draw.canvas import png_bytes
 from pixcol._play.game import free_start
 from pixcol._play.recording import Recording
 from pixcol.cli import _inputs, _outputs, _player
-from pixcol.cli._flags import Flag, given, point_or_name, spelled, spelling
+from pixcol.cli._flags import Flag, given, point_or_name, respell, spelled
 from pixcol.reach import Controller, Route, Undecided
 
 _PICTURE = "pixcol-reach.png"
@@ -62,12 +62,10 @@ def run(options: Namespace) -> int:
         **given(options, _SEARCH),
     }
     search = _playtest if options.playtest else _explore
-    with spelling(options, region="--positions"):
-        outcome = search(player.controller, arguments, goal, options.goal)
+    respell(options, region="--positions")
+    outcome = search(player.controller, arguments, goal, options.goal)
     if outcome.undecided:
-        print(
-            "UNDECIDED:", spelled(outcome.undecided, options.spellings | {"region": "--positions"})
-        )
+        print("UNDECIDED:", spelled(outcome.undecided, options.spellings))
 
     files = {options.png: png_bytes(outcome.picture.image((1280, 800)))}
     if options.record and outcome.route:

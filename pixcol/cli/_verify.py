@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from pixcol.cli import _inputs, _rules
 from pixcol.cli._checks import CHECKS, max_speed, print_report
-from pixcol.cli._flags import Flag, given, integers, spelling
+from pixcol.cli._flags import Flag, given, integers, respell
 from pixcol.testing import verify
 
 FLAGS = [
@@ -23,6 +23,6 @@ def run(options: Namespace) -> int:
     level, collider = _inputs.read_level(options), _inputs.read_collider(options)
     field, rule = level.field(collider, down=_rules.read_down(options)), _rules.read_rule(options)
     settings = given(options, CHECKS) | {"region": options.positions}
-    with spelling(options, region="--positions"):  # --region is an option of the level.
-        report = verify(field, rule=rule, max_speed=options.max_speed, **settings)
+    respell(options, region="--positions")
+    report = verify(field, rule=rule, max_speed=options.max_speed, **settings)
     return print_report(options, report)
