@@ -5,9 +5,11 @@ from __future__ import annotations
 import dataclasses
 import enum
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from numbers import Real
 from typing import Any, NamedTuple
+
+import numpy as np
 
 KEYS = ("left", "right", "up", "down", "z", "x", "c")
 _KEY_FOR_NAME = {"left": "left", "right": "right", "up": "up", "down": "down", "jump": "z"}
@@ -77,7 +79,7 @@ def _parts(value: Any, place: tuple[int, ...] = (), name: str = "") -> Iterator[
         for word in re.findall(r"[^\W_]+", value.name if isinstance(value, enum.Enum) else value):
             if word.lower() not in ("none", "idle", "wait"):
                 yield _Part(place, word, 1)
-    elif isinstance(value, Real):
+    elif isinstance(value, Real | np.bool_):
         if value:
             yield _Part(place, name, float(value))
     elif isinstance(value, Set):
@@ -93,6 +95,8 @@ def _items(value: Any) -> list[tuple[object, Any]]:
         return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
     if isinstance(value, Mapping):
         return [*value.items()]
-    if isinstance(value, tuple | list):
+    if isinstance(value, Collection):
         return [*zip(getattr(value, "_fields", range(len(value))), value, strict=True)]
-    return [*getattr(value, "__dict__", {}).items()]
+    slots = (name for cls in type(value).__mro__[::-1] for name in vars(cls).get("__slots__", ()))
+    names = (name for name in (*slots, *getattr(value, "__dict__", ())) if name[:2] != "__")
+    return [(name, getattr(value, name, None)) for name in names]

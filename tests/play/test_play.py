@@ -110,6 +110,28 @@ def test_keys_are_guessed_from_the_inputs(inputs, held, wanted):
     assert inputs[Keyboard(inputs).number(frozenset(held.split()))] == wanted
 
 
+class Stick:
+    __slots__ = "steer", "jump"  # noqa: RUF023
+
+    def __init__(self, steer, jump):
+        self.steer, self.jump = steer, jump
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Stick,
+        lambda steer, jump: np.array([steer, jump]),
+        lambda steer, jump: (steer, np.bool_(jump)),
+        lambda steer, jump: pytest.importorskip("pygame").Vector2(steer, jump),
+    ],
+)
+def test_keys_are_guessed_from_slots_arrays_and_vectors(make):
+    pairs = [*product((0, 1, -1), (0, 1))]
+    keyboard = Keyboard([*starmap(make, pairs)])
+    assert pairs[keyboard.number(frozenset({"left", "z"}))] == (-1, 1)
+
+
 def test_the_ferry_carries_the_player_and_spikes_send_them_back():
     game = Game(None, (160, 132))
     for _ in range(60):
