@@ -415,6 +415,7 @@ def test_a_game_without_pixcol():
         ({"controls": lambda held: 7}, "not one of the controller's inputs"),
         ({"fps": 0}, "fps must be"),
         ({"tile_size": (0, 8)}, "tile_size must be"),
+        ({"tile_size": 0}, "tile_size must be"),
     ],
 )
 def test_bad_options(options, words):

@@ -159,9 +159,8 @@ class Workbench(Board):
         self._values = [setting.first for setting in self._settings]
         level = first.field and first.field.level
         self._level_path = level and _path_to_own_level(level, first.state, setup.start)
-        self._tile_size = (
-            to_size(tile_size, "tile_size") if tile_size else level and level.tile_size
-        )
+        own_size = level and level.tile_size
+        self._tile_size = own_size if tile_size is None else to_size(tile_size, "tile_size")
         self._brush_controls = brush_controls(level if self._level_path else None)
         self._played = self._timeline = Timeline(first)
         self._earlier: dict[str, Timeline] = {}  # the runs that were left for another, by name
