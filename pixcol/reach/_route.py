@@ -82,11 +82,4 @@ class Route:
         return png_bytes(self._picture().image())
 
 
-def check_route(value: object) -> Route:
-    if not isinstance(value, Route):
-        hint = "; a search gives None if there is no route" if value is None else ""
-        raise TypeError(f"route must be a Route from pixcol.reach, not {value!r:.80}{hint}")
-    return value
-
-
 store_keywords(Route, 1, "inputs", "states")

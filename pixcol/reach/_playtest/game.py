@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from math import floor
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pixcol import Area, Field, Level, Mask, World, collide_swept, platformer
+from pixcol import Area, Field, Level, Mask, collide_swept, platformer
 from pixcol._base.checks import to_rect
 from pixcol._base.errors import add_note
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
-from pixcol._draw.canvas import Layer, Palette
+from pixcol._draw.canvas import Palette
 from pixcol._trace.stand_ins import DEFAULT_RULE
 from pixcol.reach._crossing import Crossings, Places, hopped, is_over
 from pixcol.reach._goals import Part, check_sensors, parts_of
@@ -402,11 +402,6 @@ class Play:
     def field(self) -> Field | None:
         return self.game.finder.field(self.state, self.player)
 
-    @property
-    def place(self) -> World | Level | None:
-        field = self.field
-        return field and (field._world or field.level)
-
     def scene(self) -> Scene:
         field, body_of = self.field, self.game.finder.body_of
         level, world = (field.level, field._world) if field else (None, None)
@@ -417,9 +412,6 @@ class Play:
         members: Collection[Any] = (*world.areas, *world.solids, *world.bodies) if world else ()
         things |= things_of((member for member in members if member is not own), palette)
         return Scene(self.position, self.collider, level, things)
-
-    def layers(self) -> list[Layer]:
-        return self.scene().layers
 
 
 def _is_short(start: Point, end: Point) -> bool:
