@@ -125,6 +125,32 @@ def test_a_fall_of_thousands_of_pixels_is_followed_unless_it_only_respawns(whole
     assert (found.route(box(0, -1)) is not None, (0, 4001) in found.positions) == (wraps, wraps)
 
 
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+@pytest.mark.parametrize("by", ["the goal", "a flag", "a warp"])
+def test_what_happens_far_down_only_with_an_item_is_found(monkeypatch, by):
+    """The first player to fall has not fetched the item, which `cooldown` stands for."""
+
+    def is_deep(state):
+        return state.cooldown == 1 and state.position[1] // 16 >= 9
+
+    def step(state, dx):
+        if by != "the goal" and is_deep(state):
+            return state._replace(
+                cooldown=2, position=(0, -1) if by == "a warp" else state.position
+            )
+        state = walk(state, (dx, 6))
+        return (
+            state._replace(cooldown=1)
+            if state.position == (0, -1) and not state.cooldown
+            else state
+        )
+
+    monkeypatch.setattr(checks, "_DEEPEST_WARP", 100)
+    level = Level(box(0, 0, 20).union(box(21, 0)), outside={"left": "solid", "right": "solid"})
+    found = Controller(step, [0, 1, -1]).explore(Walker(level.field([[1]]), (19, -1)))
+    assert found.route(is_deep if by == "the goal" else lambda state: state.cooldown == 2)
+
+
 def test_a_player_who_can_fly_back_from_any_depth_leaves_it_undecided():
     player = Controller(walk, [(0, 2), (0, -2), (0, -4)])
     level = Level([[0]], outside={"left": "solid", "right": "solid", "top": "solid"})

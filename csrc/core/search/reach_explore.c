@@ -30,6 +30,15 @@ static bool has_fallen(const pc_problem *problem, pc_point p)
            (down.y < 0 && p.y < 0) || (down.y > 0 && p.y >= problem->size.y);
 }
 
+/* Sets `is_new` if no fall had this key. */
+static bool note_fall(explorer *self, uint32_t mode, pc_point corner, bool *is_new)
+{
+    pc_slot *slot = pc_make_slot(&self->fallen, mode, corner);
+    if (slot && !slot->bits++)
+        *is_new = true;
+    return slot != NULL;
+}
+
 /* Looks for an escape among states that are outside the region. */
 static bool leave(explorer *self, uint32_t mode, pc_point corner, uint64_t bits)
 {
@@ -39,10 +48,11 @@ static bool leave(explorer *self, uint32_t mode, pc_point corner, uint64_t bits)
         escape->position = pc_first_position(corner, bits);
         bool ignored, *escaped = &escape->found;
         if (has_fallen(problem, escape->position)) {
-            pc_slot *block = pc_make_slot(&self->fallen, 0, corner);
-            if (!block)
+            bool is_new = false;
+            if (!note_fall(self, 0, corner, &is_new) ||
+                !note_fall(self, mode, (pc_point){0, 0}, &is_new))
                 return false;
-            if (block->bits++)
+            if (!is_new)
                 continue;
             escaped = &ignored;
         }

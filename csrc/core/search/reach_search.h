@@ -17,8 +17,9 @@ typedef struct {
     pc_point start;
     /* Called now and then with the states found so far, and the bytes in use. False stops. */
     bool (*report)(void *context, int64_t states, size_t bytes);
-    /* May be NULL. Called for states outside the region until it sets `escaped`, but for only
-     * one in each block beyond its side that `down` points to. Those never escape. False stops. */
+    /* May be NULL. Called for states outside the region until it sets `escaped`, but beyond
+     * the side that `down` points to, only for the first in each block and the first in each mode.
+     * Those never escape. False stops. */
     bool (*leaves)(void *context, uint32_t mode, pc_point position, bool *escaped);
     pc_point down;
     void *context;

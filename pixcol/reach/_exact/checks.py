@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import random
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, repeat
+from itertools import islice, product, repeat, starmap
 from typing import Any, TypeVar
 
 from pixcol._base.types import Point, Rect
 from pixcol._trace.purity import Watch
 from pixcol._trace.refusal import ImpureError
 from pixcol.reach._exact.conditions import Condition
-from pixcol.reach._exact.knowledge import Steps
 from pixcol.reach._exact.learner import StepLearner, TwoResultsError, impure
-from pixcol.reach._exact.states import DIFFERENT, NOTHING, compare, differing
+from pixcol.reach._exact.states import DIFFERENT, NOTHING, Mode, compare, differing
 from pixcol.reach._exact.stops import Keyed, StartAgain
 from pixcol.reach._region import has_fallen, position_of
 from pixcol.reach._route import Route
@@ -25,7 +24,7 @@ T = TypeVar("T")
 _MAX_CALLS = 2000  # of each kind of check
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
 _LONG_GAME = 12_000  # frames
-_FEW_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 300
+_FEW_FALLS, _MAX_KINDS, _FRAMES_AT_THE_BOTTOM = 3, 32, 300
 _SHORT_FALL, _LONG_FALL, _DEEPEST_WARP, _SQUARE = 2048, 16_384, 512, 8  # pixels
 
 
@@ -143,12 +142,38 @@ def check_simplify(learner: StepLearner) -> None:
                 )
 
 
+def kinds_of(fallen: list[tuple[Mode, Point]], learner: StepLearner) -> Iterator[list[Any]]:
+    """Groups falling states by what no input changes, such as the items that the player holds.
+
+    Each group also has a state at each place where any fell, since the search lists only a few.
+    """
+    steps, changed = learner.steps, set[int]()
+    for (mode, position), input in product(_some(fallen, _MAX_KINDS), steps.inputs[:32]):
+        with suppress(Exception):  # A game need not allow for a player who is far below it.
+            after = learner.simplified(steps.step(learner.state(mode, position), input))
+            pairs = zip(mode.key, mode.state_class.key(after), strict=True)
+            changed |= {index for index, pair in enumerate(pairs) if compare(*pair) == DIFFERENT}
+    kinds = defaultdict[Hashable, list[tuple[Mode, Point]]](list)
+    for mode, position in fallen:
+        kept = (value for index, value in enumerate(mode.key) if index not in changed)
+        kinds[(mode.field, *(it for it in kept if type(it) is not float))].append((mode, position))
+    places = {(x // _SQUARE, y // _SQUARE): (x, y) for _, (x, y) in fallen}.values()
+    for own in _some([*kinds.values()], _MAX_KINDS):
+        falls = [*_some(own, _MAX_KINDS), *product([own[0][0]], places)]
+        yield [*starmap(learner.state, falls)]
+
+
 class Falls:
     """Plays on from states that fell out of the region, to see whether `step` ends their falls."""
 
-    def __init__(self, steps: Steps, start: Any, avoid: Condition | None, level: Rect) -> None:
-        self._steps, self._start, self._avoid, self._level = steps, start, avoid, level
+    def __init__(
+        self, learner: StepLearner, start: Any, avoid: Condition | None, level: Rect
+    ) -> None:
+        self._steps, self._modes = learner.steps, learner.modes
+        self._start, self._avoid, self._level = start, avoid, level
         self.end: Point | None = None  # the lowest point of a fall that ended alive
+        # For each mode that a fall came to, where that fall began, and the first such state
+        self.changes: dict[Hashable, tuple[Any, Any]] = {}
 
     def follow_some(self, fallen: list[Any], far: bool) -> None:
         """This finds a floor in the game's code, a screen that wraps round, or wings."""
@@ -177,13 +202,14 @@ class Falls:
         self, state: Any, depth: int, inputs: Iterator[Any], deepest: int
     ) -> Iterator[tuple[Any, int]]:
         """Gives each state that is lower than those before it, with its depth."""
-        (dx, dy), lowest, frames = state.field.down, position_of(state), 0
+        first, (dx, dy), lowest, frames = state, state.field.down, position_of(state), 0
         yield state, depth
         with suppress(Exception):  # A game need not allow for a player who is far below it.
             while not (self.end or depth > deepest or (self._avoid and self._avoid.is_met(state))):
                 state, frames = self._steps.step(state, next(inputs)), frames + 1
                 if depth > _SHORT_FALL and compare(state, self._start) != DIFFERENT:
                     return  # To begin again is a death, and not worth so deep a search.
+                self.changes.setdefault(self._modes.class_of(state).key(state), (first, state))
                 x, y = position_of(state)
                 if frames > _FRAMES_AT_THE_BOTTOM or not has_fallen((x, y), self._level, (dx, dy)):
                     self.end = lowest

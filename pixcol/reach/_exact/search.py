@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pixcol import _core
@@ -23,6 +24,7 @@ from pixcol.reach._exact.fields import place_of
 from pixcol.reach._exact.knowledge import Knowledge, Steps
 from pixcol.reach._exact.learner import TRACE_COST, StepLearner, TwoResultsError
 from pixcol.reach._exact.run import threshold_of
+from pixcol.reach._exact.states import Mode
 from pixcol.reach._exact.stops import Caution, Keyed, LimitError, StartAgain
 from pixcol.reach._goals import pixels_of
 from pixcol.reach._region import (
@@ -123,7 +125,7 @@ def _attempts(
             knowledge = None
         elif (region := attempt.region_needed()) != problem.region:
             problem = problem._replace(region=region)
-        elif not (bottom := attempt.end_of_a_fall()):
+        elif not (bottom := attempt.end_of_a_fall(is_first=not deepenings)):
             attempt.problem = problem._replace(is_deep_enough=not attempt.doubt)
             return attempt
         elif (deepenings := deepenings + 1) <= _MAX_DEEPENINGS:
@@ -148,7 +150,7 @@ class Search:
         self.learner = learner = StepLearner(problem.steps, knowledge, start, places)
         self.limit: Message | None = None  # what stopped it
         self._reported = 0  # states
-        self._fallen: list[Any] = []  # a state for each block below the region that one fell into
+        self._fallen: list[tuple[Mode, Point]] = []  # of some states below the region
         self._inherited = len(learner.modes.all)  # Only new modes cast doubt.
         self._doubt_at, self._played = _CALLS_BEFORE_DOUBT, set[Keyed]()
 
@@ -157,7 +159,9 @@ class Search:
         learner.modes.sensors.update(start.field.level.sensors)
         if first.field is not start.field:
             learner.depends_on("level")
-        mode = self._first_mode = learner.modes.number(first, learner.fields.number(first.field))
+        self._samples = [first]  # and a state of each kind that falls
+        self._changes: list[tuple[Any, Any]] = []  # two states of a fall, each time that it changed
+        mode = learner.modes.number(first, learner.fields.number(first.field))
         self._deaths = deaths = avoid and ConditionLearner(avoid, learner)
         down, limit = start.field.down, problem.max_states
         self.core = _core.Search(learner, deaths, problem.region, down, mode, position_of(first))
@@ -204,10 +208,10 @@ class Search:
 
     def _is_escape(self, number: int, position: Point) -> bool:
         mode, problem = self.learner.modes.all[number], self.problem
-        state = self.learner.state(mode, position)
-        if has_fallen(position, problem.region, state.field.down):
-            self._fallen.append(state)
+        if has_fallen(position, problem.region, self.learner.field(mode.field).down):
+            self._fallen.append((mode, position))
             return False
+        state = self.learner.state(mode, position)
         return not (problem.avoid and problem.avoid.is_met(state, mode.crossed))
 
     def region_needed(self, *goals: Rect) -> Rect:
@@ -232,19 +236,24 @@ class Search:
                 regions.append(default_region(field, start))
         return join(*regions)
 
-    def end_of_a_fall(self) -> Point | None:
-        """A place under the region from which the player does not fall on."""
+    def end_of_a_fall(self, is_first: bool) -> Point | None:
+        """A place under the region where a fall ends. The first look goes deepest."""
         learner, start = self.learner, self.problem.start
         if self.doubt or learner.is_built_in or self.problem.is_deep_enough or not self._fallen:
             return None
         level = grow(default_region(start.field, position_of(start)), -MIN_ROOM)
-        falls = checks.Falls(learner.steps, start, self.problem.avoid, level)
+        falls = checks.Falls(learner, start, self.problem.avoid, level)
         depends_on_position = learner.is_opaque or any(
             probe[0] == "at least" for probe in learner.tables.probes
         )
-        falls.follow_some(self._fallen, far=depends_on_position)
-        if depends_on_position:
-            falls.spread(self._fallen)
+        kinds = [*checks.kinds_of(self._fallen, learner)]
+        if depends_on_position:  # This goes first, as it finds the end that is nearest.
+            for kind in kinds:
+                falls.spread(kind)
+        for kind in kinds:
+            falls.follow_some(kind, far=depends_on_position and is_first)
+        self._samples += (kind[0] for kind in kinds)
+        self._changes = [*falls.changes.values()]
         return falls.end
 
     def region_for(self, goal: Condition) -> Rect:
@@ -257,15 +266,24 @@ class Search:
             is_covered = join(problem.region, positions_over(box, field)) == problem.region
             return problem.region if is_covered or not box[2] else self.region_needed(box)
 
-        def is_met_at(position: Point) -> bool:
+        def state_at(state: Any, position: Point) -> Any:
+            state_class = self.learner.modes.class_of(state)
+            return state_class.make(state_class.attributes(state), state.field, position)
+
+        def is_met(state: Any, position: Point) -> bool:
             with suppress(Exception, StartAgain):  # Such a state may never occur.
-                return goal.is_met(self.learner.modes.all[self._first_mode].state(field, position))
+                return goal.is_met(state_at(state, position))
             return False
 
-        # A goal such as `y > 500` may be met only by falling further.
-        for below, above in points_below(self.positions, problem.region, field.down):
-            if is_met_at(below):
-                return problem.region if is_met_at(above) else self.region_needed((*below, 1, 1))
+        # A goal such as `y > 500` may be met only by falling further, and so may `state.won`.
+        for before, after in self._changes:
+            if is_met(after, position_of(after)) and not is_met(before, position_of(before)):
+                return self.region_needed((*position_of(after), 1, 1))
+        for state in self._samples:
+            points = points_below(self.positions, problem.region, field.down)
+            for below, above in islice((it for it in points if is_met(state, it[0])), 1):
+                if not is_met(state, above):
+                    return self.region_needed((*below, 1, 1))
         return problem.region
 
     # Limits
