@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from pixcol import Body, Field, Level, Mask
+from pixcol import Body, Field, Level, Mask, Rules
 from pixcol.platformer import Buttons, State
 from pixcol.reach import Controller
 
@@ -162,3 +162,35 @@ def test_hopping_all_the_way_does_not_hide_a_tight_jump(seed):
     flea = Controller(Flea.update, hopper.inputs)
     run = flea.playtest(Flea(), lambda flea: flea.x >= 120, avoid=is_spiked, seed=seed)
     assert min(window.frames for window in run.windows) == 2
+
+
+class Respawns:
+    """It has a gap that few take-offs clear, and a fall into that sends the player back."""
+
+    def __init__(self):
+        ground = Mask.box(160, 20).difference(Mask.box(47, 20), (60, 0)).shift((0, 40))
+        level = Level(ground, outside={"left": "solid", "right": "solid"})
+        self.hero = Body(level.field(Mask.box(8, 12)), (10, 28), rule=Rules(step_up=0))
+        self.vy = 0
+
+    def update(self, input):
+        on_ground = not self.hero.field.can_step(self.hero.position, (0, 1))
+        self.vy = -3.5 if input[1] and on_ground else self.vy + 0.35
+        if self.hero.move((2 * input[0], self.vy)).blocked_y:
+            self.vy = 0
+        if self.hero.position[1] > 60:
+            self.hero.position, self.vy = (10, 28), 0
+
+
+def test_a_respawn_is_no_safe_landing():
+    def is_across(game):
+        return game.hero.position[0] > 140
+
+    def clears(take_off):
+        game = Respawns()
+        return any(game.update((1, frame == take_off)) or is_across(game) for frame in range(80))
+
+    inputs = [(way, jump) for way in (0, 1, -1) for jump in (False, True)]
+    run = Controller(Respawns.update, inputs, player="hero").playtest(Respawns(), is_across)
+    truth = sum(map(clears, range(40)))
+    assert 0 < truth < 4 and abs(min(window.frames for window in run.windows) - truth) <= 1

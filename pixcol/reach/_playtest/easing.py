@@ -148,6 +148,8 @@ class EasyPlanner(Planner):
         for frame, stands in enumerate(islice(walk.follow(leap(walk.play)), LONGEST_FLIGHT)):
             if walk.outcome == "goal":
                 return self._stop(stop, walk, None), True
+            if self._footholds.has_respawned(walk.play):
+                break
             if stands and (has_flown or frame > 3) and not walk.outcome:
                 square = self._guide.square_of(walk.play)
                 return self._stop(stop, walk, square), self._footholds.holds(walk.play)

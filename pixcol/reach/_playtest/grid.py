@@ -33,6 +33,7 @@ class Grid:
             raise errors[0]
         self.buttons = [*map(_buttons_in, game.inputs)]  # how many each input seems to press
         self.idle = distances.index(min(distances))
+        self.speed = max(speeds, default=0)  # the highest that was seen
         collider = first.collider
         self.grain = max(min(collider.width, 2 * collider.height) // 2, 1)  # a cell's side
         if collider.count() == 1 and game.field is None and any(speeds):  # The shape is unknown.
@@ -47,6 +48,13 @@ class Grid:
 
     def depth(self, position: Point) -> int:
         return position[self.down] * self.gravity
+
+    def is_teleport(self, start: Point, end: Point) -> bool:
+        """Whether that is too far for one frame's run or jump. A fall may have any speed."""
+        across, up = abs(end[self.across] - start[self.across]), start[self.down] - end[self.down]
+        return max(across, up * self.gravity if self.gravity else abs(up)) > 2 * (
+            self.speed + self.grain
+        )
 
     def is_level(self, play: Play) -> bool:
         return play.position[self.down] == play.before[self.down]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from math import dist
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ from pixcol.reach._playtest.archive import leading_to
 from pixcol.reach._playtest.draft import Draft, Edit, changes_in
 from pixcol.reach._playtest.features import Progress
 from pixcol.reach._playtest.gait import Gait
-from pixcol.reach._playtest.game import Play
+from pixcol.reach._playtest.game import Outcome, Play
 from pixcol.reach._playtest.grid import MOST_INPUTS
 from pixcol.reach._playtest.guide import Trace
 from pixcol.reach._playtest.result import WIDEST_WINDOW, Window
@@ -25,6 +25,7 @@ _REACTION = 15  # frames in which the player cannot correct
 _HORIZON = 120  # frames, within which the player must land, beyond those that the route takes
 _REST = 16  # frames for which it must then be able to do nothing
 _RANDOM_CORRECTIONS = 16
+_SAME_DOOR = 64  # pixels
 
 
 class Footholds:
@@ -47,6 +48,19 @@ class Footholds:
                 if (column + way, row) in needs:
                     needs[column, row] |= needs[column + way, row]
         self.places, self._needs = set(needs), needs
+        self._doors = [ends for ends in pairwise(draft.positions) if self._grid.is_teleport(*ends)]
+
+    def has_respawned(self, play: Play) -> bool:
+        """Whether the player has just teleported, by no door or spring that the route takes."""
+        return self._grid.is_teleport(play.before, play.position) and not any(
+            max(dist(play.before, start), dist(play.position, end)) <= _SAME_DOOR
+            for start, end in self._doors
+        )
+
+    def advance(self, play: Play, input: int) -> Outcome:
+        """Plays a frame, in which a respawn is a death."""
+        outcome = play.advance(play.game.inputs[input])
+        return outcome or ("death" if self.has_respawned(play) else None)
 
     def are_under(self, play: Play) -> bool:
         if not self._grid.stands(play):
@@ -65,7 +79,7 @@ class Footholds:
             return False
         grid, row, play = self._grid, play.position[self._grid.down], play.copy()
         for _ in range(_REST):
-            if outcome := play.advance(play.game.inputs[grid.idle]):
+            if outcome := self.advance(play, grid.idle):
                 return outcome == "goal"
         return grid.stands(play) and (bool(play.field) or row == play.position[grid.down])
 
@@ -153,7 +167,7 @@ class Timing:
             play, fixed = draft.play_at(start), frame + shift + _REACTION - start
             script = middle + draft.inputs[end:] + draft.inputs[-1:] * (fixed + horizon)
             del script[fixed + horizon :]
-            outcomes = (play.advance(self._choices[input]) for input in script[:fixed])
+            outcomes = (self._footholds.advance(play, input) for input in script[:fixed])
             outcome = next(filter(None, outcomes), None)
             if outcome == "goal" or (not outcome and self._recovers(play.copy(), script[fixed:])):
                 return True
@@ -180,7 +194,7 @@ class Timing:
         grid, next_test, still = self._grid, 0, 0
         was_flying = not grid.stands(play)
         for input in inputs:
-            if outcome := play.advance(self._choices[input]):
+            if outcome := self._footholds.advance(play, input):
                 return outcome == "goal"
             position = play.position
             still = still + 1 if position == play.before else 0
