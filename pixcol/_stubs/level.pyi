@@ -162,6 +162,9 @@ class LevelBase:
     def _edits(self) -> int:
         """How many edits the level has had."""
     @property
+    def _version(self) -> int:
+        """A number that it shares only with its copies, until one of them is edited."""
+    @property
     def _walls(self) -> int:
         """A bit for each side that is solid outside: left, top, right, bottom."""
     @classmethod

@@ -147,6 +147,7 @@ class Controller:
             game. A sensor or a shape is met even if the player crosses it between two frames.
             Where pixcol cannot see the player's moves, because it has no `Body` and the state is
             not one for `explore`, it takes a step of up to 64 pixels to be a straight line.
+            An area of a world is met only there, and one that the game adds later only then.
             Without a goal, there is no route and no trap.
         avoid : goal, or a list of goals, optional
             What kills the player. A frame that meets both this and the goal is a death.
@@ -180,9 +181,10 @@ class Controller:
             If the game has no player that can be found, or holds something that cannot be copied,
             such as a generator.
         ValueError
-            If the game does not repeat, the start is blocked or is a death, or the level lacks a
-            sensor that is named. What `goal`, `avoid` or `key` raises is passed on, as is an
-            exception that `step` raises in the first frame whatever the input.
+            If the game does not repeat, the start is blocked or is a death, the level lacks a
+            sensor that is named, or an area is never in the player's world. What `goal`, `avoid`
+            or `key` raises is passed on, as is an exception that `step` raises in the first frame
+            whatever the input.
 
         Examples
         --------

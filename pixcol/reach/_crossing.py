@@ -93,12 +93,22 @@ def crossed_by(
 
 
 def is_over(place: Mask | Area, field: Field, position: Point) -> bool:
-    """An area that is switched off, or that the field ignores in its world, meets nothing."""
-    if not _overlaps(place, field.collider, position):
+    is_there = _overlaps(place, field.collider, position)
+    return is_there and (isinstance(place, Mask) or can_meet(place, field))
+
+
+def can_meet(area: Area, field: Field) -> bool:
+    """An area meets nothing if it is switched off, is in another room, or is ignored."""
+    if not shares_a_room(area, field):
         return False
-    if isinstance(place, Mask):
+    return area in areas_of(field) if field._world and area.world else area.enabled
+
+
+def shares_a_room(area: Area, field: Field) -> bool:
+    """An area that is in no world is a mere shape, and so is in every room."""
+    if area.world is None:
         return True
-    return place in areas_of(field) if field._world is place.world is not None else place.enabled
+    return area.world is field._world if field._world else area.world.level is field.level
 
 
 def _overlaps(place: Mask | Area, shape: Mask, position: Point) -> bool:
@@ -277,8 +287,17 @@ class Crossings:
         if not any(self._is_near_any(it, start, distance) for it in {state.field, after.field}):
             return frozenset(), True
         watched = self.watch(state, input, after)
-        on_line = partial(self._places.between, state.field, start, end)
-        return crossed_by(watched._legs, start, end, watched._sensed, self._met, on_line)
+        legs, places, old, new = watched._legs, self._places, state.field, after.field
+        on_line = partial(places.between, old, start, end)
+        crossed, is_whole = crossed_by(legs, start, end, watched._sensed, self._met, on_line)
+        has_moved = is_whole and any(leg.move for leg in way_to(end, legs, start)[0])
+        if new == old or new.level is not old.level or has_moved:
+            return crossed, is_whole
+        # The player may have changed its shape first, and then moved unseen.
+        met = places.between(new, start, end) | places.met_at(new, start) - places.met_at(
+            old, start
+        )
+        return crossed.union(map(hopped, met - crossed)), False
 
     def _met(self, leg: Leg) -> frozenset[Any]:
         if leg.move:

@@ -43,9 +43,9 @@ class Exploration:
     - A sensor's name, a `Mask` in level coordinates, an `Area` or a map object. The collider must
       overlap it, or have crossed it in the moves that `step` made to get there. A move that only
       looks ahead crosses nothing, but the move to a sensor that sets off a teleport counts. A name
-      also counts if it is in the state's `touched`. An area never counts if it is switched off, or
-      the field ignores it. For any of these but a name, the search is repeated with what it has
-      learned.
+      also counts if it is in the state's `touched`. An area never counts if it is switched off, is
+      in another world, or the field ignores it. For any of these but a name, the search is
+      repeated with what it has learned.
     - A function that takes a state, and returns whether it meets the goal. If it reads something
       that `simplify` drops, the level is searched again with that kept, which takes longer.
 
@@ -61,7 +61,7 @@ class Exploration:
     In a notebook, it shows as a picture. It can be pickled if the controller's functions, the start
     and `avoid` can. A pickle holds what was learned and not the states, so its first question
     repeats the quick part of the search. Once the level has been edited, the attributes remain, but
-    a new question raises ValueError, as does `assert_finishable`.
+    every method raises ValueError.
 
     Examples
     --------
@@ -150,10 +150,7 @@ class Exploration:
         >>> found.route(Mask.from_text("..#")), found.route(Mask.from_text("....#"))
         (<Route of 2 frames from (0, 0) to (2, 0)>, None)
         """
-        route = self._answer("route", goal, self._find_route)
-        if route is None:  # It may be an answer that was kept.
-            self._fields.check_unedited()
-        return route
+        return self._answer("route", goal, self._find_route)
 
     def _find_route(self, goal: Condition) -> Route | None:
         avoid = self._problem.avoid
@@ -295,7 +292,6 @@ class Exploration:
                 f"{name} cannot be reached from {start}: none of the {self.states:,} states meets "
                 f"it. Their positions lie within {self.positions.bounds()}"
             )
-        self._fields.check_unedited()
         traps, route, doubt = self._known_traps(goal)
         if route:
             raise AssertionError(
@@ -312,11 +308,11 @@ class Exploration:
         condition = Condition(goal, "goal")
         key = (question, goal) if isinstance(goal, str | Mask) else None
         with self._problem.steps.lock:
-            if key in self._answers:
-                return self._answers[key]  # type: ignore[no-any-return]
             if not self._searches:
                 self._repeat_stored_search()
             self._fields.check_unedited()
+            if key in self._answers:
+                return self._answers[key]  # type: ignore[no-any-return]
             functions = [*filter(callable, condition.parts)]
             answer = if_pure("the goal", functions, lambda: find(condition))
             if key:

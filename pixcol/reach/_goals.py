@@ -45,3 +45,11 @@ def check_sensors(parts: Iterable[Part], name: str, known: Collection[str]) -> N
         if isinstance(part, str) and part not in known:
             sensors = f"its sensors are {sorted(known)}" if known else "it has no sensors"
             raise ValueError(f"{name} is {part!r}, which the level lacks: {sensors}")
+
+
+def never_in_the_world(area: Area, name: str) -> ValueError:
+    return ValueError(
+        f"{name} is {area!r}, which was never in the player's world. Either the player does not "
+        "get there, or it belongs to another copy of the game. To take it as a mere shape, give "
+        "area.mask.shift(area.position)"
+    )

@@ -9,6 +9,7 @@ import pickle
 import random
 import sys
 import time
+import types
 import weakref
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,8 +17,9 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 import pytest
+from PIL import Image
 
-from pixcol import Area, Body, Level, Mask, Solid, World
+from pixcol import Area, Body, Level, Mask, Rules, Solid, World
 from pixcol.platformer import State
 from pixcol.reach import Controller, Undecided
 
@@ -442,3 +444,130 @@ def test_pictures_sounds_and_fonts_are_shared_and_do_not_stop_a_pickle(monkeypat
 def test_a_game_that_was_not_won_is_undecided_and_never_none():
     with pytest.raises(Undecided, match=r"not found in [\d,]+ steps"):
         route_of(Corridor(), lambda game: game.x > 9)
+
+
+class Door(pygame.Rect):
+    locked = False
+
+    def __init__(self, x):
+        super().__init__(x, 0, 1, 1)
+        self.locked = True
+
+
+class BehindARect(Corridor):
+    def __init__(self):
+        super().__init__()
+        self.door = Door(6)
+
+    def update(self, dx):
+        super().update(0 if self.door.locked and self.x + dx == self.door.x else dx)
+        self.door.locked &= self.x > 0
+
+
+class BehindAView(Corridor):
+    def __init__(self):
+        super().__init__()
+        self.grid = np.asfortranarray(np.eye(10)[::-1])
+        self.row = self.grid[3]
+
+    def update(self, dx):
+        super().update(0 if self.row[self.x + dx] else dx)
+        self.grid[:, 6] *= self.x > 0
+
+
+@pytest.mark.parametrize("cls", [BehindARect, BehindAView])
+def test_a_copy_keeps_a_rects_attributes_and_an_arrays_views(cls):
+    game = cls()
+    assert route_of(game).inputs == route_of(game).inputs == VIA_THE_KEY
+
+
+SAVED_GAME = """
+flags = set()
+def set_flag(name): flags.add(name)
+def has_flag(name): return name in flags
+"""
+IMPORTS_ITS_FLAGS = """
+from saved_game import has_flag, set_flag
+def update(game, dx):
+    game.walk(dx)
+    if game.x == 0:
+        set_flag("key")
+    game.won = game.x == 9 and has_flag("key")
+"""
+
+
+def test_state_behind_an_imported_function_is_noticed(monkeypatch):
+    for name, source in ("saved_game", SAVED_GAME), ("imports_its_flags", IMPORTS_ITS_FLAGS):
+        monkeypatch.setitem(sys.modules, name, module := types.ModuleType(name))
+        exec(source, vars(module))
+    with pytest.raises(ValueError, match="does not repeat.*flags"):
+        Controller(module.update, WAYS).playtest(Corridor(), won)
+    assert sys.modules["saved_game"].flags == set()
+
+
+def test_state_in_a_functions_attribute_is_noticed():
+    def update(game, dx):
+        game.walk(dx)
+        update.has_key |= game.x == 0
+        game.won = game.x == 9 and update.has_key
+
+    update.has_key = False
+    with pytest.raises(ValueError, match="does not repeat"):
+        Controller(update, WAYS).playtest(Corridor(), won)
+
+
+class OnAPicture(Corridor):
+    def __init__(self, needs_the_coin):
+        super().__init__()
+        self.map, self.needs_the_coin = Image.new("L", (10, 1)), needs_the_coin
+        self.map.putpixel((0, 0), 1)
+
+    def update(self, dx):
+        self.walk(dx)
+        self.map.putpixel((self.x, 0), 0)
+        self.won = self.x == 9 and not (self.needs_the_coin and self.map.getbbox())
+
+
+def test_a_picture_that_the_game_edits_is_noticed_if_it_matters_and_is_put_back():
+    needed, optional = OnAPicture(True), OnAPicture(False)
+    with pytest.raises(ValueError, match="does not repeat.*a picture"):
+        run_of(needed)
+    run_of(optional).assert_finishable()
+    assert needed.map.getbbox() == optional.map.getbbox() == (0, 0, 1, 1)
+
+
+LOOSE_COINS, FRAMES_PLAYED = pygame.sprite.Group(), []
+
+
+class KillsGlobalSprites(Corridor):
+    def update(self, dx):
+        super().update(dx)
+        FRAMES_PLAYED.append(dx)
+        for coin in LOOSE_COINS:
+            coin.kill()
+
+
+def test_global_sprites_are_put_back_but_a_log_is_not():
+    coin = pygame.sprite.Sprite(LOOSE_COINS)
+    run = run_of(KillsGlobalSprites())
+    assert (coin.groups(), LOOSE_COINS.sprites()) == ([LOOSE_COINS], [coin])
+    assert len(FRAMES_PLAYED) == run.steps
+    coin.kill()
+    FRAMES_PLAYED.clear()
+
+
+class OnStairs:
+    def __init__(self):
+        ground = Mask(np.arange(40)[:, None] >= 36 - np.arange(64) // 8 * 4)
+        field = Level(ground, outside="solid").field(Mask.box(4, 4))
+        self.hero = Body(field, (2, 32), rule=Rules(step_up=4))
+
+    def update(self, dx):
+        self.hero.move((8 * dx, 1))
+
+
+def test_a_thin_mask_kills_a_body_that_has_a_rule_of_its_own():
+    tester, beam = Controller(OnStairs.update, WAYS, player="hero"), Mask.box(1, 40).shift((24, 0))
+    for avoid in None, beam:
+        run = tester.playtest(OnStairs(), lambda game: game.hero.position[0] > 40, avoid=avoid)
+        assert (run.route is None) == (avoid is beam)

@@ -212,3 +212,13 @@ def test_an_error_in_step_names_the_state():
 def test_bad_arguments(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize("question", ["route", "traps", "route_to_trap", "assert_finishable"])
+def test_an_answer_is_not_repeated_once_the_level_has_been_edited(question):
+    level = Level([[0, 0, 0]], outside="solid", sensors={"exit": [[0, 0, 1]]})
+    found = Controller(walk, WAYS).explore(Walker(level.field([[1]]), (0, 0)))
+    found.assert_finishable("exit")
+    level.draw([[1]], (1, 0))
+    with pytest.raises(ValueError, match="explore again"):
+        getattr(found, question)("exit")

@@ -1,6 +1,7 @@
 """What each kind of goal means, and what is crossed between two frames."""
 
 import math
+import operator
 from itertools import product
 from typing import NamedTuple
 
@@ -268,3 +269,25 @@ def test_a_crate_is_refused_in_a_field_that_only_step_holds():
     Body(field, (5, 0), pushable=True)
     with pytest.raises(ValueError, match="can be pushed"):
         player_of(lambda _, x: moves(field, x)).explore(Walker(FIELD, (0, 0)))
+
+
+@pytest.mark.filterwarnings("ignore:.*is called for each state")
+@pytest.mark.parametrize("whole", [operator.pos, int], ids=["traced", "untraced"])
+def test_to_stand_up_and_dash_in_one_frame_does_not_skip_a_laser(whole):
+    sensors = {"laser": Mask.box(1, 1).shift((10, 0)), "exit": Mask.box(1, 2).shift((19, 0))}
+    level = Level(Mask.box(20, 2).invert(), outside="solid", sensors=sensors)
+    tall, low = (level.field(Mask.box(1, height, origin="bottomleft")) for height in (2, 1))
+
+    def step(state, dx):
+        field = tall if dx else low
+        x, y = state.position
+        return Walker(field, field.move((whole(x), y), (dx, 0)).position)
+
+    player, start = Controller(step, [0, 1, 4]), Walker(tall, (0, 2))
+    assert player.playtest(start, "exit", avoid="laser").route is None
+    found = player.explore(start, avoid="laser")
+    if whole is int:  # Without a trace, the move in the other field is not seen.
+        with pytest.raises(Undecided, match="walk or a teleport"):
+            found.route("exit")
+    else:
+        assert found.route("exit") is None

@@ -162,6 +162,11 @@ PyObject *level_get_tile_size(LevelObject *self)
     return solid->grid.cells ? new_point(solid->tile_size) : Py_NewRef(Py_None);
 }
 
+PyObject *level_get_version(LevelObject *self)
+{
+    return PyLong_FromUnsignedLongLong(self->snapshot->version);
+}
+
 PyObject *level_get_edits(LevelObject *self)
 {
     return PyLong_FromUnsignedLongLong(self->edits);

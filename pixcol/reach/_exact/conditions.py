@@ -12,7 +12,7 @@ from pixcol._model.mask import Mask
 from pixcol._model.members import Area
 from pixcol._trace.run import Abandoned
 from pixcol.reach import _goals
-from pixcol.reach._crossing import hopped, is_over
+from pixcol.reach._crossing import hopped, is_over, shares_a_room
 from pixcol.reach._exact.fields import check_members_still
 from pixcol.reach._exact.knowledge import Tables
 from pixcol.reach._exact.learner import ACTS_DIFFERENTLY, Learner, StepLearner
@@ -47,6 +47,9 @@ class Condition:
         return Condition(self.parts if self.name == "avoid" else self.parts[0], self.name, True)
 
     def check_sensors(self, learner: Learner) -> None:
+        for area in (part for part in self.parts if isinstance(part, Area)):
+            if not any(shares_a_room(area, field) for field in learner.fields.all):
+                raise _goals.never_in_the_world(area, self.name)
         known = {name for field in learner.fields.all for name in field.level.sensors}
         if any(isinstance(part, str) and part not in known for part in self.parts):
             # `step` may put names of its own into `touched`.

@@ -39,7 +39,7 @@ def late_states(search: Search) -> Iterator[tuple[Moment, Play]]:
 
 def _has_run_on(search: Search, play: Play) -> bool:
     """Whether some amount that is no part of a cell has changed much since the start."""
-    first, now = (values_in(one.state, search.game.is_pure) for one in (search.first, play))
+    first, now = (values_in(one.state) for one in (search.first, play))
     watched = {feature.path for feature in search.features.watched}
     pairs = (
         (reader(path)(search.first.state), now.get(path))

@@ -47,7 +47,8 @@ _MEDIA = (
     *("arcade.texture.", "arcade.sound.", "arcade.text.", "arcade.gl.", "arcade.camera."),
     *("logging.", "_io.", "_thread.", "pixcol.gpu."),
 )
-_PYGAME_VALUES = {"Rect", "FRect", "Vector2", "Vector3", "Color", "Mask", "Circle", "Line"}
+_EXTENDED = {"Rect", "FRect", "Vector2", "Vector3"}  # Games derive classes from these.
+_PYGAME_VALUES = {*_EXTENDED, "Color", "Mask", "Circle", "Line"}
 _PYGAME_LOGIC = "pygame.sprite.", "pygame.event."
 _BYTES_AN_OBJECT = 300
 _HELD = "data", "rule", "track"  # the attributes of a world's member that hold a user's objects
@@ -151,6 +152,26 @@ class Copier:
         if hasattr(value, "get_size"):  # a pygame mask
             self._bulk += math.prod(value.get_size()) // 8
         return self._note(value, copy.copy(value))
+
+    def _extended(self, value: Any) -> object:
+        """A subclass of a pygame rectangle or vector. pygame's own copy drops its attributes."""
+        base: Any = next(filter(is_pygame_value, type(value).__mro__))
+        twin = self._note(value, base.__new__(type(value)))
+        base.__init__(twin, value)
+        self._kept.append(added := added_attributes(value))
+        _set_state(twin, self.copy(added))
+        return twin
+
+    def _array(self, value: Any) -> object:
+        """A view of another array becomes the same view of that one's copy."""
+        base = value.base
+        if type(base) is not np.ndarray or base.dtype.hasobject or not base.flags.forc:
+            return self._own_way(value)
+        memory = self.copy(base).reshape(-1, order="A")
+        offset = value.ctypes.data - base.ctypes.data if value.size else 0
+        return self._note(
+            value, np.ndarray(value.shape, value.dtype, memory, offset, value.strides)
+        )
 
     def _function(self, value: FunctionType) -> object:
         if not (value.__closure__ or value.__defaults__ or value.__kwdefaults__):
@@ -302,6 +323,7 @@ _METHODS: dict[type, Callable[[Copier, Any], Any]] = {
     weakref.CallableProxyType: Copier._proxy,
     MappingProxyType: Copier._read_only,
     Level: Copier._own_way,
+    np.ndarray: Copier._array,
 }
 _PROTOCOL = "__new__", "__hash__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
 
@@ -318,6 +340,8 @@ def _method_for(cls: type) -> Callable[[Copier, Any], Any]:
         return Copier._in_world
     if hasattr(cls, "__deepcopy__"):
         return Copier._own_way
+    if any(is_pygame_value(base) and base.__name__ in _EXTENDED for base in cls.__mro__):
+        return Copier._extended
     own = (vars(base) for base in cls.__mro__[:-1])
     is_plain = not any(
         names.get("__slots__") or any(names.get(name) for name in _PROTOCOL) for names in own

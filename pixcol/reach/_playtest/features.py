@@ -33,14 +33,11 @@ class Features:
     ) -> None:
         self._first, self._game, self._grid, self._key = first, first.game, grid, key
         self._limit, self._rested, self._frames_moved = limit, first.state, 0
-        self._first_values = self._values_in(first.state)
+        self._first_values = values_in(first.state)
         self._all: dict[Path, Feature] = {}
         self._dropped: set[Path] = set()  # families
         self.watched: list[Feature] = []
         self.judge()
-
-    def _values_in(self, state: Any) -> dict[Path, object]:
-        return values_in(state, self._game.is_pure)
 
     @property
     def scan_size(self) -> int:
@@ -97,7 +94,7 @@ class Features:
         while play.frame < frames and not play.error:
             has_ended |= bool(play.advance(idle))
             if play.frame == next_look:
-                now = self._values_in(play.state)
+                now = values_in(play.state)
                 if before is None:
                     self._rested = play.copy().state
                 elif now == before:  # It has no frame counter, nor anything else that moves.
@@ -120,7 +117,7 @@ class Features:
     def scan(self, state: Any) -> bool:
         """Looks for changes. Returns whether there is one that needs a `study`."""
         needs_study = False
-        for path in changed_paths(self._first_values, self._values_in(state)):
+        for path in changed_paths(self._first_values, values_in(state)):
             if (one := self._all.get(path)) is None:
                 needs_study = bool(self._add(path))
             elif one.plays < _SURE and not (one.is_clock or one in self.watched):

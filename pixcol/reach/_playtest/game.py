@@ -6,15 +6,15 @@ from collections.abc import Callable, Collection, Sequence
 from math import floor
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pixcol import Area, Field, Level, Mask, collide_swept, platformer
+from pixcol import Area, Field, Level, Mask, collide, collide_swept, platformer
 from pixcol._base.checks import to_rect
 from pixcol._base.errors import add_note
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Palette
 from pixcol._trace.stand_ins import DEFAULT_RULE
-from pixcol.reach._crossing import Crossings, Places, hopped, is_over
-from pixcol.reach._goals import Part, check_sensors, parts_of
+from pixcol.reach._crossing import Crossings, Places, can_meet, hopped, is_over, shares_a_room
+from pixcol.reach._goals import Part, check_sensors, never_in_the_world, parts_of
 from pixcol.reach._pictures import Scene, things_of
 from pixcol.reach._playtest.copying import Copier, is_media
 from pixcol.reach._playtest.outside import constants_among
@@ -82,6 +82,15 @@ class Game:
         self.tests += [self._test(part, "goal") for part in self.goal]
 
         first = Play(self, start, self.areas)
+        own = {*map(id, self.parts)}
+        # An area that the game holds may be waiting to be added. Any other is a mere shape.
+        has_world = bool(first.field and first.field._world)
+        self.need_a_world = [bool(it.world or (has_world and id(it) in own)) for it in self.areas]
+        self.strangers = {  # the areas of which it is not yet known that the game has them
+            index
+            for index, area in enumerate(self.areas)
+            if first.field and self.need_a_world[index] and id(area.world) not in own
+        }
         self.field = field = first.field
         self.down = field.down if field else (0, 1)
         self._falls_to_follow = _FALLS_TO_FOLLOW if self.tests else 0
@@ -100,6 +109,12 @@ class Game:
     def check_sensors(self) -> None:
         check_sensors(self.goal, "goal", self.sensors)
         check_sensors(self.avoid, "avoid", self.sensors)
+
+    def check_areas(self, *, after_a_search: bool) -> None:
+        """One replay may well end before the game adds an area that is waiting."""
+        for area in (self.areas[index] for index in sorted(self.strangers)):
+            if after_a_search or area.world:
+                raise never_in_the_world(area, "avoid" if area in self.avoid else "goal")
 
     def _test(self, part: Part, outcome: Outcome) -> Test:
         if isinstance(part, str):
@@ -290,9 +305,8 @@ class Play:
         self._log, self._last, self._crossed = [], (self.state, input), None
         if body_of := self.game.finder.body_of:
             body_of(self.player)._log = self._log
-        pairs = zip(self.areas, self.game.areas, strict=True)
         self._areas_before = [
-            area.position if _is_live(area, first) else None for area, first in pairs
+            area.position if self._is_live(index) else None for index, area in enumerate(self.areas)
         ]
 
     @property
@@ -306,10 +320,6 @@ class Play:
         be a teleport, so it is no way to win.
         """
         return [entry for entry in self._log if type(entry) is tuple] if kills else []
-
-    def _has_swept(self) -> bool:
-        """Whether to take the player to have gone in a straight line since the last frame."""
-        return _is_short(self.before, self.position)
 
     def _has_crossed(self, part: str | Mask | Area, kills: bool) -> bool:
         """As the exact search judges it, by calling `step` again with a field that takes notes."""
@@ -330,11 +340,11 @@ class Play:
             return True  # A game's `touched` may list only some sensors, such as its coins.
         if self.game.finder.body_of:
             return any(sensor in move.touched for move in self._moves) or any(
-                self._passes(sensor, *ends) for ends in self._placings(kills)
+                self._passes(sensor, *ends, kills) for ends in self._placings(kills)
             )
         if self.game.is_plain:
             return not self.game.is_built_in and self._has_crossed(sensor, kills)
-        return not self.game.has_touched and self._passes(sensor, self.before, self.position)
+        return not self.game.has_touched and self._passes(sensor, self.before, self.position, kills)
 
     def has_met_mask(self, mask: Mask, kills: bool) -> bool:
         if mask.overlaps(self.collider, self.position):
@@ -342,7 +352,7 @@ class Play:
         if self.game.is_plain:
             return self._has_crossed(mask, kills)
         if not self.game.finder.body_of:
-            return self._passes(mask, self.before, self.position)
+            return self._passes(mask, self.before, self.position, kills)
         ways, at = self._placings(kills), self.before
         for entry in self._log:
             if type(entry) is tuple:
@@ -350,10 +360,13 @@ class Play:
                 at = entry[1]
             else:
                 ways.append((at, at := getattr(entry, "position", at)))
-        return any(self._passes(mask, *ends) for ends in (*ways, (at, self.position)))
+        return any(self._passes(mask, *ends, kills) for ends in (*ways, (at, self.position)))
 
-    def _passes(self, place: str | Mask, start: Point, end: Point) -> bool:
-        """Whether the player meets a sensor or mask if it goes as straight as the level allows."""
+    def _passes(self, place: str | Mask, start: Point, end: Point, kills: bool) -> bool:
+        """Whether the player meets a sensor or mask if it goes as straight as the level allows.
+
+        If that leads elsewhere, the game has rules of its own, and the straight line may kill.
+        """
         delta = end[0] - start[0], end[1] - start[1]
         if not _is_short(start, end):
             return False
@@ -364,33 +377,42 @@ class Play:
             move = field.move(start, delta, drop=True)
         else:
             move = self.game.places.move(field, start, delta, DEFAULT_RULE, True)
-        return move.position == end and place in move.touched
+        if move.position != end:
+            return kills and place in self.game.places.between(field, start, end)
+        return place in move.touched
+
+    def _is_live(self, index: int) -> bool:
+        """An area meets nothing if it is switched off, or is not in the player's world."""
+        area = self.areas[index]
+        if not self.game.need_a_world[index]:
+            return area.enabled
+        if area.world is None or ((field := self.field) and not shares_a_room(area, field)):
+            return False
+        self.game.strangers.discard(index)
+        return area.enabled
 
     def has_met(self, index: int) -> bool:
-        area, first = self.areas[index], self.game.areas[index]
+        area, kills = self.areas[index], self.game.areas[index] in self.game.avoid
         before = self._areas_before[index] if self._areas_before else None
-        if before is None and not _is_live(area, first):
+        if before is None and not self._is_live(index):
             return False
-        body_of = self.game.finder.body_of
-        if body_of and first.world and (body := body_of(self.player)).world:
+        body_of, ways = self.game.finder.body_of, [(self.before, self.position)]
+        if body_of and self.game.need_a_world[index] and (body := body_of(self.player)).world:
             if area in body.areas or any(area in move.entered for move in self._moves):
                 return True
-            if area.group in body.ignores or body.group in area.ignores or not body.enabled:
-                return False
-            for start, end in self._placings(first in self.game.avoid):
-                way = self.collider, start, end, area.mask, area.position, area.position
-                if _is_short(start, end) and collide_swept(*way) is not None:
-                    return True
+            ways, before = self._placings(kills), before and area.position
         elif self.game.is_plain:
-            return is_over(area, self.state.field, self.position) or self._has_crossed(
-                area, first in self.game.avoid
-            )
-        elif before is not None and (self._has_swept() or self.before == self.position):
-            ways = self.collider, self.before, self.position, area.mask, before, area.position
-            if max(abs(before[i] - area.position[i]) for i in (0, 1)) <= _LONGEST_SWEEP:
-                return collide_swept(*ways) is not None
-        (x, y), (area_x, area_y) = self.position, area.position
-        return area.mask.overlaps(self.collider, (x - area_x, y - area_y))
+            return is_over(area, self.state.field, self.position) or self._has_crossed(area, kills)
+        if before is None or not (before == area.position or _is_short(before, area.position)):
+            ways, before = [], area.position
+        meets = collide(self.collider, self.position, area.mask, area.position) or any(
+            collide_swept(self.collider, start, end, area.mask, before, area.position)
+            for start, end in ways
+            if start == end or _is_short(start, end)
+        )
+        if meets and area.world and area.enabled and (field := self.field):
+            return can_meet(area, field)
+        return bool(meets)
 
     # What is where
 
@@ -416,11 +438,6 @@ class Play:
 
 def _is_short(start: Point, end: Point) -> bool:
     return 0 < max(abs(end[0] - start[0]), abs(end[1] - start[1])) <= _LONGEST_SWEEP
-
-
-def _is_live(area: Area, original: Area) -> bool:
-    """An area that has been switched off, or taken out of its world, meets nothing."""
-    return area.enabled and (area.world is not None or original.world is None)
 
 
 def _to_pixels(position: Any) -> Point:

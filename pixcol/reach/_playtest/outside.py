@@ -11,13 +11,14 @@ import sys
 import sysconfig
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import chain
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL.Image import Image
 
 from pixcol import Area, Body, Level, Solid, World
 from pixcol.reach._playtest.copying import contents_of, is_media, is_pygame_value
@@ -61,15 +62,24 @@ def _namespaces_of(step: object, parts: list[Any]) -> list[Namespace]:
     """The globals of the user's modules that define `step` and the parts, and of their imports."""
     classes = {base for cls in {*map(type, parts)} for base in cls.__mro__}
     code = [*parts_of_game(step), *parts, *chain(*(vars(cls).values() for cls in classes))]
-    found = [
-        one.__globals__
-        for one in code
-        if isinstance(one, FunctionType) and _is_users(one.__module__)
-    ]
-    found = [*{id(names): names for names in found}.values()]
-    modules = (one for names in found for one in [*names.values()] if isinstance(one, ModuleType))
-    found += [vars(module) for module in modules if _is_users(module.__name__)]
-    return [*{id(names): names for names in found}.values()]
+    found: dict[int, Namespace] = {}
+    pending = [one for one in code if isinstance(one, FunctionType)]
+    while pending:
+        names = _globals_of(pending.pop())
+        if names is not None and id(names) not in found:
+            found[id(names)] = names
+            pending += [*names.values()]
+    return [*found.values()]
+
+
+def _globals_of(value: object) -> Namespace | None:
+    """Those of a module of the user's, or of the one that defines a function or a class."""
+    if isinstance(value, ModuleType):
+        return vars(value) if _is_users(value.__name__) else None
+    if isinstance(value, FunctionType):
+        return value.__globals__ if _is_users(value.__module__) else None
+    module = sys.modules.get((value if isinstance(value, type) else type(value)).__module__)
+    return _globals_of(module) if module else None
 
 
 def constants_among(parts: list[Any], step: object) -> dict[int, Any]:
@@ -125,6 +135,10 @@ def _holder(name: str, value: Any) -> _Holder | None:
             lambda: {0: value.get_buffer().raw},
             lambda items: value.get_buffer().write(items[0]),
         )
+    if isinstance(value, Image):
+        with suppress(ValueError, OSError, AttributeError, AssertionError):  # Its file is closed.
+            value.load()
+            return _Holder(name, lambda: {0: value.tobytes()}, lambda it: value.frombytes(it[0]))
     if isinstance(value, type):
         return (
             _Holder(name, lambda: dict(vars(value)), set_class)
@@ -157,6 +171,11 @@ def _differences(a: dict[Any, Any], b: dict[Any, Any]) -> list[Any]:
     return [key for key in a | b if key not in a or key not in b or not is_same(a[key], b[key])]
 
 
+def _is_part_of_a_game(value: object) -> bool:
+    cls = type(value)
+    return is_media(cls) or any(base.__module__ == "pygame.sprite" for base in cls.__mro__)
+
+
 class Outside:
     def __init__(self, step: object, parts: list[Any]) -> None:
         self._namespaces = _namespaces_of(step, parts)
@@ -173,7 +192,9 @@ class Outside:
             ("a variable that step encloses", step),
             *((cls.__name__, cls) for cls in {*map(type, parts)}),
         ]
-        pending += [("a Surface", part) for part in parts if is_media(type(part))]
+        pending += [("a picture", part) for part in parts if is_media(type(part))]
+        pending.sort(key=lambda item: _is_part_of_a_game(item[1]))  # The last come first.
+        self._parts_of_the_game: list[tuple[_Holder, dict[Any, Any]]] = []
         self.engine: list[tuple[str, Level | World | Body]] = []  # These cannot be put back.
         seen: set[int] = set()
         while pending:
@@ -183,6 +204,8 @@ class Outside:
                     self.engine.append((name, part))
                 elif holder := _holder(name, part):
                     self._saved.append((holder, items := holder.read()))
+                    if _is_part_of_a_game(value):
+                        self._parts_of_the_game.append(self._saved[-1])
                     if isinstance(part, type):
                         pending += [
                             (f"{part.__name__}.{key}", it)
@@ -205,6 +228,12 @@ class Outside:
     def put_back(self) -> None:
         for holder, then in self._changed():
             holder.write(then)
+
+    def put_back_the_game(self) -> None:
+        """Only pictures and sprites. A counter or a log that the user's code fills stays filled."""
+        for holder, then in self._parts_of_the_game:
+            if _differences(holder.read(), then):
+                holder.write(then)
 
     @contextmanager
     def as_it_was(self) -> Iterator[None]:

@@ -31,7 +31,8 @@ def _inside(value: Any) -> list[Any]:
         return [value.world, getattr(value, "field", None), *held_by([value])]
     if isinstance(value, FunctionType):
         cells = (item for cell in value.__closure__ or () for item in contents_of(cell))
-        return [*cells, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        defaults = *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()
+        return [*cells, *defaults, vars(value)]
     if isinstance(value, MethodType | BuiltinMethodType):
         return [value.__self__]
     if isinstance(value, partial):

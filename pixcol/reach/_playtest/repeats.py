@@ -19,7 +19,7 @@ from pixcol.reach._playtest.values import values_in
 _USUAL_CAUSES = (
     "The usual causes are the random module (give the game a random.Random of its own), the "
     "clock (count frames, and use a fixed dt), state in a global or a class attribute, a loop over "
-    "a set of objects, and drawing on a Surface that the game then reads"
+    "a set of objects, and drawing on a picture that the game then reads"
 )
 _COPIES = "pixcol plays copies of the game, while that variable stays with your own"
 
@@ -30,7 +30,7 @@ class Watch:
     def __init__(self, game: Game) -> None:
         self._game, self._random_state = game, random.getstate()
         self._outside = Outside(game.step, game.parts)
-        self._values = values_in(game.start, game.is_pure)
+        self._values = values_in(game.start)
         self._engine = self._engine_state()
         # In another thread, the variables of a notebook may be in use.
         self._owns_variables = threading.current_thread() is threading.main_thread()
@@ -94,7 +94,7 @@ class Watch:
 
     def check_untouched(self) -> None:
         game = self._game
-        if values_in(game.start, game.is_pure) != self._values:
+        if values_in(game.start) != self._values:
             self._put_back()
             cause = "Its code must reach its parts through self, and not through a variable"
             if game.is_pure:
@@ -109,7 +109,7 @@ class Watch:
                 )
 
     def _engine_state(self) -> list[object]:
-        return [values_in(part, False) for _, part in self._outside.engine]
+        return [values_in(part) for _, part in self._outside.engine]
 
     def _uses_random(self) -> bool:
         return random.getstate() != self._random_state
@@ -133,6 +133,10 @@ class Watch:
         """Otherwise, a second search would start where this one left off, and see no change."""
         if self._owns_variables:
             self._outside.put_back()
+
+    def finish(self) -> None:
+        if self._owns_variables:
+            self._outside.put_back_the_game()
 
     def diverged(self, how: str) -> ValueError:
         changes = self._outside.changes()[:8]

@@ -144,7 +144,7 @@ class Routes:
                 if play.advance(game.inputs[input]):
                     break
                 path.append(play.position)
-            ends.append((path, values_in(play.state, game.is_pure)))
+            ends.append((path, values_in(play.state)))
         is_same = ends[0] == ends[1] and search.positions.to_mask().count() <= len({*path}) + 1
         if len(game.inputs) > 1 and not game.is_plain and is_same and len(path) > 60:
             raise ValueError(

@@ -43,14 +43,18 @@ def session(
     rng = Random(integer(seed, "seed", 0, 1 << 64))
     with reporting(progress, limit, "steps", is_limit=True) as show:
         game.show = lambda: show(min(game.steps, limit))
-        yield Session(game, key, limit, rng)
+        watch = Watch(game)
+        try:
+            yield Session(game, watch, key, limit, rng)
+        finally:
+            watch.finish()
         game.show()
 
 
 class Session:
-    def __init__(self, game: Game, key: Key, limit: int, rng: Random) -> None:
+    def __init__(self, game: Game, watch: Watch, key: Key, limit: int, rng: Random) -> None:
         self._game, self._key, self._limit, self._rng = game, key, limit, rng
-        self._watch = Watch(game)
+        self._watch = watch
         self._watch.check_function(key)
         self._routes = Routes(game, self._watch)
         names = (repr(part) if isinstance(part, str) else "the goal" for part in game.goal)
@@ -84,6 +88,7 @@ class Session:
 
     def _check(self) -> None:
         self._game.check_sensors()
+        self._game.check_areas(after_a_search=True)
         self._watch.check_untouched()
 
     def find_route(self, exactly: Callable[[], Route | None] | None) -> Route | None:

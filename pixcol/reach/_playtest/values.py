@@ -64,14 +64,28 @@ def _crates(world: World) -> list[Body]:
 
 
 def _pixels_reader(_: object) -> Callable[[Level], int]:
-    """Hashing a level takes long, so the last answer is kept."""
-    last: list[Any] = [None, None, 0]
+    """Hashing a level takes long, so the answers are kept."""
+    hashes: dict[int, int] = {}
 
     def read(level: Level) -> int:
-        if last[0] is not level or last[1] != level._edits:
+        if level._version not in hashes:
+            if len(hashes) > 10_000:
+                hashes.clear()
             masks = (layer.to_mask() for layer in level._layers().values())
-            last[:] = level, level._edits, hash(tuple(masks))
-        return last[2]  # type: ignore[no-any-return]
+            hashes[level._version] = hash(tuple(masks))
+        return hashes[level._version]
+
+    return read
+
+
+def _key_reader(paths: tuple[Path, Path]) -> Callable[[Any], Hashable]:
+    """Which item of a list or a dict some attribute holds, as after `self.room = rooms[1]`."""
+    get_chosen, get_items = map(_getter, paths)
+
+    def read(game: Any) -> Hashable:
+        chosen, items = get_chosen(game), get_items(game)
+        pairs = items.items() if isinstance(items, Mapping) else enumerate(items)
+        return next((key for key, item in pairs if item is chosen), None)
 
     return read
 
@@ -113,20 +127,31 @@ _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
     "crate": lambda index: lambda world: _crates(world)[index].position,
     "cell": lambda index: lambda function: function.__closure__[index].cell_contents,
     "pixels": _pixels_reader,
+    "which": _key_reader,
 }
 
 
-def reader(path: Path) -> Callable[[Any], Hashable]:
-    """A function that reads one value from a game. It gives None if the game lacks that value."""
+def _getter(path: Path) -> Callable[[Any], Any]:
     steps: list[Callable[[Any], Any]] = []
     for kind, run in groupby(path, itemgetter(0)):
         arguments: list[Any] = [argument for _, argument in run]
         steps += map(_STEPS[kind], [".".join(arguments)] if kind == "." else arguments)
 
-    def read(value: Any) -> Hashable:
+    def get(value: Any) -> Any:
+        for step in steps:
+            value = step(value)
+        return value
+
+    return steps[0] if len(steps) == 1 else get
+
+
+def reader(path: Path) -> Callable[[Any], Hashable]:
+    """A function that reads one value from a game. It gives None if the game lacks that value."""
+    get = _getter(path)
+
+    def read(game: Any) -> Hashable:
         try:
-            for step in steps:
-                value = step(value)
+            value = get(game)
             if type(value) not in _AS_THEY_ARE:
                 hash(value := _as_value(value))
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -149,10 +174,10 @@ def family_of(path: Path) -> Path:
     )
 
 
-def values_in(game: object, is_pure: bool) -> dict[Path, object]:
+def values_in(game: object) -> dict[Path, object]:
     """Each can be compared with that of another copy of the game, to see whether it has changed."""
     values: dict[Path, object] = {}
-    seen: dict[int, object] = {}
+    seen: dict[int, tuple[object, Path]] = {}
     queue: deque[tuple[Path, Any]] = deque([((), game)])
     while queue:
         path, value = queue.popleft()
@@ -160,14 +185,16 @@ def values_in(game: object, is_pure: bool) -> dict[Path, object]:
             values[path] = value if value == value else "nan"
         elif isinstance(value, Level):
             values[path] = None
-            values[(*path, ("pixels", None))] = id(value) if is_pure else value._box, value._edits
+            values[(*path, ("pixels", None))] = value._version
         elif _is_one_value(value):
             values[path] = _as_value(value)
         elif not is_shared(type(value)):
             values[path] = _as_value(value) if not isinstance(value, COLLECTIONS) else None
-            if id(value) not in seen:
-                seen[id(value)] = value
+            _, first = seen.setdefault(id(value), (value, path))
+            if first is path or isinstance(value, Field):
                 queue += (((*path, step), item) for step, item in _steps_into(value))
+            elif first and (first[-1][0], path[-1][0]) == ("[", "."):
+                values[(("which", (path, first[:-1])),)] = first[-1][1]
     return values
 
 
