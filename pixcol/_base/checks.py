@@ -63,7 +63,7 @@ def real(value: Any, name: str, minimum: float, maximum: float) -> float:
     if not isinstance(value, _REALS):
         raise TypeError(f"{name} must be a number, not {value!r:.80}")
     if value < minimum or not value <= maximum:
-        raise ValueError(f"{name} must be from {minimum:g} to {maximum:g}, not {value!r:.80}")
+        raise ValueError(f"{name} must be from {minimum:.15g} to {maximum:.15g}, not {value!s:.80}")
     return float(value)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pixcol._base.checks import error_prefix
+from pixcol._base.checks import error_prefix, real
 from pixcol._base.errors import Option, refusal
 from pixcol._base.types import Color, Flags, Vector
 from pixcol._core import LevelBase, MaskBase
@@ -122,11 +122,7 @@ def _from_array(pixels: object) -> Picture:
 
 
 def check_threshold(threshold: object) -> float:
-    if type(threshold) is not int and not isinstance(threshold, Real):
-        raise TypeError(f"threshold must be a number from 0 to 255, not {threshold!r:.80}")
-    if threshold < 0 or not threshold <= 255:
-        raise ValueError(f"threshold must be from 0 to 255, not {threshold}")
-    return float(threshold)
+    return real(threshold, "threshold", 0, 255)
 
 
 def solid_bytes(picture: Picture, threshold: float, key: Color | None) -> tuple[Array, int]:

@@ -7,9 +7,9 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from numbers import Real
-from typing import Any, final
+from typing import final
 
+from pixcol._base.checks import real
 from pixcol._base.types import Point, PointLike
 from pixcol._core import MAX_DELTA, MoverBase, register, to_point
 from pixcol._storage import store_keywords
@@ -104,8 +104,8 @@ class Track:
                 f"pause must be one number, or one for each of the {len(places)} points, "
                 f"not {len(pauses)} numbers"
             )
-        pauses = tuple(_number(steps, "pause", _LONGEST_PAUSE) for steps in pauses)
-        if not (speed := _number(speed, "speed", MAX_DELTA)):
+        pauses = tuple(real(steps, "pause", 0, _LONGEST_PAUSE) for steps in pauses)
+        if not (speed := real(speed, "speed", 0, MAX_DELTA)):
             raise ValueError("speed must be above 0; to stop a member, set its track to None")
         self._stops: bytes
         vars(self).update(points=places, speed=speed, loop=bool(loop), pause=pauses)
@@ -116,14 +116,6 @@ class Track:
 
     def __deepcopy__(self, memo: object) -> Track:
         return self
-
-
-def _number(value: Any, name: str, most: int) -> float:
-    if not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 <= float(value) <= most:
-        raise ValueError(f"{name} must be from 0 to {most}, not {value!r}")
-    return float(value)
 
 
 def _stops_of(points: Sequence[Point], speed: float, loop: bool, pauses: Sequence[float]) -> bytes:
