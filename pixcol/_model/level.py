@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
@@ -504,6 +504,18 @@ def _join_layers(
     return _with_tiles_of(solid, level)
 
 
+def from_slots(
+    slots: NDArray[Any], tiles: Mapping[int, Mask], edited: Iterable[Mask], origin: Origin = None
+) -> Level:
+    """Make a tile level from what `_tile_state` returns, with the tiles given by their numbers."""
+    numbers = np.array([-1, *sorted(tiles)], np.min_scalar_type(-max(tiles) - 1))
+    level = Level.from_tiles(numbers[slots], tiles, origin=origin)
+    for cell in edited:
+        level.erase(Mask.box(cell.width, cell.height, origin=cell.origin))
+        level.draw(cell)
+    return level
+
+
 def _save_layer(level: Level) -> State:
     if level.tile_size is None:
         return {"bitmap": level._crop(level._box)}
@@ -530,15 +542,10 @@ def _grid_within(level: Level, box: Rect) -> Rect:
 def _load_layer(state: State) -> Level | Mask:
     if "bitmap" in state:
         return Mask(state["bitmap"])
-    numbers = np.array([-1, *sorted(state["tiles"])])
-    grid = numbers.astype(np.min_scalar_type(-numbers[-1] - 1))[load_array(state["slots"])]
-    level = Level.from_tiles(grid, state["tiles"])
+    level = from_slots(load_array(state["slots"]), state["tiles"], state["edited"])
     properties = state.get("properties", {})  # Version 1 has none.
     level._tile_properties = None if properties is None else each(dict, properties)
     level._grid_box = _grid_within(level, state.get("grid", level._box))  # New in version 3.
-    for cell in state["edited"]:
-        level.erase(Mask.box(cell.width, cell.height, origin=cell.origin))
-        level.draw(cell)
     return level
 
 

@@ -14,7 +14,7 @@ from pixcol import Area, Body, Field, Level, Mask, Solid, World
 from pixcol._base.rects import box_of, clip, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._core import MAX_STEP
-from pixcol._model.level import Outside
+from pixcol._model.level import Outside, from_slots
 from pixcol._model.obstacles import areas_of, obstacles_of
 
 Number = TypeVar("Number", int, float)
@@ -84,17 +84,12 @@ def _mirror_layer(layer: Level, axis: int, visible: Rect | None) -> Level | Mask
 def _mirror_tiles(layer: Level, axis: int) -> Level:
     """Each tile is flipped and keeps its number, so that a rule can still call `tile_at`."""
     slots, tiles, edited = layer._tile_state()
-    numbers = layer._tile_numbers.tolist()
-    lookup = np.array([-1, *numbers], np.min_scalar_type(-numbers[-1] - 1))
-    origin = list(layer.origin)
-    origin[axis] = (layer.width, layer.height)[axis] - origin[axis]
-    mirrored = Level.from_tiles(
-        np.flip(lookup[slots], 1 - axis),
+    numbers, (x, y) = layer._tile_numbers.tolist(), layer.origin
+    mirrored = from_slots(
+        np.flip(slots, 1 - axis),
         {number: mirror_mask(tile, axis) for number, tile in zip(numbers, tiles, strict=True)},
-        origin=(origin[0], origin[1]),
+        (mirror_mask(cell, axis) for cell in edited),
+        origin=(x, layer.height - y) if axis else (layer.width - x, y),
     )
     mirrored._tile_properties = layer._tile_properties
-    for cell in (mirror_mask(cell, axis) for cell in edited):
-        mirrored.erase(Mask.box(cell.width, cell.height, origin=cell.origin))
-        mirrored.draw(cell)
     return mirrored
