@@ -20,7 +20,7 @@ from pixcol._storage import State, attributes, load_array, save_array, store, st
 from pixcol._trace.compiled import runs_in_c
 from pixcol._trace.refusal import name_of
 from pixcol.testing._positions import deltas_up_to, for_each_chunk, region_for
-from pixcol.testing._scene_level import SceneLevel, side_by_side
+from pixcol.testing._scene_level import SceneLevel, titled
 from pixcol.testing._shrink import shrink
 from pixcol.testing._tracing import (
     GIVE_A_TOP_SPEED,
@@ -228,8 +228,7 @@ def _difference(
     small = shrink(field, [position, *real], happens)
     level, start = small or (SceneLevel.around(field, [position, *real], 2), position)
     shown = [start, *(ends(level.field, start) if small else real)]
-    titles = "before", "first", "second"
-    drawing = side_by_side([t, *level.panel(at)] for t, at in zip(titles, shown, strict=True))
+    drawing = titled(dict(zip(("before", "first", "second"), map(level.panel, shown), strict=True)))
     return Difference(position, delta, real[0], real[1], count, drawing + level.key)
 
 

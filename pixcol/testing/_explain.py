@@ -180,6 +180,10 @@ class Explanation:
     def _count(self) -> int:
         return abs(self.delta[0]) + abs(self.delta[1])
 
+    @property
+    def _blockers(self) -> list[Point]:
+        return [step.blocked_by for step in self.steps if step.blocked_by]
+
     def _line(self, index: int) -> str:
         if index >= self._count:
             return f"looking for a wall, {self.steps[index]}"
@@ -204,8 +208,7 @@ class Explanation:
         from pixcol._draw.canvas import Canvas, figure
         from pixcol._draw.figures import draw_ends, draw_place, html, region_to_draw
 
-        field, path = self.field, self.path
-        blockers = {step.blocked_by for step in self.steps if step.blocked_by}
+        field, path, blockers = self.field, self.path, set(self._blockers)
         canvas = Canvas(region_to_draw(field, path, close=True), (480, 320), max_zoom=32)
         draw_place(canvas, field)
         draw_ends(canvas, field.collider, path[0], path[-1])
@@ -270,26 +273,27 @@ def explain_move(
       ended at (2, 0), on_ground
     """
     check_field(field).move_many([], delta, rule=rule)  # checks the arguments
-    start, whole = to_point(position, "position"), to_point(delta, "delta")
-    steps, result = record_steps(field, rule, lambda f, r: f.move(start, whole, rule=r, drop=drop))
-    count = abs(whole[0]) + abs(whole[1])
-    return Explanation(
-        field, start, whole, rule, drop, tuple(steps[:count] if result else steps), result
-    )
+    return record_move(field, to_point(position, "position"), to_point(delta, "delta"), rule, drop)
 
 
 class _InsideError(Exception):
     pass
 
 
-def record_steps(
-    field: Field, rule: Rule, move: Callable[[Field, Rule], Move], *, logs: bool = True
-) -> tuple[list[Step], Move | None]:
-    """Calls `move`, and returns each step that it gave to the rule, with the move's result.
+def record_move(
+    field: Field,
+    start: Point,
+    delta: Point,
+    rule: Rule,
+    drop: bool = False,
+    *,
+    logs: bool = True,
+    move: Callable[[Rule], Move] | None = None,
+) -> Explanation:
+    """Makes a move with `field.move`, or else by calling `move` with the rule to use.
 
-    The steps include the two that look for walls at the end. If the rule returns a blocked
-    position, that step is the last, and the result is None. With `logs`, the rule gets a twin of
-    the field, which notes its questions.
+    The two steps that look for walls at the end are kept only if the rule answers one of them with
+    a blocked position. With `logs`, the rule gets a twin of the field, which notes its questions.
     """
     steps: list[Step] = []
 
@@ -302,9 +306,11 @@ def record_steps(
             raise _InsideError
         return result
 
+    result = None
     with suppress(_InsideError):
-        return steps, move(field, recorder)
-    return steps, None
+        result = move(recorder) if move else field.move(start, delta, rule=recorder, drop=drop)
+        del steps[abs(delta[0]) + abs(delta[1]) :]
+    return Explanation(field, start, delta, rule, drop, tuple(steps), result)
 
 
 def explain_sweep(field: Field, start: PointLike, end: PointLike) -> Explanation:
@@ -336,7 +342,7 @@ def explain_sweep(field: Field, start: PointLike, end: PointLike) -> Explanation
     (x, y), (end_x, end_y) = to_point(start, "start"), to_point(end, "end")
     if abs(end_x - x) + abs(end_y - y) > _MAX_SWEEP_STEPS:
         raise ValueError("start and end must be within 2^20 steps of each other to be explained")
-    count = sweep.steps + (sweep.hit and not sweep.start_blocked)
+    count = sweep.steps + 1 if sweep.hit and not sweep.start_blocked else sweep.steps
     path, steps = [(x, y) for x, y in line(start, end)[: count + 1].tolist()], []
     for number, (at, to) in enumerate(pairwise(path)):
         direction, taken = (to[0] - at[0], to[1] - at[1]), number < sweep.steps

@@ -19,9 +19,9 @@ from pixcol._trace.compiled import runs_in_c
 from pixcol._trace.moves import gain, has_route, walk
 from pixcol._trace.purity import unwatched
 from pixcol._trace.stand_ins import DEFAULT_RULE
-from pixcol.testing._explain import Step, explain_move, record_steps
+from pixcol.testing._explain import Step, explain_move, record_move
 from pixcol.testing._mirror import along, mirror_field, mirror_point, walking_axis
-from pixcol.testing._scene_level import SceneLevel, side_by_side
+from pixcol.testing._scene_level import SceneLevel, titled
 from pixcol.testing._tracing import fastest_form, raise_rule_error
 
 Property: TypeAlias = Callable[[Field, Point, Point, Move], object]
@@ -129,13 +129,13 @@ class Checker:
         """For each property, which of the free `starts` break it when they move by `delta`."""
         moves, suspect, stalled = self._checked_moves(starts, delta)
         aborted, inside, through = np.zeros((3, len(starts)), bool)
-        count = abs(delta[0]) + abs(delta[1])
         for row in np.flatnonzero(suspect):
-            steps, result = _steps_of(self.field, self.rule, starts[row], delta)
-            # The steps after `count` only look for walls. A fault there aborts this move, but is
-            # reported for the one-pixel move that has the same fault.
-            aborted[row], inside[row] = result is None, result is None and len(steps) <= count
-            completed = steps[: min(count, len(steps) - int(inside[row]))]
+            move = record_move(self.field, starts[row], delta, self.rule, logs=False)
+            # Any steps after the move's own only look for walls. A fault there aborts this move,
+            # but is reported for the one-pixel move that has the same fault.
+            aborted[row] = move.result is None
+            inside[row] = aborted[row] and len(move.steps) <= move._count
+            completed = move.steps[:-1] if inside[row] else move.steps[: move._count]
             through[row] = not all(map(self._has_route, completed))
         bad = {"never_inside": inside, "never_through": through}
         bad["makes_progress"] = stalled & ~aborted
@@ -145,11 +145,12 @@ class Checker:
         bad = {name: bad[name] for name in self.built_in}
         for name in self.own:
             bad[name] = np.zeros(len(starts), bool)
-        for row in np.flatnonzero(~aborted) if self.own else ():
-            start = int(starts[row, 0]), int(starts[row, 1])
-            move = self.field.move(start, delta, rule=self._fast_rule)
-            for name, holds in self.own.items():
-                bad[name][row] = _fails(holds, self.field, start, delta, move)
+        if self.own:
+            for row in np.flatnonzero(~aborted):
+                start = int(starts[row, 0]), int(starts[row, 1])
+                result = self.field.move(start, delta, rule=self._fast_rule)
+                for name, holds in self.own.items():
+                    bad[name][row] = _fails(holds, self.field, start, delta, result)
         return bad
 
     def _checked_moves(
@@ -239,19 +240,16 @@ class Checker:
     def story(self, name: str, level: SceneLevel, start: Point, delta: Point) -> str:
         """A drawing and an account of a move that breaks a property. `level` shows this field."""
         explanation = explain_move(self.field, start, delta, rule=self.rule)
-        path = explanation.path
-        blockers = [step.blocked_by for step in explanation.steps if step.blocked_by]
+        path, blockers = explanation.path, explanation._blockers
         others = self.other_ends(name, start, delta, path[-1])
         level = level.widened([*path, *others.values()])
         panels = {"before": level.panel(start), "after": level.panel(path[-1], path, blockers)}
-        for title, end in others.items():
-            panels[title] = level.panel(end)
-        drawing = side_by_side([title, *rows] for title, rows in panels.items())
+        panels |= {title: level.panel(end) for title, end in others.items()}
         fault = "this property does not hold" if name in self.own else FAULTS[name]
         key = level.key
         if name == "mirrored" and others:
             key += "\n(The last panel is the mirrored move in the mirrored level, flipped back.)"
-        return f"{name}: {fault}\n\n{drawing}{key}\n\n{explanation}"
+        return f"{name}: {fault}\n\n{titled(panels)}{key}\n\n{explanation}"
 
     def other_ends(self, name: str, start: Point, delta: Point, end: Point) -> dict[str, Point]:
         """The ends of the moves that a property compares this one with, by a title for each."""
@@ -289,12 +287,6 @@ def leaves_slope(
 def with_advice(name: str, story: str) -> Message:
     headline, newline, rest = story.partition("\n")
     return Message(headline, ADVICE.get(name, ""), newline, rest)
-
-
-def _steps_of(field: Field, rule: Rule, start: Any, delta: Point) -> tuple[list[Step], Move | None]:
-    return record_steps(
-        field, rule, lambda field, rule: field.move(start, delta, rule=rule), logs=False
-    )
 
 
 def _fails(holds: Property, *case: Any) -> bool:

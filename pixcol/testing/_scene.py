@@ -17,11 +17,11 @@ from pixcol._base.types import Point, PointLike, Rule, Vector
 from pixcol._core import MAX_DELTA, advance, to_point
 from pixcol._model.level import Outside
 from pixcol._trace.stand_ins import DEFAULT_RULE
-from pixcol.testing._explain import CONTACT_FLAGS, Explanation, explain_sweep, record_steps
+from pixcol.testing._explain import CONTACT_FLAGS, Explanation, explain_sweep, record_move
 from pixcol.testing._mirror import mirror_outside, mirror_point, walking_axis
 from pixcol.testing._parse import parse, parse_legend
 from pixcol.testing._properties import Checker, with_advice
-from pixcol.testing._scene_level import BLOCKER, PATH, SceneLevel, side_by_side
+from pixcol.testing._scene_level import BLOCKER, PATH, SceneLevel, titled
 
 __tracebackhide__ = True
 
@@ -262,16 +262,14 @@ class Scene:
                 )
 
     def _failure(self, headline: str, explanation: Explanation, expected: Point) -> str:
-        blockers = [step.blocked_by for step in explanation.steps if step.blocked_by]
         level = self._level.widened(explanation.path)
         panels = {
             "before": level.panel(explanation.start),
             "expected": level.panel(expected),
-            "actual": level.panel(explanation.path[-1], explanation.path, blockers),
+            "actual": level.panel(explanation.path[-1], explanation.path, explanation._blockers),
         }
-        drawing = side_by_side([title, *rows] for title, rows in panels.items())
         key = f"({PATH} is the path of the collider's top left, and {BLOCKER} a blocking pixel)"
-        parts = [headline, f"{drawing}\n{key}", str(explanation)]
+        parts = [headline, f"{titled(panels)}\n{key}", str(explanation)]
         if len(explanation.steps) > 1:
             parts.insert(2, explanation._line(_deciding(explanation, expected)))
         return "\n\n".join(parts)
@@ -295,13 +293,11 @@ def _frame(body: Body, velocity: Vector, rule: Rule | None, drop: bool) -> Expla
         body.position = explanation.path[-1]
         return explanation
 
-    def move(_: Field, recorder: Rule) -> Move:
+    def move(recorder: Rule) -> Move:
         body.rule = recorder
         return body.move(velocity, drop=drop)
 
-    steps, result = record_steps(body.field, rule, move)
-    taken = steps[: abs(delta[0]) + abs(delta[1])] if result else steps
-    return Explanation(body.field, start, delta, rule, drop, tuple(taken), result)
+    return record_move(body.field, start, delta, rule, drop, move=move)
 
 
 def _deciding(explanation: Explanation, expected: Point) -> int:

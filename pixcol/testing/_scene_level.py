@@ -192,6 +192,11 @@ def side_by_side(panels: Iterable[list[str]]) -> str:
     return "\n".join("    ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
+def titled(panels: Mapping[str, list[str]]) -> str:
+    """The panels side by side, each under its title."""
+    return side_by_side([title, *rows] for title, rows in panels.items())
+
+
 def code_for(value: object) -> str:
     """Python source for an argument. A function is written as its name."""
     if isinstance(value, Rules):
