@@ -45,6 +45,10 @@ class Test(NamedTuple):
     yes: int
     no: int
 
+    def opposite(self) -> Test:
+        """The same decision, made by the negated condition."""
+        return Test(negated(self.condition), self.no, self.yes)
+
 
 class Exit(NamedTuple):
     """Leaves a loop for the node `to`. If it `moves`, that is a Result that moves with the loop."""
@@ -223,14 +227,13 @@ def _join_conditions(items: dict[int, Item]) -> None:
     """Turns `a ? (b ? x : y) : y` into `a and b ? x : y`, and likewise with other answers."""
     parents = count_parents(items)
 
-    def both_ways(test: Test) -> tuple[Test, Test]:
-        return test, Test(negated(test.condition), test.no, test.yes)
+    def both_ways(item: Item) -> list[Test]:
+        """A test and its opposite. Any other item has neither."""
+        return [item, item.opposite()] if isinstance(item, Test) else []
 
     def join(index: int) -> bool:
-        test = items[index]
-        for outer in both_ways(test) if isinstance(test, Test) else ():
-            child = items[outer.yes]
-            for inner in both_ways(child) if isinstance(child, Test) else ():
+        for outer in both_ways(items[index]):
+            for inner in both_ways(items[outer.yes]):
                 both = Joined(True, (*_conjuncts(outer.condition), *_conjuncts(inner.condition)))
                 short = len(answers(both)) <= _MAX_JOINED_QUESTIONS
                 if inner.no == outer.no and parents[outer.yes] == 1 and short:

@@ -64,7 +64,7 @@ class AxisWriter:
             sides[index] = set().union(*(sides[child] for child in below))
             if isinstance(item, Result):
                 across = item.at.y if horizontal else item.at.x
-                sides[index] = {(across > 0) - (across < 0)} - {0}
+                sides[index] = {1 if across > 0 else -1} if across else set()
             elif parents[index] > 1:
                 parts = _HORIZONTAL_PARTS if horizontal else _VERTICAL_PARTS
                 name, comment = parts[tuple(sorted(sides[index]))]
@@ -90,8 +90,7 @@ class AxisWriter:
                 index = item.after
                 continue
             assert isinstance(item, Test)
-            opposite = Test(negated(item.condition), item.no, item.yes)
-            condition, inside, index = min(item, opposite, key=self._awkwardness)
+            condition, inside, index = min(item, item.opposite(), key=self._awkwardness)
             body.append(If(self._condition(condition), self._block(inside)))
         return [*body, ReturnValue(self._helpers[index].call())]
 
@@ -102,7 +101,7 @@ class AxisWriter:
 
     def _loop(self, loop: Loop) -> For:
         # Number the turns so that `i` is the distance from the start, where that is possible.
-        question, axis = loop.exits[0].condition.question, int(loop.step[1] != 0)
+        question, axis = loop.exits[0].condition.question, 1 if loop.step[1] else 0
         assert not isinstance(question, AtLeast)
         first = max(0, question.at[axis] // loop.step[axis])
         back = -first * loop.step[0], -first * loop.step[1]
@@ -131,7 +130,9 @@ class AxisWriter:
     def _equality(self, pair: Joined) -> str | None:
         """Writes `n >= 3 && n < 4` as `n == 3`, and its opposite as `n != 3`."""
         found = answers(pair if pair.all else negated(pair))
-        for low, high in (found, found[::-1]) if len(found) == 2 else ():
+        if len(found) != 2:
+            return None
+        for low, high in (found, found[::-1]):
             question = low.question
             if not (isinstance(question, AtLeast) and low.value):
                 continue
@@ -160,8 +161,8 @@ class AxisWriter:
             raise _too_large(max(abs(at.x), abs(at.y)), self._language.max_coordinate)
         sign = ("s",) if self._horizontal and not at.fixed_x else ()
         return (
-            _sum((int(not at.fixed_x), "x"), (step[0], "i", *sign), (at.x, *sign)),
-            _sum((int(not at.fixed_y), "y"), (step[1], "i"), (at.y,)),
+            _sum((0 if at.fixed_x else 1, "x"), (step[0], "i", *sign), (at.x, *sign)),
+            _sum((0 if at.fixed_y else 1, "y"), (step[1], "i"), (at.y,)),
         )
 
     def _comparison(self, question: AtLeast, operator: str) -> str:

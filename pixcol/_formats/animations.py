@@ -45,7 +45,7 @@ class _PillowAnimation(SpriteFile):
             self._data, self._count, self.size = data, getattr(image, "n_frames", 1), image.size
             check_frames(self._count, self._count * image.width * image.height)
             # An animated PNG may start with a still picture that is not part of the animation.
-            self.numbers = range(bool(image.info.get("default_image")), self._count)
+            self.numbers = range(1 if image.info.get("default_image") else 0, self._count)
 
     def durations(self) -> list[int]:
         found = []

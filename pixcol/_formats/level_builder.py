@@ -112,9 +112,10 @@ class LevelBuilder:
             for number, points in grid.positions().items()
         ]
         box = self._box
-        for mask, points in [] if self._crop else placed:
-            for x, y in (points.min(axis=0).tolist(), points.max(axis=0).tolist()):
-                box = join(box, moved(mask._solid_box(), (x, y)))
+        if not self._crop:
+            for mask, points in placed:
+                for x, y in (points.min(axis=0).tolist(), points.max(axis=0).tolist()):
+                    box = join(box, moved(mask._solid_box(), (x, y)))
         check_pixels(*box[2:], "the level, which cannot be kept as tiles,")
         if sum(len(at) * mask.width * mask.height for mask, at in placed) > _MAX_DRAWN_PIXELS:
             raise ValueError("its tiles cover more than the limit of 2^34 pixels between them")

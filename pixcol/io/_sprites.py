@@ -220,8 +220,10 @@ def _passes(tag: Tag) -> int:
 def _as_played(tag: Tag, indices: Sequence[int]) -> list[int]:
     """One loop of a tag. A ping-pong shows the frame at which it turns only once."""
     way = [*indices[::-1]] if tag.direction.endswith("reverse") else [*indices]
+    if len(way) < 2:
+        return way
     played = [*way]
-    for _ in range(_passes(tag) - 1 if len(way) > 1 else 0):
+    for _ in range(_passes(tag) - 1):
         way.reverse()
         played += way[1:]
     # An endless ping-pong comes back to its first frame as the start of the next loop.

@@ -24,7 +24,7 @@ _OPPOSITE_SIDES = {"left": "right", "right": "left"}, {"top": "bottom", "bottom"
 
 
 def walking_axis(down: Point | None) -> int:
-    return int(bool(down and down[0]))
+    return 1 if down and down[0] else 0
 
 
 def along(axis: int, distance: int) -> Point:

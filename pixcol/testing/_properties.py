@@ -12,7 +12,7 @@ import numpy as np
 
 from pixcol import Field, Move, Moves
 from pixcol._base.checks import check_field, integer
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Message, Option, refusal
 from pixcol._base.types import Flags, Point, PointArray, Rect, Rule
 from pixcol._core import MAX_STEP, check_rule, to_point
 from pixcol._trace.compiled import runs_in_c
@@ -52,11 +52,10 @@ def chosen_properties(switches: Mapping[str, bool], down: Point | None) -> list[
     if unknown := switches.keys() - FAULTS.keys():
         raise TypeError(f"{min(unknown)} is not an option; the properties are {', '.join(FAULTS)}")
     chosen = [name for name in FAULTS if switches.get(name, name in _ON_BY_DEFAULT)]
-    for name in {"reversible", "keeps_ground"}.intersection(chosen) if down is None else ():
-        without = Option("down", "none", "down=None")
-        raise ValueError(
-            Message(f"{name} is about walking on the ground, and with ", without, " there is none")
-        )
+    on_foot = [name for name in chosen if name in ("reversible", "keeps_ground")]
+    if on_foot and down is None:
+        cause = f"{on_foot[0]} is about walking on the ground, and with "
+        raise refusal(cause, Option("down", "none", "down=None"), " there is none")
     return chosen
 
 
@@ -191,7 +190,7 @@ class Checker:
         """Where a horizontal move ends when it is made as two, by the length of the first."""
         length, ends = self._walked(delta), {}
         sign = 1 if length > 0 else -1
-        for first in range(sign, length, sign) if length else ():
+        for first in range(sign, length, sign):
             halfway = self._moves(starts, along(self._axis, first)).position
             ends[first] = self._moves(halfway, along(self._axis, length - first)).position
         return ends

@@ -247,14 +247,17 @@ class Scene:
             explanation = _frame(body, velocity, rule, drop)
             last, drawn = number == len(frames), len(self._positions) > 2
             expected = self._positions[number if drawn else -1] if drawn or last else body.position
-            wrong = [] if explanation.result is not None else [explanation._ending()]
-            if not wrong and body.position != expected:
-                wrong.append(f"expected to end at {expected}, but ended at {body.position}")
-            for name, value in flags.items() if explanation.result is not None else ():
-                wanted = value[number - 1] if isinstance(value, list) else value
-                found = getattr(explanation.result, name)
-                if (last or isinstance(value, list)) and found != wanted:
-                    wrong.append(f"expected {name}={wanted}, but it is {found}")
+            wrong = []
+            if explanation.result is None:
+                wrong.append(explanation._ending())
+            else:
+                if body.position != expected:
+                    wrong.append(f"expected to end at {expected}, but ended at {body.position}")
+                for name, value in flags.items():
+                    wanted = value[number - 1] if isinstance(value, list) else value
+                    found = getattr(explanation.result, name)
+                    if (last or isinstance(value, list)) and found != wanted:
+                        wrong.append(f"expected {name}={wanted}, but it is {found}")
             if wrong:
                 frame = f"in frame {number} of {len(frames)}, " if len(frames) > 1 else ""
                 raise AssertionError(

@@ -66,5 +66,6 @@ def _parts(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
         for index in sorted(range(count), key=lambda i: min(i, count - 1 - i)):
             one = slice(index, index + 1)
             yield (one, slice(None)) if across else (slice(None), one)
-    for row, column in np.ndindex(rows, columns) if rows * columns <= _MAX_PIXELS_TRIED else ():
-        yield slice(row, row + 1), slice(column, column + 1)
+    if rows * columns <= _MAX_PIXELS_TRIED:
+        for row, column in np.ndindex(rows, columns):
+            yield slice(row, row + 1), slice(column, column + 1)

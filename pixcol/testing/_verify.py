@@ -182,4 +182,6 @@ def _check_chunk(
                     found, starts, rows = {}, starts[: rows[0]], rows[:1]
                 count, example = found.get(name, (0, (index, (x, y))))
                 found[name] = count + len(rows), example
-    return len(starts) + (fail_fast and bool(found)), found
+    if fail_fast and found:  # `starts` has been cut to those before the one that broke.
+        return len(starts) + 1, found
+    return len(starts), found

@@ -86,8 +86,10 @@ def layer_of(source: str, layers: Sequence[str]) -> str:
         source = source.rpartition(" #")[0]  # a tag that the sheet does not list
     if listed := [layer for layer in layers if source.endswith(f" ({layer})")]:
         return max(listed, key=len)
+    if not source.endswith(")"):
+        return ""
     depth = 0
-    for index in reversed(range(len(source) if source.endswith(")") else 0)):
+    for index in reversed(range(len(source))):
         depth += {")": 1, "(": -1}.get(source[index], 0)
         if not depth:
             return source[index + 1 : -1] if source[:index].endswith(" ") else ""

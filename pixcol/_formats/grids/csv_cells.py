@@ -159,7 +159,7 @@ def _parse(rows: Rows, columns: int) -> NDArray[np.int64]:
     values: dict[str, int] = {}
     first = len(next(iter(rows.values())))
     for number, row in rows.items():
-        if len(row) > columns + (not row[-1].strip()):
+        if len(row) > (columns if row[-1].strip() else columns + 1):
             uneven = next((n for n, other in rows.items() if len(other) != first), number)
             raise ValueError(
                 f"line {uneven} has {len(rows[uneven])} cells, but the first has {first}"

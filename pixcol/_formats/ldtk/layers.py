@@ -94,7 +94,7 @@ class LayerReader:
         for tile in layer.get("autoLayerTiles", []) + layer.get("gridTiles", []):
             flips = whole_number(tile["f"], "a tile's flips", 0, 3)
             index = whole_number(tile["t"] if "t" in tile else tile["d"][-1], "a tile's id", 0)
-            code = index + _FLIP_X * (flips & 1) + _FLIP_Y * (flips >> 1)
+            code = index + (0, _FLIP_X, _FLIP_Y, _FLIP_X + _FLIP_Y)[flips]
             places[code].append(point_of(tile, "px"))
             sources[code] = tile
         return places, sources
@@ -138,7 +138,7 @@ class LayerReader:
                 return _EMPTY
             flip_x, flip_y = bool(code & _FLIP_X), bool(code & _FLIP_Y)
             overhang = side - geometry(layer)[2]  # A tile flips about its cell, not itself.
-            origin = overhang * flip_x, overhang * flip_y
+            origin = overhang if flip_x else 0, overhang if flip_y else 0
             if sheet is None:
                 return Mask.box(side, side, origin=origin)
             x, y = (whole_number(source["src"][axis], "src", 0) for axis in (0, 1))
@@ -147,7 +147,7 @@ class LayerReader:
             pixels = np.zeros((side, side), bool)
             part = sheet[y : y + side, x : x + side]
             pixels[: part.shape[0], : part.shape[1]] = part
-            return Mask(pixels[:: 1 - 2 * flip_y, :: 1 - 2 * flip_x], origin=origin)
+            return Mask(pixels[:: -1 if flip_y else 1, :: -1 if flip_x else 1], origin=origin)
 
         if len(sources) * side * side > 1 << 31:
             raise ValueError("its different tiles have more than the limit of 2^31 pixels")

@@ -29,10 +29,12 @@ HORIZONTAL, VERTICAL, DIAGONAL, ID_BITS = 1 << 31, 1 << 30, 1 << 29, (1 << 28) -
 def flip_transform(gid: int, size: Vector) -> tuple[Affine, Vector]:
     """The transform that applies a gid's flips to a tile of `size`, and the size afterwards."""
     width, height = size[::-1] if gid & DIAGONAL else size
-    transpose = Affine(0, 1, 1, 0, 0, 0) if gid & DIAGONAL else Affine(1, 0, 0, 1, 0, 0)
-    flip_x, flip_y = bool(gid & HORIZONTAL), bool(gid & VERTICAL)
-    mirror = Affine(1 - 2 * flip_x, 0, 0, 1 - 2 * flip_y, flip_x * width, flip_y * height)
-    return transpose.then(mirror), (width, height)
+    flip = Affine(0, 1, 1, 0, 0, 0) if gid & DIAGONAL else Affine(1, 0, 0, 1, 0, 0)
+    if gid & HORIZONTAL:
+        flip = flip.then(Affine(-1, 0, 0, 1, width, 0))
+    if gid & VERTICAL:
+        flip = flip.then(Affine(1, 0, 0, -1, 0, height))
+    return flip, (width, height)
 
 
 class FileCache:
