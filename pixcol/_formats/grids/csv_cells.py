@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +79,9 @@ def to_numbers(
             dropped.append("the blank last column")
     if header is None:
         _check_for_digits(rows)
-    numbers = _parse(rows, columns)
+    if any(len(row) > (columns if row[-1].strip() else columns + 1) for row in rows.values()):
+        check_lengths(rows, "line")
+    numbers = parse_cells(rows, columns, "line")
     if dropped and empty is None:
         advice = Option("empty", "blank"), " if so, or else ", Option("empty", 0)
         raise refusal(f"{', and '.join(dropped)} could be cells; say ", *advice)
@@ -148,27 +151,32 @@ def _without_header(rows: Rows, header: int | None) -> Rows:
     return {number: row[1:] or [""] for number, row in body.items()} if numbered else body
 
 
-def cell_number(cell: object, name: str) -> int:
-    """The number in a cell, which may have Tiled's flip bits, signed or not."""
-    if isinstance(cell, str) and not cell.strip():
-        return BLANK
-    return whole_number(cell, name, -(1 << 31), (1 << 32) - 1)
+def parse_cells(rows: Mapping[int, Sequence[Any]], columns: int, word: str) -> NDArray[np.int64]:
+    """The numbers in the first `columns` cells of each row. An error calls a row `word`.
 
-
-def _parse(rows: Rows, columns: int) -> NDArray[np.int64]:
-    values: dict[str, int] = {}
-    first = len(next(iter(rows.values())))
-    for number, row in rows.items():
-        if len(row) > (columns if row[-1].strip() else columns + 1):
-            uneven = next((n for n, other in rows.items() if len(other) != first), number)
-            raise ValueError(
-                f"line {uneven} has {len(rows[uneven])} cells, but the first has {first}"
-            )
-        for column, cell in enumerate(row if set(row) - values.keys() else (), 1):
-            if cell not in values:
-                values[cell] = cell_number(cell, f"line {number}, column {column}")
+    A number may have Tiled's flip bits, signed or not.
+    """
     check_cells(columns, len(rows))
-    return np.array([[*map(values.__getitem__, row[:columns])] for row in rows.values()], np.int64)
+    values: dict[Any, int] = {None: BLANK}  # Each different cell is converted only once.
+    for number, row in rows.items():
+        if values.keys() >= set(row):
+            continue
+        for column, cell in enumerate(row, 1):
+            if isinstance(cell, str) and not cell.strip():
+                values[cell] = BLANK
+            elif cell not in values:
+                place = f"{word} {number}, column {column}"
+                values[cell] = whole_number(cell, place, -(1 << 31), (1 << 32) - 1)
+    grid = np.array([[*map(values.__getitem__, row[:columns])] for row in rows.values()], np.int64)
+    return grid.reshape(len(rows), columns)
+
+
+def check_lengths(rows: Mapping[int, Sequence[Any]], word: str) -> None:
+    """Refuse the first row that is longer or shorter than those before it."""
+    first = len(next(iter(rows.values()), ()))
+    for number, row in rows.items():
+        if len(row) != first:
+            raise ValueError(f"{word} {number} has {len(row)} cells, but the first has {first}")
 
 
 def _check_for_headers(rows: Rows, numbers: NDArray[np.int64]) -> None:

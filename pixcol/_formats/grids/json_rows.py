@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from pixcol._base.errors import Option, refusal
 from pixcol._base.files import check_cells
-from pixcol._formats.grids.csv_cells import BLANK, cell_number
+from pixcol._formats.grids.csv_cells import check_lengths, parse_cells
 from pixcol._formats.grids.text import Cells, drawn, read_cells
 from pixcol._formats.options import Options
 
@@ -41,28 +39,23 @@ def read_rows(rows: list[Any], options: Options | None) -> Cells:
     if isinstance(rows[0], str):
         return read_cells("".join(row.rstrip("\r\n") + "\n" for row in rows), False, options)
     rows = rows[(options and options.header) or 0 :]
-    check_cells(max(map(len, rows), default=0), len(rows))
+    columns = max(map(len, rows), default=0)
+    check_cells(columns, len(rows))
     distinct = set().union(*rows)
     texts = {cell: "" if cell is None else str(cell) for cell in distinct}
-    if all(len(text) < 2 for text in texts.values()) and "".join(texts.values()).strip(
-        "0123456789"
-    ):
+    has_letters = bool("".join(texts.values()).strip("0123456789"))
+    if has_letters and all(len(text) < 2 for text in texts.values()):
         return drawn(["".join(texts[cell] or " " for cell in row) for row in rows])
 
-    numbers: dict[Any, int] = {None: BLANK}
-    for y, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]):
-            raise ValueError(f"row {y} has {len(row)} cells, but the first has {len(rows[0])}")
-        for x, cell in enumerate(row if set(row) - numbers.keys() else (), 1):
-            if cell not in numbers:
-                numbers[cell] = cell_number(cell, f"row {y}, column {x}")
+    table = dict(enumerate(rows, 1))
+    check_lengths(table, "row")
+    numbers = parse_cells(table, columns, "row")
     if options and options.layer is None and options.empty is None and _are_places(rows, distinct):
         cause = (
             "its rows could be cells, or a list of points or rectangles, which pixcol cannot read"
         )
         raise refusal(cause, "; say ", Option("empty", 0), " if they are cells")
-    grid = np.array([[*map(numbers.__getitem__, row)] for row in rows], np.int64)
-    return Cells(grid.reshape(len(rows), len(rows[0]) if rows else 0), "numbers")
+    return Cells(numbers, "numbers")
 
 
 def _are_places(rows: list[Any], distinct: set[Any]) -> bool:
