@@ -11,7 +11,7 @@ import numpy as np
 
 from pixcol._base.errors import Option, refusal
 from pixcol._base.files import check_cells, number, whole_number, whole_pair
-from pixcol._base.types import Flags, Point
+from pixcol._base.types import Point
 from pixcol._formats.level_builder import LevelBuilder
 from pixcol._formats.options import Options
 from pixcol._formats.reading import MAX_TILE_SIDE, read_opaque_pixels, resolve_reference
@@ -31,7 +31,7 @@ class LayerReader:
         self._folder, self._options = folder, options
         self._layer_defs = {layer["uid"]: layer for layer in definitions["layers"]}
         self._tile_sets = {tile_set["uid"]: tile_set for tile_set in definitions["tilesets"]}
-        self._sheets: dict[str, Flags] = {}
+        self._sheets: dict[str, Mask] = {}
 
     def add(self, builder: LevelBuilder, layer: Node) -> None:
         # An IntGrid layer without a tile set has no pixels but its cells.
@@ -108,12 +108,13 @@ class LayerReader:
         tile_set: Node = self._tile_sets[self._tile_set_uid(layer)]
         return tile_set
 
-    def _sheet(self, tile_set: Node) -> Flags:
+    def _sheet(self, tile_set: Node) -> Mask:
         if not (reference := tile_set.get("relPath")):
             raise ValueError("its tile set is built into LDtk, and has no picture to read")
         if reference not in self._sheets:
             path, options = resolve_reference(self._folder, reference), self._options
-            self._sheets[reference] = read_opaque_pixels(path, options.alpha_threshold, options.key)
+            pixels = read_opaque_pixels(path, options.alpha_threshold, options.key)
+            self._sheets[reference] = Mask(pixels)
         return self._sheets[reference]
 
     def _tiles(
@@ -130,24 +131,21 @@ class LayerReader:
         if unknown := [name for name in wanted or () if name not in known]:
             raise ValueError(f"its tile set has no tag {unknown[0]!r}; it has {known}")
         sheet = None if self._options.solid == "cells" else self._sheet(tile_set)
+        centre = geometry(layer)[2] / 2  # A tile flips about its cell, not itself.
 
         def tile(code: int, source: Node) -> Mask:
             own = properties.get(code, {})
             is_tagged = not wanted or matches({"tags": wanted}, own)
             if not (is_tagged and matches(self._options.where, own)):
                 return _EMPTY
-            flip_x, flip_y = bool(code & _FLIP_X), bool(code & _FLIP_Y)
-            overhang = side - geometry(layer)[2]  # A tile flips about its cell, not itself.
-            origin = overhang if flip_x else 0, overhang if flip_y else 0
             if sheet is None:
-                return Mask.box(side, side, origin=origin)
-            x, y = (whole_number(source["src"][axis], "src", 0) for axis in (0, 1))
-            if x >= sheet.shape[1] or y >= sheet.shape[0]:
-                raise ValueError(f"it uses a tile at {(x, y)}, beyond {tile_set['relPath']}")
-            pixels = np.zeros((side, side), bool)
-            part = sheet[y : y + side, x : x + side]
-            pixels[: part.shape[0], : part.shape[1]] = part
-            return Mask(pixels[:: -1 if flip_y else 1, :: -1 if flip_x else 1], origin=origin)
+                mask = Mask.box(side, side)
+            else:
+                x, y = (whole_number(source["src"][axis], "src", 0) for axis in (0, 1))
+                if x >= sheet.width or y >= sheet.height:
+                    raise ValueError(f"it uses a tile at {(x, y)}, beyond {tile_set['relPath']}")
+                mask = Mask(sheet._crop((x, y, side, side)), origin=(0, 0))
+            return mask.flip(x=bool(code & _FLIP_X), y=bool(code & _FLIP_Y), pivot=(centre, centre))
 
         if len(sources) * side * side > 1 << 31:
             raise ValueError("its different tiles have more than the limit of 2^31 pixels")
