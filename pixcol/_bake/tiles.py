@@ -16,7 +16,7 @@ from pixcol._base.files import check_cells
 from pixcol._base.rects import box_of
 from pixcol._base.types import Point
 from pixcol._core import minkowski_difference
-from pixcol._model.level import Level
+from pixcol._model.level import Level, solid_sides
 from pixcol._model.mask import Mask
 
 VERSION = 1  # the format version that the JSON, C and Lua outputs state
@@ -151,4 +151,4 @@ def _limits(level: Level, collider: Mask) -> dict[str, int]:
         "right": left + width - x - collider_width,
         "bottom": top + height - y - collider_height,
     }
-    return {side: limits[side] for bit, side in enumerate(limits) if level._walls >> bit & 1}
+    return {side: limit for side, limit in limits.items() if side in solid_sides(level.outside)}

@@ -22,8 +22,8 @@ Outside: TypeAlias = Beyond | Mapping[str, Beyond]
 _SIDES = ("left", "top", "right", "bottom")  # in the order of the core's bits
 
 
-def _wall_bits(outside: Outside) -> int:
-    """Check `outside`, and convert it to the core's form: a bit for each side that is solid."""
+def solid_sides(outside: Outside) -> frozenset[str]:
+    """Check `outside`, and return the sides that it makes solid."""
     sides = outside if isinstance(outside, Mapping) else dict.fromkeys(_SIDES, outside)
     for side, value in sides.items():
         if side not in _SIDES:
@@ -33,7 +33,7 @@ def _wall_bits(outside: Outside) -> int:
                 "outside must be 'empty', 'solid', or a dict of those by side such as "
                 f"{{'left': 'solid'}}, not {outside!r:.80}"
             )
-    return sum(1 << _SIDES.index(side) for side, value in sides.items() if value == "solid")
+    return frozenset(side for side, value in sides.items() if value == "solid")
 
 
 @final
@@ -485,7 +485,7 @@ def _join_layers(
     to_layer: Callable[[object, str], Level],
 ) -> Level:
     """Make a level from `Level`'s arguments. `to_layer(value, name)` converts one to a Level."""
-    walls = _wall_bits(outside)
+    walls = sum(1 << _SIDES.index(side) for side in solid_sides(outside))
     sensors = {} if sensors is None else sensors
     if not isinstance(sensors, Mapping) or not all(isinstance(name, str) for name in sensors):
         raise TypeError(f"sensors must be a dict of masks by name, not {sensors!r:.80}")

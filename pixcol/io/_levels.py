@@ -16,7 +16,7 @@ from pixcol._formats.detect import open_source
 from pixcol._formats.options import OPTION_NAMES, Options
 from pixcol._formats.source import Source
 from pixcol._model.file_contents import MapObject
-from pixcol._model.level import Level, Outside
+from pixcol._model.level import Level, Outside, solid_sides
 from pixcol._model.mask import Mask
 
 Layer: TypeAlias = str | Sequence[str] | Mapping[str, Any] | Mask | Level
@@ -201,7 +201,7 @@ def load(
     name, options = file_name(path), Options.checked(given)
     if sensors is not None and not isinstance(sensors, Mapping):
         raise TypeError(f"sensors must be a dict of layers by name, not {sensors!r:.80}")
-    walls = _walls(outside)
+    walls = solid_sides(outside)
     with reading(name):
         source = open_source(Path(name), cart=flag is not None or colors is not None)
         terrain = _read(source, replace(options, is_terrain=True, walls=walls))
@@ -251,13 +251,6 @@ def _lacks_layers(source: Source, what: str, sensor: str | None) -> ValueError:
     else:
         given, remedy = Option("sensor", sensor, what), Option("sensor", f"{sensor}:{by}=N", text)
     return refusal("it has no layers for ", given, " to name; choose tiles with ", remedy)
-
-
-def _walls(outside: Outside) -> frozenset[str]:
-    sides = Level(Mask.box(0, 0), outside=outside).outside
-    if isinstance(sides, str):
-        sides = dict.fromkeys(("left", "top", "right", "bottom"), sides)
-    return frozenset(side for side, beyond in sides.items() if beyond == "solid")
 
 
 def _read(source: Source, options: Options) -> Level | Mask:
