@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 Progress: TypeAlias = bool | Callable[[int, int], object]
 
@@ -27,13 +27,8 @@ def reporting(
         class Bar(tqdm):  # type: ignore[type-arg]
             monitor_interval = 0  # Start no thread, which Pyodide cannot do.
 
-        shown = None if is_limit else total
-        style: dict[str, Any] = {
-            "unit": f" {unit}",
-            "unit_scale": True,
-            "delay": 1,
-            "miniters": 1,
-            "leave": False,
-        }
-        with Bar(total=shown, disable=None, **style) as bar:  # None keeps it out of logs.
+        shown, name = None if is_limit else total, f" {unit}"
+        with Bar(  # With None for `disable`, it stays out of logs.
+            total=shown, unit=name, unit_scale=True, delay=1, miniters=1, leave=False, disable=None
+        ) as bar:
             yield lambda done: bar.update(done - bar.n)

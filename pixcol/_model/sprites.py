@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import final
 
 from pixcol._base.checks import integer, real, real_pair
@@ -90,7 +90,13 @@ class Poses:
         limit = MAX_COORDINATE
         self._pivot = None if pivot is None else real_pair(pivot, "pivot", -limit, limit)
         self._max_size = integer(max_size, "max_size", 1, 1 << 30)
-        self._cached = lru_cache(max_size)(partial(_flip_scale_rotate, self._frames, self._pivot))
+        masks, centre = self._frames, self._pivot  # The cache must not refer back to `self`.
+
+        @lru_cache(max_size)
+        def posed(frame: int, angle: float, flip_x: bool, flip_y: bool) -> Mask:
+            return masks[frame]._flip_scale_rotate(angle, 1, flip_x, flip_y, centre)
+
+        self._cached = posed
 
     def get(
         self, frame: int = 0, *, angle: float = 0, flip_x: bool = False, flip_y: bool = False
@@ -127,17 +133,6 @@ class Poses:
         frame = integer(frame, "frame", 0, len(self._frames) - 1)
         steps = round(real(angle, "angle", -1e15, 1e15) % 360 / self._step)
         return self._cached(frame, steps * self._step % 360, bool(flip_x), bool(flip_y))
-
-
-def _flip_scale_rotate(
-    frames: tuple[Mask, ...],
-    pivot: PointLike | None,
-    frame: int,
-    angle: float,
-    flip_x: bool,
-    flip_y: bool,
-) -> Mask:
-    return frames[frame]._flip_scale_rotate(angle, 1, flip_x, flip_y, pivot)
 
 
 def _save_poses(poses: Poses) -> State:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pixcol import Field
 from pixcol._base.checks import check_field, integer
-from pixcol._base.errors import Message
+from pixcol._base.errors import refusal
 from pixcol._base.progress import Progress
 from pixcol._base.types import Point, PointArray, Rect, Rule
 from pixcol._core import check_rule
@@ -186,7 +186,7 @@ def _top_speed(rule: Rule, field: Field, region: Rect, max_speed: int | None) ->
     top, uncovered = top_speed_in(field, rule, region, max_speed)
     if uncovered:
         headline = f"{name_of(rule)} cannot be compared at every speed, because {uncovered}\n"
-        raise ValueError(Message(headline, GIVE_A_TOP_SPEED))
+        raise refusal(headline, GIVE_A_TOP_SPEED)
     return top
 
 

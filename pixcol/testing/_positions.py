@@ -11,7 +11,7 @@ import numpy as np
 
 from pixcol import Field
 from pixcol._base.checks import to_rect
-from pixcol._base.errors import Message, Option
+from pixcol._base.errors import Option, refusal
 from pixcol._base.progress import Progress, reporting
 from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, PointArray, Rect
@@ -42,13 +42,8 @@ def region_for(field: Field, region: Rect | None) -> Rect:
         border = 1
     region = to_rect(region, "region")
     if region[2] * region[3] > MAX_POSITIONS:
-        raise ValueError(
-            Message(
-                f"there are {region[2]}x{region[3]} positions, but the limit is 2^26; "
-                "give a smaller ",
-                Option("region"),
-            )
-        )
+        cause = f"there are {region[2]}x{region[3]} positions, but the limit is 2^26; "
+        raise refusal(cause, "give a smaller ", Option("region"))
     return grow(region, border)
 
 

@@ -26,7 +26,7 @@ class TracedRule:
     """
 
     def __init__(self, tree: Tree, mirror_axis: int | None = None) -> None:
-        self._tree, self._mirror_axis, self._builder = tree, mirror_axis, TreeBuilder()
+        self._tree, self._builder = tree, TreeBuilder()
         self._signs = (1, 1) if mirror_axis is None else mirror_point((1, 1), mirror_axis)
         self._conditions = [q for q in tree.questions() if isinstance(q, AtLeast)]
         self._by_answers: dict[tuple[bool, ...], dict[Point, int]] = {}
