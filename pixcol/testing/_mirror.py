@@ -49,8 +49,10 @@ def mirror_field(field: Field, region: Rect | None) -> Field:
     """Of a huge bitmap, this mirrors only what a rule could see from the positions in `region`."""
     axis, level = walking_axis(field.down), field.level
     if region:
+        x, y, width, height = region
+        ends = (box_of(field.collider, at) for at in ((x, y), (x + width, y + height)))
         reach = 2 * MAX_STEP + max(field.collider.width, field.collider.height)
-        region = grow(join(region, box_of(field.collider, region[:2])), reach)
+        region = grow(join(region, *ends), reach)
     layers = {name: _mirror_layer(layer, axis, region) for name, layer in level._layers().items()}
     solid, one_way = layers.pop("solid"), layers.pop("one_way", None)
     outside = mirror_outside(level.outside, axis)

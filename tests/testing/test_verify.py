@@ -284,6 +284,13 @@ def test_a_huge_level_needs_a_region():
     verify(level.field(Mask.box(8, 8)), region=(30_000, 30_000, 60, 60), max_speed=1).assert_ok()
 
 
+def test_a_huge_bitmap_is_mirrored_wherever_the_collider_can_be():
+    level = Level(Mask.box(0, 0).crop((0, 0, 8192, 2100)))
+    level.draw(Mask.box(1, 9), (5800, 0))
+    field = level.field(Mask.box(1, 1, origin=(-3000, 0)))
+    verify(field, region=(0, 4, 3000, 1), max_speed=1).assert_ok()
+
+
 def spread(executor):
     how = {"rule": faulty.climbs_higher_to_the_left, "max_speed": 1, "region": (-9, -9, 40, 30)}
     assert verify(COURSE, **how, executor=executor) == verify(COURSE, **how)
