@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EACH_BOX(slot, index)                                          \
+#define EACH_LISTED(slot, index)                                       \
     for (int grid = 0; grid < PC_CATEGORIES * PC_SIZE_CLASSES; grid++) \
         for (int32_t slot = (index)->grids[grid].first; slot;          \
              slot = (index)->boxes[slot].in_grid.next)
@@ -128,7 +128,7 @@ void pc_box_index_add_grouped(pc_box_index *index, int32_t slot, int category, p
     if (groups.ignored && !index->has_runs) {
         index->has_runs = true;
         memset(index->buckets, 0, bucket_bytes(index));
-        EACH_BOX(other, index)
+        EACH_LISTED(other, index)
             add_to_bucket(index, other);
     }
     pc_box_index_add(index, slot, category, box);
@@ -213,7 +213,7 @@ bool pc_box_index_copy(pc_box_index *copy, const pc_box_index *index, int32_t ca
         return false;
     }
     if (!alike)
-        EACH_BOX(slot, index)
+        EACH_LISTED(slot, index)
             pc_box_index_add_grouped(copy, slot, grid / PC_SIZE_CLASSES, index->boxes[slot].box,
                                      index->grouped[slot].groups);
     return true;
@@ -226,57 +226,91 @@ void pc_box_index_free(pc_box_index *index)
     free(index->buckets);
 }
 
-/* `groups` is NULL to search every run. */
-static bool search_grid(const pc_box_index *index, const pc_groups *groups, int32_t number,
-                        pc_rect rect, pc_slot_visitor visit, void *context)
+pc_box_search *pc_search_boxes(pc_box_search *search, const pc_box_index *index,
+                               const pc_groups *groups, unsigned categories, pc_rect rect)
 {
-    const pc_box_grid *grid = &index->grids[number];
-    const pc_indexed_box *boxes = index->boxes;
+    search->index = index;
+    search->groups = index->has_runs ? groups : NULL;
+    /* Leave room to subtract a box's side. No box lies that far out. */
+    search->rect = (pc_rect){pc_max(rect.x0, -3 * PC_MAX_COORDINATE),
+                             pc_max(rect.y0, -3 * PC_MAX_COORDINATE), rect.x1, rect.y1};
+    search->categories = pc_rect_empty(rect) ? 0 : categories & index->categories;
+    search->size_classes = 0;
+    search->by_cell = false;
+    search->next = 0;
+    return search;
+}
+
+/* Starts on the next grid. Returns false if there is none. */
+static bool next_grid(pc_box_search *search)
+{
+    const pc_box_index *index = search->index;
+    if (!search->size_classes) {
+        if (!search->categories)
+            return false;
+        search->category = pc_lowest_bit(search->categories);
+        search->categories &= search->categories - 1;
+        search->size_classes = index->occupied[search->category];
+    }
+    search->grid = search->category * PC_SIZE_CLASSES + pc_lowest_bit(search->size_classes);
+    search->size_classes &= search->size_classes - 1;
+
+    const pc_box_grid *grid = &index->grids[search->grid];
+    const pc_rect rect = search->rect;
     const pc_point first =
         cell_at(grid, rect.x0 - grid->largest.x + 1, rect.y0 - grid->largest.y + 1);
     const pc_point last = cell_at(grid, rect.x1 - 1, rect.y1 - 1);
-    if ((int64_t)(last.x - first.x + 1) * (last.y - first.y + 1) >= grid->count) {
-        for (int32_t slot = grid->first; slot; slot = boxes[slot].in_grid.next)
-            if (pc_boxes_meet(boxes[slot].box, rect) && visit(context, slot))
-                return true;
-        return false;
-    }
-    PC_EACH_CELL(cell, ((pc_rect){first.x, first.y, last.x + 1, last.y + 1})) {
-        int32_t slot = index->buckets[bucket_of(index, number, cell)];
-        for (; slot; slot = boxes[slot].in_bucket.next) {
-            if (groups && !pc_groups_meet(*groups, index->grouped[slot].groups)) {
-                slot = index->grouped[slot].other_end;
-                continue;
-            }
-            const pc_rect box = boxes[slot].box;
-            /* Other cells may share the bucket. */
-            if (pc_boxes_meet(box, rect) && boxes[slot].grid == number &&
-                pc_same(cell_at(grid, box.x0, box.y0), cell) && visit(context, slot))
-                return true;
+    search->first = search->cell = first;
+    search->last = last;
+    search->by_cell = (int64_t)(last.x - first.x + 1) * (last.y - first.y + 1) < grid->count;
+    search->next =
+        search->by_cell ? index->buckets[bucket_of(index, search->grid, first)] : grid->first;
+    return true;
+}
+
+static int32_t next_in_list(pc_box_search *search)
+{
+    const pc_indexed_box *boxes = search->index->boxes;
+    for (int32_t slot = search->next; slot; slot = boxes[slot].in_grid.next)
+        if (pc_boxes_meet(boxes[slot].box, search->rect)) {
+            search->next = boxes[slot].in_grid.next;
+            return slot;
         }
+    return 0;
+}
+
+static int32_t next_in_cells(pc_box_search *search)
+{
+    const pc_box_index *index = search->index;
+    pc_point cell = search->cell;
+    for (int32_t slot = search->next;;
+         slot = index->buckets[bucket_of(index, search->grid, cell)]) {
+        for (; slot; slot = index->boxes[slot].in_bucket.next) {
+            const pc_indexed_box *entry = &index->boxes[slot];
+            if (search->groups && !pc_groups_meet(*search->groups, index->grouped[slot].groups)) {
+                slot = index->grouped[slot].other_end;
+            } else if (pc_boxes_meet(entry->box, search->rect) && entry->grid == search->grid &&
+                       pc_same(cell_of(index, entry),
+                               cell)) { /* Other cells may share the bucket. */
+                search->cell = cell;
+                search->next = entry->in_bucket.next;
+                return slot;
+            }
+        }
+        if (cell.x < search->last.x)
+            cell.x++;
+        else if (cell.y < search->last.y)
+            cell = (pc_point){search->first.x, cell.y + 1};
+        else
+            return 0;
     }
-    return false;
 }
 
-bool pc_any_slot(void *context, int32_t slot)
+int32_t pc_next_box(pc_box_search *search)
 {
-    (void)context;
-    return slot != 0;
-}
-
-bool pc_box_index_search(const pc_box_index *index, const pc_groups *groups, unsigned categories,
-                         pc_rect rect, pc_slot_visitor visit, void *context)
-{
-    if (pc_rect_empty(rect))
-        return false;
-    groups = index->has_runs ? groups : NULL;
-    /* Leave room to subtract a box's side. No box lies that far out. */
-    rect.x0 = pc_max(rect.x0, -3 * PC_MAX_COORDINATE);
-    rect.y0 = pc_max(rect.y0, -3 * PC_MAX_COORDINATE);
-    PC_EACH_BIT(category, categories & index->categories)
-        PC_EACH_BIT(size_class, index->occupied[category])
-            if (search_grid(index, groups, (int32_t)(category * PC_SIZE_CLASSES + size_class), rect,
-                            visit, context))
-                return true;
-    return false;
+    int32_t slot;
+    do
+        slot = search->by_cell ? next_in_cells(search) : next_in_list(search);
+    while (!slot && next_grid(search));
+    return slot;
 }

@@ -86,17 +86,35 @@ void pc_box_index_add_grouped(pc_box_index *index, int32_t slot, int category, p
 void pc_box_index_remove(pc_box_index *index, int32_t slot);
 void pc_box_index_shift(pc_box_index *index, int32_t slot, pc_point by);
 
-/* Called for each slot that a search finds. Returns true to end the search. */
-typedef bool (*pc_slot_visitor)(void *context, int32_t slot);
+/* Runs a statement for the slot of each box that overlaps `rect`, in no particular order.
+ * `categories` has a bit for each category to search. It may skip the boxes that do not meet
+ * `groups`, unless that is NULL. The statement must not change the index. */
+#define PC_EACH_BOX(slot, index, groups, categories, rect) \
+    PC_EACH_SLOT(slot, pc_box_search, pc_search_boxes, pc_next_box, index, groups, categories, rect)
 
-/* A visitor that ends the search at the first slot. */
-bool pc_any_slot(void *context, int32_t slot);
+/* The loop over a search of any `type`. `start` fills one in and returns it, and `next` returns
+ * each of its slots and then 0. The outer loop runs once, so the statement may `break`. */
+#define PC_EACH_SLOT(slot, type, start, next, ...)                                             \
+    for (type slot##_state, *slot##_search = start(&slot##_state, __VA_ARGS__); slot##_search; \
+         slot##_search = NULL)                                                                 \
+        for (int32_t slot; (slot = next(slot##_search));)
 
-/* Visits each box that overlaps `rect`, in no particular order. `categories` has a bit for each
- * category to search. It may skip the boxes that do not meet `groups`, unless that is NULL. Returns
- * whether `visit` ended the search. That must not change the index. */
-bool pc_box_index_search(const pc_box_index *index, const pc_groups *groups, unsigned categories,
-                         pc_rect rect, pc_slot_visitor visit, void *context);
+typedef struct {
+    const pc_box_index *index;
+    const pc_groups *groups; /* NULL to search every run */
+    pc_rect rect;
+    unsigned categories; /* those that it has not begun */
+    int category;
+    uint64_t size_classes; /* those of `category` that it has not begun */
+    int32_t grid;
+    bool by_cell; /* If not, it reads the grid's whole list, which is shorter. */
+    pc_point first, cell, last;
+    int32_t next; /* the slot to test next in the current list, or 0 */
+} pc_box_search;
+
+pc_box_search *pc_search_boxes(pc_box_search *search, const pc_box_index *index,
+                               const pc_groups *groups, unsigned categories, pc_rect rect);
+int32_t pc_next_box(pc_box_search *search);
 
 /* Whether any of `categories` has a box. */
 static inline bool pc_box_index_has(const pc_box_index *index, unsigned categories)

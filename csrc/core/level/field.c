@@ -56,27 +56,14 @@ void pc_field_free(pc_field *field)
     pc_layer_free(&field->difference);
 }
 
-typedef struct {
-    const pc_field *field;
-    pc_point position;
-    pc_mask *solid_here;
-} contact_search;
-
-static bool draw_if_blocking(void *context, int32_t slot)
-{
-    const contact_search *search = context;
-    if (pc_field_overlaps_member(search->field, search->position, slot))
-        pc_mask_blend(search->solid_here, &pc_field_member(search->field, slot)->mask, PC_DRAW);
-    return false;
-}
-
 bool pc_field_contact(const pc_field *field, pc_point position, pc_point *contact)
 {
     pc_mask placed = pc_mask_moved(&field->collider, position), solid_here;
     if (!pc_level_crop(&solid_here, field->level, placed.box))
         return false;
-    pc_field_search(field, PC_BLOCKERS, placed.box, draw_if_blocking,
-                    &(contact_search){field, position, &solid_here});
+    PC_EACH_IN(slot, field, PC_BLOCKERS, placed.box)
+        if (pc_field_overlaps_member(field, position, slot))
+            pc_mask_blend(&solid_here, &pc_field_member(field, slot)->mask, PC_DRAW);
     pc_overlap_point(&solid_here, &placed, contact);
     pc_mask_free(&solid_here);
     return true;

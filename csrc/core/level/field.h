@@ -109,10 +109,6 @@ bool pc_field_lands_on(const pc_field *field, pc_point position, const pc_layer 
 
 /* From field_members.c. */
 
-/* Visits each member of `categories` that the field meets, and whose box overlaps `rect`, in no
- * particular order. Returns whether `visit` ended the search. */
-bool pc_field_search(const pc_field *field, unsigned categories, pc_rect rect,
-                     pc_slot_visitor visit, void *context);
 /* Fills `cache` with the members of `categories` in `region`, and lets the field use it, unless
  * there are too many. Returns the categories of which the field may meet a member there. */
 unsigned pc_field_use_cache(pc_field *field, pc_member_cache *cache, unsigned categories,
@@ -156,6 +152,59 @@ static inline bool pc_field_meets(const pc_field *field, int32_t slot)
     const pc_member *member = pc_field_member(field, slot);
     return slot != viewer->self && pc_groups_meet(viewer->groups, member->groups) &&
            !(viewer->ignored && pc_member_set_has(viewer->ignored, member));
+}
+
+/* Runs a statement for the slot of each member of `categories` that the field meets, and whose box
+ * overlaps `rect`, in no particular order. The statement must not change the members or the cache.
+ */
+#define PC_EACH_IN(slot, field, categories, rect) \
+    PC_EACH_SLOT(slot, pc_member_search, pc_search_members, pc_next_member, field, categories, rect)
+
+typedef struct {
+    const pc_field *field;
+    uint32_t cached; /* a bit for each entry of the field's cache that is still to come */
+    bool by_index;
+    pc_box_search boxes; /* only if `by_index` */
+} pc_member_search;
+
+static inline pc_member_search *pc_search_members(pc_member_search *search, const pc_field *field,
+                                                  unsigned categories, pc_rect rect)
+{
+    const pc_members *members = field->members;
+    search->field = field;
+    search->cached = 0;
+    search->by_index = false;
+    if (!members || !(categories &= members->index.categories))
+        return search;
+    search->by_index =
+        !pc_cache_answers(field->cache, members, field->viewer.groups, categories, rect);
+    if (search->by_index)
+        pc_search_boxes(&search->boxes, &members->index, &field->viewer.groups, categories, rect);
+    else
+        search->cached = pc_cache_search(field->cache, categories, rect, field->viewer.self);
+    return search;
+}
+
+static inline int32_t pc_next_member(pc_member_search *search)
+{
+    for (;;) {
+        int32_t slot = 0;
+        if (search->cached) {
+            slot = search->field->cache->entries[pc_lowest_bit(search->cached)].slot;
+            search->cached &= search->cached - 1;
+        } else if (search->by_index) {
+            slot = pc_next_box(&search->boxes);
+        }
+        if (!slot || pc_field_meets(search->field, slot))
+            return slot;
+    }
+}
+
+/* Whether that loop would find any member. */
+static inline bool pc_field_any_in(const pc_field *field, unsigned categories, pc_rect rect)
+{
+    pc_member_search search;
+    return pc_next_member(pc_search_members(&search, field, categories, rect));
 }
 
 /* Whether the field has a direction that is down. */

@@ -48,42 +48,6 @@ bool pc_field_member_refuses(const pc_field *field, pc_point position, pc_point 
            !pc_field_passes_through(field, slot);
 }
 
-typedef struct {
-    const pc_field *field;
-    pc_slot_visitor visit;
-    void *context;
-} filtered_search;
-
-static bool visit_if_met(void *context, int32_t slot)
-{
-    const filtered_search *search = context;
-    return pc_field_meets(search->field, slot) && search->visit(search->context, slot);
-}
-
-/* pc_field_search. It is inline so that the compiler can inline this file's visitors too. */
-static inline bool search(const pc_field *field, unsigned categories, pc_rect rect,
-                          pc_slot_visitor visit, void *context)
-{
-    const pc_members *members = field->members;
-    if (!members || !(categories &= members->index.categories))
-        return false;
-    if (!pc_cache_answers(field->cache, members, field->viewer.groups, categories, rect))
-        return pc_box_index_search(&members->index, &field->viewer.groups, categories, rect,
-                                   visit_if_met, &(filtered_search){field, visit, context});
-    PC_EACH_BIT(i, pc_cache_search(field->cache, categories, rect, field->viewer.self)) {
-        const int32_t slot = field->cache->entries[i].slot;
-        if (pc_field_meets(field, slot) && visit(context, slot))
-            return true;
-    }
-    return false;
-}
-
-bool pc_field_search(const pc_field *field, unsigned categories, pc_rect rect,
-                     pc_slot_visitor visit, void *context)
-{
-    return search(field, categories, rect, visit, context);
-}
-
 static bool store_entry(pc_member_cache *cache, int index, const pc_members *members, int32_t slot)
 {
     if (index == PC_MAX_CACHED)
@@ -95,12 +59,6 @@ static bool store_entry(pc_member_cache *cache, int index, const pc_members *mem
     return true;
 }
 
-static bool add_until_full(void *context, int32_t slot)
-{
-    const pc_field *field = context;
-    return !store_entry((pc_member_cache *)field->cache, field->cache->count, field->members, slot);
-}
-
 unsigned pc_field_use_cache(pc_field *field, pc_member_cache *cache, unsigned categories,
                             pc_rect region)
 {
@@ -109,13 +67,15 @@ unsigned pc_field_use_cache(pc_field *field, pc_member_cache *cache, unsigned ca
     cache->categories = categories;
     cache->version = field->members->version;
     cache->count = 0;
+    field->cache = NULL;
+    unsigned met = 0;
+    PC_EACH_BOX(slot, &field->members->index, &cache->groups, categories, region) {
+        if (!store_entry(cache, cache->count, field->members, slot))
+            return categories & field->members->index.categories;
+        if (pc_field_meets(field, slot))
+            met |= pc_category(pc_field_member(field, slot));
+    }
     field->cache = cache;
-    if (pc_box_index_search(&field->members->index, &cache->groups, categories, region,
-                            add_until_full, field))
-        field->cache = NULL;
-    unsigned met = field->cache ? 0 : categories & field->members->index.categories;
-    for (int i = 0; i < cache->count; i++)
-        met |= pc_field_meets(field, cache->entries[i].slot) ? cache->entries[i].category : 0;
     return met;
 }
 
@@ -141,42 +101,23 @@ void pc_cache_place(pc_member_cache *cache, pc_members *members, int32_t slot, p
         cache->version = members->version;
 }
 
-/* A question about one step. With a `direction` of (0, 0), it is about `position` itself. */
-typedef struct {
-    const pc_field *field;
-    pc_point position, direction;
-    int32_t first; /* the member that was added first, of those found so far */
-} step_query;
-
-static pc_rect box_after(const step_query *step)
-{
-    return pc_rect_moved(step->field->collider.box, pc_add(step->position, step->direction));
-}
-
-static bool refuses(void *context, int32_t slot)
-{
-    const step_query *step = context;
-    return pc_field_member_refuses(step->field, step->position, step->direction, slot);
-}
-
 bool pc_field_members_refuse(const pc_field *field, pc_point position, pc_point direction)
 {
-    step_query step = {field, position, direction, 0};
-    return search(field, PC_BLOCKERS, box_after(&step), refuses, &step);
-}
-
-static bool keep_if_first(void *context, int32_t slot)
-{
-    step_query *step = context;
-    if (pc_added_before(step->field->members, slot, step->first) && refuses(step, slot))
-        step->first = slot;
+    const pc_rect after = pc_rect_moved(field->collider.box, pc_add(position, direction));
+    PC_EACH_IN(slot, field, PC_BLOCKERS, after)
+        if (pc_field_member_refuses(field, position, direction, slot))
+            return true;
     return false;
 }
 
 int32_t pc_field_first_to_refuse(const pc_field *field, pc_point position, pc_point direction,
                                  unsigned categories)
 {
-    step_query step = {field, position, direction, 0};
-    search(field, categories, box_after(&step), keep_if_first, &step);
-    return step.first;
+    const pc_rect after = pc_rect_moved(field->collider.box, pc_add(position, direction));
+    int32_t first = 0;
+    PC_EACH_IN(slot, field, categories, after)
+        if (pc_added_before(field->members, slot, first) &&
+            pc_field_member_refuses(field, position, direction, slot))
+            first = slot;
+    return first;
 }

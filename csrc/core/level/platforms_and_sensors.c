@@ -64,8 +64,7 @@ bool pc_field_can_step_general(const pc_field *field, pc_point position, pc_poin
 bool pc_field_platforms_or_solids_near(const pc_field *field, pc_rect positions, bool boxes_only)
 {
     if (field->members &&
-        pc_field_search(field, PC_BLOCKERS, pc_rect_sum(positions, field->collider.box),
-                        pc_any_slot, NULL))
+        pc_field_any_in(field, PC_BLOCKERS, pc_rect_sum(positions, field->collider.box)))
         return true;
     const pc_layer *platforms = field->level->one_way;
     if (!platforms || !pc_field_has_down(field))

@@ -96,19 +96,16 @@ pc_field pc_body_field(const pc_update *update, int32_t slot)
     return field;
 }
 
-static bool add_to_found(void *context, int32_t slot)
-{
-    pc_update *update = context;
-    const pc_member *member = pc_member_in(update, slot);
-    update->elapsed_ns += SEARCH_NS + pc_height(member->mask.box);
-    return !PC_UPDATE_APPEND(update, found, (pc_found){member->order, slot});
-}
-
 size_t pc_collect(pc_update *update, const pc_field *field, unsigned categories, pc_rect rect)
 {
     const size_t first = update->found.count;
     update->elapsed_ns += SEARCH_NS;
-    pc_field_search(field, categories, rect, add_to_found, update);
+    PC_EACH_IN(slot, field, categories, rect) {
+        const pc_member *member = pc_member_in(update, slot);
+        update->elapsed_ns += SEARCH_NS + pc_height(member->mask.box);
+        if (!PC_UPDATE_APPEND(update, found, (pc_found){member->order, slot}))
+            break;
+    }
     if (update->found.count > first + 1)
         pc_sort_found(update->found.items + first, update->found.count - first);
     return first;

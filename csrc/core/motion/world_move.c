@@ -51,23 +51,14 @@ void pc_world_move_look_everywhere(pc_world_move *move)
     move->field->cache = move->update->cache = NULL;
 }
 
-typedef struct {
-    const pc_field *field;
-    const pc_member *self;
-} rider_search;
-
-static bool is_rider(void *context, int32_t slot)
-{
-    const rider_search *search = context;
-    return pc_member_rests_on(pc_field_member(search->field, slot), search->self);
-}
-
 static bool has_riders(const pc_field *field)
 {
     const pc_member *self = pc_field_member(field, field->viewer.self);
-    return pc_category(self) == PC_SOLID_BODIES &&
-           pc_field_search(field, PC_BODIES, pc_rect_grown(self->mask.box, 1), is_rider,
-                           &(rider_search){field, self});
+    if (pc_category(self) == PC_SOLID_BODIES)
+        PC_EACH_IN(slot, field, PC_BODIES, pc_rect_grown(self->mask.box, 1))
+            if (pc_member_rests_on(pc_field_member(field, slot), self))
+                return true;
+    return false;
 }
 
 /* Takes the body to `to`, with the bodies in its way and its riders, if they can go. A `probe` only

@@ -27,27 +27,26 @@ typedef struct {
     } near[MAX_NEAR];
 } surroundings;
 
-/* Ends the search if the short cut cannot be taken. */
-static bool note_member(void *context, int32_t slot)
+/* Lists a member if it matters. Returns false if the short cut cannot be taken. */
+static bool note_member(surroundings *around, int32_t slot)
 {
-    surroundings *around = context;
     const pc_field *field = around->field;
     const pc_member *member = pc_field_member(field, slot);
     if (!pc_field_meets(field, slot) || member->one_way)
-        return false;
+        return true;
     if (member->kind == PC_BODY && (member->pushable || member->down.x || member->down.y))
-        return true;
-    if (member->kind == PC_BODY && !member->solid)
         return false;
-    if (around->count == MAX_NEAR)
+    if (member->kind == PC_BODY && !member->solid)
         return true;
+    if (around->count == MAX_NEAR)
+        return false;
     int at = around->count++;
     for (; at && around->near[at - 1].member->order > member->order; at--)
         around->near[at] = around->near[at - 1];
     around->near[at].close = pc_rect_difference(member->mask.box, field->collider.box);
     around->near[at].member = member;
     around->near[at].slot = slot;
-    return false;
+    return true;
 }
 
 /* Those of `candidates` that the collider overlaps at `position`. */
@@ -90,10 +89,12 @@ static bool look_around(surroundings *around, pc_rect positions)
     around->count = 0;
     around->blockers = around->areas = 0;
     if (!pc_rect_covers(field->allowed_bounds, positions) ||
-        !pc_clear_of_sensors_and_limits(field, positions) ||
-        pc_box_index_search(&field->members->index, &field->viewer.groups, categories,
-                            pc_rect_sum(positions, field->collider.box), note_member, around))
+        !pc_clear_of_sensors_and_limits(field, positions))
         return false;
+    const pc_rect covered = pc_rect_sum(positions, field->collider.box);
+    PC_EACH_BOX(slot, &field->members->index, &field->viewer.groups, categories, covered)
+        if (!note_member(around, slot))
+            return false;
     around->corner = (pc_point){positions.x0, positions.y0};
     around->is_open = !pc_layer_read(&field->difference, positions, around->terrain);
     for (int i = 0; i < around->count; i++)

@@ -103,6 +103,13 @@ static pc_point find_end(pc_member *member, pc_rect *covered)
     return to;
 }
 
+static bool is_near_a_body(const pc_update *update, pc_rect rect)
+{
+    pc_box_search search;
+    return pc_next_box(
+        pc_search_boxes(&search, &update->members->index, NULL, PC_BODIES, pc_rect_grown(rect, 1)));
+}
+
 /* Lists the destinations. Returns whether any body is near the way to one. */
 static bool find_destinations(world_step *step)
 {
@@ -120,9 +127,7 @@ static bool find_destinations(world_step *step)
             continue;
         if (!PC_APPEND(step->destinations, (destination){slot, end}))
             return pc_fail(update, PC_HOST_FAILED, 0);
-        near_a_body =
-            near_a_body || pc_box_index_search(&update->members->index, NULL, PC_BODIES,
-                                               pc_rect_grown(covered, 1), pc_any_slot, NULL);
+        near_a_body = near_a_body || is_near_a_body(update, covered);
     }
     return near_a_body;
 }

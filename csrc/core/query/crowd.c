@@ -16,23 +16,16 @@ enum {
     BOX_COST_NS = 100, /* a rough time for one search or pair, for pc_poll_cancel */
 };
 
-/* One list of boxes is put in an index, and each box of the other, the probe, is looked up there.
- */
 typedef struct {
     pc_pair_visitor visit;
     void *context;
     bool first_is_indexed;
-    int32_t probe;
     int64_t elapsed_ns;
 } pair_search;
 
-static bool visit_pair(void *context, int32_t slot)
+static bool visit_pair(pair_search *search, int32_t i, int32_t j)
 {
-    pair_search *search = context;
-    const int32_t i = search->first_is_indexed ? slot - 1 : search->probe;
-    const int32_t j = search->first_is_indexed ? search->probe : slot - 1;
-    return !pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS) ||
-           !search->visit(search->context, i, j);
+    return pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS) && search->visit(search->context, i, j);
 }
 
 static void add_box(pc_box_index *index, const pc_mask *masks, int32_t i)
@@ -49,7 +42,8 @@ static int32_t mean_side(const pc_mask *masks, int32_t count)
     return (int32_t)(sum / count);
 }
 
-/* With `indexed` NULL, each probe is paired with the probes before it. */
+/* One list of boxes is put in an index, and each box of the other, the probe, is looked up there.
+ * With `indexed` NULL, each probe is paired with the probes before it. */
 static bool search_index(pair_search *search, const pc_mask *indexed, int32_t indexed_count,
                          const pc_mask *probes, int32_t count)
 {
@@ -61,11 +55,13 @@ static bool search_index(pair_search *search, const pc_mask *indexed, int32_t in
         add_box(&index, indexed, i);
         ok = pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS);
     }
-    for (; ok && search->probe < count; search->probe++) {
-        ok = pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS) &&
-             !pc_box_index_search(&index, NULL, 1, probes[search->probe].box, visit_pair, search);
+    for (int32_t probe = 0; ok && probe < count; probe++) {
+        ok = pc_poll_cancel(&search->elapsed_ns, BOX_COST_NS);
+        PC_EACH_BOX(slot, &index, NULL, 1, probes[probe].box)
+            ok = ok && (search->first_is_indexed ? visit_pair(search, slot - 1, probe)
+                                                 : visit_pair(search, probe, slot - 1));
         if (!indexed)
-            add_box(&index, probes, search->probe);
+            add_box(&index, probes, probe);
     }
     pc_box_index_free(&index);
     return ok;
@@ -80,7 +76,7 @@ static bool visit_box_pairs(const pc_mask *a, int32_t a_count, const pc_mask *b,
     /* Adding a box is quicker than looking one up, as long as the index fits in the cache. */
     const bool index_longer = pc_max(a_count, b_count) <= MAX_BOXES_IN_CACHE;
     const bool index_first = !b || (!a_is_swept && index_longer == (a_count > b_count));
-    pair_search search = {visit, context, index_first, 0, 0};
+    pair_search search = {visit, context, index_first, 0};
     if ((b ? pc_min(a_count, b_count) : a_count / 2) > MAX_BOXES_WITHOUT_INDEX) {
         if (!b)
             return search_index(&search, NULL, 0, a, a_count);
@@ -90,8 +86,7 @@ static bool visit_box_pairs(const pc_mask *a, int32_t a_count, const pc_mask *b,
     const pc_mask *others = b ? b : a;
     for (int32_t i = 0; i < a_count; i++)
         for (int32_t j = b ? 0 : i + 1; j < (b ? b_count : a_count); j++)
-            if (pc_rects_meet(a[i].box, others[j].box) &&
-                !(pc_poll_cancel(&search.elapsed_ns, BOX_COST_NS) && visit(context, i, j)))
+            if (pc_rects_meet(a[i].box, others[j].box) && !visit_pair(&search, i, j))
                 return false;
     return true;
 }

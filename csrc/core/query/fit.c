@@ -11,24 +11,15 @@ static int32_t depth_of_feet(const pc_field *field, pc_point position)
                   pc_along((pc_point){box.x1 - 1, box.y1 - 1}, field->down));
 }
 
-typedef struct {
-    const pc_field *field;
-    pc_point position;
-} landing;
-
-static bool is_platform_below(void *context, int32_t slot)
-{
-    const landing *test = context;
-    return pc_field_member(test->field, slot)->one_way &&
-           pc_field_member_refuses(test->field, test->position, test->field->down, slot);
-}
-
 static bool stands_on_platform(const pc_field *field, pc_point position)
 {
     const pc_layer *platforms = field->level->one_way;
     const pc_rect below = pc_rect_moved(field->collider.box, pc_add(position, field->down));
-    return (platforms && pc_field_lands_on(field, position, platforms)) ||
-           pc_field_search(field, PC_SOLIDS, below, is_platform_below, &(landing){field, position});
+    PC_EACH_IN(slot, field, PC_SOLIDS, below)
+        if (pc_field_member(field, slot)->one_way &&
+            pc_field_member_refuses(field, position, field->down, slot))
+            return true;
+    return platforms && pc_field_lands_on(field, position, platforms);
 }
 
 /* Whether the collider's feet get from the depth `*context` to `position` past no platform. */

@@ -37,27 +37,31 @@ static void record_hit(member_sweep *search, int32_t slot, int64_t number, pc_po
                                 .member = slot};
 }
 
-static bool counts(void *context, int32_t slot)
+static bool counts(const member_sweep *search, int32_t slot)
 {
-    const member_sweep *search = context;
     const pc_member *member = pc_field_member(search->field, slot);
     return !search->only || member->groups.own & search->only->groups ||
            pc_member_set_has(&search->only->members, member);
 }
 
-static bool walk_past_member(void *context, int32_t slot)
+static bool any_counts(const member_sweep *search, unsigned categories, pc_rect rect)
 {
-    member_sweep *search = context;
+    PC_EACH_IN(slot, search->field, categories, rect)
+        if (counts(search, slot))
+            return true;
+    return false;
+}
+
+static void walk_past_member(member_sweep *search, int32_t slot)
+{
     const pc_field *field = search->field;
-    if (!counts(search, slot))
-        return false;
     const pc_rect close =
         pc_rect_difference(pc_field_member(field, slot)->mask.box, field->collider.box);
     pc_line line = search->line;
     if (!search->done && pc_rect_has(close, line.at) &&
         pc_field_overlaps_member(field, line.at, slot)) {
         record_hit(search, slot, 0, line.at, (pc_point){0, 0});
-        return false;
+        return;
     }
     const int64_t end = search->done + search->length;
     const int64_t last = end < search->latest ? end : search->latest;
@@ -69,10 +73,9 @@ static bool walk_past_member(void *context, int32_t slot)
         search->cost_ns += 10 + (int64_t)pc_word_count(field->collider.box);
         if (pc_field_member_refuses(field, from, step, slot)) {
             record_hit(search, slot, number, from, step);
-            break;
+            return;
         }
     }
-    return false;
 }
 
 static void sweep_among(const pc_field *field, unsigned categories, const pc_choice *only,
@@ -95,9 +98,11 @@ static void sweep_among(const pc_field *field, unsigned categories, const pc_cho
             pc_rect_sum(pc_rect_between(search.line.at, ahead.at), field->collider.box);
         if (search.length <= SEGMENT_STEPS) {
             search.cost_ns = 0;
-            pc_field_search(field, categories, covered, walk_past_member, &search);
+            PC_EACH_IN(slot, field, categories, covered)
+                if (counts(&search, slot))
+                    walk_past_member(&search, slot);
             length = search.cost_ns ? SEGMENT_STEPS : 2 * SEGMENT_STEPS;
-        } else if (pc_field_search(field, categories, covered, counts, &search)) {
+        } else if (any_counts(&search, categories, covered)) {
             length = search.length / 2; /* Too long to examine: retry from the same point. */
             continue;
         } else {

@@ -2,28 +2,16 @@
 #include "core/query/sweep.h"
 #include "core/search/path_search.h"
 
-typedef struct {
-    const pc_field *field;
-    pc_rect positions;
-} growing_region;
-
-static bool add_way_round(void *context, int32_t slot)
-{
-    growing_region *region = context;
-    const pc_rect solid = pc_field_member(region->field, slot)->mask.box;
-    const pc_rect blocked = pc_rect_difference(solid, region->field->collider.box);
-    region->positions = pc_rect_join(region->positions, pc_rect_grown(blocked, 1));
-    return false;
-}
-
 pc_rect pc_default_path_region(const pc_field *field, pc_point start, pc_point goal)
 {
     const pc_rect all = pc_rect_grown((pc_rect){0, 0, 1, 1}, PC_MAX_COORDINATE);
-    growing_region region = {
-        field, pc_rect_join(pc_field_surroundings(field), pc_rect_between(start, goal))};
-    pc_field_search(field, PC_BLOCKERS, pc_rect_sum(all, field->collider.box), add_way_round,
-                    &region);
-    return region.positions;
+    pc_rect region = pc_rect_join(pc_field_surroundings(field), pc_rect_between(start, goal));
+    PC_EACH_IN(slot, field, PC_BLOCKERS, pc_rect_sum(all, field->collider.box)) {
+        const pc_rect blocked =
+            pc_rect_difference(pc_field_member(field, slot)->mask.box, field->collider.box);
+        region = pc_rect_join(region, pc_rect_grown(blocked, 1));
+    }
+    return region;
 }
 
 /* Makes the path of at most one leg from the start to `goal`, if that leg is clear. */

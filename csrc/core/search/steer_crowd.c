@@ -54,19 +54,11 @@ bool pc_terrain_allows(const pc_lookout *view, pc_point from, int heading)
            pc_way_from(view->crowd, to) != PC_NO_WAY;
 }
 
-typedef struct {
-    pc_lookout *view;
-    pc_point from, step;
-    int heading;
-    pc_obstacle worst;
-} step_search;
-
-static bool note_obstacle(void *context, int32_t slot)
+/* What a member is to a step from `from`. */
+static pc_obstacle note_obstacle(pc_lookout *view, pc_point from, int heading, int32_t slot)
 {
-    step_search *search = context;
-    pc_lookout *view = search->view;
-    if (!pc_field_member_refuses(&view->field, search->from, search->step, slot))
-        return false;
+    if (!pc_field_member_refuses(&view->field, from, pc_step_of(heading), slot))
+        return PC_NOTHING;
     pc_walker *other = pc_walker_of(view->crowd, slot);
     pc_obstacle found = PC_FIXED;
     if (other && other->state.mode == PC_RESTING) {
@@ -74,16 +66,15 @@ static bool note_obstacle(void *context, int32_t slot)
     } else if (other) {
         found = pc_has_right_of_way(view->crowd, view->walker, other) ? PC_GIVES_WAY : PC_HAS_WAY;
         /* Bodies that the game has put in one place leave it in turn. */
-        if (found == PC_GIVES_WAY && pc_field_overlaps_member(&view->field, search->from, slot))
-            return false;
+        if (found == PC_GIVES_WAY && pc_field_overlaps_member(&view->field, from, slot))
+            return PC_NOTHING;
     }
     if (other && !other->own)
-        other->met = view->other_crowd[search->heading & 3] = true;
+        other->met = view->other_crowd[heading & 3] = true;
     view->saw_walking |= other && other->state.mode == PC_WALKING;
     view->saw_moving |=
         other && other->state.mode != PC_RESTING && other->state.distance != PC_NO_WAY;
-    search->worst = found > search->worst ? found : search->worst;
-    return false; /* Ending early would let the order of the search matter. */
+    return found;
 }
 
 pc_obstacle pc_look(pc_lookout *view, pc_point from, int heading)
@@ -92,12 +83,13 @@ pc_obstacle pc_look(pc_lookout *view, pc_point from, int heading)
     if (!pc_terrain_allows(view, from, heading))
         return PC_FIXED;
     pc_field *field = &view->field;
-    step_search search = {view, from, pc_step_of(heading), heading, PC_NOTHING};
-    const pc_rect box = pc_rect_moved(field->collider.box, pc_add(from, search.step));
+    const pc_rect box = pc_rect_moved(field->collider.box, pc_add(from, pc_step_of(heading)));
     if (!pc_cache_answers(field->cache, field->members, field->viewer.groups, PC_BLOCKERS, box))
         pc_field_use_cache(field, &view->nearby, PC_BLOCKERS, pc_rect_grown(box, 2));
-    pc_field_search(field, PC_BLOCKERS, box, note_obstacle, &search);
-    return search.worst;
+    pc_obstacle worst = PC_NOTHING; /* Ending early would let the order of the search matter. */
+    PC_EACH_IN(slot, field, PC_BLOCKERS, box)
+        worst = pc_max(worst, note_obstacle(view, from, heading, slot));
+    return worst;
 }
 
 void pc_take_step(pc_crowd *crowd, pc_walker *walker, int heading, int64_t cost)

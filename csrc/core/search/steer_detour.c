@@ -38,14 +38,6 @@ static pc_obstacle turn(pc_lookout *view, pc_point from, pc_outline_walk *walk, 
     return PC_FIXED;
 }
 
-static bool alert_if_resting(void *crowd, int32_t slot)
-{
-    pc_walker *walker = pc_walker_of(crowd, slot);
-    if (walker && walker->state.mode == PC_RESTING)
-        pc_look_again_soon(walker);
-    return false;
-}
-
 /* The start of a walk along the obstacle that blocks a step. */
 static pc_outline_walk outset(int heading, bool left_handed)
 {
@@ -63,8 +55,11 @@ static void set_out(pc_lookout *view, pc_steering_mode mode, pc_outline_walk wal
     walker->state.waited = 0;
     /* Those that it has shut in may be able to follow. */
     const pc_rect box = pc_body_of(view->crowd, walker)->mask.box;
-    pc_field_search(&view->field, PC_SOLID_BODIES, pc_rect_grown(box, 1 + walker->size / 2),
-                    alert_if_resting, view->crowd);
+    PC_EACH_IN(slot, &view->field, PC_SOLID_BODIES, pc_rect_grown(box, 1 + walker->size / 2)) {
+        pc_walker *other = pc_walker_of(view->crowd, slot);
+        if (other && other->state.mode == PC_RESTING)
+            pc_look_again_soon(other);
+    }
 }
 
 bool pc_start_detour(pc_lookout *view, int heading, pc_steering_mode mode)
@@ -112,16 +107,6 @@ void pc_back_off(pc_lookout *view, int heading)
         state->steps_left = (uint16_t)pc_min(tries * size, UINT16_MAX / 2);
 }
 
-static bool join_retreat(void *context, int32_t slot)
-{
-    const pc_lookout *view = context;
-    pc_walker *other = pc_walker_of(view->crowd, slot);
-    if (other && other->state.mode == PC_WALKING && other->state.distance != PC_NO_WAY &&
-        !other->state.steps_left)
-        other->state.steps_left = view->walker->state.steps_left;
-    return false;
-}
-
 /* Most steps lead away from the goal. The others go any way, which frees shapes that have hooked
  * into each other. They are chosen by a hash of the body's state, so a copy goes on alike. */
 void pc_retreat(pc_lookout *view)
@@ -142,9 +127,15 @@ void pc_retreat(pc_lookout *view)
             break;
         }
     }
-    if (view->saw_moving)
-        pc_field_search(&view->field, PC_SOLID_BODIES, pc_rect_grown(body->mask.box, 1),
-                        join_retreat, view);
+    if (!view->saw_moving)
+        return;
+    /* Those that it touches join the retreat. */
+    PC_EACH_IN(slot, &view->field, PC_SOLID_BODIES, pc_rect_grown(body->mask.box, 1)) {
+        pc_walker *other = pc_walker_of(view->crowd, slot);
+        if (other && other->state.mode == PC_WALKING && other->state.distance != PC_NO_WAY &&
+            !other->state.steps_left)
+            other->state.steps_left = state->steps_left;
+    }
 }
 
 void pc_end_detour(pc_walker *walker)

@@ -69,7 +69,7 @@ static bool stride(pc_lookout *view, pc_point from)
     const pc_rect covered = pc_rect_sum(way, field->collider.box);
     if ((pc_field_use_cache(field, &view->nearby, PC_BLOCKERS | PC_AREAS,
                             pc_rect_grown(covered, 1)) &&
-         pc_field_search(field, PC_BLOCKERS | PC_AREAS, covered, pc_any_slot, NULL)) ||
+         pc_field_any_in(field, PC_BLOCKERS | PC_AREAS, covered)) ||
         !pc_save(crowd->update, view->walker->slot))
         return false;
     pc_members_place(crowd->update->members, view->walker->slot, to);
@@ -110,24 +110,25 @@ static int first_with(const choices *ahead, pc_obstacle obstacle)
     return -1;
 }
 
-static bool rests_nearer(void *context, int32_t slot)
+/* Whether a body within `reach` pixels rests nearer to the goal. */
+static bool rests_nearer(const pc_lookout *view, int32_t reach)
 {
-    const pc_lookout *view = context;
-    const pc_walker *other = pc_walker_of(view->crowd, slot);
-    return other && other->state.mode == PC_RESTING &&
-           other->state.distance < view->walker->state.distance &&
-           !pc_are_strangers(view->walker, other);
+    const pc_rect box = pc_body_of(view->crowd, view->walker)->mask.box;
+    PC_EACH_IN(slot, &view->field, PC_SOLID_BODIES, pc_rect_grown(box, reach)) {
+        const pc_walker *other = pc_walker_of(view->crowd, slot);
+        if (other && other->state.mode == PC_RESTING &&
+            other->state.distance < view->walker->state.distance &&
+            !pc_are_strangers(view->walker, other))
+            return true;
+    }
+    return false;
 }
 
 /* Whether a blocked body has a reason to stay where it is. The first search is the quicker. */
 static bool is_supported(pc_lookout *view, const choices *ahead)
 {
-    const pc_rect box = pc_body_of(view->crowd, view->walker)->mask.box;
-    return first_with(ahead, PC_FIXED) >= 0 ||
-           pc_field_search(&view->field, PC_SOLID_BODIES, pc_rect_grown(box, 1), rests_nearer,
-                           view) ||
-           pc_field_search(&view->field, PC_SOLID_BODIES,
-                           pc_rect_grown(box, 1 + view->walker->size / 2), rests_nearer, view);
+    return first_with(ahead, PC_FIXED) >= 0 || rests_nearer(view, 1) ||
+           rests_nearer(view, 1 + view->walker->size / 2);
 }
 
 static void report_hits(pc_lookout *view, pc_point from, const choices *ahead)

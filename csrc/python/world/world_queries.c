@@ -72,32 +72,20 @@ PyObject *world_get_members(WorldObject *self)
     return list_members(self, ~0u);
 }
 
-typedef struct {
-    const pc_members *members;
-    pc_mask mask;
-    PC_LIST(pc_found) found;
-} overlap_search;
-
-static bool keep_if_overlapping(void *context, int32_t slot)
-{
-    overlap_search *search = context;
-    const pc_member *member = &search->members->slots[slot];
-    return pc_overlaps(&search->mask, &member->mask) &&
-           !PC_APPEND(search->found, (pc_found){member->order, slot});
-}
-
 static PyObject *members_overlapping(WorldObject *world, pc_mask mask)
 {
-    overlap_search search = {.members = world_members(world), .mask = mask};
-    bool done = !pc_box_index_search(&search.members->index, NULL, PC_ALL_MEMBERS, mask.box,
-                                     keep_if_overlapping, &search) ||
-                no_memory();
-    pc_sort_found(search.found.items, search.found.count);
+    const pc_members *members = world_members(world);
+    PC_LIST(pc_found) found = {0};
+    bool done = true;
+    PC_EACH_BOX(slot, &members->index, NULL, PC_ALL_MEMBERS, mask.box)
+        if (done && pc_overlaps(&mask, &members->slots[slot].mask))
+            done = PC_APPEND(found, (pc_found){members->slots[slot].order, slot}) || no_memory();
+    pc_sort_found(found.items, found.count);
     member_list list = {0};
     done = done && secure_world(world);
-    for (size_t i = 0; done && i < search.found.count; i++)
-        done = add_member(&list, search.members->slots[search.found.items[i].slot].owner);
-    free(search.found.items);
+    for (size_t i = 0; done && i < found.count; i++)
+        done = add_member(&list, members->slots[found.items[i].slot].owner);
+    free(found.items);
     return finish_tuple(&list, done);
 }
 
