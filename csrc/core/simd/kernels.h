@@ -149,14 +149,6 @@ static inline uint64_t pc_pack_stride4(const uint8_t *pixels, int count, uint8_t
     return bits;
 }
 
-/* The versions of `sweep_batch`. sweep_batch_shared.h explains them. */
-uint64_t pc_sweep_batch_avx2(const pc_lazy_bitmap *bitmap, const pc_point *starts,
-                             const pc_point *ends, const pc_sweeps *sweeps);
-uint64_t pc_sweep_batch_avx512(const pc_lazy_bitmap *bitmap, const pc_point *starts,
-                               const pc_point *ends, const pc_sweeps *sweeps);
-uint64_t pc_sweep_batch_neon(const pc_lazy_bitmap *bitmap, const pc_point *starts,
-                             const pc_point *ends, const pc_sweeps *sweeps);
-
 /* The AVX2 kernels that the AVX-512 table uses too, since wider vectors do not speed them up. */
 bool pc_or_window_avx2(uint64_t *out, const uint64_t *under, const pc_window *window, int32_t rows,
                        uint64_t bits);
