@@ -101,7 +101,7 @@ PC_TARGET_AVX2 bool pc_or_window_avx2(uint64_t *out, const uint64_t *under, cons
 }
 
 /* The batch sweep. Its template has the contracts of the functions below. */
-#include "core/simd/sweep_batch_shared.h"
+#include "core/simd/kernels_sweep.h"
 
 KERNEL uint64_t to_bitmask(const line_flags set)
 {

@@ -94,7 +94,7 @@ KERNEL void read_window(uint64_t *window, const uint64_t *left, const uint64_t *
 }
 
 /* The batch sweep. Its template has the contracts of the functions below. */
-#include "core/simd/sweep_batch_shared.h"
+#include "core/simd/kernels_sweep.h"
 
 KERNEL uint64_t to_bitmask(const line_flags set)
 {

@@ -41,7 +41,7 @@ KERNEL uint64_t pack(const uint8_t *pixels, uint8_t threshold)
 #include "core/simd/kernels_overlap.h"
 
 /* The batch sweep. Its template has the contracts of the functions below. */
-#include "core/simd/sweep_batch_shared.h"
+#include "core/simd/kernels_sweep.h"
 
 /* A bit for each of 16 numbers that is not 0. */
 KERNEL uint32_t nonzero_bits(const uint32_t *numbers)
