@@ -37,6 +37,12 @@ static inline int32_t pc_max(int32_t a, int32_t b)
     return a > b ? a : b;
 }
 
+/* a / b, rounded down. `b` must be positive. */
+static inline int32_t pc_divide_down(int32_t a, int32_t b)
+{
+    return a / b - (a % b < 0);
+}
+
 static inline pc_point pc_add(pc_point a, pc_point b)
 {
     return (pc_point){a.x + b.x, a.y + b.y};

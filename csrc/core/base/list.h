@@ -30,6 +30,9 @@ static inline void *pc_list_grown(void *items, size_t *capacity, size_t needed, 
      ((list).items = pc_list_grown((list).items, &(list).capacity, needed, sizeof *(list).items), \
       (size_t)(needed) <= (list).capacity))
 
+/* The memory that a list has taken. */
+#define PC_LIST_BYTES(list) ((list).capacity * sizeof *(list).items)
+
 /* Makes room for one more item. */
 #define PC_RESERVE(list) PC_RESERVE_TOTAL(list, (list).count + 1)
 

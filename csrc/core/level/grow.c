@@ -38,18 +38,14 @@ bool pc_box_to_hold(pc_rect *box, const pc_level *level, const pc_mask *brush)
     return true;
 }
 
-static int32_t divide_down(int32_t a, int32_t b)
-{
-    return a / b - (a % b < 0);
-}
-
 /* The smallest range of cells that covers `box`, if the grid of `tiles` went on for ever. */
 static pc_rect cells_covering(const pc_layer *tiles, pc_rect box)
 {
     const pc_point size = tiles->tile_size;
     box = pc_rect_moved(box, (pc_point){-tiles->bitmap.box.x0, -tiles->bitmap.box.y0});
-    return (pc_rect){divide_down(box.x0, size.x), divide_down(box.y0, size.y),
-                     divide_down(box.x1 - 1, size.x) + 1, divide_down(box.y1 - 1, size.y) + 1};
+    return (pc_rect){pc_divide_down(box.x0, size.x), pc_divide_down(box.y0, size.y),
+                     pc_divide_down(box.x1 - 1, size.x) + 1,
+                     pc_divide_down(box.y1 - 1, size.y) + 1};
 }
 
 /* The points of a range of cells. */

@@ -19,9 +19,7 @@ void pc_path_cache_free(pc_path_cache *cache)
 {
     if (!cache)
         return;
-    for (size_t i = 0; i < cache->blocks.size; i++)
-        free(cache->blocks.slots[i]);
-    free(cache->blocks.slots);
+    pc_block_table_free(&cache->blocks, true);
     free(cache->nodes.items);
     free(cache->costs.items);
     free(cache->pages.items);
@@ -29,14 +27,12 @@ void pc_path_cache_free(pc_path_cache *cache)
     free(cache);
 }
 
-#define LIST_BYTES(list) ((list).capacity * sizeof *(list).items)
-
 size_t pc_path_cache_bytes(const pc_path_cache *cache)
 {
     if (!cache)
         return 0;
-    return cache->blocks.count * sizeof(pc_block) + LIST_BYTES(cache->nodes) +
-           LIST_BYTES(cache->costs) + LIST_BYTES(cache->pages) + LIST_BYTES(cache->scans);
+    return cache->block_count * sizeof(pc_block) + PC_LIST_BYTES(cache->nodes) +
+           PC_LIST_BYTES(cache->costs) + PC_LIST_BYTES(cache->pages) + PC_LIST_BYTES(cache->scans);
 }
 
 bool pc_begin_search(pc_search *search, pc_path_cache **kept, uint64_t version)
@@ -70,17 +66,17 @@ bool pc_begin_search(pc_search *search, pc_path_cache **kept, uint64_t version)
     return true;
 }
 
-/* Along one axis, the corner of the block that has `coordinate`. */
-static int32_t block_corner(int32_t coordinate, int32_t origin)
+/* The column and the row of the block whose interior has `position`. */
+static pc_point block_with(const pc_path_cache *cache, pc_point position)
 {
-    int32_t inside = (coordinate - origin) % PC_INTERIOR;
-    return coordinate - 1 - (inside < 0 ? inside + PC_INTERIOR : inside);
+    const pc_point offset = pc_subtract(position, cache->origin);
+    return (pc_point){pc_divide_down(offset.x, PC_INTERIOR), pc_divide_down(offset.y, PC_INTERIOR)};
 }
 
-static pc_point corner_for(const pc_path_cache *cache, pc_point position)
+/* The point that stands for such a block in the cache's table, which has a slot for 8x8 points. */
+static pc_point in_table(pc_point block)
 {
-    return (pc_point){block_corner(position.x, cache->origin.x),
-                      block_corner(position.y, cache->origin.y)};
+    return (pc_point){8 * block.x, 8 * block.y};
 }
 
 /* Records where `rows` differ from the block's, and returns whether they do. */
@@ -123,54 +119,26 @@ pc_block *pc_read_block(pc_search *search, pc_block *block)
     return block;
 }
 
-/* The slot of a table that has the block with this corner, or else an empty one for it. */
-static pc_block **slot_for(const pc_block_table *table, pc_point corner)
-{
-    const uint64_t hash =
-        (uint32_t)corner.x * 0x9e3779b97f4a7c15u + (uint32_t)corner.y * 0xc2b2ae3d27d4eb4fu;
-    for (size_t i = (size_t)(hash >> 32);; i++) {
-        pc_block **slot = &table->slots[i & (table->size - 1)];
-        if (!*slot || pc_same((*slot)->corner, corner))
-            return slot;
-    }
-}
-
-/* Makes sure that a table has room for another block. Returns false if memory ran out. */
-static bool make_room(pc_block_table *table)
-{
-    if (4 * table->count < table->size)
-        return true;
-    pc_block_table larger = {NULL, table->size ? 2 * table->size : 256, table->count};
-    if (!(larger.slots = calloc(larger.size, sizeof *larger.slots)))
-        return false;
-    for (size_t i = 0; i < table->size; i++)
-        if (table->slots[i])
-            *slot_for(&larger, table->slots[i]->corner) = table->slots[i];
-    free(table->slots);
-    *table = larger;
-    return true;
-}
-
 pc_block *pc_block_at(pc_search *search, pc_point position)
 {
-    pc_block_table *table = &search->cache->blocks;
-    if (search->status != PC_SEARCH_OK || !make_room(table)) {
-        pc_stop_search(search, PC_SEARCH_FAILED);
+    pc_path_cache *cache = search->cache;
+    const pc_point at = block_with(cache, position);
+    pc_slot *slot =
+        search->status == PC_SEARCH_OK ? pc_make_slot(&cache->blocks, 0, in_table(at)) : NULL;
+    if (slot && slot->pointer)
+        return pc_up_to_date(search, slot->pointer);
+    const bool is_full = cache->block_count == MAX_BLOCKS;
+    pc_block *block = slot && !is_full ? malloc(sizeof *block) : NULL;
+    if (!block) {
+        pc_stop_search(search, is_full ? PC_SEARCH_TOO_LARGE : PC_SEARCH_FAILED);
         return NULL;
     }
-    const pc_point corner = corner_for(search->cache, position);
-    pc_block **slot = slot_for(table, corner);
-    if (!*slot) {
-        if (table->count == MAX_BLOCKS || !(*slot = malloc(sizeof **slot))) {
-            pc_stop_search(search,
-                           table->count == MAX_BLOCKS ? PC_SEARCH_TOO_LARGE : PC_SEARCH_FAILED);
-            return NULL;
-        }
-        memset(*slot, 0, offsetof(pc_block, rows));
-        (*slot)->corner = corner;
-        table->count++;
-    }
-    return pc_up_to_date(search, *slot);
+    memset(block, 0, offsetof(pc_block, rows));
+    block->corner =
+        pc_add(cache->origin, (pc_point){PC_INTERIOR * at.x - 1, PC_INTERIOR * at.y - 1});
+    slot->pointer = block;
+    cache->block_count++;
+    return pc_read_block(search, block);
 }
 
 static bool changed_near(const pc_block *block, pc_rect positions, uint32_t time)
@@ -190,10 +158,12 @@ static bool changed_near(const pc_block *block, pc_rect positions, uint32_t time
 bool pc_unchanged_since(pc_search *search, pc_rect positions, uint32_t time)
 {
     const pc_path_cache *cache = search->cache;
-    const pc_point first = corner_for(cache, (pc_point){positions.x0, positions.y0});
-    for (pc_point corner = first; corner.y + 1 < positions.y1; corner.y += PC_INTERIOR)
-        for (corner.x = first.x; corner.x + 1 < positions.x1; corner.x += PC_INTERIOR) {
-            pc_block *block = *slot_for(&cache->blocks, corner);
+    const pc_point first = block_with(cache, (pc_point){positions.x0, positions.y0});
+    const pc_point end = pc_subtract((pc_point){positions.x1, positions.y1}, cache->origin);
+    for (pc_point at = first; at.y * PC_INTERIOR < end.y; at.y++)
+        for (at.x = first.x; at.x * PC_INTERIOR < end.x; at.x++) {
+            const pc_slot *slot = pc_find_slot(&cache->blocks, 0, in_table(at));
+            pc_block *block = slot ? slot->pointer : NULL;
             /* Nothing depends on a block that was never read. */
             if (block && (!pc_up_to_date(search, block) || changed_near(block, positions, time)))
                 return false;

@@ -10,6 +10,7 @@
 #define PC_PATH_SEARCH_H
 
 #include "core/base/cancel.h"
+#include "core/search/block_table.h"
 #include "core/search/path_find.h"
 #include "core/search/path_queues.h"
 
@@ -68,12 +69,6 @@ typedef struct {
     pc_jump jumps[];
 } pc_scan;
 
-/* A hash table of blocks, by their corners. */
-typedef struct {
-    pc_block **slots;
-    size_t size, count; /* of the slots, a power of two or 0, and of the blocks */
-} pc_block_table;
-
 struct pc_path_cache {
     uint32_t now;
     uint32_t since;  /* The field has been the same from this time on. */
@@ -84,7 +79,8 @@ struct pc_path_cache {
     pc_point down, origin; /* `origin` is the first interior position of some block. */
     bool drop, had_members;
 
-    pc_block_table blocks;
+    pc_block_table blocks; /* Its slots own them. */
+    size_t block_count;
 
     /* A path leads from each of the joined positions to every other. */
     size_t joined_blocks;  /* how many blocks have some */

@@ -99,11 +99,6 @@ bool pc_cells_merge(pc_cells *list);
 /* Frees the list's memory, and leaves it empty. */
 void pc_cells_free(pc_cells *list);
 
-static inline size_t pc_cells_bytes(const pc_cells *list)
-{
-    return list->capacity * sizeof(pc_state_cell);
-}
-
 /* A set of states is a table with a row for each mode, whose slots hold bits. */
 typedef pc_block_table pc_state_set;
 

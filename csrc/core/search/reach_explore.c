@@ -79,7 +79,7 @@ static inline bool arrive(explorer *self, uint32_t mode, pc_point corner, uint64
 
 static bool report(explorer *self)
 {
-    size_t bytes = self->found->bytes + self->seen.bytes + pc_cells_bytes(&self->next);
+    size_t bytes = self->found->bytes + self->seen.bytes + PC_LIST_BYTES(self->next);
     return pc_report_work(self->problem, self->found->states, bytes);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 
 static bool report(route_finder *self)
 {
-    size_t bytes = self->found->bytes + self->marked.bytes + pc_cells_bytes(&self->list);
+    size_t bytes = self->found->bytes + self->marked.bytes + PC_LIST_BYTES(self->list);
     return pc_report_work(self->problem, self->found->states, bytes);
 }
 

@@ -41,9 +41,9 @@ static uint64_t link_key(uint32_t from, uint32_t to, pc_point offset)
 
 static size_t bytes_of(const trap_finder *self)
 {
-    return self->found->bytes + self->stuck.bytes + pc_cells_bytes(&self->released) +
-           pc_cells_bytes(&self->candidates) + self->long_steps.capacity * sizeof(long_step) +
-           pc_cells_bytes(&self->links);
+    return self->found->bytes + self->stuck.bytes + PC_LIST_BYTES(self->released) +
+           PC_LIST_BYTES(self->candidates) + PC_LIST_BYTES(self->long_steps) +
+           PC_LIST_BYTES(self->links);
 }
 
 static bool report(trap_finder *self)
