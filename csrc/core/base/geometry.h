@@ -2,6 +2,8 @@
 #ifndef PC_GEOMETRY_H
 #define PC_GEOMETRY_H
 
+#include <stdlib.h>
+
 #include "core/base/portable.h"
 
 /* The core does not check these limits; its caller must. Within them, a sum of three coordinates
@@ -16,6 +18,11 @@
 typedef struct {
     int32_t x, y;
 } pc_point;
+
+/* The same with fractions. Pixel (x, y) is the square from (x, y) to (x + 1, y + 1). */
+typedef struct {
+    double x, y;
+} pc_vector;
 
 /* The points with x0 <= x < x1 and y0 <= y < y1. */
 typedef struct {
@@ -35,6 +42,11 @@ static inline int32_t pc_min(int32_t a, int32_t b)
 static inline int32_t pc_max(int32_t a, int32_t b)
 {
     return a > b ? a : b;
+}
+
+static inline int32_t pc_sign(int64_t number)
+{
+    return (number > 0) - (number < 0);
 }
 
 /* a / b, rounded down. `b` must be positive. */
@@ -62,6 +74,24 @@ static inline pc_point pc_negate(pc_point p)
 static inline int32_t pc_along(pc_point offset, pc_point direction)
 {
     return offset.x * direction.x + offset.y * direction.y;
+}
+
+/* On each axis, -1, 0 or 1. */
+static inline pc_point pc_direction_between(pc_point from, pc_point to)
+{
+    return (pc_point){(to.x > from.x) - (to.x < from.x), (to.y > from.y) - (to.y < from.y)};
+}
+
+/* How far `offset` goes along the axis on which it goes further. */
+static inline int32_t pc_longer_side(pc_point offset)
+{
+    return pc_max(abs(offset.x), abs(offset.y));
+}
+
+/* The number of unit steps between two points. */
+static inline int64_t pc_steps_between(pc_point a, pc_point b)
+{
+    return (int64_t)abs(a.x - b.x) + abs(a.y - b.y);
 }
 
 /* Whether two points are equal. */

@@ -19,7 +19,7 @@ static int32_t first_centre_from(double coordinate)
     return whole + (coordinate > whole + 0.5);
 }
 
-pc_rect pc_polygon_box(const pc_corner *corners, size_t count)
+pc_rect pc_polygon_box(const pc_vector *corners, size_t count)
 {
     pc_rect box = {0, 0, 0, 0};
     for (size_t i = 0; i < count; i++) {
@@ -33,7 +33,7 @@ pc_rect pc_polygon_box(const pc_corner *corners, size_t count)
 }
 
 /* `top` is not below `bottom`. So two polygons that share an edge find the same crossings. */
-static void toggle_crossings(pc_mask *mask, pc_corner top, pc_corner bottom)
+static void toggle_crossings(pc_mask *mask, pc_vector top, pc_vector bottom)
 {
     for (int32_t y = first_centre_from(top.y), end = first_centre_from(bottom.y); y < end; y++) {
         double x = top.x + (y + 0.5 - top.y) * (bottom.x - top.x) / (bottom.y - top.y);
@@ -57,14 +57,14 @@ static void fill_between_crossings(pc_mask *mask)
     }
 }
 
-bool pc_mask_polygon(pc_mask *mask, const pc_corner *corners, size_t count)
+bool pc_mask_polygon(pc_mask *mask, const pc_vector *corners, size_t count)
 {
     int64_t elapsed_ns = 0;
     if (!pc_mask_new(mask, pc_polygon_box(corners, count)))
         return false;
     for (size_t i = 0; i < count; i++) {
-        pc_corner a = corners[i], b = corners[(i + 1) % count];
-        pc_corner top = a.y < b.y ? a : b, bottom = a.y < b.y ? b : a;
+        pc_vector a = corners[i], b = corners[(i + 1) % count];
+        pc_vector top = a.y < b.y ? a : b, bottom = a.y < b.y ? b : a;
         toggle_crossings(mask, top, bottom);
         if (!pc_poll_cancel(&elapsed_ns, 5 * (int64_t)(bottom.y - top.y) + 5)) {
             pc_mask_free(mask);

@@ -3,10 +3,6 @@
 
 #include <math.h>
 
-typedef struct {
-    double x, y;
-} vector;
-
 static bool is_whole(double number)
 {
     return number == floor(number);
@@ -20,7 +16,7 @@ static bool is_right_angle(double angle)
 
 /* The cosine and the sine, as x and y. The C library's differ in the last bit from one system to
  * another, so this sums their series, for what is left after the nearest right angle. */
-static vector unit_vector(double degrees)
+static pc_vector unit_vector(double degrees)
 {
     degrees = fmod(degrees, 360);
     const double quarters = floor(degrees / 90 + 0.5);
@@ -36,12 +32,12 @@ static vector unit_vector(double degrees)
         s = 1 - square * inverse_products[i + 1] * s;
     }
     s *= x;
-    const vector turned[] = {{c, s}, {-s, c}, {-c, -s}, {s, -c}};
+    const pc_vector turned[] = {{c, s}, {-s, c}, {-c, -s}, {s, -c}};
     return turned[(unsigned)(int)quarters % 4];
 }
 
 /* The map with the matrix of `map` that takes `from` to `to`. */
-static pc_affine taking(pc_affine map, vector from, vector to)
+static pc_affine taking(pc_affine map, pc_vector from, pc_vector to)
 {
     map.x0 = to.x - map.xx * from.x - map.xy * from.y;
     map.y0 = to.y - map.yx * from.x - map.yy * from.y;
@@ -64,7 +60,7 @@ static pc_affine scaling(double x, double y)
 
 static pc_affine rotation(double degrees)
 {
-    const vector unit = unit_vector(degrees);
+    const pc_vector unit = unit_vector(degrees);
     return (pc_affine){unit.x, unit.y, -unit.y, unit.x, 0, 0};
 }
 
@@ -78,7 +74,7 @@ static pc_affine on_whole_pixels(pc_affine map)
 
 static pc_affine map_about_pivot(const pc_pose *pose)
 {
-    const vector pivot = {pose->pivot[0], pose->pivot[1]};
+    const pc_vector pivot = {pose->pivot[0], pose->pivot[1]};
     const pc_affine turn = rotation(pose->angle),
                     scale = scaling(pose->flip_x ? -pose->scale[0] : pose->scale[0],
                                     pose->flip_y ? -pose->scale[1] : pose->scale[1]);
@@ -101,11 +97,11 @@ static double pivot_near(double centre)
 
 /* The default pivot of a scale or a turn. Across a line of pixels every origin is near the centre,
  * so that counts only if the origin is also halfway along the line. */
-static vector turning_pivot(vector centre, vector size)
+static pc_vector turning_pivot(pc_vector centre, pc_vector size)
 {
     if ((size.x == 1 && fabs(centre.y) > 0.5) || (size.y == 1 && fabs(centre.x) > 0.5))
-        return (vector){0, 0};
-    return (vector){pivot_near(centre.x), pivot_near(centre.y)};
+        return (pc_vector){0, 0};
+    return (pc_vector){pivot_near(centre.x), pivot_near(centre.y)};
 }
 
 /* The shift of a scale along one axis. It keeps the middle pixel in the middle, and an even factor,
@@ -115,27 +111,28 @@ static double shift_of_scale(double pivot, double factor)
     return pivot > 0 ? (is_whole(factor / 2) ? 0 : pivot) - factor * pivot : 0;
 }
 
-static vector applied(pc_affine m, vector p)
+static pc_vector applied(pc_affine m, pc_vector p)
 {
-    return (vector){m.xx * p.x + m.xy * p.y + m.x0, m.yx * p.x + m.yy * p.y + m.y0};
+    return (pc_vector){m.xx * p.x + m.xy * p.y + m.x0, m.yx * p.x + m.yy * p.y + m.y0};
 }
 
 static pc_affine map_in_place(const pc_pose *pose, pc_rect box)
 {
-    const vector size = {pc_width(box), pc_height(box)}, factor = {pose->scale[0], pose->scale[1]};
-    const vector centre = {box.x0 + size.x / 2, box.y0 + size.y / 2};
-    vector pivot = {pivot_near(centre.x), pivot_near(centre.y)};
+    const pc_vector size = {pc_width(box), pc_height(box)},
+                    factor = {pose->scale[0], pose->scale[1]};
+    const pc_vector centre = {box.x0 + size.x / 2, box.y0 + size.y / 2};
+    pc_vector pivot = {pivot_near(centre.x), pivot_near(centre.y)};
     pc_affine map = taking(scaling(pose->flip_x ? -1 : 1, pose->flip_y ? -1 : 1), pivot, pivot);
 
     /* A single pixel grows from its corner, as any other mask with its origin at the top left. */
-    pivot = size.x * size.y > 1 ? turning_pivot(centre, size) : (vector){0, 0};
+    pivot = size.x * size.y > 1 ? turning_pivot(centre, size) : (pc_vector){0, 0};
     map = then(map, (pc_affine){factor.x, 0, 0, factor.y, shift_of_scale(pivot.x, factor.x),
                                 shift_of_scale(pivot.y, factor.y)});
 
     /* A quarter turn swaps an odd side and an even one, and so the pivot's half pixel too. */
     const pc_affine turn = rotation(pose->angle);
-    pivot = turning_pivot(applied(map, centre), (vector){size.x * factor.x, size.y * factor.y});
-    return then(map, taking(turn, pivot, turn.xx == 0 ? (vector){pivot.y, pivot.x} : pivot));
+    pivot = turning_pivot(applied(map, centre), (pc_vector){size.x * factor.x, size.y * factor.y});
+    return then(map, taking(turn, pivot, turn.xx == 0 ? (pc_vector){pivot.y, pivot.x} : pivot));
 }
 
 pc_affine pc_pose_map(const pc_pose *pose, pc_rect box)

@@ -17,11 +17,6 @@ typedef struct {
     pc_point remainder; /* the fraction of a pixel not yet moved: between -PC_ONE and PC_ONE */
 } pc_body;
 
-static inline int32_t pc_sign(int64_t number)
-{
-    return (number > 0) - (number < 0);
-}
-
 /* Adds `velocity` to `remainder`, then removes the whole pixels from `remainder` and returns them.
  * Rounding is towards zero, so that moving left mirrors moving right. */
 static inline pc_point pc_advance(pc_point *remainder, pc_velocity velocity)

@@ -4,7 +4,7 @@
 /* Whether every step of a horizontal or vertical path can be taken. */
 static bool can_go_straight(const pc_field *field, pc_point from, pc_point to)
 {
-    pc_point step = {(to.x > from.x) - (to.x < from.x), (to.y > from.y) - (to.y < from.y)};
+    pc_point step = pc_direction_between(from, to);
     for (; !pc_same(from, to); from = pc_add(from, step))
         if (!pc_field_can_step(field, from, step))
             return false;
@@ -30,7 +30,7 @@ static bool step(const void *context, const pc_field *field, pc_point *position,
     if (!checked->invalid_step || !pc_field_blocked(field, to))
         *position = to;
     if (checked->steps_left-- > 0) {
-        int32_t gain = (position->x - from.x) * direction.x + (position->y - from.y) * direction.y;
+        int32_t gain = pc_along(pc_subtract(*position, from), direction);
         checked->stalled |= gain < 0 || (gain == 0 && pc_field_can_step(field, from, direction));
     }
     return true;

@@ -17,7 +17,7 @@ enum { PC_SHORT_MOVE = 16 };
  * a move is first tested as a whole (move.c), and has its step tables precomputed (tree_rule.h). */
 static inline bool pc_is_short_move(pc_point delta)
 {
-    return pc_max(abs(delta.x), abs(delta.y)) <= PC_SHORT_MOVE;
+    return pc_longer_side(delta) <= PC_SHORT_MOVE;
 }
 
 typedef bool (*pc_step_function)(const void *context, const pc_field *field, pc_point *position,

@@ -4,11 +4,6 @@
 /* A rider is left behind by a carrier that jumps further than this in one step. */
 enum { MAX_CARRY = 2 * PC_MAX_STEP };
 
-static int32_t longer_side(pc_point offset)
-{
-    return pc_max(abs(offset.x), abs(offset.y));
-}
-
 static bool is_solid_body(const pc_member *member)
 {
     return pc_category(member) == PC_SOLID_BODIES;
@@ -65,7 +60,7 @@ void pc_begin_round(pc_update *update)
 void pc_displace(pc_update *update, int32_t slot, pc_point to)
 {
     pc_member *member = pc_member_in(update, slot);
-    if (longer_side(to) > PC_MAX_COORDINATE)
+    if (pc_longer_side(to) > PC_MAX_COORDINATE)
         pc_fail(update, PC_OUT_OF_RANGE, slot);
     if (update->failure || !pc_save(update, slot))
         return;
@@ -162,8 +157,8 @@ static pc_point pushed_to(pc_update *update, int32_t slot, pc_point step, bool m
 
 static pc_point slide(const pc_field *field, pc_point at, pc_point by)
 {
-    const pc_point step = {(by.x > 0) - (by.x < 0), (by.y > 0) - (by.y < 0)};
-    for (int32_t left = longer_side(by); left > 0 && pc_field_can_step(field, at, step); left--)
+    const pc_point step = {pc_sign(by.x), pc_sign(by.y)};
+    for (int32_t left = pc_longer_side(by); left > 0 && pc_field_can_step(field, at, step); left--)
         at = pc_add(at, step);
     return at;
 }
@@ -174,7 +169,7 @@ static pc_point followed_to(const pc_update *update, int32_t slot, pc_point by, 
 {
     pc_field field = pc_body_field(update, slot);
     const pc_point from = pc_member_in(update, slot)->position;
-    if (longer_side(by) > MAX_CARRY)
+    if (pc_longer_side(by) > MAX_CARRY)
         return from;
     field.viewer.passes = passes;
     const pc_point vertical = field.down.x ? (pc_point){by.x, 0} : (pc_point){0, by.y};
@@ -225,7 +220,7 @@ static bool add_to_plan(pc_update *update, push_plan *plan, int32_t slot, pc_poi
     body->marks.planned = plan->stamp;
     body->marks.to = to;
     const int32_t distance =
-        pc_min(longer_side(pc_subtract(to, body->position)), PC_MAX_COORDINATE);
+        pc_min(pc_longer_side(pc_subtract(to, body->position)), PC_MAX_COORDINATE);
     plan->farthest = pc_max(plan->farthest, distance);
     return PC_UPDATE_APPEND(update, plan, slot);
 }
@@ -413,12 +408,12 @@ static void carry_riders(pc_update *update)
         const int32_t slot = update->riders.items[i];
         pc_member *body = pc_member_in(update, slot);
         const pc_point by = pc_displacement(update, body->marks.carrier);
-        if (has_moved(update, body) || pc_is_crushed(update, body) || !longer_side(by))
+        if (has_moved(update, body) || pc_is_crushed(update, body) || !pc_longer_side(by))
             continue;
         const pc_point to = followed_to(update, slot, by, PC_PASS_BODIES);
         if (pc_same(to, body->position))
             continue;
-        farthest = pc_max(farthest, longer_side(by));
+        farthest = pc_max(farthest, pc_longer_side(by));
         body->marks.planned = carried;
         pc_displace(update, slot, to);
     }

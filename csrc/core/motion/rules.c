@@ -32,11 +32,6 @@ static pc_point detour(const pc_field *field, pc_point from, pc_point aside, pc_
     return from;
 }
 
-static int32_t distance(pc_point a, pc_point b)
-{
-    return abs(a.x - b.x) + abs(a.y - b.y);
-}
-
 /* A detour at right angles to `ahead`, on the side towards which `delta` points. If `delta` points
  * to neither side, takes the shorter detour, or none if the two are equally long. */
 static pc_point sidestep(const pc_field *field, pc_point from, pc_point ahead, pc_point delta,
@@ -47,7 +42,8 @@ static pc_point sidestep(const pc_field *field, pc_point from, pc_point ahead, p
         detour(field, from, ahead.x ? PC_UP : PC_LEFT, ahead, sideways > 0 ? 0 : max_steps);
     pc_point positive =
         detour(field, from, ahead.x ? PC_DOWN : PC_RIGHT, ahead, sideways < 0 ? 0 : max_steps);
-    int32_t to_negative = distance(from, negative), to_positive = distance(from, positive);
+    const int64_t to_negative = pc_steps_between(from, negative);
+    const int64_t to_positive = pc_steps_between(from, positive);
     if (to_negative == to_positive)
         return from;
     return to_negative && (!to_positive || to_negative < to_positive) ? negative : positive;

@@ -46,7 +46,7 @@ static bool step(const void *context, const pc_field *field, pc_point *position,
             yes = pc_field_touches(field, at, tree->sensor_sets[node->operand]);
         else {
             *position = at;
-            if (pc_max(abs(at.x), abs(at.y)) > PC_MAX_COORDINATE || node->kind == PC_NODE_RAISES)
+            if (pc_longer_side(at) > PC_MAX_COORDINATE || node->kind == PC_NODE_RAISES)
                 return false;
             return node->kind == PC_NODE_FREE_RESULT || tree->allow_blocked ||
                    !pc_field_blocked(field, at);

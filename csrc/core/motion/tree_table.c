@@ -137,7 +137,7 @@ static bool always_takes_step(const pc_rule_node *node, pc_point down, pc_point 
                 return false;
         } else {
             const pc_point offset = offset_of(node, down);
-            if (!pc_place_is_relative(node->place) || pc_max(abs(offset.x), abs(offset.y)) > 1)
+            if (!pc_place_is_relative(node->place) || pc_longer_side(offset) > 1)
                 return false;
             if (node->kind == PC_NODE_FREE_RESULT || node->kind == PC_NODE_RESULT)
                 return pc_same(offset, direction);
@@ -167,8 +167,7 @@ static int32_t reach_of(const pc_rule_node *nodes, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!pc_place_is_relative(nodes[i].place))
             return 0;
-        pc_point offset = nodes[i].place.offset;
-        farthest = pc_max(farthest, pc_max(abs(offset.x), abs(offset.y)));
+        farthest = pc_max(farthest, pc_longer_side(nodes[i].place.offset));
     }
     return farthest + 1; /* A step down looks one pixel beyond its place. */
 }

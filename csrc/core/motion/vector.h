@@ -1,4 +1,4 @@
-/* Floating point, for bounces and tracks, which are the only parts of the core that use it.
+/* Floating point, for bounces and tracks, which are the only motions that use it.
  *
  * They add, multiply, divide, and take remainders and square roots, each of which IEEE 754 rounds
  * in the same way on every processor.
@@ -9,10 +9,6 @@
 #include <math.h>
 
 #include "core/motion/body.h"
-
-typedef struct {
-    double x, y;
-} pc_vector;
 
 static inline double pc_dot(pc_vector a, pc_vector b)
 {

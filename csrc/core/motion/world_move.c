@@ -95,7 +95,7 @@ static void lead_areas(pc_world_move *move, pc_point to)
 static void go_to(pc_world_move *move, pc_point to, pc_point direction)
 {
     const pc_field *field = move->field;
-    if (pc_max(abs(to.x), abs(to.y)) > PC_MAX_COORDINATE)
+    if (pc_longer_side(to) > PC_MAX_COORDINATE)
         pc_fail(move->update, PC_OUT_OF_RANGE, field->viewer.self);
     else if (!(has_riders(field) && push_to(move, to, direction, false)) && !move->leads &&
              pc_save(move->update, field->viewer.self))

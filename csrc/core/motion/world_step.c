@@ -121,7 +121,7 @@ static bool find_destinations(world_step *step)
             continue;
         pc_rect covered = member->mask.box;
         const pc_point end = find_end(member, &covered);
-        if (pc_max(abs(end.x), abs(end.y)) > PC_MAX_COORDINATE)
+        if (pc_longer_side(end) > PC_MAX_COORDINATE)
             return pc_fail(update, PC_OUT_OF_RANGE, slot);
         if (member->track ? !member->moving : pc_same(end, member->position))
             continue;

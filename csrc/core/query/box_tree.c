@@ -146,8 +146,7 @@ bool pc_box_tree_follow(const pc_box_node *tree, const pc_shot *shots, int32_t i
 {
     const pc_point start = shots[i].start, end = shots[i].end;
     const pc_rect box = shots[i].collider->box;
-    const pc_rect path = pc_rect_between(start, end);
-    const double steps = (double)pc_width(path) + pc_height(path) - 2;
+    const double steps = (double)pc_steps_between(start, end);
     const line_search search = {tree,
                                 &shots[i].sweep,
                                 motion_along(start.x, end.x, box.x0, box.x1, steps),

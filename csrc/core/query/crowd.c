@@ -194,8 +194,7 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
     int64_t elapsed_ns = 0;
     for (int32_t i = 0; ok && i < count; i++) {
         pc_shot *shot = &shots[i];
-        pc_rect path = pc_rect_between(shot->start, shot->end);
-        int64_t steps = (int64_t)pc_width(path) + pc_height(path) - 2;
+        const int64_t steps = pc_steps_between(shot->start, shot->end);
         shot->sweep = (pc_sweep){.position = shot->end, .steps = steps};
         shot->target = -1;
         shot->contact = (pc_point){0, 0};
@@ -205,7 +204,7 @@ bool pc_first_hits(pc_shot *shots, int32_t count, const pc_mask *targets, int32_
                             200 + 20 * pc_min((int32_t)(shot->sweep.steps / 4), 1 << 20));
         /* A target beyond the point where the level stops the shot cannot be hit. The path is grown
          * by one pixel to include the step that the level refused. */
-        path = pc_rect_grown(pc_rect_between(shot->start, shot->sweep.position), 1);
+        const pc_rect path = pc_rect_grown(pc_rect_between(shot->start, shot->sweep.position), 1);
         swept[i].box = pc_rect_sum(path, shot->collider->box);
     }
     shot_context all = {shots, targets};

@@ -87,20 +87,13 @@ static void follow_line(const pc_field *field, pc_point start, pc_sweep *sweep)
     }
 }
 
-/* The number of unit steps between opposite corners of `rect`. */
-static int64_t steps_across(pc_rect rect)
-{
-    return (int64_t)pc_width(rect) + pc_height(rect) - 2;
-}
-
 static pc_sweep sweep_level(const pc_field *field, pc_point start, pc_point end)
 {
-    pc_rect bounds = pc_rect_between(start, end);
-    pc_sweep sweep = {.position = end, .steps = steps_across(bounds)};
-    if (sweep.steps <= SHORT_STEPS && pc_field_all_free(field, bounds))
+    pc_sweep sweep = {.position = end, .steps = pc_steps_between(start, end)};
+    if (sweep.steps <= SHORT_STEPS && pc_field_all_free(field, pc_rect_between(start, end)))
         return sweep;
     follow_line(field, start, &sweep);
-    sweep.steps = steps_across(pc_rect_between(start, sweep.position));
+    sweep.steps = pc_steps_between(start, sweep.position);
     return sweep;
 }
 
@@ -123,7 +116,7 @@ pc_sweep pc_sweep_against_mask(const pc_mask *collider, pc_point start, pc_point
     const pc_rect path = pc_rect_between(start, end);
     if (pc_rect_empty(collider->box) ||
         !pc_rects_meet(pc_rect_sum(path, collider->box), target->box))
-        return (pc_sweep){.position = end, .steps = steps_across(path)};
+        return (pc_sweep){.position = end, .steps = pc_steps_between(start, end)};
     /* Unlike pc_field_new, this does not trim the collider. Only walls and platforms need that. */
     const pc_level level = {.solid.bitmap = *target};
     const pc_field field = {.level = &level,

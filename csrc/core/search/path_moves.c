@@ -155,7 +155,7 @@ unsigned pc_allowed_moves(pc_neighbours around, pc_point barred_direction, bool 
     PC_EACH_BIT(move, moves) {
         pc_point neighbour = pc_move_offset((int)move), centre = {0, 0};
         pc_point from = backwards ? neighbour : centre, to = backwards ? centre : neighbour;
-        if ((to.x - from.x) * barred_direction.x + (to.y - from.y) * barred_direction.y <= 0)
+        if (pc_along(pc_subtract(to, from), barred_direction) <= 0)
             continue;
         /* The step in the barred direction comes either first or last in the move. */
         unsigned entered =

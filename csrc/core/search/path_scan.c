@@ -315,7 +315,7 @@ static inline bool still_holds(pc_search *search, pc_scan *scan, pc_point positi
 
 static int last_move_of(pc_jump jump)
 {
-    const pc_point sign = pc_direction_between((pc_point){0, 0}, (pc_point){jump.dx, jump.dy});
+    const pc_point sign = {pc_sign(jump.dx), pc_sign(jump.dy)};
     const int wider = abs(jump.dx) - abs(jump.dy);
     return pc_move_number((pc_point){wider >= 0 ? sign.x : 0, wider <= 0 ? sign.y : 0});
 }

@@ -147,11 +147,6 @@ static inline pc_block *pc_next_block(pc_search *search, pc_block *block, int mo
     return block->next[move] = pc_block_at(search, pc_add(block->corner, inside));
 }
 
-static inline pc_point pc_direction_between(pc_point from, pc_point to)
-{
-    return (pc_point){(to.x > from.x) - (to.x < from.x), (to.y > from.y) - (to.y < from.y)};
-}
-
 /* What a link leads to. It moves when a scan is added. */
 static inline void *pc_linked(const pc_path_cache *cache, pc_link link)
 {

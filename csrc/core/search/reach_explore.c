@@ -96,8 +96,7 @@ static bool expand(explorer *self, pc_frame *frame)
             if (!pc_walk(steps, cell, input, &found))
                 return false;
             for (const pc_transition *t = found.items; t < found.items + found.count; t++) {
-                int32_t distance = pc_max(abs(t->offset.x), abs(t->offset.y));
-                frame->farthest = pc_max(frame->farthest, distance);
+                frame->farthest = pc_max(frame->farthest, pc_longer_side(t->offset));
                 pc_moved_bits parts;
                 pc_split_bits(&parts, pc_add(pc_cell_corner(cell), t->offset), t->bits);
                 for (int part = 0; part < parts.count; part++)

@@ -78,7 +78,7 @@ static int compare_long_steps(const void *a, const void *b)
 static bool add_link(trap_finder *self, pc_state_cell from, const pc_transition *transition,
                      uint64_t bits)
 {
-    if (pc_max(abs(transition->offset.x), abs(transition->offset.y)) > MAX_LINK_OFFSET)
+    if (pc_longer_side(transition->offset) > MAX_LINK_OFFSET)
         return add_long_step(self, from, transition, bits);
     const uint64_t key = link_key(pc_cell_mode(from), transition->mode, transition->offset);
     uint64_t *recent = &self->recent_links[(key * 0x9e3779b97f4a7c15u >> 40) % RECENT_LINKS];

@@ -100,14 +100,14 @@ PyObject *mask_disc(PyObject *d, PyObject *origin)
 }
 
 /* Reads a tuple of points into `corners`. */
-static bool parse_corners(PyObject *points, pc_corner *corners)
+static bool parse_corners(PyObject *points, pc_vector *corners)
 {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(points); i++) {
         double pair[2];
         if (!parse_real_pair(PyTuple_GET_ITEM(points, i), "each of points", -PC_MAX_COORDINATE,
                              PC_MAX_COORDINATE, pair))
             return false;
-        corners[i] = (pc_corner){pair[0], pair[1]};
+        corners[i] = (pc_vector){pair[0], pair[1]};
     }
     return true;
 }
@@ -116,7 +116,7 @@ PyObject *mask_polygon(PyObject *points)
 {
     PyObject *result = NULL;
     const size_t count = (size_t)PyTuple_GET_SIZE(points);
-    pc_corner *corners = PyMem_New(pc_corner, count);
+    pc_vector *corners = PyMem_New(pc_vector, count);
     if ((corners || no_memory()) && parse_corners(points, corners) &&
         check_mask_box(pc_polygon_box(corners, count), "the polygon")) {
         pc_mask core;
