@@ -243,7 +243,7 @@ static void play(int frames)
             change_member(1 + random_below(MEMBERS));
         step();
         PC_EACH_MEMBER(slot, &members)
-            if (pc_category(&members.slots[slot]) & PC_BODIES)
+            if (members.slots[slot].category & PC_BODIES)
                 move_body(slot);
         record((int64_t)hash_members(0));
     }

@@ -9,9 +9,6 @@
  * core, or leave it NULL. */
 extern void (*pc_make_resident)(void *block, size_t bytes);
 
-/* malloc, followed by pc_make_resident. */
-void *pc_allocate_resident(size_t bytes);
-
 /* Allocate and free a block whose pages take no memory until they are written. The first returns
  * NULL if it fails. Set both once, before using the core, or leave them NULL. */
 extern void *(*pc_reserve_pages)(size_t bytes);

@@ -54,7 +54,7 @@ static bool store_entry(pc_member_cache *cache, int index, const pc_members *mem
         return false;
     cache->entries[index].box = members->slots[slot].mask.box;
     cache->entries[index].slot = slot;
-    cache->entries[index].category = pc_category(&members->slots[slot]);
+    cache->entries[index].category = members->slots[slot].category;
     cache->count = pc_max(cache->count, index + 1);
     return true;
 }
@@ -73,7 +73,7 @@ unsigned pc_field_use_cache(pc_field *field, pc_member_cache *cache, unsigned ca
         if (!store_entry(cache, cache->count, field->members, slot))
             return categories & field->members->index.categories;
         if (pc_field_meets(field, slot))
-            met |= pc_category(pc_field_member(field, slot));
+            met |= pc_field_member(field, slot)->category;
     }
     field->cache = cache;
     return met;

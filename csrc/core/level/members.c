@@ -62,7 +62,7 @@ static uint8_t category_of(const pc_member *member)
 static void note_change(pc_members *members, const pc_member *member)
 {
     members->version++;
-    if (PC_RARELY(members->jams.stamp) && pc_category(member) & PC_BLOCKERS &&
+    if (PC_RARELY(members->jams.stamp) && member->category & PC_BLOCKERS &&
         pc_boxes_meet(member->mask.box, members->jams.region))
         members->jams.stamp = 0;
 }
@@ -73,8 +73,8 @@ static void add_to_index(pc_members *members, int32_t slot)
     member->category = category_of(member);
     members->reshaping += member->reshaping;
     note_change(members, member);
-    if (pc_category(member))
-        pc_box_index_add_grouped(&members->index, slot, pc_lowest_bit(pc_category(member)),
+    if (member->category)
+        pc_box_index_add_grouped(&members->index, slot, pc_lowest_bit(member->category),
                                  member->mask.box, member->groups);
 }
 
@@ -82,7 +82,7 @@ static void remove_from_index(pc_members *members, int32_t slot)
 {
     members->reshaping -= members->slots[slot].reshaping;
     note_change(members, &members->slots[slot]);
-    if (pc_category(&members->slots[slot]))
+    if (members->slots[slot].category)
         pc_box_index_remove(&members->index, slot);
 }
 
@@ -127,7 +127,7 @@ static void shift(pc_members *members, int32_t slot, pc_point by)
     member->mask = pc_mask_moved(&member->mask, by);
     member->position = pc_add(member->position, by);
     note_change(members, member);
-    if (pc_category(member))
+    if (member->category)
         pc_box_index_shift(&members->index, slot, by);
 }
 

@@ -63,7 +63,7 @@ typedef struct {
     uint32_t touched; /* the sensors that a body has been pushed over since its last move */
     /* An area may follow a body: whatever moves the body moves the area by as much. */
     int32_t last_follower; /* of a body: the one added last, from which `in_followers` leads back */
-    uint8_t category;      /* The table sets it: see pc_category. */
+    uint8_t category;      /* its bit among the categories, or 0. The table sets it. */
     bool enabled;
     bool one_way;         /* a solid that is a one-way platform */
     bool solid, pushable; /* for a body. Either one makes it block other bodies. */
@@ -130,12 +130,6 @@ void pc_members_replace(pc_members *members, int32_t slot, const pc_member *chan
 void pc_members_place(pc_members *members, int32_t slot, pc_point position);
 /* Has an area follow the body in `leader`, or with 0, none. */
 void pc_members_follow(pc_members *members, int32_t area, int32_t leader);
-
-/* The bit among the categories of a member that is in a table, or 0. */
-static inline unsigned pc_category(const pc_member *member)
-{
-    return member->category;
-}
 
 /* pc_overlaps, with a short cut for solid boxes, which most members are. */
 static inline bool pc_members_overlap(const pc_mask *a, const pc_mask *b)

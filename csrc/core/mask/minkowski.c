@@ -219,10 +219,10 @@ bool pc_minkowski_sum(pc_mask *sum, const pc_mask *a, const pc_mask *b)
         return pc_mask_new(sum, (pc_rect){0, 0, 0, 0});
     const bool b_is_smaller = pc_word_count(b->box) <= pc_word_count(a->box);
     const pc_mask *source = b_is_smaller ? a : b, *shape = b_is_smaller ? b : a;
-    sum->box = pc_rect_sum(a->box, b->box);
-    uint64_t words = (uint64_t)pc_strip_count(sum->box) * (uint64_t)pc_height(sum->box);
-    if (!(sum->words = words < SIZE_MAX / 8 ? pc_allocate_resident(8 * (size_t)words) : NULL))
+    if (!pc_mask_allocate(sum, pc_rect_sum(a->box, b->box)))
         return false;
+    if (pc_make_resident)
+        pc_make_resident(sum->words, 8 * pc_word_count(sum->box));
     pc_point size = {pc_width(shape->box), pc_height(shape->box)};
     bool ok = is_small_box(shape) ? pc_sum_with_box(sum, source, size)
                                   : sum_with_pieces(sum, source, shape);

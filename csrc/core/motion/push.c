@@ -6,7 +6,7 @@ enum { MAX_CARRY = 2 * PC_MAX_STEP };
 
 static bool is_solid_body(const pc_member *member)
 {
-    return pc_category(member) == PC_SOLID_BODIES;
+    return member->category == PC_SOLID_BODIES;
 }
 
 static bool has_moved(const pc_update *update, const pc_member *member)
@@ -430,7 +430,7 @@ static void carry_riders(pc_update *update)
 static void report_new_areas(pc_update *update, int32_t slot)
 {
     pc_member *body = pc_member_in(update, slot);
-    if (body->marks.checked == update->round || !pc_category(body))
+    if (body->marks.checked == update->round || !body->category)
         return;
     body->marks.checked = update->round;
     PC_EACH_NEAR(area, update, slot, PC_AREAS, body->mask.box)
@@ -442,7 +442,7 @@ static void report_new_areas(pc_update *update, int32_t slot)
 static void report_bodies_reached(pc_update *update, int32_t slot)
 {
     const pc_member *area = pc_member_in(update, slot);
-    if (pc_category(area) == PC_AREAS)
+    if (area->category == PC_AREAS)
         PC_EACH_NEAR(body, update, slot, PC_BODIES, area->mask.box)
             if (newly_overlap(update, pc_member_in(update, body), area))
                 report_new_areas(update, body);

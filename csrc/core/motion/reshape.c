@@ -207,7 +207,7 @@ void pc_reshape(pc_update *update, int32_t slot)
     solid.reshaping = false;
     pc_members_replace(update->members, slot, &solid);
     pc_report(update, PC_RESHAPED, 0, slot);
-    if (!pc_category(pc_member_in(update, slot)))
+    if (!pc_member_in(update, slot)->category)
         return;
 
     const pc_rect around = pc_rect_grown(pc_rect_join(change.before.box, change.after.box), 1);

@@ -136,7 +136,7 @@ void pc_report_areas(pc_update *update, pc_event event, const pc_field *field, p
 void pc_report_bodies(pc_update *update, pc_event event, int32_t slot)
 {
     const pc_member *area = pc_member_in(update, slot);
-    if (!pc_category(area))
+    if (!area->category)
         return;
     PC_EACH_NEAR(body, update, slot, PC_BODIES, area->mask.box)
         if (body != area->leader && pc_overlaps(&area->mask, &pc_member_in(update, body)->mask))

@@ -18,7 +18,7 @@ static unsigned movable_bodies(const pc_world_move *move)
     const pc_field *field = move->field;
     if (!move->body || !field->members || !field->viewer.self)
         return 0;
-    return pc_category(pc_field_member(field, field->viewer.self)) == PC_SOLID_BODIES
+    return pc_field_member(field, field->viewer.self)->category == PC_SOLID_BODIES
                ? PC_BODIES
                : PC_SOLID_BODIES;
 }
@@ -54,7 +54,7 @@ void pc_world_move_look_everywhere(pc_world_move *move)
 static bool has_riders(const pc_field *field)
 {
     const pc_member *self = pc_field_member(field, field->viewer.self);
-    if (pc_category(self) == PC_SOLID_BODIES)
+    if (self->category == PC_SOLID_BODIES)
         PC_EACH_IN(slot, field, PC_BODIES, pc_rect_grown(self->mask.box, 1))
             if (pc_member_rests_on(pc_field_member(field, slot), self))
                 return true;

@@ -84,7 +84,7 @@ static bool look_around(surroundings *around, pc_rect positions)
 {
     const pc_field *field = around->field;
     /* A solid body would carry one that is not solid. */
-    const bool carries = pc_category(pc_field_member(field, field->viewer.self)) == PC_SOLID_BODIES;
+    const bool carries = pc_field_member(field, field->viewer.self)->category == PC_SOLID_BODIES;
     const unsigned categories = carries ? PC_ALL_MEMBERS : PC_BLOCKERS | PC_AREAS;
     around->count = 0;
     around->blockers = around->areas = 0;

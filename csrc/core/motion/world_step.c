@@ -35,7 +35,7 @@ typedef struct {
 
 static bool moves_bodies(const pc_member *member)
 {
-    return pc_category(member) == PC_SOLIDS || (pc_category(member) == PC_AREAS && member->carries);
+    return member->category == PC_SOLIDS || (member->category == PC_AREAS && member->carries);
 }
 
 static bool is_crushed(const pc_update *update, int32_t slot)
@@ -60,10 +60,9 @@ static void check_bodies(pc_update *update)
     const bool has_areas = pc_box_index_has(&update->members->index, PC_AREAS);
     PC_EACH_MEMBER(slot, update->members) {
         const pc_member *body = pc_member_in(update, slot);
-        if (!(pc_category(body) & PC_BODIES))
+        if (!(body->category & PC_BODIES))
             continue;
-        check_for_crush(update, slot,
-                        pc_category(body) == PC_SOLID_BODIES ? PC_BLOCKERS : PC_SOLIDS);
+        check_for_crush(update, slot, body->category == PC_SOLID_BODIES ? PC_BLOCKERS : PC_SOLIDS);
         if (has_areas)
             PC_EACH_NEAR(found, update, slot, PC_AREAS, body->mask.box) {
                 const pc_member *area = pc_member_in(update, found);
@@ -216,7 +215,7 @@ static void note_pushed(world_step *step, int32_t solid)
     pc_update *update = step->update;
     for (size_t i = 0; i < update->plan.count; i++) {
         const int32_t slot = update->plan.items[i];
-        if (pc_category(pc_member_in(update, slot)) == PC_SOLID_BODIES &&
+        if (pc_member_in(update, slot)->category == PC_SOLID_BODIES &&
             !PC_APPEND(step->pushed, (push){slot, solid}))
             pc_fail(update, PC_HOST_FAILED, 0);
     }

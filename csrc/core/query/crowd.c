@@ -132,7 +132,7 @@ static bool sweep_against_obstacles(pc_shot *shot, const pc_obstacles *obstacles
     const pc_point blocked_at = pc_subtract(sweep.position, sweep.normal);
     bool ok = !sweep.cancelled;
     const pc_member *member = ok && sweep.member ? pc_field_member(&field, sweep.member) : NULL;
-    if (member && !(pc_category(member) & PC_BLOCKERS && pc_field_meets(&field, sweep.member))) {
+    if (member && !(member->category & PC_BLOCKERS && pc_field_meets(&field, sweep.member))) {
         const pc_mask placed = pc_mask_moved(&field.collider, blocked_at);
         pc_overlap_point(&member->mask, &placed, &shot->contact);
     } else if (ok && sweep.hit) {

@@ -92,7 +92,7 @@ bool pc_list_states(pc_cells *list, const pc_state_set *set, uint32_t mode)
             pc_point corner = {page->place.x * 32 + slot % 4 * 8,
                                page->place.y * 32 + slot / 4 * 8};
             pc_state_cell cell = {pc_cell_key(mode, corner), page->slots[slot].bits};
-            if (cell.bits && !pc_cells_add(list, cell))
+            if (cell.bits && !PC_APPEND(*list, cell))
                 return false;
         }
     }

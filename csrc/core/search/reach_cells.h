@@ -89,11 +89,6 @@ static inline void pc_split_bits(pc_moved_bits *parts, pc_point to, uint64_t bit
 
 typedef PC_LIST(pc_state_cell) pc_cells;
 
-static inline bool pc_cells_add(pc_cells *list, pc_state_cell cell)
-{
-    return PC_APPEND(*list, cell);
-}
-
 /* Sorts the list by key, and joins cells with equal keys. */
 bool pc_cells_merge(pc_cells *list);
 /* Frees the list's memory, and leaves it empty. */

@@ -74,7 +74,7 @@ static inline bool arrive(explorer *self, uint32_t mode, pc_point corner, uint64
         return false;
     bits &= ~seen->bits;
     seen->bits |= bits;
-    return !bits || pc_cells_add(&self->next, (pc_state_cell){pc_cell_key(mode, corner), bits});
+    return !bits || PC_APPEND(self->next, (pc_state_cell){pc_cell_key(mode, corner), bits});
 }
 
 static bool report(explorer *self)

@@ -33,7 +33,7 @@ static bool list_targets(route_finder *self, pc_walker *goal, const pc_state_set
             if (!goal)
                 cell.bits &= pc_states_at(targets, pc_cell_mode(cell), pc_cell_corner(cell));
             if (!report(self) || (goal && !pc_walk_condition(goal, cell, &cell.bits)) ||
-                (cell.bits && !pc_cells_add(&self->list, cell)))
+                (cell.bits && !PC_APPEND(self->list, cell)))
                 return false;
         }
     }
@@ -74,7 +74,7 @@ static bool list_predecessors(route_finder *self, const pc_frame *frame, pc_rect
             rest.bits &= ~leading;
         }
         rest.bits ^= frame->cells[i].bits;
-        if (!report(self) || (rest.bits && !pc_cells_add(&self->list, rest)))
+        if (!report(self) || (rest.bits && !PC_APPEND(self->list, rest)))
             return false;
     }
     return true;

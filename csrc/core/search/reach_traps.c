@@ -90,7 +90,7 @@ static bool add_link(trap_finder *self, pc_state_cell from, const pc_transition 
             return false;
         self->links_to_sort = 2 * self->links.count;
     }
-    return pc_cells_add(&self->links, (pc_state_cell){key, 0});
+    return PC_APPEND(self->links, (pc_state_cell){key, 0});
 }
 
 /* Releases those of the candidates that have a successor which is not stuck, and empties the list.
@@ -115,7 +115,7 @@ static bool test_candidates(trap_finder *self, bool linking)
         }
         cell.bits ^= before;
         pc_remove_states(&self->stuck, cell);
-        if (!report(self) || (cell.bits && !pc_cells_add(&self->released, cell)))
+        if (!report(self) || (cell.bits && !PC_APPEND(self->released, cell)))
             return false;
     }
     self->candidates.count = 0;
@@ -147,8 +147,7 @@ static bool follow_link(trap_finder *self, uint64_t link, const pc_state_cell *c
         for (int part = 0; part < parts.count; part++) {
             const pc_point at = parts.corners[part];
             const uint64_t bits = parts.bits[part] & pc_states_at(&self->stuck, mode, at);
-            if (bits &&
-                !pc_cells_add(&self->candidates, (pc_state_cell){pc_cell_key(mode, at), bits}))
+            if (bits && !PC_APPEND(self->candidates, (pc_state_cell){pc_cell_key(mode, at), bits}))
                 return false;
         }
     }
@@ -167,8 +166,8 @@ static bool follow_long_steps(trap_finder *self, uint64_t key)
             high = middle;
     }
     for (; low < self->long_steps.count && self->long_steps.items[low].to == key; low++)
-        if (!pc_cells_add(&self->candidates,
-                          (pc_state_cell){self->long_steps.items[low].from, UINT64_MAX}))
+        if (!PC_APPEND(self->candidates,
+                       (pc_state_cell){self->long_steps.items[low].from, UINT64_MAX}))
             return false;
     return true;
 }

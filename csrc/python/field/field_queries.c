@@ -117,7 +117,7 @@ static PyObject *members_met(FieldObject *self, unsigned categories)
     if (core->members)
         PC_EACH_MEMBER(slot, core->members) {
             const pc_member *member = pc_field_member(core, slot);
-            const unsigned category = pc_category(member) & categories;
+            const unsigned category = member->category & categories;
             const bool is_own_hitbox = member->leader && member->leader == core->viewer.self;
             if (done && pc_field_meets(core, slot) &&
                 ((category == PC_AREAS && !is_own_hitbox) ||
