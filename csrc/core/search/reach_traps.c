@@ -11,15 +11,12 @@
 #include "core/search/reach_search.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_LINK_OFFSET = 64,
     RECENT_LINKS = 1024,
 };
-
-typedef struct {
-    uint64_t to, from; /* the keys of cells */
-} long_step;
 
 typedef struct {
     const pc_exploration *found;
@@ -30,7 +27,9 @@ typedef struct {
     pc_cells links;       /* Only the keys are used. They sort by the mode that is reached. */
     size_t links_to_sort; /* the count at which repeated links are removed again */
     uint64_t recent_links[RECENT_LINKS];
-    PC_LIST(long_step) long_steps; /* Once all are known, they are sorted by `to`. */
+    /* Each has the key of the cell that is reached, and as its bits, the key of the one that is
+     * left. Once all are known, they are sorted. */
+    pc_cells long_steps;
 } trap_finder;
 
 static uint64_t link_key(uint32_t from, uint32_t to, pc_point offset)
@@ -57,10 +56,9 @@ static bool add_long_step(trap_finder *self, pc_state_cell from, const pc_transi
     pc_moved_bits parts;
     pc_split_bits(&parts, pc_add(pc_cell_corner(from), transition->offset), bits);
     for (int part = 0; part < parts.count; part++) {
-        const long_step step = {pc_cell_key(transition->mode, parts.corners[part]), from.key};
+        const pc_state_cell step = {pc_cell_key(transition->mode, parts.corners[part]), from.key};
         const size_t count = self->long_steps.count;
-        if (count && self->long_steps.items[count - 1].to == step.to &&
-            self->long_steps.items[count - 1].from == step.from)
+        if (count && !memcmp(&self->long_steps.items[count - 1], &step, sizeof step))
             continue;
         if (!PC_APPEND(self->long_steps, step))
             return false;
@@ -70,7 +68,7 @@ static bool add_long_step(trap_finder *self, pc_state_cell from, const pc_transi
 
 static int compare_long_steps(const void *a, const void *b)
 {
-    const uint64_t left = ((const long_step *)a)->to, right = ((const long_step *)b)->to;
+    const uint64_t left = ((const pc_state_cell *)a)->key, right = ((const pc_state_cell *)b)->key;
     return (left > right) - (left < right);
 }
 
@@ -122,13 +120,13 @@ static bool test_candidates(trap_finder *self, bool linking)
     return true;
 }
 
-/* The index of the first link to this mode or a later one. */
-static size_t first_link_to(const pc_cells *links, uint32_t mode)
+/* The index in a sorted list of the first cell whose key is at least `key`. */
+static size_t first_from(const pc_cells *list, uint64_t key)
 {
-    size_t low = 0, high = links->count;
+    size_t low = 0, high = list->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (pc_cell_mode(links->items[middle]) < mode)
+        if (list->items[middle].key < key)
             low = middle + 1;
         else
             high = middle;
@@ -157,17 +155,9 @@ static bool follow_link(trap_finder *self, uint64_t link, const pc_state_cell *c
 /* Makes a candidate of each cell that has a long step to the one with this key. */
 static bool follow_long_steps(trap_finder *self, uint64_t key)
 {
-    size_t low = 0, high = self->long_steps.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (self->long_steps.items[middle].to < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < self->long_steps.count && self->long_steps.items[low].to == key; low++)
-        if (!PC_APPEND(self->candidates,
-                       (pc_state_cell){self->long_steps.items[low].from, UINT64_MAX}))
+    const pc_cells *steps = &self->long_steps;
+    for (size_t i = first_from(steps, key); i < steps->count && steps->items[i].key == key; i++)
+        if (!PC_APPEND(self->candidates, (pc_state_cell){steps->items[i].bits, UINT64_MAX}))
             return false;
     return true;
 }
@@ -182,7 +172,7 @@ static bool list_candidates(trap_finder *self)
         const uint32_t mode = pc_cell_mode(cells[first]);
         while (end < self->released.count && pc_cell_mode(cells[end]) == mode)
             end++;
-        for (size_t i = first_link_to(&self->links, mode);
+        for (size_t i = first_from(&self->links, pc_cell_key(mode, (pc_point){0, 0}));
              i < self->links.count && pc_cell_mode(self->links.items[i]) == mode; i++)
             if (!follow_link(self, self->links.items[i].key, cells + first, end - first))
                 return false;
@@ -218,7 +208,7 @@ static bool release_all(trap_finder *self)
     if (!pc_cells_merge(&self->links))
         return false;
     if (self->long_steps.count)
-        qsort(self->long_steps.items, self->long_steps.count, sizeof(long_step),
+        qsort(self->long_steps.items, self->long_steps.count, sizeof(pc_state_cell),
               compare_long_steps);
     while (self->released.count)
         if (!list_candidates(self) || !test_candidates(self, false))
@@ -251,11 +241,10 @@ bool pc_find_traps(pc_traps *traps, const pc_exploration *found, pc_problem *pro
 {
     trap_finder self = {.found = found, .problem = problem};
     bool done = start_stuck(&self, goal) && release_all(&self);
-    pc_cells *lists[] = {&self.released, &self.candidates, &self.links};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        pc_cells_free(lists[i]);
-    free(self.long_steps.items);
-    self.long_steps.capacity = 0;
+    pc_cells_free(&self.released);
+    pc_cells_free(&self.candidates);
+    pc_cells_free(&self.links);
+    pc_cells_free(&self.long_steps);
     done = done && list_traps(&self, goal, traps);
     pc_cells_free(&self.candidates);
     pc_block_table_free(&self.stuck, false);
