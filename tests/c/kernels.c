@@ -6,7 +6,7 @@
 #include "core/base/line.h"
 #include "core/mask/minkowski.h"
 #include "core/mask/overlap.h"
-#include "core/motion/move_batch.h"
+#include "core/motion/move.h"
 #include "core/motion/rules.h"
 #include "core/simd/kernels.h"
 

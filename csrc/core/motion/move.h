@@ -67,6 +67,11 @@ typedef struct {
 bool pc_field_move(const pc_field *field, pc_point position, pc_point delta, pc_point intent,
                    pc_rule rule, pc_move *move);
 
+/* From move_batch.c. Fills in `moves` exactly as pc_field_move would for each of `count` starts and
+ * deltas. Returns false, with `moves` unspecified, if the rule failed in any of them. */
+bool pc_field_move_batch(const pc_field *field, const pc_point *starts, const pc_point *deltas,
+                         int count, const pc_rule *rule, pc_move *moves);
+
 /* The first and the last stage of pc_field_move, for move_batch.c. */
 
 /* Fills in `move` for its start. Returns false if that completes the move, because the start is

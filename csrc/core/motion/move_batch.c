@@ -4,8 +4,6 @@
  * and leaves the lane to leap over open space, or where its rule must be asked. When it ends, the
  * next move of the batch takes over its lane.
  */
-#include "core/motion/move_batch.h"
-
 #include "core/motion/leap.h"
 
 enum {

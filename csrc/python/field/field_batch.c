@@ -2,7 +2,7 @@
 #include "python/field/field_type.h"
 
 #include "core/motion/checked_rule.h"
-#include "core/motion/move_batch.h"
+#include "core/motion/move.h"
 #include "core/query/sweep.h"
 #include "python/field/move_columns.h"
 #include "python/rule/rules_type.h"
