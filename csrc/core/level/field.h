@@ -236,6 +236,16 @@ static inline bool pc_field_in_terrain(const pc_field *field, pc_point position)
     return pc_layer_overlaps(&field->level->solid, &placed);
 }
 
+/* Whether the terrain or one of the level's own platforms refuses a step. Only a step down looks at
+ * one-way platforms, so a jump or a sideways step goes through. */
+static inline bool pc_field_level_refuses(const pc_field *field, pc_point position,
+                                          pc_point direction)
+{
+    const pc_layer *platforms = pc_same(direction, field->down) ? field->level->one_way : NULL;
+    return pc_field_in_terrain(field, pc_add(position, direction)) ||
+           (platforms && pc_field_lands_on(field, position, platforms));
+}
+
 /* Whether the collider at `position` overlaps the terrain or a blocking member. One-way platforms
  * never block a position; they only stop steps down. */
 static inline bool pc_field_blocked(const pc_field *field, pc_point position)

@@ -53,10 +53,7 @@ bool pc_field_lands_on(const pc_field *field, pc_point position, const pc_layer 
 
 bool pc_field_can_step_general(const pc_field *field, pc_point position, pc_point direction)
 {
-    /* Only a step down looks at one-way platforms, so a jump or a sideways step goes through. */
-    const pc_layer *platforms = pc_same(direction, field->down) ? field->level->one_way : NULL;
-    bool allowed = !pc_field_in_terrain(field, pc_add(position, direction)) &&
-                   !(platforms && pc_field_lands_on(field, position, platforms)) &&
+    bool allowed = !pc_field_level_refuses(field, position, direction) &&
                    !(field->members && pc_field_members_refuse(field, position, direction));
     return field->watch ? field->watch(field->watcher, position, direction, allowed) : allowed;
 }

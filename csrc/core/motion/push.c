@@ -83,9 +83,7 @@ int32_t pc_carrying_body(const pc_field *field, pc_point position)
     if (!pc_field_has_down(field))
         return 0;
     const pc_point down = field->down;
-    const pc_layer *platforms = field->level->one_way;
-    const bool held_up = pc_field_in_terrain(field, pc_add(position, down)) ||
-                         (platforms && pc_field_lands_on(field, position, platforms)) ||
+    const bool held_up = pc_field_level_refuses(field, position, down) ||
                          pc_field_first_to_refuse(field, position, down, PC_SOLIDS);
     return held_up ? 0 : pc_field_first_to_refuse(field, position, down, PC_SOLID_BODIES);
 }

@@ -45,10 +45,8 @@ void pc_look_from(pc_lookout *view, pc_crowd *crowd, pc_walker *walker)
 
 bool pc_terrain_allows(const pc_lookout *view, pc_point from, int heading)
 {
-    const pc_field *field = &view->field;
     const pc_point step = pc_step_of(heading), to = pc_add(from, step);
-    if (pc_field_in_terrain(field, to) || (field->level->one_way && pc_same(step, field->down) &&
-                                           pc_field_lands_on(field, from, field->level->one_way)))
+    if (pc_field_level_refuses(&view->field, from, step))
         return false;
     return !view->walker->own || view->walker->state.distance == PC_NO_WAY ||
            pc_way_from(view->crowd, to) != PC_NO_WAY;
