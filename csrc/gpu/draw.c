@@ -247,22 +247,10 @@ static bool add_window(drawing *d, const placed_sprite pair[2], pc_rect window)
            add_sprite(d, TEST_PASS, &pair[1], window, corner);
 }
 
-/* These split `area` into windows that fit the stencil buffer. After the last comes an empty one.
- */
+/* The part of `area` from (x, y) on that fits the stencil buffer. */
 static pc_rect window_at(int32_t x, int32_t y, pc_rect area)
 {
     return pc_rect_clip(area, (pc_rect){x, y, x + PC_STENCIL_SIDE, y + PC_STENCIL_SIDE});
-}
-
-static pc_rect first_window(pc_rect area)
-{
-    return window_at(area.x0, area.y0, area);
-}
-
-static pc_rect next_window(pc_rect last, pc_rect area)
-{
-    return last.x1 < area.x1 ? window_at(last.x1, last.y0, area)
-                             : window_at(area.x0, last.y1, area);
 }
 
 static void place_pair(const pc_gpu_pairs *pairs, int32_t row, placed_sprite pair[2])
@@ -281,10 +269,10 @@ static bool draw_pairs(drawing *d, const pc_gpu_pairs *pairs)
         placed_sprite pair[2];
         place_pair(pairs, row, pair);
         pc_rect common = pc_rect_clip(box_of(&pair[0]), box_of(&pair[1]));
-        for (pc_rect part = first_window(common); !pc_rect_empty(part);
-             part = next_window(part, common))
-            if (!add_window(d, pair, part))
-                return false;
+        for (int32_t y = common.y0; y < common.y1; y += PC_STENCIL_SIDE)
+            for (int32_t x = common.x0; x < common.x1; x += PC_STENCIL_SIDE)
+                if (!add_window(d, pair, window_at(x, y, common)))
+                    return false;
     }
     return draw_waiting_quads(d);
 }
@@ -336,16 +324,17 @@ bool pc_gpu_read_passes(pc_renderer *r, const pc_gpu_pairs *pairs, uint8_t *pixe
     pc_gl_state saved;
     pc_renderer_prepare(r, &saved);
     bool done = true;
-    for (pc_rect part = first_window(box); done && !pc_rect_empty(part);
-         part = next_window(part, box)) {
-        r->reference = UINT8_MAX; /* Have the buffer cleared, so that the reference is 1. */
-        free_all_cells(&d);
-        done = add_window(&d, pair, part) && draw_waiting_quads(&d);
-        r->reference = UINT8_MAX; /* The test pass has written this value. */
-        size_t first = (size_t)(part.y0 - box.y0) * (size_t)pc_width(box) + (part.x0 - box.x0);
-        pc_gl_read_stencil(&r->gl, r->framebuffer, pc_width(part), pc_height(part), pc_width(box),
-                           pixels + first);
-    }
+    for (int32_t y = box.y0; y < box.y1; y += PC_STENCIL_SIDE)
+        for (int32_t x = box.x0; done && x < box.x1; x += PC_STENCIL_SIDE) {
+            const pc_rect part = window_at(x, y, box);
+            r->reference = UINT8_MAX; /* Have the buffer cleared, so that the reference is 1. */
+            free_all_cells(&d);
+            done = add_window(&d, pair, part) && draw_waiting_quads(&d);
+            r->reference = UINT8_MAX; /* The test pass has written this value. */
+            size_t first = (size_t)(y - box.y0) * (size_t)pc_width(box) + (x - box.x0);
+            pc_gl_read_stencil(&r->gl, r->framebuffer, pc_width(part), pc_height(part),
+                               pc_width(box), pixels + first);
+        }
     pc_gl_restore(&r->gl, &saved);
     return done;
 }
