@@ -13,9 +13,4 @@ extern void (*pc_make_resident)(void *block, size_t bytes);
  * NULL if it fails. Set both once, before using the core, or leave them NULL. */
 extern void *(*pc_reserve_pages)(size_t bytes);
 extern void (*pc_release_pages)(void *block, size_t bytes);
-/* Asks for an aligned part of such a block to become one huge page, which is quicker to read at
- * random. Its contents stay the same, and other threads may be using it. It too may be NULL. */
-extern void (*pc_join_pages)(void *start);
-enum { PC_HUGE_PAGE_BYTES = 2 << 20 };
-
 #endif

@@ -89,41 +89,13 @@ static bool is_widely_used(const field_blocks *f)
     return written >= WIDELY_USED && written * WIDELY_USED >= page_count(f->lazy.bitmap.box);
 }
 
-/* Counts a page as written. Returns whether it had not been counted before. */
-static bool count_page(field_blocks *f, size_t page)
-{
-    const bool is_new = !pc_read_flags(&f->pages[page]) && !pc_set_flags(&f->pages[page], 1);
-    if (is_new)
-        pc_add_to_count(&f->pages_written, 1);
-    return is_new;
-}
-
-/* Joins `page` and those round it into a huge page, once half of them are written. */
-static void join_if_half_written(field_blocks *f, size_t page)
-{
-    enum { PAGES = PC_HUGE_PAGE_BYTES / (8 * PAGE_WORDS) };
-    uint64_t *words = f->lazy.bitmap.words;
-    const size_t before = (uintptr_t)(words + page * PAGE_WORDS) / (8 * PAGE_WORDS) % PAGES;
-    if (before > page || page - before + PAGES > page_count(f->lazy.bitmap.box))
-        return;
-    const size_t first = page - before;
-    unsigned written = 0;
-    for (size_t i = 0; i < PAGES; i++)
-        written += pc_read_flags(&f->pages[first + i]);
-    if (2 * written < PAGES)
-        return;
-    for (size_t i = 0; i < PAGES; i++)
-        count_page(f, first + i);
-    pc_join_pages(words + first * PAGE_WORDS);
-}
-
 /* Records that `count` words were written, from `start` on. */
 static void count_pages(field_blocks *f, const uint64_t *start, int32_t count)
 {
     const size_t first = (size_t)(start - f->lazy.bitmap.words);
     for (size_t page = first / PAGE_WORDS; page * PAGE_WORDS < first + (size_t)count; page++)
-        if (count_page(f, page) && is_reserved(f) && pc_join_pages)
-            join_if_half_written(f, page);
+        if (!pc_read_flags(&f->pages[page]) && !pc_set_flags(&f->pages[page], 1))
+            pc_add_to_count(&f->pages_written, 1);
 }
 
 /* Returns whether the caller must write a block's words. If not, they are valid. */

@@ -41,9 +41,6 @@ static void release_pages(void *block, size_t Py_UNUSED(bytes))
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14 has it, but a wheel is built with older headers. */
 #endif
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25 /* from Linux 6.1 */
-#endif
 
 enum {
     MIN_BYTES = 1 << 17,           /* A smaller block is likely to reuse freed memory. */
@@ -68,20 +65,12 @@ static void make_resident(void *start, size_t bytes)
     if (bytes <= MAX_POPULATED_BYTES)
         madvise(first, (size_t)(end - first), MADV_POPULATE_WRITE);
 }
-
-/* An older kernel refuses the second call, and joins the pages later by itself. */
-static void join_pages(void *start)
-{
-    madvise(start, PC_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    madvise(start, PC_HUGE_PAGE_BYTES, MADV_COLLAPSE);
-}
 #endif
 
 void set_page_hooks(void)
 {
 #ifdef __linux__
     pc_make_resident = make_resident;
-    pc_join_pages = join_pages;
 #endif
 #if defined(__linux__) || defined(__APPLE__) || defined(_WIN32)
     pc_reserve_pages = reserve_pages;
