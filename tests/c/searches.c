@@ -9,6 +9,7 @@
 #include "core/query/sweep.h"
 #include "core/search/flow_search.h"
 #include "core/search/path_find.h"
+#include "core/search/reach_walk.h"
 #include "core/simd/kernels.h"
 
 enum { SIDE = 150, PATHS = 12 };
@@ -130,6 +131,50 @@ static void search_levels(int count)
     require(bent_paths > count && cut_off > count / 2);
 }
 
+#ifndef FAILING
+typedef struct {
+    int32_t dx;
+    uint32_t answered;
+} gap_test;
+
+static bool move_by_dx(void *context, const pc_question *question, pc_point position,
+                       pc_probe_outcome *found)
+{
+    (void)question, (void)position;
+    found->moved.x = ((gap_test *)context)->dx;
+    return true;
+}
+
+static bool answer_one_state(void *context, const pc_gap *gap, pc_transition *answer)
+{
+    require(gap->answered == ((gap_test *)context)->answered++);
+    answer->bits = 1;
+    return true;
+}
+
+/* The tree knows only a move that goes 9 pixels, so each state comes to the gap for `dx`. */
+static void check_that_a_gap_counts_its_states(int32_t dx)
+{
+    enum { MOVE = PC_FROM_START + 1 };
+    pc_trees trees = {.input_count = 1};
+    const pc_question_kind kinds[] = {PC_MOVE, PC_READ, PC_RESULT};
+    for (int i = 0; i < 3; i++)
+        require(pc_trees_add_question(
+            &trees,
+            (pc_question){kinds[i], PC_FROM_START, PC_FROM_START, MOVE, PC_READ_DX, {0, 0}}));
+    require(pc_trees_add_path(&trees, 0, 0, (int32_t[]){1, 0, 2, 9, 3, 0}, 3) == PC_PATH_ADDED);
+    gap_test test = {dx, 0};
+    pc_walker walker = {
+        .trees = &trees, .probe = move_by_dx, .learn = answer_one_state, .context = &test};
+    pc_transitions found;
+    for (int32_t x = 0; x < 200; x++)
+        require(pc_walk(&walker, pc_cell_of(0, (pc_point){x, 0}), 0, &found));
+    require(test.answered == 200);
+    pc_walker_free(&walker);
+    pc_trees_free(&trees);
+}
+#endif
+
 int main(int count, char **arguments)
 {
     require(pc_choose_kernels(count > 1 ? arguments[1] : NULL));
@@ -137,6 +182,8 @@ int main(int count, char **arguments)
     search_levels(10);
     printf("%ld\n", failures);
 #else
+    for (int32_t dx = -2; dx <= 2; dx++)
+        check_that_a_gap_counts_its_states(dx);
     search_levels(40);
     printf("%s %016llx\n", pc_simd->name, (unsigned long long)hash);
 #endif

@@ -142,8 +142,9 @@ static uint64_t without_answered(cell_walk *walk, pc_state_cell cell)
 static bool cross_gap(cell_walk *walk, uint32_t parent, int32_t answer, uint64_t *bits)
 {
     pc_walker *walker = walk->walker;
+    /* The detail is even, and never 0, even for a negative answer. */
     pc_note count = {.key = (uint64_t)walk->mode << 32 | parent,
-                     .detail = 2 + 2 * (uint32_t)answer};
+                     .detail = (uint32_t)answer << 2 | 2};
     for (; *bits; *bits &= *bits - 1) {
         if (!reserve_notes(walker))
             return false;
