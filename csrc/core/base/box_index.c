@@ -279,6 +279,7 @@ static int32_t next_in_list(pc_box_search *search)
     return 0;
 }
 
+/* Other cells may share a bucket, so each box's own cell is checked too. */
 static int32_t next_in_cells(pc_box_search *search)
 {
     const pc_box_index *index = search->index;
@@ -290,8 +291,7 @@ static int32_t next_in_cells(pc_box_search *search)
             if (search->groups && !pc_groups_meet(*search->groups, index->grouped[slot].groups)) {
                 slot = index->grouped[slot].other_end;
             } else if (pc_boxes_meet(entry->box, search->rect) && entry->grid == search->grid &&
-                       pc_same(cell_of(index, entry),
-                               cell)) { /* Other cells may share the bucket. */
+                       pc_same(cell_of(index, entry), cell)) {
                 search->cell = cell;
                 search->next = entry->in_bucket.next;
                 return slot;

@@ -13,4 +13,5 @@ extern void (*pc_make_resident)(void *block, size_t bytes);
  * NULL if it fails. Set both once, before using the core, or leave them NULL. */
 extern void *(*pc_reserve_pages)(size_t bytes);
 extern void (*pc_release_pages)(void *block, size_t bytes);
+
 #endif

@@ -155,8 +155,8 @@ static inline bool pc_field_meets(const pc_field *field, int32_t slot)
 }
 
 /* Runs a statement for the slot of each member of `categories` that the field meets, and whose box
- * overlaps `rect`, in no particular order. The statement must not change the members or the cache.
- */
+ * overlaps `rect`, in no particular order. The statement must not add, move or remove a member, or
+ * refill the cache. */
 #define PC_EACH_IN(slot, field, categories, rect) \
     PC_EACH_SLOT(slot, pc_member_search, pc_search_members, pc_next_member, field, categories, rect)
 
