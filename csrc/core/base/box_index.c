@@ -260,7 +260,8 @@ static bool next_grid(pc_box_search *search)
     const pc_point first =
         cell_at(grid, rect.x0 - grid->largest.x + 1, rect.y0 - grid->largest.y + 1);
     const pc_point last = cell_at(grid, rect.x1 - 1, rect.y1 - 1);
-    search->first = search->cell = first;
+    search->first_column = first.x;
+    search->cell = first;
     search->last = last;
     search->by_cell = (int64_t)(last.x - first.x + 1) * (last.y - first.y + 1) < grid->count;
     search->next =
@@ -300,7 +301,7 @@ static int32_t next_in_cells(pc_box_search *search)
         if (cell.x < search->last.x)
             cell.x++;
         else if (cell.y < search->last.y)
-            cell = (pc_point){search->first.x, cell.y + 1};
+            cell = (pc_point){search->first_column, cell.y + 1};
         else
             return 0;
     }

@@ -107,8 +107,9 @@ typedef struct {
     int category;
     uint64_t size_classes; /* those of `category` that it has not begun */
     int32_t grid;
-    bool by_cell; /* If not, it reads the grid's whole list, which is shorter. */
-    pc_point first, cell, last;
+    bool by_cell;        /* If not, it reads the grid's whole list, which is shorter. */
+    pc_point cell, last; /* It goes row by row to the `last` cell. */
+    int32_t first_column;
     int32_t next; /* the slot to test next in the current list, or 0 */
 } pc_box_search;
 
