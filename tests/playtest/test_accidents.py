@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import gc
 import itertools
 import math
 import operator
@@ -571,3 +572,17 @@ def test_a_thin_mask_kills_a_body_that_has_a_rule_of_its_own():
     for avoid in None, beam:
         run = tester.playtest(OnStairs(), lambda game: game.hero.position[0] > 40, avoid=avoid)
         assert (run.route is None) == (avoid is beam)
+
+
+def test_a_search_frees_its_copies_without_the_collector():
+    class Long(Corridor):
+        def update(self, dx):
+            self.x = min(max(self.x + dx, 0), 300)
+            self.won = self.x == 300
+
+    gc.disable()
+    try:
+        assert run_of(Long()).route
+        assert sum(type(it) is Long for it in gc.get_objects()) < 20
+    finally:
+        gc.enable()

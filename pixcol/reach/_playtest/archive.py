@@ -22,6 +22,7 @@ Key: TypeAlias = tuple[int, int, int, Progress]
 
 STATES_A_CELL = 8
 _SNAPSHOT_BYTES = 256 << 20
+_NO_CELLS: frozenset[Cell] = frozenset()
 
 
 class Moment:
@@ -80,6 +81,8 @@ class Cell:
     zone: Zone  # for any progress
     own_zone: Zone
     weight: float  # A heavier cell is tried less often.
+    sources: set[Cell] | frozenset[Cell]  # the cells that have led straight here
+    suspects: tuple[Moment, ...]  # states that may be in a trap
 
     def __init__(self, key: Key) -> None:
         column, row, self.way, self.progress = key
@@ -104,8 +107,8 @@ class Cell:
             self.richest = moment
 
     def drop(self, moment: Moment) -> None:
-        for kept in (self.moments, self.suspects):
-            kept[:] = [other for other in kept if other is not moment]
+        self.moments = [other for other in self.moments if other is not moment]
+        self.suspects = tuple(other for other in self.suspects if other is not moment)
         self.aimed = 0
         if self.richest is moment:
             self.richest = None
@@ -113,14 +116,15 @@ class Cell:
     def forget_links(self) -> None:
         self.is_safe = False  # whether it is known to lead to the goal or to a death
         self.wins = False  # whether it has led straight to the goal
-        self.sources: set[Cell] = set()  # the cells that have led straight here
-        self.suspects: list[Moment] = []  # states that may be in a trap
-        self.aimed = 0  # the tries from those
+        # Most cells never have these two, and the garbage collector would visit each empty one.
+        self.sources, self.suspects = _NO_CELLS, ()
+        self.aimed = 0  # the tries from the suspects
         for moment in filter(None, (*self.moments, self.richest)):
             moment.anchor = None
 
     def link_from(self, source: Cell) -> None:
-        self.sources.add(source)
+        self.sources = self.sources or set()
+        self.sources |= {source}
         if self.is_safe and not source.is_safe:
             source.make_safe()
 
@@ -177,6 +181,11 @@ class Snapshots:
             oldest, size = self._kept.popitem(last=False)
             oldest.snapshot = None
             self._bytes -= size
+
+    def clear(self) -> None:
+        for moment in self._kept:
+            moment.snapshot = None
+        self._kept.clear()
 
     def play_of(self, moment: Moment) -> Play:
         base = moment.nearest_snapshot()

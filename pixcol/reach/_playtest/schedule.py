@@ -35,8 +35,10 @@ class Schedule:
         """Forgets the cells, but not how often each zone was visited."""
         # for each place, how many cells it has, and the most progress that any of them has
         self._variants: dict[Hashable, tuple[int, int]] = {}
-        self._queues: tuple[list[tuple[float, int, Cell]], ...] = [], []
-        self.squares: set[Hashable] = set()  # as cells, but without the exact rows
+        # These hold numbers and not cells, since the garbage collector skips tuples of numbers.
+        self._queues: tuple[list[tuple[float, int, int]], ...] = [], []  # with indices into _all
+        self.squares: set[tuple[int, ...]] = set()  # as cells, but without the exact rows
+        self._progress_numbers: dict[Hashable, int] = {}
         self._all: list[Cell] = []
         self._standing: list[Cell] = []
 
@@ -53,7 +55,8 @@ class Schedule:
         """Returns whether it is new ground."""
         column, row = cell.place
         coarse_row = row if cell.way else row // self._grain
-        self.squares.add((column, coarse_row, cell.way, cell.progress))
+        progress = self._progress_numbers.setdefault(cell.progress, len(self._progress_numbers))
+        self.squares.add((column, coarse_row, cell.way, progress))
         zone = column // _ZONE, coarse_row // _ZONE
         cell.zone, cell.own_zone = self._zones[zone], self._zones[zone, cell.progress]
         cell.weight = 1 if cell.stands else _IN_THE_AIR
@@ -65,9 +68,9 @@ class Schedule:
         self._all.append(cell)
         if cell.stands:
             self._standing.append(cell)
-        serial, weight = -next(self._serial), cell.weight
+        serial, weight, index = -next(self._serial), cell.weight, len(self._all) - 1
         for queue, own in zip(self._queues, (cell.zone, cell.own_zone), strict=True):
-            heapq.heappush(queue, ((1 + _ZONE_VISIT * own.visits) * weight, serial, cell))
+            heapq.heappush(queue, ((1 + _ZONE_VISIT * own.visits) * weight, serial, index))
         if is_new := cell.stands and (column, coarse_row) not in self._ground:
             self._ground.add((column, coarse_row))
             self._fruitless = 0
@@ -85,8 +88,8 @@ class Schedule:
         else:
             which = int(luck < _SHARE_OF_PROGRESS)
             queue = self._queues[which]
-            while (cost := _cost(cell := queue[0][2], which)) > queue[0][0]:  # It is out of date.
-                heapq.heapreplace(queue, (cost, -next(self._serial), cell))
+            while (cost := _cost(cell := self._all[queue[0][2]], which)) > queue[0][0]:
+                heapq.heapreplace(queue, (cost, -next(self._serial), queue[0][2]))  # It was stale.
         self._fruitless += 1
         cell.tries += 1
         cell.zone.visits += 1

@@ -95,6 +95,14 @@ class Search:
                 self.play_from(cell, moment)
             yield
 
+    def close(self) -> None:
+        """Frees what it has kept. That is full of cycles, so it would wait for the collector."""
+        for cell in self.cells.values():
+            cell.forget_links()
+        self.cells.clear()
+        self._schedule.clear()
+        self.snapshots.clear()
+
     # Cells
 
     def key_of(self, play: Play, way: int = 0) -> Key:

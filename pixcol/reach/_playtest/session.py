@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from random import Random
 from typing import Any, TypeAlias
 
@@ -41,20 +41,19 @@ def session(
     if not (key is None or callable(key)):
         raise TypeError(f"key must be a function of the game, not {key!r:.80}")
     rng = Random(integer(seed, "seed", 0, 1 << 64))
-    with reporting(progress, limit, "steps", is_limit=True) as show:
+    with reporting(progress, limit, "steps", is_limit=True) as show, ExitStack() as at_the_end:
         game.show = lambda: show(min(game.steps, limit))
-        watch = Watch(game)
-        try:
-            yield Session(game, watch, key, limit, rng)
-        finally:
-            watch.finish()
+        yield Session(game, key, limit, rng, at_the_end)
         game.show()
 
 
 class Session:
-    def __init__(self, game: Game, watch: Watch, key: Key, limit: int, rng: Random) -> None:
+    def __init__(
+        self, game: Game, key: Key, limit: int, rng: Random, at_the_end: ExitStack
+    ) -> None:
         self._game, self._key, self._limit, self._rng = game, key, limit, rng
-        self._watch = watch
+        self._watch, self._at_the_end = Watch(game), at_the_end.callback
+        self._at_the_end(self._watch.finish)
         self._watch.check_function(key)
         self._routes = Routes(game, self._watch)
         names = (repr(part) if isinstance(part, str) else "the goal" for part in game.goal)
@@ -79,6 +78,7 @@ class Session:
     def _search(self, inspector: Inspector | None, limit: int, first: Play | None = None) -> Search:
         first = first or self._game.begin()
         search = Search(first, self._key, inspector, self._rng, limit, self._watch.diverged)
+        self._at_the_end(search.close)
         self._watch.check_untouched()
         return search
 

@@ -38,7 +38,7 @@ class Traps:
         self._queue, self._version = [], self._search.version
         self._positions.clear()
         for cell in self._search.cells.values():
-            kept, cell.suspects = cell.suspects, []
+            kept, cell.suspects = cell.suspects, ()
             if not cell.way and not cell.is_safe:
                 for moment in (*cell.moments[:2], *kept):
                     moment.anchor = cell
@@ -53,9 +53,10 @@ class Traps:
             heapq.heappush(self._queue, (_share_done(cell), -next(self._serial), cell))
             self._news += not cell.aimed
         if len(cell.suspects) < _STATES_A_CELL:
-            cell.suspects.append(moment)
+            cell.suspects += (moment,)
         else:
-            cell.suspects[self._search.rng.randrange(_STATES_A_CELL)] = moment
+            at = self._search.rng.randrange(_STATES_A_CELL)
+            cell.suspects = *cell.suspects[:at], moment, *cell.suspects[at + 1 :]
 
     def try_to_escape(self) -> None:
         """Plays until each suspect is safe or has been tried enough."""
@@ -73,7 +74,7 @@ class Traps:
             if done >= 1 and search.game.steps - steps > _QUIET_STEPS:
                 return
             heapq.heappop(self._queue)
-            cell.suspects = [*filter(_is_suspect, cell.suspects)]
+            cell.suspects = tuple(filter(_is_suspect, cell.suspects))
             if cell.suspects:
                 cell.aimed += 1
                 heapq.heappush(self._queue, (_share_done(cell), -next(self._serial), cell))

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
 from operator import attrgetter, countOf, itemgetter
 from types import FunctionType, MethodType
@@ -80,10 +80,10 @@ def _pixels_reader(_: object) -> Callable[[Level], int]:
 
 def _key_reader(paths: tuple[Path, Path]) -> Callable[[Any], Hashable]:
     """Which item of a list or a dict some attribute holds, as after `self.room = rooms[1]`."""
-    get_chosen, get_items = map(_getter, paths)
+    ways = [*map(_steps_of, paths)]
 
     def read(game: Any) -> Hashable:
-        chosen, items = get_chosen(game), get_items(game)
+        chosen, items = (reduce(lambda value, step: step(value), way, game) for way in ways)
         pairs = items.items() if isinstance(items, Mapping) else enumerate(items)
         return next((key for key, item in pairs if item is chosen), None)
 
@@ -131,27 +131,22 @@ _STEPS: dict[str, Callable[[Any], Callable[[Any], Any]]] = {
 }
 
 
-def _getter(path: Path) -> Callable[[Any], Any]:
+def _steps_of(path: Path) -> list[Callable[[Any], Any]]:
     steps: list[Callable[[Any], Any]] = []
     for kind, run in groupby(path, itemgetter(0)):
         arguments: list[Any] = [argument for _, argument in run]
         steps += map(_STEPS[kind], [".".join(arguments)] if kind == "." else arguments)
-
-    def get(value: Any) -> Any:
-        for step in steps:
-            value = step(value)
-        return value
-
-    return steps[0] if len(steps) == 1 else get
+    return steps
 
 
 def reader(path: Path) -> Callable[[Any], Hashable]:
     """A function that reads one value from a game. It gives None if the game lacks that value."""
-    get = _getter(path)
+    steps = _steps_of(path)
 
-    def read(game: Any) -> Hashable:
+    def read(value: Any) -> Hashable:
         try:
-            value = get(game)
+            for step in steps:
+                value = step(value)
             if type(value) not in _AS_THEY_ARE:
                 hash(value := _as_value(value))
         except (AttributeError, LookupError, TypeError, ValueError):
