@@ -106,21 +106,23 @@ def check_samples(
 
 def check_variants(learner: StepLearner) -> None:
     """Starts again if the form of a number matters, as the sign of 0.0 does to `math.copysign`."""
-    modes, checked = learner.modes, set[Any]()
-    while len(checked) < _MAX_CALLS:  # These calls may find more variants.
-        trials = [
-            (modes.all[number], variant, example)
+    modes, checked, calls = learner.modes, learner.knowledge.checked_variants, _MAX_CALLS
+    while calls:  # These calls may find more variants.
+        pairs = [
+            (modes.all[number], variant)
             for number, variants in modes.variants.items()
             for variant in variants
-            for example in modes.all[number].examples
+            if variant not in checked and modes.all[number].examples
         ]
-        if not (trials := [trial for trial in trials if trial not in checked]):
+        if not pairs:
             return
-        for mode, variant, example in _some(trials, _MAX_CALLS - len(checked)):
-            checked.add((mode, variant, example))
+        trials = [(*pair, example) for pair in _some(pairs, calls) for example in pair[0].examples]
+        for mode, variant, example in _some(trials, calls):
+            calls -= 1
             results = (learner.call(one, *example) for one in (mode, variant))
             if len({(position_of(it), modes.number(it, field)) for _, it, field in results}) > 1:
                 raise StartAgain(exact=differing(mode, variant.key))
+        checked.update(variant for _, variant in pairs)
 
 
 def check_simplify(learner: StepLearner) -> None:

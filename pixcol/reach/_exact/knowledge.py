@@ -18,7 +18,7 @@ from pixcol._model.mask import Mask
 from pixcol.platformer import Buttons
 from pixcol.reach._exact.fields import Fields
 from pixcol.reach._exact.run import FLAGS
-from pixcol.reach._exact.states import Modes
+from pixcol.reach._exact.states import Mode, Modes
 from pixcol.reach._exact.stops import Caution
 
 _STORED_LAYOUT = 4  # Knowledge with another layout is not loaded, but is learned again.
@@ -130,6 +130,7 @@ class Knowledge:
         self.tables, self.modes = Tables(len(steps.inputs)), Modes(caution.exact)
         self.fields = Fields(field) if caution.real_fields else None  # None stands for any.
         self.replayed: set[tuple[int, ...]] = set()  # the mode, input and probes of those paths
+        self.checked_variants: set[Mode] = set()  # those from which a sample has been tried
         self.down = field.down
         self.collider: Mask | None = None  # if the controller has read it
 
