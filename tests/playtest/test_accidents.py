@@ -23,6 +23,8 @@ from PIL import Image
 from pixcol import Area, Body, Level, Mask, Rules, Solid, World
 from pixcol.platformer import State
 from pixcol.reach import Controller, Undecided
+from pixcol.reach._playtest.outside import Outside
+from pixcol.reach._playtest.values import changed_paths, values_in
 
 WAYS = 0, 1, -1
 
@@ -476,10 +478,44 @@ class BehindAView(Corridor):
         self.grid[:, 6] *= self.x > 0
 
 
-@pytest.mark.parametrize("cls", [BehindARect, BehindAView])
+class BehindARecord(Corridor):
+    def __init__(self):
+        super().__init__()
+        self.doors = np.array([(20,), (6,)], dtype=[("x", int)])
+        self.door = self.doors[1]
+
+    def update(self, dx):
+        super().update(0 if 0 < self.x + dx == self.door["x"] else dx)
+        self.doors["x"] *= self.x > 0
+
+
+class BehindARecordArray(BehindARecord):
+    def __init__(self):
+        super().__init__()
+        self.doors = np.rec.array(self.doors)
+        self.door = self.doors[1:]
+
+
+@pytest.mark.parametrize("cls", [BehindARect, BehindAView, BehindARecord, BehindARecordArray])
 def test_a_copy_keeps_a_rects_attributes_and_an_arrays_views(cls):
     game = cls()
     assert route_of(game).inputs == route_of(game).inputs == VIA_THE_KEY
+
+
+def test_where_a_subclass_of_rect_stands_is_a_value_of_the_game():
+    game = BehindARect()
+    before = values_in(game)
+    game.door.x += 1
+    assert changed_paths(before, values_in(game)) == [((".", "door"), (".", "topleft"))]
+
+
+def test_a_subsurface_is_read_and_put_back_through_its_sheet():
+    """Its own buffer runs past the end of the sheet's pixels."""
+    sheet = pygame.Surface((8, 2))
+    outside = Outside(Corridor.update, [sheet.subsurface(6, 0, 2, 2)])
+    sheet.fill("red", (0, 0, 1, 1))
+    outside.put_back()
+    assert sheet.get_at((0, 0)) == pygame.Color("black")
 
 
 SAVED_GAME = """

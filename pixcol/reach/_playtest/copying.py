@@ -50,6 +50,7 @@ _MEDIA = (
 _EXTENDED = {"Rect", "FRect", "Vector2", "Vector3"}  # Games derive classes from these.
 _PYGAME_VALUES = {*_EXTENDED, "Color", "Mask", "Circle", "Line"}
 _PYGAME_LOGIC = "pygame.sprite.", "pygame.event."
+_ARRAYS = np.ndarray, np.recarray
 _BYTES_AN_OBJECT = 300
 _HELD = "data", "rule", "track"  # the attributes of a world's member that hold a user's objects
 
@@ -163,15 +164,16 @@ class Copier:
         return twin
 
     def _array(self, value: Any) -> object:
-        """A view of another array becomes the same view of that one's copy."""
+        """A view or a record of another array becomes the same one of that array's copy."""
         base = value.base
-        if type(base) is not np.ndarray or base.dtype.hasobject or not base.flags.forc:
+        while isinstance(getattr(base, "base", None), np.ndarray):
+            base = base.base
+        if type(base) not in _ARRAYS or base.dtype.hasobject or not base.flags.forc:
             return self._own_way(value)
-        memory = self.copy(base).reshape(-1, order="A")
-        offset = value.ctypes.data - base.ctypes.data if value.size else 0
-        return self._note(
-            value, np.ndarray(value.shape, value.dtype, memory, offset, value.strides)
-        )
+        array, memory = np.asarray(value), self.copy(base).reshape(-1, order="A")
+        offset = array.ctypes.data - base.ctypes.data if array.size else 0
+        view = np.ndarray(array.shape, array.dtype, memory, offset, array.strides)
+        return self._note(value, view.view(type(value)) if type(value) in _ARRAYS else view[()])
 
     def _function(self, value: FunctionType) -> object:
         if not (value.__closure__ or value.__defaults__ or value.__kwdefaults__):
@@ -323,7 +325,7 @@ _METHODS: dict[type, Callable[[Copier, Any], Any]] = {
     weakref.CallableProxyType: Copier._proxy,
     MappingProxyType: Copier._read_only,
     Level: Copier._own_way,
-    np.ndarray: Copier._array,
+    **dict.fromkeys((*_ARRAYS, np.void, np.record), Copier._array),
 }
 _PROTOCOL = "__new__", "__hash__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
 

@@ -129,11 +129,12 @@ def _holder(name: str, value: Any) -> _Holder | None:
                 array, np.frombuffer(items[0], array.dtype).reshape(array.shape)
             ),
         )
-    if is_media(type(value)) and hasattr(value, "get_buffer"):  # A Surface may be the terrain.
+    if is_media(type(value)) and hasattr(value, "get_abs_parent"):  # A Surface may be the terrain.
+        sheet = value.get_abs_parent()  # The buffer of a subsurface runs past its parent's end.
         return _Holder(
             name,
-            lambda: {0: value.get_buffer().raw},
-            lambda items: value.get_buffer().write(items[0]),
+            lambda: {0: sheet.get_buffer().raw},
+            lambda items: sheet.get_buffer().write(items[0]),
         )
     if isinstance(value, Image):
         with suppress(ValueError, OSError, AttributeError, AssertionError):  # Its file is closed.

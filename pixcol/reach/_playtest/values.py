@@ -15,7 +15,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pixcol import Area, Body, Field, Level, Mask, Solid, World
-from pixcol.reach._playtest.copying import ATOMS, contents_of, is_pygame_value, is_shared
+from pixcol.reach._playtest.copying import (
+    ATOMS,
+    contents_of,
+    is_media,
+    is_pygame_value,
+    is_shared,
+)
 from pixcol.reach._playtest.parts import COLLECTIONS, attributes_of
 from pixcol.reach._playtest.player import is_rect
 
@@ -172,7 +178,7 @@ def family_of(path: Path) -> Path:
 def values_in(game: object) -> dict[Path, object]:
     """Each can be compared with that of another copy of the game, to see whether it has changed."""
     values: dict[Path, object] = {}
-    seen: dict[int, tuple[object, Path]] = {}
+    seen: dict[int, tuple[object, list[Path]]] = {}
     queue: deque[tuple[Path, Any]] = deque([((), game)])
     while queue:
         path, value = queue.popleft()
@@ -183,13 +189,18 @@ def values_in(game: object) -> dict[Path, object]:
             values[(*path, ("pixels", None))] = value._version
         elif _is_one_value(value):
             values[path] = _as_value(value)
+        elif is_media(type(value)):
+            seen.setdefault(id(value), (value, []))[1].append(path)
         elif not is_shared(type(value)):
             values[path] = _as_value(value) if not isinstance(value, COLLECTIONS) else None
-            _, first = seen.setdefault(id(value), (value, path))
-            if first is path or isinstance(value, Field):
+            _, paths = seen.setdefault(id(value), (value, []))
+            if not paths or isinstance(value, Field):
                 queue += (((*path, step), item) for step, item in _steps_into(value))
-            elif first and (first[-1][0], path[-1][0]) == ("[", "."):
-                values[(("which", (path, first[:-1])),)] = first[-1][1]
+            paths.append(path)
+    for _, paths in seen.values():
+        if paths[1:] and (item := next((it for it in paths if it and it[-1][0] == "["), None)):
+            for path in (it for it in paths if it and it[-1][0] == "."):
+                values[(("which", (path, item[:-1])),)] = item[-1][1]
     return values
 
 
@@ -212,6 +223,8 @@ def _steps_into(value: Any) -> Iterator[tuple[tuple[str, Hashable], Any]]:
         yield from named(*_MEMBER[1 if value.pushable else 0 :], "field", "world")
     elif isinstance(value, Solid | Area):
         yield from named(*_MEMBER, "mask", "track")
+    elif any(map(is_pygame_value, type(value).__mro__)):  # a subclass of a rectangle or a vector
+        yield from named("topleft", "xy")
     elif isinstance(value, FunctionType):
         for index, cell in enumerate(value.__closure__ or ()):
             yield from ((("cell", index), item) for item in contents_of(cell))
