@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from math import dist
 from typing import Any, TypeAlias
 
 from pixcol._core import to_point
@@ -12,6 +13,8 @@ from pixcol._model.members import Area
 
 Part: TypeAlias = str | Mask | Area | Callable[[Any], object]
 Goal: TypeAlias = Part | MapObject
+
+_FIRST_STEP = 64  # pixels that an area may have moved in the frame that made it
 
 
 def parts_of(given: object, name: str) -> list[Part]:
@@ -45,6 +48,27 @@ def check_sensors(parts: Iterable[Part], name: str, known: Collection[str]) -> N
         if isinstance(part, str) and part not in known:
             sensors = f"its sensors are {sorted(known)}" if known else "it has no sensors"
             raise ValueError(f"{name} is {part!r}, which the level lacks: {sensors}")
+
+
+def successor_of(area: Area, others: Iterable[Area], kills: bool) -> Area | None:
+    """The one that stands for `area` in a game that has loaded a level again.
+
+    Its like in another level is taken for a danger, but never for the goal.
+    """
+
+    def away(other: Area) -> float:
+        return dist(other.position, area.position)
+
+    def terrain(other: Area) -> Mask | None:
+        return other.world.level.to_mask() if other.world and not kills else None
+
+    alike = (
+        other
+        for other in others
+        if (other.name, other.group, other.mask) == (area.name, area.group, area.mask)
+        if away(other) <= _FIRST_STEP and terrain(other) == terrain(area)
+    )
+    return min(alike, key=away, default=None)
 
 
 def never_in_the_world(area: Area, name: str) -> ValueError:

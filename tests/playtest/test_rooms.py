@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import pygame
 import pytest
 
 from pixcol import Area, Body, Field, Level, Mask, World, platformer
@@ -66,6 +67,29 @@ def test_a_trap_in_a_room_of_the_same_size_is_found(cls):
     assert (len(run.route.inputs), run.route_to_trap.inputs) == (4, (-1,) * 4)
 
 
+class KnowsItsRoomByAPicture:
+    def __init__(self, wrap):
+        pictures = [pygame.Surface((9, 1)), pygame.Surface((9, 1))]
+        pictures[0].set_at((8, 0), "green")
+        self.rooms = [*map(wrap, pictures)]
+        self.room, self.x, self.y = self.rooms[0], 4, 0
+
+    def update(self, dx):
+        self.x = min(max(self.x + dx, 0), 8)
+        if self.x == 0:
+            self.room, self.x = self.rooms[1], 4
+
+    def has_won(self):
+        return getattr(self.room, "picture", self.room).get_at((self.x, 0)).g > 0
+
+
+@pytest.mark.parametrize("wrap", [lambda it: it, lambda it: Thing(picture=it)])
+def test_a_trap_in_a_room_that_differs_only_in_its_picture_is_found(wrap):
+    game = KnowsItsRoomByAPicture(wrap)
+    run = Controller(type(game).update, WAYS).playtest(game, type(game).has_won)
+    assert run.route_to_trap.inputs == (-1,) * 4
+
+
 class TwoWorlds:
     def __init__(self, door):
         self.worlds, self.door = [World(room()), World(room())], door
@@ -125,6 +149,49 @@ def test_an_area_that_the_game_adds_later_is_met_only_then():
     game = LateExit(switch=None)
     with pytest.raises(ValueError, match="goal is .* never in the player's world"):
         tester.playtest(game, game.exit)
+
+
+def test_an_area_that_is_waiting_is_refused_only_if_the_player_comes_over_it():
+    tester, game = Controller(LateExit.update, WAYS, player="hero"), LateExit(switch=None)
+    assert tester.replay(game, [1, 1], avoid=game.exit).positions[-1] == (2, 0)
+    with pytest.raises(ValueError, match="avoid is .* never in the player's world"):
+        tester.replay(game, [1] * 5, avoid=game.exit)
+
+
+def test_an_area_of_a_second_world_on_the_players_level_is_refused():
+    game = LateExit(switch=None)
+    game.hazards = World(game.world.level)
+    lava = game.hazards.add(Area(DOT, (5, 0)))
+    with pytest.raises(ValueError, match="avoid is .* never in the player's world"):
+        Controller(LateExit.update, WAYS, player="hero").playtest(game, avoid=lava)
+
+
+class Reloads:
+    """A door at the left end loads `text`, in a new world."""
+
+    def __init__(self, text):
+        self.text = text
+        self.load(".........")
+
+    def load(self, text):
+        self.world = World(Level(Mask.from_text(text), outside="solid"))
+        self.area = self.world.add(Area(DOT, (5, 0)))
+        self.hero = Body(self.world.field(DOT), (2, 0))
+
+    def update(self, dx):
+        if self.hero.move((dx, 0)).position[0] == 0:
+            self.load(self.text)
+
+
+def test_the_area_of_a_level_that_is_loaded_again_takes_the_old_ones_place():
+    tester, game = Controller(Reloads.update, WAYS, player="hero"), Reloads(".........")
+    tester.playtest(game, game.area).assert_finishable()
+    assert tester.playtest(game, DOT.shift((8, 0)), avoid=game.area).route is None
+
+
+def test_its_like_in_another_level_is_not_the_goal():
+    tester, game = Controller(Reloads.update, WAYS, player="hero"), Reloads("#.......#")
+    assert tester.playtest(game, game.area).route_to_trap.inputs == (-1, -1)
 
 
 def test_an_area_of_another_copy_of_the_game_is_refused():

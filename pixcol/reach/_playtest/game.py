@@ -14,7 +14,14 @@ from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Palette
 from pixcol._trace.stand_ins import DEFAULT_RULE
 from pixcol.reach._crossing import Crossings, Places, can_meet, hopped, is_over, shares_a_room
-from pixcol.reach._goals import Part, check_sensors, never_in_the_world, parts_of
+from pixcol.reach._goals import (
+    Part,
+    check_sensors,
+    never_in_the_world,
+    parts_of,
+    pixels_of,
+    successor_of,
+)
 from pixcol.reach._pictures import Scene, things_of
 from pixcol.reach._playtest.copying import Copier, is_media
 from pixcol.reach._playtest.outside import constants_among
@@ -86,12 +93,16 @@ class Game:
         # An area that the game holds may be waiting to be added. Any other is a mere shape.
         has_world = bool(first.field and first.field._world)
         self.need_a_world = [bool(it.world or (has_world and id(it) in own)) for it in self.areas]
-        self.strangers = {  # the areas of which it is not yet known that the game has them
+        self.own_areas = {area for area in self.areas if id(area) in own}
+        self.field = field = first.field
+        self.live: set[int] = set()  # the indices of the areas that have been in the player's world
+        self.doubtful = {  # and of those that must come to be, or the verdict could be wrong
             index
             for index, area in enumerate(self.areas)
-            if first.field and self.need_a_world[index] and id(area.world) not in own
+            if field
+            and area.world
+            and (id(area.world) not in own or area.world.level is field.level)
         }
-        self.field = field = first.field
         self.down = field.down if field else (0, 1)
         self._falls_to_follow = _FALLS_TO_FOLLOW if self.tests else 0
         self.has_region = region is not None
@@ -110,11 +121,10 @@ class Game:
         check_sensors(self.goal, "goal", self.sensors)
         check_sensors(self.avoid, "avoid", self.sensors)
 
-    def check_areas(self, *, after_a_search: bool) -> None:
-        """One replay may well end before the game adds an area that is waiting."""
-        for area in (self.areas[index] for index in sorted(self.strangers)):
-            if after_a_search or area.world:
-                raise never_in_the_world(area, "avoid" if area in self.avoid else "goal")
+    def check_areas(self) -> None:
+        if strangers := self.doubtful - self.live:
+            area = self.areas[min(strangers)]
+            raise never_in_the_world(area, "avoid" if area in self.avoid else "goal")
 
     def _test(self, part: Part, outcome: Outcome) -> Test:
         if isinstance(part, str):
@@ -230,6 +240,7 @@ class Play:
         self.frame += 1
         if game.needs_moves:
             self._begin_frame(input)
+        room = self._room if game.own_areas else None
         try:
             result = game.step(state, input)
         except MemoryError:
@@ -246,6 +257,8 @@ class Play:
             self.position = x, y = floor(x), floor(y)
         except Exception as error:
             return self._without_a_position(error)
+        if room and self._room is not room:
+            self._follow_areas()
         left, top, width, height = game.region
         exit = (
             None
@@ -381,6 +394,20 @@ class Play:
             return kills and place in self.game.places.between(field, start, end)
         return place in move.touched
 
+    @property
+    def _room(self) -> object:
+        return (field := self.field) and (field._world or field.level)
+
+    def _follow_areas(self) -> None:
+        """A game that loads its level again has new areas in place of those that it has dropped."""
+        game, held = self.game, [it for it in parts_of_game(self.state) if isinstance(it, Area)]
+        self.areas = tuple(
+            area
+            if area in held or first not in game.own_areas or game.is_pure
+            else successor_of(first, held, first in game.avoid) or area
+            for area, first in zip(self.areas, game.areas, strict=True)
+        )
+
     def _is_live(self, index: int) -> bool:
         """An area meets nothing if it is switched off, or is not in the player's world."""
         area = self.areas[index]
@@ -388,13 +415,16 @@ class Play:
             return area.enabled
         if area.world is None or ((field := self.field) and not shares_a_room(area, field)):
             return False
-        self.game.strangers.discard(index)
+        self.game.live.add(index)
         return area.enabled
 
     def has_met(self, index: int) -> bool:
         area, kills = self.areas[index], self.game.areas[index] in self.game.avoid
         before = self._areas_before[index] if self._areas_before else None
         if before is None and not self._is_live(index):
+            is_waiting = area.enabled and not area.world and index not in self.game.live
+            if is_waiting and self.has_met_mask(pixels_of(area), kills):
+                self.game.doubtful.add(index)  # If the game never adds it, it was meant as a shape.
             return False
         body_of, ways = self.game.finder.body_of, [(self.before, self.position)]
         if body_of and self.game.need_a_world[index] and (body := body_of(self.player)).world:

@@ -114,7 +114,7 @@ def replay(game: Game, inputs: Sequence[Any]) -> Route:
     route = play_through(game, beginning_of(game), inputs, judge)
     if game.is_built_in or not game.has_touched:  # A game may have names that it met nowhere.
         game.check_sensors()
-    game.check_areas(after_a_search=False)
+    game.check_areas()
     if game.goal and not has_won:
         raise AssertionError(f"the player ends at {route.positions[-1]} without meeting the goal")
     return route

@@ -88,7 +88,7 @@ class Session:
 
     def _check(self) -> None:
         self._game.check_sensors()
-        self._game.check_areas(after_a_search=True)
+        self._game.check_areas()
         self._watch.check_untouched()
 
     def find_route(self, exactly: Callable[[], Route | None] | None) -> Route | None:
