@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import pygame
 import pytest
 
 from pixcol import Body, Field, Level, Mask, Rules
@@ -182,15 +183,51 @@ class Respawns:
             self.hero.position, self.vy = (10, 28), 0
 
 
-def test_a_respawn_is_no_safe_landing():
+class IsPlacedByItsFirstUpdate(Respawns):
+    def __init__(self):
+        super().__init__()
+        self.hero.position = 10, -200
+
+    def update(self, input):
+        if self.hero.position == (10, -200):
+            self.hero.position = 10, 28
+        super().update(input)
+
+
+@pytest.mark.parametrize("cls", [Respawns, IsPlacedByItsFirstUpdate])
+def test_a_respawn_is_no_safe_landing(cls):
     def is_across(game):
         return game.hero.position[0] > 140
 
     def clears(take_off):
-        game = Respawns()
+        game = cls()
         return any(game.update((1, frame == take_off)) or is_across(game) for frame in range(80))
 
     inputs = [(way, jump) for way in (0, 1, -1) for jump in (False, True)]
-    run = Controller(Respawns.update, inputs, player="hero").playtest(Respawns(), is_across)
+    run = Controller(cls.update, inputs, player="hero").playtest(cls(), is_across)
     truth = sum(map(clears, range(40)))
     assert 0 < truth < 4 and abs(min(window.frames for window in run.windows) - truth) <= 1
+
+
+class FlipsScreens:
+    """A miss of its tight gap drops to the screen below, from which a ladder leads back."""
+
+    def __init__(self):
+        self.player, self.screen, self.vy = pygame.Rect(20, 252, 32, 48), 0, 0
+
+    def update(self, input):
+        rect, feet = self.player, self.player.bottom + 320 * self.screen
+        floor = 300 if feet <= 300 and (rect.left < 200 or rect.right > 372) else 620
+        self.vy = -15 if input[1] and feet == floor else min(self.vy + 1, 15) * (feet < floor)
+        rect.x, feet = min(max(rect.x + 5 * input[0], 0), 500), min(feet + self.vy, floor)
+        feet = 300 if (rect.x, feet) == (0, 620) else feet
+        self.screen = int(feet > 340)
+        rect.bottom = feet - 320 * self.screen
+
+
+def test_a_fall_to_the_screen_below_is_no_respawn():
+    inputs = [(way, jump) for way in (0, 1, -1) for jump in (False, True)]
+    run = Controller(FlipsScreens.update, inputs, player="player").playtest(
+        FlipsScreens(), lambda game: (game.player.bottomleft, game.screen) == ((450, 300), 0)
+    )
+    assert min(window.frames for window in run.windows) > 10

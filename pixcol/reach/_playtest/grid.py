@@ -18,14 +18,17 @@ class Grid:
 
     def __init__(self, first: Play, limit: int) -> None:
         game, distances, speeds, errors = first.game, [], [], []
+        top_speeds: list[int] = []
         for input in game.inputs[:MOST_INPUTS]:
-            play, distance = first.copy(), 0
+            play, distance, own = first.copy(), 0, list[int]()
             for _ in range(min(_FRAMES_AN_INPUT, limit - game.steps)):
                 outcome = play.advance(input)
-                speeds.append(max(abs(play.position[i] - play.before[i]) for i in (0, 1)))
-                distance += speeds[-1] + bool(outcome)
+                own.append(max(abs(play.position[i] - play.before[i]) for i in (0, 1)))
+                distance += own[-1] + bool(outcome)
                 if outcome:
                     break
+            speeds += own
+            top_speeds += sorted(own)[-2:-1]  # The longest step may be through a door.
             distances.append((distance, _buttons_in(input)))
             if play.error and play.frame == 1:
                 errors.append(play.error)
@@ -33,7 +36,7 @@ class Grid:
             raise errors[0]
         self.buttons = [*map(_buttons_in, game.inputs)]  # how many each input seems to press
         self.idle = distances.index(min(distances))
-        self.speed = max(speeds, default=0)  # the highest that was seen
+        self.speed = max(top_speeds or speeds, default=0)
         collider = first.collider
         self.grain = max(min(collider.width, 2 * collider.height) // 2, 1)  # a cell's side
         if collider.count() == 1 and game.field is None and any(speeds):  # The shape is unknown.
@@ -52,9 +55,10 @@ class Grid:
     def is_teleport(self, start: Point, end: Point) -> bool:
         """Whether that is too far for one frame's run or jump. A fall may have any speed."""
         across, up = abs(end[self.across] - start[self.across]), start[self.down] - end[self.down]
-        return max(across, up * self.gravity if self.gravity else abs(up)) > 2 * (
-            self.speed + self.grain
-        )
+        far = 2 * (self.speed + self.grain)
+        if self.gravity > 0 and across <= self.speed and abs(end[self.down]) <= far:
+            return False  # The player has fallen in at the top of the next screen.
+        return max(across, up * self.gravity if self.gravity else abs(up)) > far
 
     def is_level(self, play: Play) -> bool:
         return play.position[self.down] == play.before[self.down]

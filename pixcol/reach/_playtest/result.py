@@ -89,7 +89,9 @@ class Window:
     frames : int
         On how many consecutive frames the change could come, from 1 to 30. A frame counts if the
         player, who cannot correct anything for the next 15 frames, can still go on to the goal
-        without dying. Turning back in mid-air, to try the jump again, is not going on.
+        without dying. Turning back in mid-air, to try the jump again, is not going on. A teleport
+        that the route does not take is a death. A knock-back or a glide to a checkpoint is one only
+        if `avoid` says so.
     """
 
     frame: int
