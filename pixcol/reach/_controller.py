@@ -148,6 +148,7 @@ class Controller:
             Where pixcol cannot see the player's moves, because it has no `Body` and the state is
             not one for `explore`, it takes a step of up to 64 pixels to be a straight line.
             An area of a world is met only there, and one that the game adds later only then.
+            If the game loads its level again, the new area of that name and shape takes its place.
             Without a goal, there is no route and no trap.
         avoid : goal, or a list of goals, optional
             What kills the player. A frame that meets both this and the goal is a death.
@@ -232,7 +233,8 @@ class Controller:
             Only a fall out of that is a death, and an answer that depends on another way out of it
             raises `Undecided`. A sample of falls is played on, and the region grows if `step` ends
             one, as with a floor or a warp. Those go on for 16,384 pixels. Give a region that covers
-            any warp which only some falls meet, if it is over 512 pixels below or under 8 wide.
+            any warp or goal which only some falls meet, if it is over 512 pixels below or under 8
+            wide.
         max_states : int, default 200,000,000
             The search stops when it has found this many states. It also stops at 2 GiB of memory,
             at 250,000 combinations of the attributes other than the position, or when it is clear

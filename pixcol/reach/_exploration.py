@@ -155,10 +155,13 @@ class Exploration:
     def _find_route(self, goal: Condition) -> Route | None:
         avoid = self._problem.avoid
         found, frames = self._ask("_route", goal, avoid)
+        region = found.problem.region
+        if frames is None and (wider := found.region_for(goal, looks_closely=True)) != region:
+            found, frames = self._ask("_route", goal, avoid, region := wider)
         modes = found.learner.modes.all
         if frames is not None:
             if avoid and avoid.is_hopped(modes[mode] for *_, mode in frames):
-                found, frames = self._ask("_route", goal, avoid.with_hops())
+                found, frames = self._ask("_route", goal, avoid.with_hops(), region)
                 if frames is None:
                     raise _depends_on_hop(avoid)
             return replay(found.learner, self.start, frames, avoid, goal)
@@ -319,10 +322,12 @@ class Exploration:
                 self._answers[key] = answer
             return answer
 
-    def _ask(self, method: str, goal: Condition, avoid: Condition | None) -> tuple[Search, Any]:
+    def _ask(
+        self, method: str, goal: Condition, avoid: Condition | None, region: Rect | None = None
+    ) -> tuple[Search, Any]:
         """Calls a method of the search in C, after searching again if the question needs more."""
         found, more = self._searches[0], Caution()
-        region = found.region_for(goal)
+        region = region or found.region_for(goal)
         problem = found.problem._replace(region=region, avoid=avoid, goal_places=goal.places)
         while True:
             found = self._search_for(problem, found, more)

@@ -14,6 +14,7 @@ from pixcol._model.obstacles import areas_of, obstacles_of
 MIN_ROOM, _MIN_ROOM_ABOVE = 64, 256  # pixels
 _DRIFT = 4  # pixels sideways for each pixel of a fall
 MAX_BEYOND = 1024  # how far outside a default region a search looks for a reason to widen it
+DEEPEST_WARP, SQUARE = 512, 8  # how far under a region, and how closely, every fall is looked at
 _MAX_ROOM = 1 << 20
 _SIDES = {(-1, 0): "left", (0, -1): "top", (1, 0): "right", (0, 1): "bottom"}
 
@@ -65,10 +66,13 @@ def has_fallen(position: Point, region: Rect, down: Point | None) -> bool:
     return position[axis] >= region[axis] + region[2 + axis]
 
 
-def points_below(reached: Mask, region: Rect, down: Point | None) -> Iterator[tuple[Point, Point]]:
+def points_below(
+    reached: Mask, region: Rect, down: Point | None, is_fine: bool
+) -> Iterator[tuple[Point, Point]]:
     """A grid under the region, nearest first. It is empty unless `reached` comes near that side.
 
-    Each point comes with the one above it that is level with the lowest of `reached`.
+    Each point comes with the one above it that is level with the lowest of `reached`. A fine
+    grid also spreads sideways, as falls do.
     """
     if down is None:
         return
@@ -77,7 +81,11 @@ def points_below(reached: Mask, region: Rect, down: Point | None) -> Iterator[tu
     lowest = corners[down[axis] > 0][axis]
     if has_fallen((lowest + down[0] * MIN_ROOM, lowest + down[1] * MIN_ROOM), region, down):
         first, last = corners[0][1 - axis], corners[1][1 - axis]
-        for depth in range(MIN_ROOM, MAX_BEYOND + 1, MIN_ROOM):
-            for across in range(first, last + 1, (last - first) // 64 + 1):
+        coarse = MAX_BEYOND, MIN_ROOM, (last - first) // 64 + 1, 0
+        deepest, height, width, drift = (
+            (DEEPEST_WARP, SQUARE, SQUARE, _DRIFT) if is_fine else coarse
+        )
+        for depth in range(height, deepest + 1, height):
+            for across in range(first - drift * depth, last + drift * depth + 1, width):
                 x, y = (across, lowest) if axis else (lowest, across)
                 yield (x + depth * down[0], y + depth * down[1]), (x, y)

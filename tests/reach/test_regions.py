@@ -108,7 +108,7 @@ def test_a_warp_far_below_that_only_some_falls_hit_is_found(monkeypatch, whole, 
         return walk(state, (dx, 6))
 
     start = Walker(Level(box(0, 0)).field([[1]]), (0, 1))
-    monkeypatch.setattr(checks, "_DEEPEST_WARP", 100)
+    monkeypatch.setattr(checks, "DEEPEST_WARP", 100)
     assert Controller(step, [0, 3, -3]).explore(start).route(box(0, -1))
 
 
@@ -145,10 +145,34 @@ def test_what_happens_far_down_only_with_an_item_is_found(monkeypatch, by):
             else state
         )
 
-    monkeypatch.setattr(checks, "_DEEPEST_WARP", 100)
+    monkeypatch.setattr(checks, "DEEPEST_WARP", 100)
     level = Level(box(0, 0, 20).union(box(21, 0)), outside={"left": "solid", "right": "solid"})
     found = Controller(step, [0, 1, -1]).explore(Walker(level.field([[1]]), (19, -1)))
     assert found.route(is_deep if by == "the goal" else lambda state: state.cooldown == 2)
+
+
+def test_a_small_goal_below_and_beside_the_level_is_found():
+    def is_there(state):
+        return 100 < state.position[1] < 110 and 80 <= state.position[0] < 88
+
+    found = Controller(walk, [(1, 1), (0, 1)]).explore(
+        Walker(Level(box(0, 0)).field([[1]]), (0, 1))
+    )
+    assert is_there(found.route(is_there).states[-1])
+    assert found.route(lambda state: state.position == (-1, 0)) is None
+
+
+def test_a_goal_below_is_tried_with_every_set_of_items():
+    """`cooldown` stands for the items. The player picks them, and then falls."""
+
+    def step(state, items):
+        if state.position == (0, 1):
+            state = state._replace(cooldown=items)
+        return walk(state, (0, 8))
+
+    found = Controller(step, range(70)).explore(Walker(Level(box(0, 0)).field([[1]]), (0, 1)))
+    for items in range(0, 70, 15):
+        assert found.route(lambda it, items=items: it.cooldown == items and it.position[1] > 120)
 
 
 def test_a_player_who_can_fly_back_from_any_depth_leaves_it_undecided():

@@ -16,7 +16,7 @@ from pixcol.reach._exact.conditions import Condition
 from pixcol.reach._exact.learner import StepLearner, TwoResultsError, impure
 from pixcol.reach._exact.states import DIFFERENT, NOTHING, Mode, compare, differing
 from pixcol.reach._exact.stops import Keyed, StartAgain
-from pixcol.reach._region import has_fallen, position_of
+from pixcol.reach._region import DEEPEST_WARP, SQUARE, has_fallen, position_of
 from pixcol.reach._route import Route
 
 T = TypeVar("T")
@@ -24,8 +24,8 @@ T = TypeVar("T")
 _MAX_CALLS = 2000  # of each kind of check
 _SIMPLIFY_TRIALS, _FRAMES_A_TRIAL = 200, 20
 _LONG_GAME = 12_000  # frames
-_FEW_FALLS, _MAX_KINDS, _FRAMES_AT_THE_BOTTOM = 3, 32, 300
-_SHORT_FALL, _LONG_FALL, _DEEPEST_WARP, _SQUARE = 2048, 16_384, 512, 8  # pixels
+_FEW_FALLS, _MANY_FALLS, _FRAMES_AT_THE_BOTTOM = 3, 32, 300
+_SHORT_FALL, _LONG_FALL = 2048, 16_384  # pixels
 
 
 def if_pure(name: str, roots: Sequence[object], action: Callable[[], T]) -> T:
@@ -150,7 +150,7 @@ def kinds_of(fallen: list[tuple[Mode, Point]], learner: StepLearner) -> Iterator
     Each group also has a state at each place where any fell, since the search lists only a few.
     """
     steps, changed = learner.steps, set[int]()
-    for (mode, position), input in product(_some(fallen, _MAX_KINDS), steps.inputs[:32]):
+    for (mode, position), input in product(_some(fallen, _MANY_FALLS), steps.inputs[:32]):
         with suppress(Exception):  # A game need not allow for a player who is far below it.
             after = learner.simplified(steps.step(learner.state(mode, position), input))
             pairs = zip(mode.key, mode.state_class.key(after), strict=True)
@@ -159,9 +159,9 @@ def kinds_of(fallen: list[tuple[Mode, Point]], learner: StepLearner) -> Iterator
     for mode, position in fallen:
         kept = (value for index, value in enumerate(mode.key) if index not in changed)
         kinds[(mode.field, *(it for it in kept if type(it) is not float))].append((mode, position))
-    places = {(x // _SQUARE, y // _SQUARE): (x, y) for _, (x, y) in fallen}.values()
-    for own in _some([*kinds.values()], _MAX_KINDS):
-        falls = [*_some(own, _MAX_KINDS), *product([own[0][0]], places)]
+    places = {(x // SQUARE, y // SQUARE): (x, y) for _, (x, y) in fallen}.values()
+    for own in kinds.values():
+        falls = [*_some(own, _MANY_FALLS), *product([own[0][0]], places)]
         yield [*starmap(learner.state, falls)]
 
 
@@ -190,9 +190,9 @@ class Falls:
         for start in starts:
             for index, input in enumerate(self._steps.inputs):
                 last = None
-                for state, depth in self._fall(*start, repeat(input), _DEEPEST_WARP):
+                for state, depth in self._fall(*start, repeat(input), DEEPEST_WARP):
                     x, y = position_of(state)
-                    if (square := (x // _SQUARE, y // _SQUARE)) != last:
+                    if (square := (x // SQUARE, y // SQUARE)) != last:
                         if (*square, index) in held:
                             break
                         if last and (*square, -1) not in held:

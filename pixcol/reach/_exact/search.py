@@ -256,7 +256,7 @@ class Search:
         self._changes = [*falls.changes.values()]
         return falls.end
 
-    def region_for(self, goal: Condition) -> Rect:
+    def region_for(self, goal: Condition, looks_closely: bool = False) -> Rect:
         """The region, with more room if the goal lies outside a default one."""
         problem, field, (part,) = self.problem, self.problem.start.field, goal.parts
         if problem.is_region_given or isinstance(part, str):
@@ -266,7 +266,7 @@ class Search:
             is_covered = join(problem.region, positions_over(box, field)) == problem.region
             return problem.region if is_covered or not box[2] else self.region_needed(box)
 
-        def state_at(state: Any, position: Point) -> Any:
+        def state_at(state: Any, position: Any) -> Any:
             state_class = self.learner.modes.class_of(state)
             return state_class.make(state_class.attributes(state), state.field, position)
 
@@ -275,12 +275,17 @@ class Search:
                 return goal.is_met(state_at(state, position))
             return False
 
+        def reads_the_position(state: Any) -> bool:
+            with suppress(Exception, StartAgain):
+                return goal.is_met(state_at(state, None))
+            return True
+
         # A goal such as `y > 500` may be met only by falling further, and so may `state.won`.
         for before, after in self._changes:
             if is_met(after, position_of(after)) and not is_met(before, position_of(before)):
                 return self.region_needed((*position_of(after), 1, 1))
-        for state in self._samples:
-            points = points_below(self.positions, problem.region, field.down)
+        for state in filter(reads_the_position, self._samples) if looks_closely else self._samples:
+            points = points_below(self.positions, problem.region, field.down, looks_closely)
             for below, above in islice((it for it in points if is_met(state, it[0])), 1):
                 if not is_met(state, above):
                     return self.region_needed((*below, 1, 1))
