@@ -219,7 +219,8 @@ def first_hits(
     Raises
     ------
     TypeError
-        If `level` is not a `Level`, a `World` or None.
+        If `level` is not a `Level`, a `World` or None, or if `target_masks` comes without
+        `target_positions`.
     ValueError
         If a bullet's mask has no solid pixel, or a group's numbers of masks and positions differ.
 

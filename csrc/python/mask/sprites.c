@@ -32,11 +32,16 @@ static PyObject *convert_to_masks(PyObject *items, const char *name, bool many)
     return masks;
 }
 
-/* Returns a group's masks as a tuple of Masks. A list or tuple is taken to hold a mask for each
- * sprite, and anything else to be one mask. */
+/* A list or tuple is taken to hold a mask for each sprite, and anything else to be one mask. */
+static bool is_list_of_masks(PyObject *given)
+{
+    return PyList_Check(given) || PyTuple_Check(given);
+}
+
+/* Returns a group's masks as a tuple of Masks. */
 static PyObject *mask_tuple(PyObject *given, const char *name)
 {
-    bool many = PyList_Check(given) || PyTuple_Check(given);
+    bool many = is_list_of_masks(given);
     PyObject *items = many ? PySequence_Tuple(given) : PyTuple_Pack(1, given);
     for (Py_ssize_t i = 0; items && i < PyTuple_GET_SIZE(items); i++)
         if (!Py_IS_TYPE(PyTuple_GET_ITEM(items, i), (PyTypeObject *)registered.mask_class)) {
@@ -234,6 +239,9 @@ PyObject *module_first_hits(PyObject *masks, PyObject *starts, PyObject *ends,
     if (level != Py_None && !PyObject_TypeCheck(level, &LevelBase_Type) && !is_world(level))
         return PyErr_Format(PyExc_TypeError, "level must be a Level, a World or None, not %.80s",
                             Py_TYPE(level)->tp_name);
+    if (target_masks && !target_positions &&
+        (!is_list_of_masks(target_masks) || PySequence_Fast_GET_SIZE(target_masks)))
+        return PyErr_Format(PyExc_TypeError, "give target_positions along with target_masks");
     sprite_group bullets = {0}, targets = {0};
     PyObject *result = NULL, *empty = PyTuple_New(0);
     if (empty &&

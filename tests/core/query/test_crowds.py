@@ -129,6 +129,14 @@ def test_many_long_shots_hit_what_each_hits_alone(seed):
             assert getattr(hits, name)[row].tolist() == getattr(alone, name)[0].tolist()
 
 
+def test_targets_without_positions_are_refused():
+    dot = Mask.box(1, 1)
+    for masks in dot, [dot]:
+        with pytest.raises(TypeError, match="give target_positions"):
+            pixcol.first_hits(dot, (0, 0), (5, 0), masks)
+    assert not pixcol.first_hits(dot, [(0, 0)], [(5, 0)], []).hit.any()
+
+
 def test_a_long_shot_hits_a_pixel_anywhere_on_its_line_and_no_other():
     dot = Mask.box(1, 1)
     for end in (140, 0), (0, -140), (-90, 90), (139, 1), (-47, -101):
