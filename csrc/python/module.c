@@ -162,6 +162,8 @@ static PyModuleDef definition = {
     .m_methods = module_functions,
 };
 
+PyMODINIT_FUNC PyInit__core(void); /* for -Wmissing-prototypes, which finds a call with no stub */
+
 PyMODINIT_FUNC PyInit__core(void)
 {
     import_array();

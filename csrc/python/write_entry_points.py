@@ -11,8 +11,11 @@ takes the lock, converts the arguments, and calls this function, which is writte
 
 An attribute calls `body_get_rule` and `body_set_rule`, and a function of the module calls
 `module_collide`. An attribute that is `Final` never changes, so it needs no lock, and its type
-lists it by hand. `conversion` says which arguments are converted. Each of the others arrives as a
-borrowed `PyObject *`, which is NULL if it was omitted and its default is not None.
+lists it by hand. Underscores at the ends of a name are dropped.
+
+`conversion` says which arguments are converted, by their annotations and by a few names, such as
+`velocity`. Each of the others, numbers too, arrives as a borrowed `PyObject *`. That is NULL if it
+was omitted and its default is not None, so the C function supplies such a default.
 
 There are two outputs. stubs.h has the prototypes and the macros, and entry_points.h has the rest,
 for module.c alone. setup.py calls `write_headers`. To compile the binding in another way, run
@@ -79,7 +82,9 @@ def conversion(parameter: Parameter, given: str, classes: set[str]) -> tuple[str
 
 def initial_value(c_type: str, default: ast.expr | None) -> str:
     text = ast.unparse(default) if default else ""
-    if c_type == "pc_point " and default:
+    if c_type.startswith("pc_") and default:
+        if c_type != "pc_point " or not isinstance(default, ast.Tuple):
+            raise ValueError(f"a {c_type}cannot have the default {text}")
         return "{" + text.strip("()") + "}"
     return {"None": "Py_None", "True": "true"}.get(text, "{0}")
 
@@ -102,9 +107,17 @@ def decorators(function: ast.FunctionDef) -> set[str]:
 
 
 def parameters_of(function: ast.FunctionDef) -> tuple[list[Parameter], int]:
-    """The annotated parameters, which leaves out `self`, and how many may be given by position."""
+    """The parameters other than `self`, and how many may be given by position."""
     arguments = function.args
-    positional = [each for each in arguments.posonlyargs + arguments.args if each.annotation]
+    positional = [a for a in arguments.posonlyargs + arguments.args if a.arg not in ("self", "cls")]
+    if (
+        arguments.vararg
+        or arguments.kwarg
+        or not all(a.annotation for a in positional + arguments.kwonlyargs)
+    ):
+        raise ValueError(f"each parameter of {function.name} must be single, and annotated")
+    if (every := arguments.defaults + arguments.kw_defaults) != sorted(every, key=bool):
+        raise ValueError(f"the required parameters of {function.name} must come first")
     defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
     pairs = zip(positional + arguments.kwonlyargs, defaults + arguments.kw_defaults, strict=True)
     return [Parameter(a.arg, ast.unparse(a.annotation), d) for a, d in pairs], len(positional)
@@ -194,6 +207,8 @@ class Writer:
                 f"static const signature {entry}_signature = "
                 f'{{"{shown}", {required}, {positional}, {{{names}}}}};'
             )
+        elif shown == name:
+            raise ValueError(f"the constructor of {name} must have a parameter")
         else:
             head = f"PyObject *{entry}(PyObject *self, PyObject *Py_UNUSED(none))"
             start, flags = "", "METH_NOARGS"

@@ -51,6 +51,23 @@ def test_any_text_survives_the_c_compiler(program, tmp_path):
     assert max(map(len, literal.splitlines())) < 16_000  # MSVC's limit
 
 
+@pytest.mark.parametrize(
+    ("stub", "message"),
+    [
+        ("def f(a: int = 0, *, b: int): ...", "required parameters of f must come first"),
+        ("def f(a, *, b: int = 0): ...", "of f must be single, and annotated"),
+        ("def f(*a: int): ...", "of f must be single, and annotated"),
+        ("def f(velocity: PointLike = (1, 2)): ...", r"cannot have the default \(1, 2\)"),
+        ("def f(down: PointLike | None = None): ...", "cannot have the default None"),
+        ("class C:\n def __init__(self): ...", "constructor of C must have a parameter"),
+    ],
+)
+def test_a_stub_that_cannot_be_written_in_c_stops_the_build(stub, message, tmp_path):
+    (tmp_path / "stub.pyi").write_text(stub)
+    with pytest.raises(ValueError, match=message):
+        runpy.run_path(str(WRITE_ENTRY_POINTS))["write_headers"](tmp_path, tmp_path)
+
+
 def test_arguments_are_matched_by_position_or_by_name():
     wide, dot = Mask.box(4, 1), Mask.box(1, 1)
     assert wide.overlap_point(dot) == (0, 0)

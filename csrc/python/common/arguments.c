@@ -31,8 +31,9 @@ static bool store_positional(const signature *wanted, PyObject *const *args, Py_
                              PyObject **found)
 {
     if (nargs > wanted->positional) {
-        PyErr_Format(PyExc_TypeError, "%s() takes at most %d positional arguments (%zd given)",
-                     wanted->function, wanted->positional, nargs);
+        PyErr_Format(PyExc_TypeError, "%s() takes at most %d positional argument%s (%zd given)",
+                     wanted->function, wanted->positional, wanted->positional == 1 ? "" : "s",
+                     nargs);
         return false;
     }
     for (Py_ssize_t i = 0; i < nargs; i++)
