@@ -3,7 +3,8 @@
  * - An object that stands in for a field has `_call_rule(rule, position, direction, delta)`.
  *   A Rules or a compiled rule that is given it returns what that method does.
  * - An object that stands in for a coordinate has `_field_for(field)`. A real field that is given
- *   it passes the call on to the object that this method returns.
+ *   it passes the call on to the object that this method returns. FORWARDED in
+ *   write_entry_points.py lists the methods that do so.
  */
 #ifndef PIXCOL_STAND_INS_H
 #define PIXCOL_STAND_INS_H

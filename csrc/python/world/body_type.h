@@ -6,6 +6,7 @@
 
 #include "core/motion/bounce.h"
 
+/* A new field must also be copied in world_copy.c, and stored in pixcol/_model/body.py. */
 typedef struct BodyObject {
     MemberObject member;
     /* Its field in the level, which knows of no world. In a world, `body.field` is a view that

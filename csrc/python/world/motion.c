@@ -1,5 +1,6 @@
-/* Body.move, Body.bounce and Field.move. Each checks its arguments, runs a pc_motion in the core
- * (see core/motion/motion.h), stores where that ended, and has field/results.c make the result. */
+/* Body.move, Body.bounce and Field.move, called from the entry points that write_entry_points.py
+ * generates. Each checks its arguments, runs a pc_motion in the core (see core/motion/motion.h),
+ * stores where that ended, and has field/results.c make the result. */
 #include "python/world/motion.h"
 
 #include "core/motion/rules.h"

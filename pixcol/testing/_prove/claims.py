@@ -14,7 +14,7 @@ about one step that implies the property, by induction over the steps of the mov
 If the claim is false, the property may still hold, for example because no move can lead to that
 step. Then the property's definition for a whole move decides. Those definitions must agree with
 pixcol.testing._properties. Every function here starts at (0, 0), which is known to be free, and
-returns whether it has found a fault.
+returns something true if it has found a fault.
 """
 
 from __future__ import annotations

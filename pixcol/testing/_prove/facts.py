@@ -20,7 +20,7 @@ class PartialLevel:
     """Stands for every level that agrees with `facts`.
 
     A question that the facts do not settle is answered as in empty space, and the answer becomes a
-    fact. The facts with the opposite answer are added to `alternatives`.
+    fact. `alternatives` notes where that was done, so that the opposite answer can be tried.
     """
 
     def __init__(self, facts: Facts, down: Point | None, has_platforms: bool) -> None:
@@ -94,7 +94,7 @@ def search(
 
     `is_fault` is run once for each combination of answers that it could get, depth first.
     """
-    # Each entry is the first so many of a run's facts, and the key of the one to make true.
+    # Each entry is a run's facts, and the index of the one to make true. Those after it go.
     stack: list[tuple[list[tuple[tuple[str, int, int], bool]], int]] = []
     facts = dict(start.facts)
     while True:

@@ -146,8 +146,8 @@ def prove(
     trace = cache(lambda speed: trace_with_its_sensors(rule, replace(scope, max_speed=speed)))
     try:
         speed, uncovered = top_speed(rule, max_speed, 16, lambda: trace(MAX_DELTA)[0].questions())
-        # If there is a tree for every speed, it also serves for the proof.
-        tree, scope = trace(MAX_DELTA if trace.cache_info().currsize else speed)
+        has_tree_for_every_speed = trace.cache_info().currsize > 0  # `top_speed` may have made it.
+        tree, scope = trace(MAX_DELTA if has_tree_for_every_speed else speed)
         prover = _Prover(
             checker, tree, replace(scope, max_speed=speed), bool(one_way and field.down)
         )
