@@ -162,6 +162,7 @@ def test_a_small_goal_below_and_beside_the_level_is_found():
     assert found.route(lambda state: state.position == (-1, 0)) is None
 
 
+@pytest.mark.slow
 def test_a_goal_below_is_tried_with_every_set_of_items():
     """`cooldown` stands for the items. The player picks them, and then falls."""
 
