@@ -21,11 +21,6 @@ settings.register_profile("long", derandomize=False, max_examples=1000, **_commo
 settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
-    """Has the garbage collector look only at what the tests make, not at every imported module."""
-    gc.freeze()
-
-
 @pytest.fixture(scope="session")
 def shared():
     """The folder of third-party samples beside the checkout. Skips the test if it is missing."""
@@ -33,6 +28,14 @@ def shared():
     if not (folder / "samples").is_dir():
         skip_and_report("the tests of third-party sample files, which are not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def quick_collector():
+    """Has `gc.collect` look only at the objects that the test makes."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 def skip_and_report(what):

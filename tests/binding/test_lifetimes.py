@@ -17,6 +17,7 @@ def test_a_level_copies_its_input():
     assert field.blocked((0, 0))
 
 
+@pytest.mark.usefixtures("quick_collector")
 def test_a_field_keeps_its_level_alive_and_nothing_else_does():
     field = Level([[1]]).field([[1]])
     level = weakref.ref(field.level)

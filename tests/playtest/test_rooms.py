@@ -203,6 +203,7 @@ def test_an_area_of_another_copy_of_the_game_is_refused():
         tester.replay(game, [1] * 16, avoid=TwoWorlds(8).lava)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ignores", [(), "default"])
 def test_an_area_that_ignores_a_player_without_a_body_is_not_met(ignores):
     world = World(room())

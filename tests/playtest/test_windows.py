@@ -194,6 +194,7 @@ class IsPlacedByItsFirstUpdate(Respawns):
         super().update(input)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cls", [Respawns, IsPlacedByItsFirstUpdate])
 def test_a_respawn_is_no_safe_landing(cls):
     def is_across(game):

@@ -300,6 +300,7 @@ def test_a_rule_may_add_and_remove_members_during_its_move():
     assert (hero.move((90, 0)).position, world.bodies, world.solids) == ((90, 72), (hero,), ())
 
 
+@pytest.mark.usefixtures("quick_collector")
 def test_a_cycle_through_data_and_a_result_is_freed():
     world = World(Level(FLOOR))
     (body,), block = bodies(world, (0, 0)), world.add(Solid(BOX, (0, 8)))

@@ -153,6 +153,7 @@ def test_copied_bodies_and_solids_belong_to_the_copied_world(duplicate):
     assert not body.field.blocked((50, 50))
 
 
+@pytest.mark.usefixtures("quick_collector")
 def test_an_unreferenced_world_is_freed():
     world, body = scene(X < 0, (20, 46), ((50, 4), (0, 50), (0, 0)))
     level = weakref.ref(world.level)

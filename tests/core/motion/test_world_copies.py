@@ -207,6 +207,7 @@ def test_members_in_a_world_s_attributes_and_in_data_do_not_keep_it():
 
 @pytest.mark.parametrize("kept", [1, 2, 3])
 @pytest.mark.parametrize("in_a_cycle", [False, True])
+@pytest.mark.usefixtures("quick_collector")
 def test_a_member_alone_keeps_its_world_whole(kept, in_a_cycle):
     parts = small_game()
     member, level = parts[kept], weakref.ref(parts[0].level)
@@ -264,6 +265,7 @@ def test_a_finaliser_deep_inside_nested_frees_cannot_revive_what_is_being_freed(
     assert "refused" in outcomes or sys.version_info >= (3, 13)
 
 
+@pytest.mark.usefixtures("quick_collector")
 def test_subclasses_with_finalisers_see_their_state():
     seen = []
 
