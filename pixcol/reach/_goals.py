@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from pixcol._core import to_point
 from pixcol._model.file_contents import MapObject
+from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area
 
@@ -59,16 +60,28 @@ def successor_of(area: Area, others: Iterable[Area], kills: bool) -> Area | None
     def away(other: Area) -> float:
         return dist(other.position, area.position)
 
-    def terrain(other: Area) -> Mask | None:
-        return other.world.level.to_mask() if other.world and not kills else None
-
     alike = (
         other
         for other in others
         if (other.name, other.group, other.mask) == (area.name, area.group, area.mask)
-        if away(other) <= _FIRST_STEP and terrain(other) == terrain(area)
+        if away(other) <= _FIRST_STEP and (kills or _have_one_terrain(other, area))
     )
     return min(alike, key=away, default=None)
+
+
+def _have_one_terrain(a: Area, b: Area) -> bool:
+    if not (a.world and b.world):
+        return a.world is b.world
+    one, other = a.world.level, b.world.level
+    return one._version == other._version or _terrain(one) == _terrain(other)
+
+
+def _terrain(level: Level) -> object:
+    """A tile level is compared by its cells, since it may be far too large for a mask."""
+    if level.tile_size is None:
+        return level.to_mask()
+    slots, tiles, edited = level._tile_state()
+    return level._box, slots.tobytes(), tiles, edited
 
 
 def never_in_the_world(area: Area, name: str) -> ValueError:

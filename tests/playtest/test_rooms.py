@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pygame
 import pytest
 
@@ -192,6 +193,29 @@ def test_the_area_of_a_level_that_is_loaded_again_takes_the_old_ones_place():
 def test_its_like_in_another_level_is_not_the_goal():
     tester, game = Controller(Reloads.update, WAYS, player="hero"), Reloads("#.......#")
     assert tester.playtest(game, game.area).route_to_trap.inputs == (-1, -1)
+
+
+class ReloadsTiles(Reloads):
+    """Its level has too many pixels for one mask. A reload sets a far cell to `tile`."""
+
+    def __init__(self, tile):
+        self.text = tile
+        self.load(-1)
+
+    def load(self, tile):
+        grid = np.full((1, 1100), -1)
+        grid[0, -1] = tile
+        self.world = World(Level.from_tiles(grid, [Mask.box(1024, 1)], outside="solid"))
+        self.area = self.world.add(Area(DOT, (5, 0)))
+        self.hero = Body(self.world.field(DOT), (2, 0))
+
+
+def test_a_tile_level_of_any_size_can_be_loaded_again():
+    tester, inputs = Controller(ReloadsTiles.update, WAYS, player="hero"), [-1, -1, 1, 1, 1]
+    same, other = ReloadsTiles(-1), ReloadsTiles(0)
+    assert tester.replay(same, inputs, goal=same.area).positions[-1] == (5, 0)
+    with pytest.raises(AssertionError, match="without meeting the goal"):
+        tester.replay(other, inputs, goal=other.area)
 
 
 def test_an_area_of_another_copy_of_the_game_is_refused():
