@@ -31,7 +31,7 @@ from pixcol._trace.stand_ins import DEFAULT_RULE
 from pixcol.reach._region import position_of
 
 _AROUND = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)
-_MAX_HOP = 64  # pixels. A longer one is a teleport.
+MAX_HOP = 64  # pixels. A longer one is a teleport.
 _CELL, _MAX_CELLS = 16, 16  # pixels, and how many cells around a position are worth testing
 
 Question = tuple[Any, ...]
@@ -150,7 +150,7 @@ class Places:
     def between(self, field: Field, start: Point, end: Point) -> frozenset[Any]:
         """What is met on the straight line but not at its ends, if that is short enough to walk."""
         has_any = self.marked or field.level.sensors
-        if not has_any or max(abs(end[0] - start[0]), abs(end[1] - start[1])) > _MAX_HOP:
+        if not has_any or max(abs(end[0] - start[0]), abs(end[1] - start[1])) > MAX_HOP:
             return frozenset()
         met = [self.met_at(field, (x, y)) for x, y in line(start, end).tolist()]
         return frozenset().union(*met) - met[0] - met[-1]
@@ -319,7 +319,7 @@ class Crossings:
 
     def _is_near_any(self, field: Field, position: Point, distance: int) -> bool:
         """A cheap test that rules out most frames."""
-        reach = 16 if distance <= 8 else _MAX_HOP
+        reach = 16 if distance <= 8 else MAX_HOP
         if self._places.near(field, position, max(reach, 2 * distance)):
             return True
         if not field.level.sensors:
@@ -331,4 +331,4 @@ class Crossings:
                 self._surroundings.clear()
             self._surroundings[id(field), reach] = field, field.level.field(box)
         _, wide = self._surroundings[id(field), reach]
-        return 2 * distance > _MAX_HOP or bool(wide.touching(position))
+        return 2 * distance > MAX_HOP or bool(wide.touching(position))

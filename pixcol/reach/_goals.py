@@ -11,11 +11,10 @@ from pixcol._model.file_contents import MapObject
 from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area
+from pixcol.reach._crossing import MAX_HOP
 
 Part: TypeAlias = str | Mask | Area | Callable[[Any], object]
 Goal: TypeAlias = Part | MapObject
-
-_FIRST_STEP = 64  # pixels that an area may have moved in the frame that made it
 
 
 def parts_of(given: object, name: str) -> list[Part]:
@@ -54,7 +53,8 @@ def check_sensors(parts: Iterable[Part], name: str, known: Collection[str]) -> N
 def successor_of(area: Area, others: Iterable[Area], kills: bool) -> Area | None:
     """The one that stands for `area` in a game that has loaded a level again.
 
-    Its like in another level is taken for a danger, but never for the goal.
+    It need only be near, since it may have moved in the frame that made it. A matching area in
+    another level is taken for a danger, but never for the goal.
     """
 
     def away(other: Area) -> float:
@@ -64,7 +64,7 @@ def successor_of(area: Area, others: Iterable[Area], kills: bool) -> Area | None
         other
         for other in others
         if (other.name, other.group, other.mask) == (area.name, area.group, area.mask)
-        if away(other) <= _FIRST_STEP and (kills or _have_one_terrain(other, area))
+        if away(other) <= MAX_HOP and (kills or _have_one_terrain(other, area))
     )
     return min(alike, key=away, default=None)
 

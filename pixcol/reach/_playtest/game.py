@@ -13,7 +13,15 @@ from pixcol._base.rects import box_of, grow, join
 from pixcol._base.types import Point, Rect
 from pixcol._draw.canvas import Palette
 from pixcol._trace.stand_ins import DEFAULT_RULE
-from pixcol.reach._crossing import Crossings, Places, can_meet, hopped, is_over, shares_a_room
+from pixcol.reach._crossing import (
+    MAX_HOP,
+    Crossings,
+    Places,
+    can_meet,
+    hopped,
+    is_over,
+    shares_a_room,
+)
 from pixcol.reach._goals import (
     Part,
     check_sensors,
@@ -38,7 +46,6 @@ _WITHOUT_A_LEVEL = 1 << 14  # pixels of the default region, on each side of the 
 _BYTES_A_COPY, _STEPS_A_REPORT = 1500, 2000
 EVERYWHERE = -(1 << 40), -(1 << 40), 1 << 41, 1 << 41
 _FALLS_TO_FOLLOW, _LONGEST_FALL = 3, 400  # and frames, beyond the default region
-_LONGEST_SWEEP = 64  # pixels. If the moves cannot be seen, a longer one is taken for a teleport.
 
 
 class Test(NamedTuple):
@@ -467,7 +474,7 @@ class Play:
 
 
 def _is_short(start: Point, end: Point) -> bool:
-    return 0 < max(abs(end[0] - start[0]), abs(end[1] - start[1])) <= _LONGEST_SWEEP
+    return 0 < max(abs(end[0] - start[0]), abs(end[1] - start[1])) <= MAX_HOP
 
 
 def _to_pixels(position: Any) -> Point:
