@@ -223,6 +223,16 @@ class Level(LevelBase):
         names = "solid", "one_way", *self.sensors
         return {name: layer for name in names if (layer := self._layer(name))}
 
+    def _pixels_key(self) -> object:
+        """A hashable value that stands for the solid pixels. Tiles may be too many to flatten."""
+        if self.tile_size is None:
+            return self.to_mask()
+        slots, tiles, edited = self._tile_state()
+        shapes: dict[Mask | None, int] = {None: 0}  # Tiles of one shape get one number.
+        numbers = [shapes.setdefault(it if it.count() else None, len(shapes)) for it in tiles]
+        cells = np.array([0, *numbers], np.int32)[slots]
+        return self._box, cells.tobytes(), tuple(shapes), frozenset(edited)
+
     @property
     def width(self) -> int:
         """The level's width in pixels."""

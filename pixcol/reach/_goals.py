@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from pixcol._core import to_point
 from pixcol._model.file_contents import MapObject
-from pixcol._model.level import Level
 from pixcol._model.mask import Mask
 from pixcol._model.members import Area
 from pixcol.reach._crossing import MAX_HOP
@@ -73,15 +72,7 @@ def _have_one_terrain(a: Area, b: Area) -> bool:
     if not (a.world and b.world):
         return a.world is b.world
     one, other = a.world.level, b.world.level
-    return one._version == other._version or _terrain(one) == _terrain(other)
-
-
-def _terrain(level: Level) -> object:
-    """A tile level is compared by its cells, since it may be far too large for a mask."""
-    if level.tile_size is None:
-        return level.to_mask()
-    slots, tiles, edited = level._tile_state()
-    return level._box, slots.tobytes(), tiles, edited
+    return one._version == other._version or one._pixels_key() == other._pixels_key()
 
 
 def never_in_the_world(area: Area, name: str) -> ValueError:

@@ -24,7 +24,7 @@ from pixcol import Area, Body, Level, Mask, Rules, Solid, World
 from pixcol.platformer import State
 from pixcol.reach import Controller, Undecided
 from pixcol.reach._playtest.outside import Outside
-from pixcol.reach._playtest.values import changed_paths, values_in
+from pixcol.reach._playtest.values import changed_paths, reader, values_in
 
 WAYS = 0, 1, -1
 
@@ -622,3 +622,15 @@ def test_a_search_frees_its_copies_without_the_collector():
         assert sum(type(it) is Long for it in gc.get_objects()) < 20
     finally:
         gc.enable()
+
+
+def test_the_pixels_of_a_tile_level_of_any_size_are_a_value_of_the_game():
+    wall, blank = Mask.box(1024, 1), Mask(np.zeros((1, 1024)))
+    level = Level.from_tiles([[0] + [-1] * 1100], [wall, wall, blank])
+    read = reader((("pixels", None),))
+    before = read(level)
+    level.set_tile((0, 0), 1)
+    level.set_tile((1, 0), 2)
+    assert read(level) == before  # Only the tiles' numbers differ.
+    level.set_tile((0, 0), -1)
+    assert read(level) != before

@@ -77,8 +77,8 @@ def _pixels_reader(_: object) -> Callable[[Level], int]:
         if level._version not in hashes:
             if len(hashes) > 10_000:
                 hashes.clear()
-            masks = (layer.to_mask() for layer in level._layers().values())
-            hashes[level._version] = hash(tuple(masks))
+            keys = (layer._pixels_key() for layer in level._layers().values())
+            hashes[level._version] = hash(tuple(keys))
         return hashes[level._version]
 
     return read
